@@ -1,0 +1,53 @@
+//! Findings.
+
+use serde::{Deserialize, Serialize};
+
+use crate::policy::Request;
+
+/// How much a finding matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Severity {
+    /// A conflict or an unread prohibition. It fails `ordain check`.
+    Error,
+    /// Probably a fault in the text.
+    Warning,
+    /// Worth a reviewer's look.
+    Note,
+}
+
+/// One thing that a check found, about one set of sentences.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Finding {
+    /// It stays the same while the sentences do.
+    pub id: String,
+    /// The conflicts are `permit-deny`, `duty-deny`, `exclusivity`, `separation` and `limit`.
+    pub kind: String,
+    /// How much it matters.
+    pub severity: Severity,
+    /// What was found.
+    pub message: String,
+    /// The ids of the sentences that it is about.
+    pub sentences: Vec<String>,
+    /// The ids of their rules that take part.
+    pub rules: Vec<String>,
+    /// What the check adds, such as why a permit is held.
+    pub details: Vec<String>,
+    /// The links between terms that connect the rules, such as `nurse → clinical staff`.
+    pub chain: Vec<String>,
+    /// The ids of the sentences that state those links.
+    pub definitions: Vec<String>,
+    /// A request on which the rules clash.
+    pub witness: Option<Request>,
+    /// What the exported policy does about it.
+    pub resolution: Option<String>,
+}
+
+impl Finding {
+    /// Whether two statements cannot both be followed.
+    pub fn is_conflict(&self) -> bool {
+        ["permit-deny", "duty-deny", "exclusivity", "separation", "limit"].contains(&self.kind.as_str())
+    }
+}

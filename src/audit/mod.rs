@@ -1,0 +1,13 @@
+//! What an auditor asks of a policy: its findings, who can do what, and what changed.
+
+mod access;
+mod checks;
+mod diff;
+mod finding;
+mod witness;
+
+pub use access::{Access, who};
+pub use checks::{Check, built_in_checks, run_checks, saved_queries, user_checks};
+pub use diff::{Change, diff};
+pub use finding::{Finding, Severity};
+pub use witness::explain_pair;

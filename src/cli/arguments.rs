@@ -1,0 +1,334 @@
+//! The commands and their flags.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+/// A compiler for written policy: agreements in; RDF, conflicts and XACML out.
+#[derive(Parser)]
+#[command(name = "ordain", version, after_help = "Exit status: 0 done, 1 done with findings to fail on, 2 bad input or usage.\n\nTry:\n  ordain build policies/\n  ordain check policies/\n  ordain decide --subject nurse --action view --resource \"lab result\"")]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+    /// The settings file [default: ordain.toml, if there is one]
+    #[arg(long, global = true, value_name = "FILE", help_heading = "Global options")]
+    pub config: Option<PathBuf>,
+    /// Take pretrained models from this folder, and never use the network
+    #[arg(long, global = true, value_name = "DIR", env = "ORDAIN_MODELS", help_heading = "Global options")]
+    pub models: Option<PathBuf>,
+    /// A model from `ordain train parser`
+    #[arg(long, global = true, value_name = "FILE", help_heading = "Global options")]
+    pub parser: Option<PathBuf>,
+    /// A model from `ordain train classifier`
+    #[arg(long, global = true, value_name = "FILE", help_heading = "Global options")]
+    pub classifier: Option<PathBuf>,
+    /// Run the models in 32-bit floats, not 8-bit integers
+    #[arg(long, global = true, help_heading = "Global options")]
+    pub full_precision: bool,
+    /// Print no progress and no warnings
+    #[arg(long, short, global = true, help_heading = "Global options")]
+    pub quiet: bool,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Compile documents into XACML, RDF and a report
+    Build {
+        #[command(flatten)]
+        documents: Documents,
+        /// The output folder [default: ordain-out]
+        #[arg(long, value_name = "DIR")]
+        out: Option<PathBuf>,
+        /// Parse every sentence afresh
+        #[arg(long)]
+        no_cache: bool,
+        /// Write nothing while `check` would fail
+        #[arg(long)]
+        strict: bool,
+    },
+    /// Print the findings; fail on a conflict or an unread prohibition
+    Check(Check),
+    /// Decide requests
+    Decide(Decide),
+    /// Run SPARQL, a .rq file or a saved query; with none, list the saved queries
+    Query(Query),
+    /// Print a build in another form
+    Export {
+        #[command(flatten)]
+        from: From,
+        #[arg(long, value_enum, default_value = "xacml")]
+        format: ExportFormat,
+        /// Print nothing while `check` would fail
+        #[arg(long)]
+        strict: bool,
+    },
+    /// List who can do what
+    Who(Who),
+    /// Show who gained and who lost access between two versions
+    Diff {
+        /// A build, a document or a folder of documents
+        old: PathBuf,
+        /// The same, for the newer version
+        new: PathBuf,
+        /// Exit with 1 if anyone gains access
+        #[arg(long)]
+        fail_on_new_access: bool,
+        #[arg(long, value_enum, default_value = "text")]
+        format: TextOrJson,
+    },
+    /// Load a build's graphs into a SPARQL 1.1 server
+    Push {
+        #[command(flatten)]
+        from: From,
+        /// The server's query URL
+        #[arg(long, value_name = "URL")]
+        endpoint: String,
+        /// Its update URL [default: the same, with /update for /query]
+        #[arg(long, value_name = "URL")]
+        update_endpoint: Option<String>,
+    },
+    /// Evaluate or verify an XACML policy
+    #[command(subcommand)]
+    Xacml(Xacml),
+    /// Print each sentence with its rules
+    Rules(Documents),
+    /// Show the parse, patterns, inferences and rules of a sentence
+    Explain {
+        /// A sentence's or a rule's id, or some of the sentence's words
+        what: String,
+        #[command(flatten)]
+        documents: Documents,
+    },
+    /// Print each sentence's class
+    Classify {
+        #[command(flatten)]
+        documents: Documents,
+        /// Only the sentences that are policy or requirements, by class
+        #[arg(long)]
+        requirements: bool,
+        #[arg(long, value_enum, default_value = "table")]
+        format: TableFormat,
+    },
+    /// Print what was read from a file
+    Outline {
+        file: PathBuf,
+        #[arg(long, value_enum, default_value = "text")]
+        format: TextOrJson,
+    },
+    /// Tag and parse the words of a CoNLL-U file
+    Parse {
+        #[arg(long, value_name = "FILE")]
+        conllu: PathBuf,
+    },
+    /// Train a model
+    #[command(subcommand)]
+    Train(Train),
+    /// Derive typed sentences from issuances' Policy, Responsibilities and Procedures sections
+    Dataset {
+        #[arg(required = true, value_name = "PATH")]
+        paths: Vec<PathBuf>,
+    },
+    /// Manage pretrained models
+    #[command(subcommand)]
+    Models(Models),
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub struct Documents {
+    /// Files or folders [default: `documents` in ordain.toml]
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// Leave out documents that cannot be read, and record the gap
+    #[arg(long)]
+    pub keep_going: bool,
+    /// A folder of further .rq checks
+    #[arg(long, value_name = "DIR")]
+    pub checks: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct From {
+    /// An output folder, or a policy.ttl [default: ordain-out]
+    #[arg(long, value_name = "DIR")]
+    pub from: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Check {
+    #[command(flatten)]
+    pub documents: Documents,
+    /// Check a build, not documents
+    #[arg(long, value_name = "DIR", conflicts_with = "paths")]
+    pub from: Option<PathBuf>,
+    #[arg(long, value_enum, default_value = "text")]
+    pub format: FindingsFormat,
+    /// Print notes too
+    #[arg(long)]
+    pub all: bool,
+    /// Say why two rules do or do not clash
+    #[arg(long, num_args = 2, value_name = "RULE")]
+    pub explain: Vec<String>,
+    /// Run the checks on this SPARQL server, to which the build was pushed
+    #[arg(long, value_name = "URL")]
+    pub endpoint: Option<String>,
+}
+
+#[derive(Args)]
+pub struct Decide {
+    #[command(flatten)]
+    pub from: From,
+    /// JSON Lines of requests; - for standard input
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["subject", "action", "resource", "purpose", "recipient", "at", "fact", "document"])]
+    pub batch: Option<PathBuf>,
+    /// A role of the person; repeat it for several
+    #[arg(long, required_unless_present = "batch")]
+    pub subject: Vec<String>,
+    #[arg(long, required_unless_present = "batch")]
+    pub action: Vec<String>,
+    #[arg(long, required_unless_present = "batch")]
+    pub resource: Vec<String>,
+    #[arg(long)]
+    pub purpose: Vec<String>,
+    #[arg(long)]
+    pub recipient: Option<String>,
+    /// Local time, as 2026-03-02T22:30:00
+    #[arg(long)]
+    pub at: Option<String>,
+    /// Assert a fact, as own=true or amount-dollars=250
+    #[arg(long, value_name = "ID=VALUE")]
+    pub fact: Vec<String>,
+    /// Whose meaning a term has, where several documents define it
+    #[arg(long, value_name = "NAME")]
+    pub document: Option<String>,
+    /// Add the request as XACML
+    #[arg(long)]
+    pub xacml_request: bool,
+}
+
+#[derive(Args)]
+pub struct Query {
+    #[command(flatten)]
+    pub from: From,
+    pub sparql: Option<String>,
+    #[arg(long, value_enum, default_value = "table")]
+    pub format: TableFormat,
+    #[arg(long, value_name = "SECONDS", default_value = "60")]
+    pub timeout: u32,
+    /// Ask this SPARQL server, to which the build was pushed
+    #[arg(long, value_name = "URL")]
+    pub endpoint: Option<String>,
+}
+
+#[derive(Args)]
+pub struct Who {
+    #[command(flatten)]
+    pub from: From,
+    #[arg(long)]
+    pub subject: Option<String>,
+    #[arg(long)]
+    pub action: Option<String>,
+    #[arg(long)]
+    pub resource: Option<String>,
+    /// Resources down the side and roles along the top
+    #[arg(long)]
+    pub matrix: bool,
+    #[arg(long, value_enum, default_value = "table")]
+    pub format: TableFormat,
+}
+
+#[derive(Subcommand)]
+pub enum Xacml {
+    /// Print the Response to a Request, in XML or the JSON profile
+    Eval {
+        policy: PathBuf,
+        request: PathBuf,
+        /// A folder of the policies that it refers to
+        #[arg(long, value_name = "DIR")]
+        policies: Option<PathBuf>,
+    },
+    /// Find requests on which a deployed policy departs from the documents. It tests generated requests, and is no proof
+    Verify {
+        deployed: PathBuf,
+        #[command(flatten)]
+        from: From,
+        /// A folder of the policies that it refers to
+        #[arg(long, value_name = "DIR")]
+        policies: Option<PathBuf>,
+    },
+}
+
+#[derive(Subcommand)]
+pub enum Train {
+    /// The tagger, lemmatiser and parser, from CoNLL-U or .trees files
+    Parser {
+        #[command(flatten)]
+        training: Training,
+        /// The treebank that chooses the best epoch
+        #[arg(long, value_name = "FILE")]
+        dev: PathBuf,
+    },
+    /// The sentence classifier, from CSV, TSV or JSON Lines files
+    Classifier(Training),
+}
+
+#[derive(Args)]
+pub struct Training {
+    /// Name a file twice to weigh it twice
+    #[arg(required = true, value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    #[arg(long, value_name = "FILE")]
+    pub out: PathBuf,
+    #[arg(long, default_value = "5", value_parser = clap::value_parser!(u16).range(1..))]
+    pub epochs: u16,
+    #[arg(long, default_value = "0.0015")]
+    pub learning_rate: f64,
+    #[arg(long, default_value = "1")]
+    pub seed: u32,
+}
+
+#[derive(Subcommand)]
+pub enum Models {
+    /// Download the pretrained encoder
+    Fetch {
+        /// Also copy it here, for `--models` on a machine with no network
+        #[arg(long, value_name = "DIR")]
+        to: Option<PathBuf>,
+    },
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum ExportFormat {
+    Xacml,
+    Cedar,
+    CedarSchema,
+    Turtle,
+    Nquads,
+    Jsonld,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum FindingsFormat {
+    Text,
+    #[value(alias = "jsonl")]
+    Json,
+    Sarif,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum TextOrJson {
+    Text,
+    #[value(alias = "jsonl")]
+    Json,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum TableFormat {
+    Table,
+    Csv,
+    /// JSON Lines
+    #[value(alias = "jsonl")]
+    Json,
+    Xlsx,
+}

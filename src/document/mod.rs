@@ -1,0 +1,111 @@
+//! From a file's bytes to an outline of headings, sentences, list items and table rows.
+
+mod block;
+mod format;
+mod marker;
+mod outline;
+mod readers;
+mod sentences;
+mod tables;
+mod text;
+mod walk;
+
+use std::sync::Arc;
+
+use serde::Serialize;
+
+pub use format::{LARGEST_FILE, is_reading, read};
+pub use marker::section_parts;
+pub use walk::{OUTPUT_MARK, find_documents};
+
+use crate::lexicon::{self, list};
+use crate::policy::Span;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Document {
+    pub path: String,
+    pub sha256: String,
+    pub units: Vec<Unit>,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum UnitKind {
+    Heading,
+    Sentence,
+    /// The first sentence after a list marker.
+    Item,
+    TableHeader,
+    Row(#[serde(skip)] Row),
+    /// Code or other text shown as it is. It gives no rule.
+    Literal,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Row {
+    pub header: Arc<[String]>,
+    pub cells: Vec<String>,
+}
+
+/// A heading, sentence, list item or table row.
+#[derive(Clone, Debug, Serialize)]
+pub struct Unit {
+    pub kind: UnitKind,
+    pub text: String,
+    pub section: Option<String>,
+    pub line: Option<usize>,
+    pub page: Option<usize>,
+    pub span: Option<Span>,
+    /// The heading or lead-in that it stands under.
+    pub parent: Option<usize>,
+    /// Sentences of one paragraph share this number.
+    pub paragraph: usize,
+    /// The words that open it in bold or italics, as a defined term's do.
+    pub marked_term: Option<String>,
+}
+
+impl Unit {
+    pub fn is_heading(&self) -> bool {
+        self.kind == UnitKind::Heading
+    }
+
+    /// Whether the items under it complete it.
+    pub fn is_lead_in(&self) -> bool {
+        let (text, words) = (self.text.trim_end_matches(['"', ')']), lexicon::words(&self.text));
+        let any_of = |names: &lexicon::WordList| words.iter().any(|word| names.has(word));
+        let unfinished = self.kind == UnitKind::Item || text.ends_with([':', ',', '-', '–', '—']) || any_of(list("modals")) || any_of(list("finite-verbs")) || any_of(list("defining-verbs"));
+        matches!(self.kind, UnitKind::Sentence | UnitKind::Item) && (!text.ends_with(['.', '?', '!']) && unfinished || any_of(list("list-announcers")))
+    }
+}
+
+impl Document {
+    /// A unit's parent, that one's parent, and so on.
+    pub fn ancestors(&self, unit: usize) -> impl Iterator<Item = usize> + '_ {
+        std::iter::successors(self.units[unit].parent, |&above| self.units[above].parent)
+    }
+
+    /// The headings above a unit, nearest first.
+    pub fn headings(&self, unit: usize) -> impl Iterator<Item = usize> + '_ {
+        self.ancestors(unit).filter(|&above| self.units[above].is_heading())
+    }
+
+    /// Whether a heading above the unit has a phrase of the named word list.
+    pub fn is_under(&self, unit: usize, phrases: &lexicon::WordList) -> bool {
+        self.headings(unit).any(|heading| phrases.occurs_in(&lexicon::words(&self.units[heading].text)))
+    }
+
+    #[cfg(test)]
+    pub fn of(name: &str, text: &str) -> Self {
+        read(name, text.as_bytes()).unwrap()
+    }
+
+    /// One line a unit, indented by depth.
+    pub fn sketch(&self) -> Vec<String> {
+        let line = |(index, unit): (usize, &Unit)| {
+            let section = unit.section.as_ref().map(|section| format!("{section} ")).unwrap_or_default();
+            format!("{}{section}{}{}", "  ".repeat(self.ancestors(index).count()), if unit.is_heading() { "# " } else { "" }, unit.text)
+        };
+        self.units.iter().enumerate().map(line).collect()
+    }
+}

@@ -1,0 +1,166 @@
+//! Markdown, with tables, front matter and struck-through text.
+
+use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
+
+use super::{html, plain};
+use crate::document::block::{Block, DEEPEST_NESTING, Reading, Refusal, STRUCK_OUT};
+use crate::document::marker::read_marker;
+use crate::document::text::Text;
+
+#[derive(Default)]
+struct Reader<'a> {
+    source: &'a str,
+    reading: Reading,
+    text: Text,
+    /// The indentation of each open list item, and whether it has given its first block.
+    items: Vec<(usize, bool)>,
+    rows: Vec<Vec<Text>>,
+    emphasis: usize,
+    hidden: usize,
+    html: String,
+}
+
+pub fn read(source: &str) -> Result<Reading, Refusal> {
+    let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_FOOTNOTES | Options::ENABLE_TASKLISTS | Options::ENABLE_HEADING_ATTRIBUTES;
+    let (start, mut reader) = (front_matter_length(source), Reader { source, ..Reader::default() });
+    let mut events = Parser::new_ext(&source[start..], options).into_offset_iter().map(|(event, range)| (event, start + range.start..start + range.end));
+    while let Some((event, range)) = events.next() {
+        match event {
+            Event::Start(Tag::CodeBlock(kind)) => {
+                reader.end_block();
+                events.find(|(event, _)| matches!(event, Event::End(TagEnd::CodeBlock)));
+                reader.code(&kind, range);
+            }
+            Event::Start(tag) => reader.start(&tag, range.start)?,
+            Event::End(tag) => reader.end(tag, range.start)?,
+            Event::Text(words) | Event::Code(words) if reader.hidden == 0 => match source[range.clone()].find(&*words) {
+                Some(at) => reader.text.push_verbatim(&words, range.start + at, reader.emphasis > 0),
+                None => reader.text.push(&words, range.start, reader.emphasis > 0),
+            },
+            Event::SoftBreak | Event::HardBreak => reader.line_break(range.end),
+            Event::Html(markup) => reader.html += &markup,
+            Event::InlineHtml(markup) => reader.inline_html(&markup.to_lowercase()),
+            _ => {}
+        }
+    }
+    Ok(reader.reading)
+}
+
+/// Front matter is `key: value` lines between two rules. Prose between two rules is not.
+fn front_matter_length(source: &str) -> usize {
+    let mut lines = source.split_inclusive('\n');
+    let Some(opening) = lines.next().filter(|line| ["---", "+++"].contains(&line.trim())) else { return 0 };
+    let mut length = opening.len();
+    for line in lines {
+        length += line.len();
+        if line.trim() == opening.trim() || line.trim() == "..." {
+            return length;
+        }
+        let keyed = line.split_once([':', '=']).is_some_and(|(key, _)| key.split_whitespace().count() <= 2);
+        if !keyed && !line.starts_with([' ', '\t', '-', '#', '[', '\r', '\n']) {
+            break;
+        }
+    }
+    0
+}
+
+impl Reader<'_> {
+    fn start(&mut self, tag: &Tag, at: usize) -> Result<(), Refusal> {
+        match tag {
+            Tag::Item => {
+                self.end_block();
+                if self.items.len() == DEEPEST_NESTING {
+                    return Err(format!("lists nest more than {DEEPEST_NESTING} deep; flatten them"));
+                }
+                // Authors nest by eye, often with less indentation than CommonMark asks for.
+                let at = at + self.source[at..].len() - self.source[at..].trim_start().len();
+                let line = &self.source[self.source[..at].rfind('\n').map_or(0, |end| end + 1)..at];
+                let indent = line.len() + 3 * line.matches('\t').count();
+                self.items.push((indent.max(self.items.last().map_or(0, |(outer, _)| outer + 1)), false));
+                let marker = self.source[at..].split(char::is_whitespace).next().unwrap_or_default();
+                self.text.push_verbatim(marker, at, false);
+                self.text.space();
+            }
+            Tag::TableHead | Tag::TableRow => self.rows.push(Vec::new()),
+            Tag::Table(_) | Tag::Heading { .. } => self.end_block(),
+            Tag::Emphasis | Tag::Strong => self.emphasis += 1,
+            Tag::Image { .. } => self.hidden += 1,
+            Tag::Strikethrough => self.strike(),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn end(&mut self, tag: TagEnd, start: usize) -> Result<(), Refusal> {
+        match tag {
+            TagEnd::Paragraph => self.end_block(),
+            TagEnd::Item => {
+                self.end_block();
+                self.items.pop();
+            }
+            TagEnd::Heading(level) => self.reading.blocks.push(Block::Heading(level as usize, std::mem::take(&mut self.text))),
+            TagEnd::TableCell => self.rows.last_mut().into_iter().for_each(|row| row.push(std::mem::take(&mut self.text))),
+            TagEnd::Table => self.reading.blocks.push(Block::Table(std::mem::take(&mut self.rows))),
+            TagEnd::Emphasis | TagEnd::Strong => self.emphasis = self.emphasis.saturating_sub(1),
+            TagEnd::Image | TagEnd::Strikethrough => self.hidden = self.hidden.saturating_sub(1),
+            TagEnd::HtmlBlock => {
+                self.end_block();
+                let inner = html::read(&std::mem::take(&mut self.html), start)?;
+                inner.warnings.iter().for_each(|warning| self.reading.warn(warning));
+                self.reading.blocks.extend(inner.blocks);
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn strike(&mut self) {
+        self.hidden += 1;
+        self.reading.warn(STRUCK_OUT);
+    }
+
+    fn inline_html(&mut self, markup: &str) {
+        match markup.trim_start_matches('<').split(['>', ' ']).next().unwrap_or_default() {
+            "s" | "del" | "strike" => self.strike(),
+            "/s" | "/del" | "/strike" => self.hidden = self.hidden.saturating_sub(1),
+            "b" | "strong" | "i" | "em" => self.emphasis += 1,
+            "/b" | "/strong" | "/i" | "/em" => self.emphasis = self.emphasis.saturating_sub(1),
+            "br" | "br/" => self.text.space(),
+            _ => {}
+        }
+    }
+
+    /// "(a)" and "3.1" at the start of a line open an item, though Markdown does not know them.
+    fn line_break(&mut self, next: usize) {
+        let line = self.source[next..].lines().next().unwrap_or_default().trim_start_matches([' ', '\t', '>', '*', '_']);
+        let before = self.text.as_str();
+        let may_end = plain::ends_clause(before) || read_marker(before).is_some() && before.len() < 60;
+        if may_end && read_marker(&line.replace('*', "")).is_some() || self.text.is_all_emphasised() && !line.starts_with(char::is_lowercase) {
+            self.end_block();
+        } else {
+            self.text.space();
+        }
+    }
+
+    fn code(&mut self, kind: &CodeBlockKind, range: std::ops::Range<usize>) {
+        if *kind == CodeBlockKind::Indented {
+            return self.reading.blocks.extend(plain::read(&self.source[range.clone()], range.start));
+        }
+        let mut offset = range.start;
+        for line in self.source[range].split_inclusive('\n') {
+            if !line.trim_start().starts_with(['`', '~']) {
+                let mut text = Text::default();
+                text.push_verbatim(line, offset, false);
+                self.reading.blocks.push(Block::Literal(text));
+            }
+            offset += line.len();
+        }
+    }
+
+    fn end_block(&mut self) {
+        let text = std::mem::take(&mut self.text);
+        // An inline tag that is never closed must not hide the rest of the document.
+        self.hidden = 0;
+        self.reading.blocks.extend(Block::within(self.items.last_mut().map(|(depth, started)| (*depth, started)), text));
+    }
+}

@@ -1,0 +1,150 @@
+//! Cleaned text that remembers where each byte came from.
+
+use std::ops::Range;
+
+use unicode_normalization::char::{compose, decompose_compatible};
+
+/// One line of text with single spaces and plain punctuation.
+#[derive(Clone, Debug, Default)]
+pub struct Text {
+    string: String,
+    /// For each byte, its offset in the decoded file, or its page.
+    origins: Vec<u32>,
+    emphasised: Vec<bool>,
+}
+
+impl Text {
+    pub fn new(words: &str, origin: usize) -> Self {
+        let mut text = Self::default();
+        text.push(words, origin, false);
+        text
+    }
+
+    pub fn as_str(&self) -> &str {
+        self.string.trim_end()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.string.is_empty()
+    }
+
+    /// Appends words that all have one origin.
+    pub fn push(&mut self, words: &str, origin: usize, emphasised: bool) {
+        words.chars().for_each(|letter| self.push_letter(letter, origin, emphasised));
+    }
+
+    /// Appends words that stand in the file as they are, from `offset` on.
+    pub fn push_verbatim(&mut self, words: &str, offset: usize, emphasised: bool) {
+        words.char_indices().for_each(|(at, letter)| self.push_letter(letter, offset + at, emphasised));
+    }
+
+    fn push_letter(&mut self, letter: char, origin: usize, emphasised: bool) {
+        let plain = match letter {
+            '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{fe0f}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}' => return,
+            '‘' | '’' | '‚' | '′' | '´' => '\'',
+            '“' | '”' | '„' | '«' | '»' => '"',
+            '‐' | '‑' | '−' => '-',
+            '\u{f0a7}' | '\u{f0b7}' | '\u{f0d8}' | '\u{f076}' => '•',
+            '\u{fb00}'..='\u{fb06}' | '\u{ff01}'..='\u{ff5e}' | '…' => {
+                return decompose_compatible(letter, |part| self.push_letter(part, origin, emphasised));
+            }
+            _ if letter.is_whitespace() || letter.is_control() => ' ',
+            _ => letter,
+        };
+        let last = self.string.chars().next_back();
+        if plain == ' ' && last.is_none_or(|last| last == ' ') {
+            return;
+        }
+        let composed = last.filter(|_| !plain.is_ascii()).and_then(|last| compose(last, plain));
+        if composed.is_some() {
+            self.pop();
+        }
+        self.string.push(composed.unwrap_or(plain));
+        self.origins.resize(self.string.len(), origin as u32);
+        self.emphasised.resize(self.string.len(), emphasised);
+    }
+
+    fn pop(&mut self) {
+        self.string.pop();
+        self.origins.truncate(self.string.len());
+        self.emphasised.truncate(self.string.len());
+    }
+
+    pub fn append(&mut self, other: &Self) {
+        for (at, letter) in other.string.char_indices() {
+            self.push_letter(letter, other.origins[at] as usize, other.emphasised[at]);
+        }
+    }
+
+    pub fn space(&mut self) {
+        self.push(" ", self.origins.last().map_or(0, |&origin| origin as usize), false);
+    }
+
+    /// Appends the next line of a paragraph, and mends a word that the line break split.
+    pub fn append_line(&mut self, line: &Self) {
+        while self.string.ends_with(' ') {
+            self.pop();
+        }
+        let head = self.string.strip_suffix('-').and_then(|rest| rest.rsplit(|letter: char| !letter.is_alphabetic()).next());
+        let tail = line.string.split(|letter: char| !letter.is_alphabetic()).next().unwrap_or_default();
+        match head.map(str::to_lowercase).filter(|head| !head.is_empty() && !["and", "or"].contains(&tail)) {
+            Some(head) if tail.starts_with(char::is_lowercase) && is_split_word(&head, tail) => self.pop(),
+            Some(_) => {}
+            None => self.space(),
+        }
+        self.append(line);
+    }
+
+    pub fn slice(&self, range: Range<usize>) -> Self {
+        let part = &self.string[range.clone()];
+        let start = range.start + part.len() - part.trim_start().len();
+        let range = start..start + part.trim().len();
+        Self { string: self.string[range.clone()].into(), origins: self.origins[range.clone()].into(), emphasised: self.emphasised[range].into() }
+    }
+
+    pub fn rest(&self, start: usize) -> Self {
+        self.slice(start..self.string.len())
+    }
+
+    /// The origins of the first and the last letter.
+    pub fn origins(&self) -> Option<(usize, usize)> {
+        Some((*self.origins.first()? as usize, self.origins[self.as_str().len() - 1] as usize))
+    }
+
+    /// Where the first emphasised words lie.
+    pub fn first_emphasis(&self) -> Option<Range<usize>> {
+        let bytes = self.as_str().as_bytes();
+        let start = (0..bytes.len()).find(|&at| self.emphasised[at] && bytes[at] != b' ')?;
+        let end = (start..bytes.len()).find(|&at| !self.emphasised[at] && bytes[at] != b' ').unwrap_or(bytes.len());
+        Some(start..start + self.string[start..end].trim_end().len())
+    }
+
+    pub fn is_all_emphasised(&self) -> bool {
+        self.first_emphasis() == Some(0..self.as_str().len())
+    }
+}
+
+fn is_split_word(head: &str, tail: &str) -> bool {
+    use crate::lexicon::is_word;
+    is_word(&format!("{head}{tail}")) || !is_word(tail) && tail.len() < 7
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn typography_is_made_plain() {
+        let text = Text::new(" \u{feff}Sta\u{fb00}\u{a0} can’t  de\u{ad}lete “re\u{301}sume\u{301}s” ", 0);
+        assert_eq!(text.as_str(), "Staff can't delete \"résumés\"");
+    }
+
+    #[test]
+    fn only_split_words_lose_their_hyphen() {
+        for (first, second, joined) in [("infor-", "mation", "information"), ("third-", "party", "third-party"), ("pre-", "and post-", "pre- and post-")] {
+            let mut text = Text::new(first, 0);
+            text.append_line(&Text::new(second, 0));
+            assert_eq!(text.as_str(), joined);
+        }
+    }
+}

@@ -1,0 +1,154 @@
+//! A compiled policy, and everything that can be asked of it.
+
+use std::path::Path;
+use std::sync::OnceLock;
+use std::time::Duration;
+
+use rayon::prelude::*;
+
+use super::{folder, rows};
+use crate::audit::{self, Access, Change, Check, Finding};
+use crate::error::{Error, Result};
+use crate::export::{self, Departure, Profile};
+use crate::policy::{Answer, Decider, Policy, Request, Rule, Sentence};
+use crate::store::{Answers, Notation, Sparql, Store};
+use crate::xacml::{XacmlPolicy, XacmlRequest};
+use crate::{files, report};
+
+/// A form that a build can be exported in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// XACML 3.0.
+    Xacml,
+    /// Cedar policies.
+    Cedar,
+    /// The schema for the Cedar policies.
+    CedarSchema,
+    /// All the graphs as one, in Turtle.
+    Turtle,
+    /// The named graphs, in N-Quads.
+    NQuads,
+    /// The named graphs, in JSON-LD.
+    JsonLd,
+}
+
+/// A compiled policy. Nothing here needs a model.
+pub struct Build {
+    pub(crate) store: Store,
+    pub(crate) policy: Policy,
+    pub(crate) decider: Decider,
+    profile: Profile,
+    pub(crate) extra_checks: Vec<Check>,
+    pub(super) cache: Option<String>,
+    findings: OnceLock<Vec<Finding>>,
+}
+
+impl Build {
+    /// Whatever is decided or exported has been read back from the store, so the graph is the whole truth.
+    pub(crate) fn from_store(name: &str, store: Store, profile: Profile) -> Result<Self> {
+        let policy = store.to_policy().map_err(|cause| Error::input(name, cause))?;
+        Ok(Self { decider: Decider::new(&policy), store, policy, profile, extra_checks: Vec::new(), cache: None, findings: OnceLock::new() })
+    }
+
+    /// Opens a folder that [`Build::save`] wrote, or a `policy.ttl` or `policy.nq` on its own.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let (graph, bytes, profile) = if path.is_file() { (path.to_owned(), files::read(path)?, Profile::default()) } else { folder::open(path)? };
+        let name = graph.display().to_string();
+        Self::from_store(&name, Store::parse(&name, &bytes)?, profile)
+    }
+
+    /// Writes the output folder. If that fails, an earlier build in the folder is left whole.
+    pub fn save(&self, out: impl AsRef<Path>) -> Result<()> {
+        let (policy, findings) = (&self.policy, self.findings()?);
+        let jobs: [(&str, &(dyn Fn() -> Result<String> + Sync)); 11] = [
+            ("", &|| self.store.canonical_hash()),
+            ("policy.xml", &|| self.export(Format::Xacml)),
+            ("policy.ttl", &|| self.export(Format::Turtle)),
+            (folder::GRAPH, &|| self.export(Format::NQuads)),
+            ("report.html", &|| Ok(report::html(policy, findings, &self.who(None, None, None)))),
+            ("sentences.jsonl", &|| Ok(rows::lines(&policy.sentences))),
+            ("rules.jsonl", &|| Ok(rows::lines(policy.rules.iter().map(|rule| rows::rule_row(policy, rule))))),
+            ("findings.jsonl", &|| Ok(rows::lines(findings))),
+            ("attributes.csv", &|| Ok(report::csv(&export::attributes(&self.decider, &self.profile)?))),
+            ("not-exported.csv", &|| Ok(report::csv(&export::not_exported(policy)))),
+            ("test-requests.jsonl", &|| export::test_requests(&self.decider, &self.profile)),
+        ];
+        let texts = jobs.par_iter().map(|(name, job)| Ok((*name, job()?)));
+        let mut texts: Vec<(&str, String)> = texts.collect::<Result<_>>()?;
+        let (_, graph_hash) = texts.remove(0);
+        texts.extend(self.cache.clone().map(|cache| (folder::CACHE, cache)));
+        folder::write(out.as_ref(), texts, graph_hash, &self.profile)
+    }
+
+    /// Every sentence, heading, list item and table row, in order.
+    pub fn sentences(&self) -> &[Sentence] {
+        &self.policy.sentences
+    }
+
+    /// The sentence with this id.
+    pub fn sentence(&self, id: &str) -> Option<&Sentence> {
+        self.policy.sentences.iter().find(|sentence| sentence.id == id)
+    }
+
+    /// Every rule, held ones included, in the order of the text.
+    pub fn rules(&self) -> &[Rule] {
+        &self.policy.rules
+    }
+
+    /// What the checks find, worst first. They run on the first call.
+    pub fn findings(&self) -> Result<&[Finding]> {
+        if let Some(findings) = self.findings.get() {
+            return Ok(findings);
+        }
+        let findings = self.check_on(&self.store)?;
+        Ok(self.findings.get_or_init(|| findings))
+    }
+
+    pub(crate) fn check_on(&self, graph: &dyn Sparql) -> Result<Vec<Finding>> {
+        audit::run_checks(&[audit::built_in_checks(), self.extra_checks.clone()].concat(), graph, &self.policy, &self.decider)
+    }
+
+    /// Decides a request. It fails only if the request is malformed.
+    pub fn decide(&self, request: &Request) -> Result<Answer> {
+        Ok(self.decider.decide(&request.interpret(&self.policy.vocabulary)?))
+    }
+
+    /// The request in the exported policy's attributes. The policy permits it exactly when [`Build::decide`] does.
+    pub fn xacml_request(&self, request: &Request) -> Result<XacmlRequest> {
+        export::xacml_request(&self.decider, &self.profile, &request.interpret(&self.policy.vocabulary)?)
+    }
+
+    /// Runs a SPARQL query over all the graphs, with the usual prefixes declared.
+    pub fn query(&self, sparql: &str, time_limit: Duration) -> Result<Answers> {
+        self.store.query(sparql, time_limit)
+    }
+
+    /// The policy in another form.
+    pub fn export(&self, format: Format) -> Result<String> {
+        match format {
+            Format::Xacml => export::xacml(&self.policy, &self.decider, &self.profile),
+            Format::Cedar => Ok(export::cedar(&self.policy, &self.decider)),
+            Format::CedarSchema => Ok(export::cedar_schema(&self.decider)),
+            Format::Turtle => self.store.serialise(Notation::Turtle),
+            Format::NQuads => self.store.serialise(Notation::NQuads),
+            Format::JsonLd => self.store.serialise(Notation::JsonLd),
+        }
+    }
+
+    /// What each role can do, for one role, action or resource, or for all.
+    pub fn who(&self, subject: Option<&str>, action: Option<&str>, resource: Option<&str>) -> Vec<Access> {
+        audit::who(&self.decider, [subject, action, resource])
+    }
+
+    /// Who gains and who loses access if `newer` replaces this build.
+    pub fn diff(&self, newer: &Self) -> Vec<Change> {
+        audit::diff(&self.decider, &newer.decider)
+    }
+
+    /// Generated requests that another XACML policy answers differently, and how many were tried. It is no proof.
+    pub fn verify(&self, deployed: &XacmlPolicy) -> Result<(Vec<Departure>, usize)> {
+        export::departures(&self.decider, &self.profile, deployed)
+    }
+}

@@ -1,0 +1,37 @@
+//! How an [`Engine`](super::Engine) is set up.
+
+use std::path::PathBuf;
+
+use crate::progress::{Event, Progress};
+
+/// Settings for an [`Engine`](super::Engine). Start from `Options::default()` and set what you need.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// A folder that `ordain models fetch --to` wrote. With one, the network is never used.
+    pub models: Option<PathBuf>,
+    /// A model from `ordain train parser`, in place of the built-in one.
+    pub parser: Option<PathBuf>,
+    /// A model from `ordain train classifier`, in place of the built-in one.
+    pub classifier: Option<PathBuf>,
+    /// Run the models in 32-bit floats, which is about three times slower than the default 8-bit integers.
+    pub full_precision: bool,
+    /// The output folder of an earlier build, whose parses are reused where sentences are unchanged.
+    pub reuse: Option<PathBuf>,
+    /// Leave out a document that cannot be read, and record the gap, in place of failing.
+    pub keep_going: bool,
+    /// A folder of further checks, as `.rq` files.
+    pub checks: Option<PathBuf>,
+    /// How terms and facts are named in the exported XACML.
+    pub profile: crate::export::Profile,
+    pub(crate) progress: Progress,
+}
+
+impl Options {
+    /// Has `listener` told of downloads and long stages.
+    #[must_use]
+    pub fn on_progress(mut self, listener: impl Fn(Event<'_>) + Send + Sync + 'static) -> Self {
+        self.progress = Progress::new(listener);
+        self
+    }
+}

@@ -1,0 +1,38 @@
+//! The JSON Lines files of a build.
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::policy::{Kind, Policy, Rule, Scope};
+
+pub fn lines<T: Serialize>(rows: impl IntoIterator<Item = T>) -> String {
+    rows.into_iter().map(|row| serde_json::to_string(&row).expect("plain data serialises") + "\n").collect()
+}
+
+pub fn rule_row(policy: &Policy, rule: &Rule) -> Value {
+    let aliases = |kind: Kind, scope: &Scope| {
+        let named = scope.term.as_ref().and_then(|term| Some((term, policy.vocabulary[kind].concepts.get(term).filter(|concept| !concept.stand_in)?)));
+        let names = named.into_iter().flat_map(|(term, concept)| concept.aliases.iter().chain([term]));
+        names.filter(|name| Some(*name) != scope.words.as_ref()).cloned().collect::<Vec<_>>()
+    };
+    json!({
+        "id": rule.id,
+        "sentence": rule.sentence,
+        "effect": rule.effect,
+        "status": rule.status(),
+        "subject": rule.subject(),
+        "action": rule.action(),
+        "resource": rule.resource(),
+        "aliases": {"subject": aliases(Kind::Role, &rule.subject), "resource": aliases(Kind::Resource, &rule.resource)},
+        "implied": rule.is_implied(),
+        "text": rule.to_string(),
+        "origin": rule.origin,
+        "except": {"subject": rule.subject.except, "action": rule.action.except, "resource": rule.resource.except},
+        "condition": (!rule.condition.is_always()).then_some(&rule.condition),
+        "limit": rule.limit,
+        "overrides": rule.overrides,
+        "duties": rule.duties,
+        "held_because": rule.held_because,
+        "inferences": rule.inferences,
+    })
+}

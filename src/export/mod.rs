@@ -1,0 +1,17 @@
+//! From a policy to what is deployed: XACML, Cedar, and requests to test them with.
+
+mod cedar;
+mod handover;
+mod logic;
+mod profile;
+mod requests;
+mod several;
+#[cfg(test)]
+mod tests;
+mod xacml;
+
+pub use cedar::{cedar, cedar_schema};
+pub use handover::{attributes, not_exported};
+pub use profile::Profile;
+pub use requests::{Departure, departures, test_requests, xacml_request};
+pub use xacml::xacml;

@@ -1,0 +1,154 @@
+//! How terms and facts are named in the organisation's own attributes.
+
+use std::collections::{BTreeMap, HashMap};
+
+use serde::{Deserialize, Serialize};
+
+use super::logic::Field;
+use crate::error::{Error, Result};
+use crate::policy::{Decider, FactKind, Kind, Term, TermUse};
+use crate::xacml::{CATEGORIES, DataType, Designator, Value};
+
+/// The `[xacml]` table of `ordain.toml`, which `xacml/profile.md` describes.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Profile {
+    pub(crate) default_decision: DefaultDecision,
+    pub(crate) clock: Clock,
+    /// An offset from UTC, such as `+01:00`.
+    pub(crate) time_zone: Option<String>,
+    attributes: BTreeMap<String, Naming>,
+    facts: BTreeMap<String, Naming>,
+    values: BTreeMap<Kind, BTreeMap<String, String>>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum DefaultDecision {
+    #[default]
+    NotApplicable,
+    Deny,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Clock {
+    #[default]
+    Request,
+    Engine,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged, deny_unknown_fields, expecting = "expected an attribute id, or { id = \"…\", category = \"…\" }")]
+enum Naming {
+    Id(String),
+    Whole { id: String, category: String },
+}
+
+/// Each field's key in the profile, its category and its standard id.
+const STANDARD: [(Field, &str, usize, &str); 8] = [
+    (Field::Role, "role", 0, "urn:oasis:names:tc:xacml:2.0:subject:role"),
+    (Field::Action, "action", 1, "urn:oasis:names:tc:xacml:1.0:action:action-id"),
+    (Field::Resource, "resource", 2, "urn:oasis:names:tc:xacml:1.0:resource:resource-id"),
+    (Field::Purpose, "purpose", 1, "urn:oasis:names:tc:xacml:2.0:action:purpose"),
+    (Field::Recipient, "recipient", 4, "urn:oasis:names:tc:xacml:2.0:subject:role"),
+    (Field::Time, "time", 3, "urn:ordain:environment:local-time"),
+    (Field::Weekday, "weekday", 3, "urn:ordain:environment:weekday"),
+    (Field::Date, "date", 3, "urn:ordain:environment:local-date"),
+];
+
+/// A profile checked against one policy.
+pub struct Names<'a> {
+    pub profile: &'a Profile,
+    values: HashMap<(Kind, Term), &'a str>,
+}
+
+impl Profile {
+    /// A name that fits nothing is refused, since a misspelt role would leave its prohibitions on the wrong value.
+    pub(super) fn names(&self, decider: &Decider) -> Result<Names<'_>> {
+        let wrong = |cause: String| Error::input("ordain.toml", cause);
+        if let Some(key) = self.attributes.keys().find(|key| !STANDARD.iter().any(|(_, known, ..)| known == key)) {
+            return Err(wrong(format!("[xacml.attributes] has no `{key}`; use {}", STANDARD.map(|(_, key, ..)| key).join(", "))));
+        }
+        if let Some(id) = self.facts.keys().find(|id| !decider.rules.iter().flat_map(|rule| rule.condition.facts()).any(|fact| fact.id == **id)) {
+            return Err(wrong(format!("[xacml.facts] names `{id}`, which no exported rule uses; see attributes.csv")));
+        }
+        let zone_is_valid = self.time_zone.as_ref().map(|zone| !zone.is_empty() && zone.starts_with(['Z', '+', '-']) && Value::parse(DataType::Time, &format!("12:00:00{zone}")).is_some());
+        if zone_is_valid == Some(false) || self.clock == Clock::Engine && zone_is_valid.is_none() {
+            return Err(wrong("time-zone must be an offset such as \"+01:00\", and clock = \"engine\" needs one".into()));
+        }
+        let mut names = Names { profile: self, values: HashMap::new() };
+        for (kind, words, value) in self.values.iter().flat_map(|(kind, values)| values.iter().map(move |(words, value)| (*kind, words, value))) {
+            let term = decider.vocabulary[kind].named(words).ok_or_else(|| wrong(format!("[xacml.values] names `{words}`, which the documents do not use")))?;
+            names.values.insert((kind, term.clone()), value);
+        }
+        for kind in self.values.keys().copied() {
+            let mut owners = HashMap::new();
+            for term in decider.vocabulary[kind].terms() {
+                if let Some(other) = owners.insert(names.value(kind, &TermUse::Exactly(term.clone())), term) {
+                    return Err(wrong(format!("[xacml.values] gives `{other}` and `{term}` the same value, so neither's rules could be told apart")));
+                }
+            }
+        }
+        Ok(names)
+    }
+}
+
+impl Field {
+    pub fn kind(&self) -> Kind {
+        match self {
+            Self::Action => Kind::Action,
+            Self::Resource => Kind::Resource,
+            Self::Purpose => Kind::Purpose,
+            _ => Kind::Role,
+        }
+    }
+}
+
+/// A term's value when no profile renames it.
+pub fn plain_value(used: &TermUse) -> String {
+    match used {
+        TermUse::Exactly(term) => term.clone(),
+        TermUse::KindOf(term) => format!("other:{term}"),
+        TermUse::Unknown(words) => format!("unknown:{words}"),
+    }
+}
+
+impl Names<'_> {
+    pub fn value(&self, kind: Kind, used: &TermUse) -> String {
+        let renamed = |term: &Term| self.values.get(&(kind, term.clone())).map_or_else(|| term.clone(), |value| (*value).to_owned());
+        plain_value(&match used {
+            TermUse::Exactly(term) => TermUse::Exactly(renamed(term)),
+            TermUse::KindOf(term) => TermUse::KindOf(renamed(term)),
+            unknown => unknown.clone(),
+        })
+    }
+
+    pub fn designator(&self, field: &Field) -> Designator {
+        let engine = self.profile.clock == Clock::Engine;
+        let kind = match field {
+            Field::Time => DataType::Time,
+            Field::Weekday => DataType::Integer,
+            Field::Date => if engine { DataType::DateTime } else { DataType::Date },
+            Field::Fact(fact) => if matches!(fact.kind, FactKind::Amount | FactKind::Duration) { DataType::Double } else { DataType::Boolean },
+            _ => DataType::String,
+        };
+        let (naming, category, id) = match (field, STANDARD.iter().find(|(own, ..)| own == field)) {
+            (Field::Time | Field::Date, _) if engine => (None, 3, format!("urn:oasis:names:tc:xacml:1.0:environment:current-{}", kind.name())),
+            (_, Some((_, key, category, id))) => (self.profile.attributes.get(*key), *category, (*id).to_owned()),
+            (Field::Fact(fact), _) => (self.profile.facts.get(&fact.id), 3, format!("urn:ordain:fact:{}", fact.id)),
+            (_, None) => (None, 3, String::new()),
+        };
+        let (id, category) = match naming {
+            Some(Naming::Whole { id, category }) => (id.clone(), CATEGORIES.iter().find(|(short, _)| short == category).map_or(category.as_str(), |(_, long)| long)),
+            Some(Naming::Id(id)) => (id.clone(), CATEGORIES[category].1),
+            None => (id, CATEGORIES[category].1),
+        };
+        Designator { category: category.into(), id, kind, issuer: None, must_be_present: false }
+    }
+
+    /// The zone that times and dates carry. The request's own local ones carry none.
+    pub fn zone(&self) -> &str {
+        self.profile.time_zone.as_deref().filter(|_| self.profile.clock == Clock::Engine).unwrap_or_default()
+    }
+}

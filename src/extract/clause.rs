@@ -1,0 +1,379 @@
+//! Reading a clause from its modal down to its verb: who may, must or must not do what.
+
+use std::collections::BTreeSet;
+
+use super::assemble::{Leaf, assemble};
+use super::patterns::{self, Match, Meaning, Pattern, Role};
+use super::phrase;
+use super::statement::{Action, Force, Phrase, Reference, Statement};
+use crate::lexicon::{self, list};
+use crate::syntax::{Graph, Tag};
+
+/// Constructions nest no deeper in real text.
+const DEEPEST: usize = 12;
+
+/// What the constructions around a verb have said about it so far.
+#[derive(Clone, Default)]
+pub struct Frame {
+    pub force: Option<Force>,
+    pub actor: Option<usize>,
+    /// Who makes the commitment, in "the User agrees that data must be deleted".
+    pub party: Option<usize>,
+    pub only: bool,
+    /// Subtrees that still have to be accounted for.
+    pub leftovers: Vec<usize>,
+    /// Subtrees that limit the rule exclusively.
+    pub limits: Vec<usize>,
+    /// Words whose decision the rule waits for, as in "may allow".
+    pub contingent_on: Vec<usize>,
+    /// Every word read on the way here.
+    pub path: Vec<usize>,
+    pub patterns: Vec<&'static str>,
+    pub doubts: BTreeSet<String>,
+    pub marked: bool,
+    pub imperative: bool,
+    pub contrasted: bool,
+}
+
+pub struct Reader<'a> {
+    graph: &'a Graph,
+    pub statements: Vec<Statement>,
+    /// The predicates that have been read, and those of them that a pattern says state no rule.
+    pub visited: BTreeSet<usize>,
+    pub dismissed: BTreeSet<usize>,
+    /// The words on the way to a prohibition or an exclusive permit.
+    pub forbidding: BTreeSet<usize>,
+}
+
+/// A predicate with its modal and negation read.
+struct Predicate {
+    word: usize,
+    modal: Option<Force>,
+    negated: bool,
+    subject: Option<usize>,
+    passive: bool,
+    /// Dependents that are none of those.
+    others: Vec<usize>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn read(graph: &'a Graph) -> Self {
+        let mut reader = Self { graph, statements: Vec::new(), visited: BTreeSet::new(), dismissed: BTreeSet::new(), forbidding: BTreeSet::new() };
+        reader.coordinated(graph.root(), &Frame::default());
+        for word in 0..graph.len() {
+            if !reader.visited.contains(&word) && graph.is_predicate(word) && graph[word].tag != Tag::Auxiliary {
+                reader.embedded(word);
+            }
+        }
+        reader
+    }
+
+    /// A rule inside another statement. A prohibition there still binds; a permission is only offered for review.
+    fn embedded(&mut self, word: usize) {
+        let graph = self.graph;
+        let has_modal = graph.dependents(word).any(|child| graph[child].relation == "aux" && list("modals").has(&graph[child].form));
+        let is_construction = patterns::find(graph, word).is_some_and(|(pattern, _)| pattern.gives == Meaning::Deny || pattern.negated == Meaning::Deny) && graph.dependent(word, &["nsubj", "nsubj:pass", "csubj", "csubj:pass"]).is_some();
+        let in_condition = std::iter::successors(Some(word), |&word| graph[word].head).any(|above| graph.children_by(above, "mark").chain(graph.children_by(above, "advmod")).any(|mark| list("hypothetical-words").has(&graph[mark].form)));
+        if !has_modal && !is_construction || in_condition {
+            return;
+        }
+        let set_off = graph.subtree(word).iter().take(1).any(|&first| graph[first].form == "," || first > 0 && graph[first - 1].form == ",");
+        let is_relative = graph[word].relation == "acl:relcl";
+        let mut frame = Frame::default();
+        if !(is_relative && set_off) {
+            frame.doubts.insert("it stands inside another statement".into());
+        }
+        let before = self.statements.len();
+        self.coordinated(word, &frame);
+        let mut position = 0;
+        self.statements.retain(|statement| {
+            position += 1;
+            // "Files that must not be copied" picks out files, and states no rule.
+            position <= before || (!is_relative || set_off || statement.force == Force::Permit && statement.subjects.iter().all(|subject| subject.is_actor)) && statement.force != Force::Describe
+        });
+        self.dismissed.extend((is_relative && !set_off).then_some(word));
+    }
+
+    /// Reads a predicate and those conjoined to it.
+    fn coordinated(&mut self, first: usize, frame: &Frame) {
+        let graph = self.graph;
+        let mut verbs: Vec<usize> = vec![first];
+        let mut next = 0;
+        while let Some(&verb) = verbs.get(next) {
+            verbs.extend(graph.children(verb).filter(|&child| self.is_coordinate(verb, child)));
+            next += 1;
+        }
+        verbs.sort_unstable();
+        let before = self.statements.len();
+        for (position, &verb) in verbs.iter().enumerate() {
+            let mut frame = frame.clone();
+            let own_subject = |verb: usize| graph.children(verb).any(|child| graph[child].relation.contains("subj"));
+            let own_object = |verb: usize| graph.children(verb).any(|child| ["obj", "xcomp", "ccomp"].contains(&graph[child].relation.as_str()));
+            let own_modal = |verb: usize| graph.children_by(verb, "aux").next().is_some();
+            let (start, end) = (graph.subtree(verbs[0])[0], verbs[verbs.len() - 1]);
+            for (at, &other) in verbs.iter().enumerate().filter(|(_, other)| **other != verb) {
+                let between = &verbs[at.min(position) + 1..=at.max(position)];
+                let (one_clause, one_modal) = (!between.iter().any(|&each| own_subject(each)), !between.iter().any(|&each| own_modal(each)));
+                let shares = |&child: &usize| {
+                    let fronted = at == 0 && (start..other).contains(&child) && (one_modal && one_clause || graph.dependent(other, &["nsubj", "nsubj:pass"]).is_none_or(|subject| child < subject));
+                    // What follows the last verb limits the earlier ones too, unless that would narrow a prohibition.
+                    let trailing = child > end && one_clause && (one_modal || at == 0) && (at == 0 || !own_object(verb) || self.force_is_permit(verb, &frame) || self.is_proviso(child));
+                    ["obl", "advcl", "advmod", "nmod", "obl:tmod"].contains(&graph[child].relation.as_str()) && !list("negations").has(&graph[child].form) && !list("only-words").has(&graph[child].form) && (fronted || trailing)
+                };
+                let shared: Vec<usize> = graph.children(other).filter(shares).collect();
+                frame.leftovers.extend(shared);
+            }
+            frame.contrasted |= graph.children_by(verb, "cc").any(|word| list("contrast-words").has(&graph[word].form));
+            if verb != first && own_subject(verb) && graph[first].relation != "ccomp" {
+                frame.force = frame.force.filter(|_| graph[first].relation == "root");
+            }
+            self.predicate(verb, frame);
+        }
+        self.separate(&verbs, before, frame);
+    }
+
+    fn is_coordinate(&self, head: usize, child: usize) -> bool {
+        let graph = self.graph;
+        let contrasts = || graph.preposition(child).is_some_and(|mark| ["although", "though", "while", "whereas", "but"].contains(&mark)) && graph.dependent(child, &["aux"]).is_some();
+        let is_deed = |word: usize| graph[word].form.ends_with("ing");
+        let is_clause = graph.is_predicate(child) || graph[child].tag == Tag::Adjective && graph[head].tag == Tag::Adjective || is_deed(head) && is_deed(child);
+        is_clause && (graph[child].relation == "conj" || graph[child].relation == "parataxis" && graph.dependent(child, &["nsubj", "nsubj:pass"]).is_some() && graph.preposition(child).is_none() || graph[child].relation == "advcl" && contrasts())
+    }
+
+    fn is_proviso(&self, word: usize) -> bool {
+        self.graph.subtree(word).iter().take(2).any(|&first| list("unless-words").has(&self.graph[first].form) || list("gate-words").has(&self.graph[first].form) || list("exception-words").has(&self.graph[first].form))
+    }
+
+    fn force_is_permit(&self, verb: usize, frame: &Frame) -> bool {
+        let predicate = self.analyse(verb, &[]);
+        !predicate.negated && predicate.modal.or(frame.force) != Some(Force::Deny)
+    }
+
+    /// Turns "nobody may both A and B" from two prohibitions into one separation of duty.
+    fn separate(&mut self, verbs: &[usize], before: usize, frame: &Frame) {
+        let graph = self.graph;
+        let ([first, second], [one, other]) = (verbs, &self.statements[before..]) else { return };
+        let subject = graph.dependent(*first, &["nsubj", "obl:agent"]).or(graph.dependent(*second, &["obl:agent"])).or(frame.actor).map(|subject| phrase::read(graph, subject)).unwrap_or_default();
+        let both = (first.saturating_sub(2)..*first).any(|word| graph[word].form == "both");
+        let joined_by_and = graph.children_by(*second, "cc").any(|word| graph[word].form == "and");
+        let same_object = graph.dependent(*first, &["obj"]).is_some_and(|object| graph.children(object).any(|word| graph[word].form == "same"));
+        if one.force == Force::Deny && other.force == Force::Deny && joined_by_and && (both || subject.single_person || same_object) {
+            let other = self.statements.remove(before + 1);
+            self.statements[before].separated_from = Some(other.action.verb);
+        }
+    }
+
+    fn analyse(&self, word: usize, bound: &[usize]) -> Predicate {
+        let graph = self.graph;
+        let mut predicate = Predicate { word, modal: None, negated: false, subject: None, passive: false, others: Vec::new() };
+        let modal_of = |form: &str| list("modal-forces").value(form).map(|force| if force == "permit" { Force::Permit } else if force == "oblige" { Force::Oblige } else { Force::Describe });
+        predicate.modal = modal_of(&graph[word].form).filter(|_| graph[word].tag == Tag::Auxiliary);
+        // "Logs are to be kept"
+        let is_to = |child: usize| ["is", "are"].contains(&graph[child].form.as_str()) && (child + 1..word).take(3).any(|next| graph[next].form == "to" && graph[next].head == Some(word));
+        predicate.modal = predicate.modal.or(graph.dependents(word).any(is_to).then_some(Force::Oblige));
+        for child in graph.dependents(word) {
+            let (form, relation) = (graph[child].form.as_str(), graph[child].relation.as_str());
+            let words = graph.subtree(child);
+            let not_only = form == "not" && child + 1 < graph.len() && graph[child + 1].form == "only" || form == "only" && child > 0 && graph[child - 1].form == "not";
+            predicate.passive |= relation.ends_with(":pass");
+            match relation {
+                _ if not_only => {}
+                "aux" | "aux:pass" | "cop" => {
+                    predicate.modal = predicate.modal.or(modal_of(form));
+                    predicate.negated ^= words.iter().any(|&inner| list("negations").has(&graph[inner].form));
+                }
+                "nsubj" | "nsubj:pass" | "csubj" | "csubj:pass" if predicate.subject.is_none() => predicate.subject = Some(child),
+                _ if list("negations").has(form) && words.len() <= 2 => predicate.negated = true,
+                _ if list("negating-phrases").prefix_of(&graph.forms(&words)).is_some_and(|length| length + 1 >= words.len()) => predicate.negated = true,
+                "punct" | "cc" | "expl" => {}
+                "mark" if ["to", "that", "from", "for", "in", "of", "although", "though", "while", "whereas"].contains(&form) => {}
+                "cc:preconj" | "advmod" | "det" if ["both", "either"].contains(&form) => {}
+                _ if bound.contains(&child) || self.is_coordinate(word, child) => {}
+                _ => predicate.others.push(child),
+            }
+        }
+        predicate
+    }
+
+    fn predicate(&mut self, word: usize, mut frame: Frame) {
+        let graph = self.graph;
+        if frame.patterns.len() > DEEPEST {
+            return;
+        }
+        self.visited.insert(word);
+        frame.path.extend([word].into_iter().chain(graph.dependents(word)));
+        let found = patterns::find(graph, word);
+        let bound: Vec<usize> = found.iter().flat_map(|(_, found)| found.bound().chain(found.consumed.iter().copied())).collect();
+        let mut predicate = self.analyse(word, &bound);
+        // A negative subject negates the clause: "no visitor may".
+        let subject = predicate.subject.filter(|&subject| !graph.is_predicate(subject)).map(|subject| phrase::read(graph, subject));
+        predicate.negated |= subject.is_some_and(|subject| subject.negated);
+        frame.marked |= predicate.modal.is_some_and(|modal| modal != Force::Describe);
+        let is_imperative = predicate.subject.is_none() && frame.patterns.is_empty() && frame.force.is_none() && graph[word].form == graph[word].lemma && graph[word].tag == Tag::Verb;
+        let force = predicate.modal.or(frame.force).unwrap_or(if is_imperative { Force::Oblige } else { Force::Describe });
+        frame.imperative |= is_imperative;
+        frame.marked |= is_imperative && predicate.negated;
+        let force = match (force, predicate.negated) {
+            (force, false) => force,
+            // "is allowed not to", and "is forbidden not to", which needs a person to read it.
+            (Force::Permit, true) if predicate.modal.is_none() && !frame.contrasted && graph[word].relation != "conj" => return self.dismissed.extend([word]),
+            (Force::Deny, true) if graph.dependents(word).any(|child| graph[child].form == "not") => return,
+            (_, true) => Force::Deny,
+        };
+        if predicate.modal.is_some() && graph.dependents(word).any(|child| list("tentative-modals").has(&graph[child].form)) || graph.dependents(word).any(|child| graph[child].form == "need") && predicate.negated {
+            frame.doubts.insert("it says what could happen".into());
+            if force != Force::Deny || graph.dependents(word).any(|child| graph[child].form == "need") {
+                return self.dismissed.extend([word]);
+            }
+        }
+        match found {
+            Some((pattern, found)) => self.construction(pattern, &found, predicate, force, frame),
+            None => self.verb(predicate, Frame { force: Some(force), ..frame }),
+        }
+    }
+
+    fn construction(&mut self, pattern: &'static Pattern, found: &Match, predicate: Predicate, force: Force, mut frame: Frame) {
+        let graph = self.graph;
+        frame.patterns.push(&pattern.name);
+        let meaning = if force == Force::Deny && pattern.gives != Meaning::Same { pattern.negated } else { pattern.gives };
+        frame.force = match meaning {
+            Meaning::Nothing => {
+                let inner = [Role::Action, Role::Clause].into_iter().filter_map(|role| found.role(role));
+                let words: Vec<usize> = inner.flat_map(|inner| graph.conjuncts(inner)).chain([predicate.word]).collect();
+                self.visited.extend(&words);
+                return self.dismissed.extend(words);
+            }
+            Meaning::Same => Some(force).filter(|force| *force != Force::Describe || found.role(Role::Clause).is_none()),
+            Meaning::Permit => Some(Force::Permit),
+            Meaning::Deny => Some(Force::Deny),
+            Meaning::Oblige => Some(Force::Oblige),
+        };
+        if meaning != Meaning::Same {
+            frame.marked = true;
+            frame.contingent_on.extend((force == Force::Permit).then_some(predicate.word));
+        }
+        frame.path.extend(&found.consumed);
+        // Whatever hangs from the construction's own words is left over, like the verb's other dependents.
+        let is_taken = |word: &usize| found.consumed.contains(word) || found.bound().any(|bound| bound == *word) || ["det", "case", "punct", "cop", "mark"].contains(&graph[*word].relation.as_str());
+        let inner_words = found.consumed.iter().filter(|&&word| word != predicate.word && !graph[word].relation.contains("subj"));
+        let hanging = inner_words.flat_map(|&word| graph.children(word)).filter(|word| !is_taken(word) && !list("harmless-in-constructions").has(&graph[*word].form));
+        let limit = found.role(Role::Limit);
+        frame.leftovers.extend(predicate.others.iter().copied().chain(hanging).filter(|word| Some(*word) != limit));
+        frame.limits.extend(limit);
+        let named = found.role(Role::Actor).or(found.role(Role::Only));
+        let unbound_subject = predicate.subject.filter(|subject| !found.bound().any(|bound| bound == *subject) && !found.consumed.contains(subject));
+        frame.only |= found.role(Role::Only).is_some();
+
+        if let Some(clause) = found.role(Role::Clause) {
+            frame.party = named.or(frame.party);
+            frame.actor = None;
+            return self.coordinated(clause, &frame);
+        }
+        frame.actor = named.or(unbound_subject).or(frame.actor);
+        match (found.role(Role::Action), found.role(Role::Deed)) {
+            (Some(action), _) => {
+                // "Logs are allowed to be copied" has no actor.
+                self.coordinated(action, &frame);
+            }
+            (_, Some(deed)) => self.deeds(deed, pattern.does.as_deref(), &frame),
+            _ => {
+                let verb = pattern.does.clone().filter(|verb| verb != "so" && verb != "likewise").unwrap_or_default();
+                let leaf = Leaf { action: Action { verb, span: Some(graph[predicate.word].span) }, resource: found.role(Role::Resource), nominal: true, repeats_force: pattern.does.as_deref() == Some("likewise"), ..Leaf::default() };
+                self.emit(leaf, &frame);
+            }
+        }
+    }
+
+    /// Acts named by nouns or gerunds: "deletion of logs", "sharing passwords". Any other noun is a thing to `fallback`.
+    fn deeds(&mut self, first: usize, fallback: Option<&str>, frame: &Frame) {
+        let graph = self.graph;
+        if graph[first].tag == Tag::Verb {
+            return self.coordinated(first, frame);
+        }
+        let deeds = graph.conjuncts(first);
+        let complement = |deed: usize| graph.children_by(deed, "nmod").find(|&object| graph.preposition(object).is_some_and(|preposition| preposition == "of" || preposition == "to" && graph[deed].form == "access"));
+        let verb_of = |deed: usize| {
+            let noun = phrase::term_word(&graph[deed].text, true);
+            let plain_noun = lexicon::is_verb(&noun) && !list("acts").has(&noun) && !["access", "use"].contains(&noun.as_str()) || noun != graph[deed].form && complement(deed).is_none();
+            lexicon::act_of(&noun).or_else(|| lexicon::is_verb(&noun).then(|| noun.clone())).filter(|_| !list("not-acts").has(&noun) && (!plain_noun || complement(deed).is_some() && noun == graph[deed].form))
+        };
+        if deeds.iter().all(|&deed| verb_of(deed).is_none()) {
+            let action = Action { verb: fallback.unwrap_or("use").into(), span: None };
+            return self.emit(Leaf { action, resource: Some(first), nominal: true, ..Leaf::default() }, frame);
+        }
+        for &deed in &deeds {
+            let mut frame = frame.clone();
+            let Some(verb) = verb_of(deed) else { continue };
+            let object = complement(deed).or_else(|| deeds.iter().filter_map(|&other| complement(other)).find(|&object| object > deed));
+            let mut leaf = Leaf { action: Action { verb, span: Some(graph[deed].span) }, resource: object, nominal: true, ..Leaf::default() };
+            let last = deeds[deeds.len() - 1];
+            for child in graph.children(deed).chain(deeds.iter().filter(|&&other| other != deed).flat_map(|&other| graph.children(other)).filter(|&child| child > last)) {
+                match graph[child].relation.as_str() {
+                    _ if Some(child) == object || deeds.contains(&child) || deeds.iter().any(|&other| complement(other) == Some(child)) => {}
+                    "det" | "punct" | "cc" | "case" | "cc:preconj" => {}
+                    "nmod" | "obl" | "obl:agent" if graph.preposition(child) == Some("by") => frame.actor = frame.actor.or(Some(child)),
+                    "nmod:poss" | "compound" if leaf.resource.is_none() && !(leaf.action.verb == "access" && (lexicon::is_verb(&graph[child].form) || lexicon::is_actor(&graph[child].form))) => leaf.resource = Some(child),
+                    "compound" if leaf.action.verb == "access" && list("access-kinds").has(&graph[child].form) => leaf.action.verb = list("access-kinds").value(&graph[child].form).unwrap_or_default().into(),
+                    "obj" if leaf.resource.is_none() => leaf.resource = Some(child),
+                    _ => frame.leftovers.push(child),
+                }
+            }
+            self.emit(leaf, &frame);
+        }
+    }
+
+    fn verb(&mut self, predicate: Predicate, mut frame: Frame) {
+        let graph = self.graph;
+        let Predicate { word, subject, passive, mut others, .. } = predicate;
+        let is_elided = graph[word].tag == Tag::Auxiliary && predicate.modal.is_some();
+        if graph[word].tag != Tag::Verb && !is_elided || graph[word].lemma == "be" || graph.dependent(word, &["cop"]).is_some() {
+            return;
+        }
+        let mut take = |test: &dyn Fn(usize) -> bool| others.iter().position(|&other| test(other)).map(|at| others.remove(at));
+        let mut verb = if is_elided { String::new() } else { graph[word].lemma.clone() };
+        if let Some(particle) = take(&|other| graph[other].relation == "compound:prt") {
+            verb = format!("{verb} {}", graph[particle].form);
+        }
+        // A relative pronoun stands for the noun before its clause.
+        let antecedent = |noun: usize| graph[word].head.filter(|_| graph[word].relation == "acl:relcl" && list("relative-words").has(&graph[noun].form)).unwrap_or(noun);
+        let subject = subject.map(antecedent);
+        let mut resource = take(&|other| graph[other].relation == "obj").map(antecedent);
+        let mut recipient = take(&|other| graph[other].relation == "iobj");
+        if passive {
+            let is_agent = |other: usize| graph.preposition(other) == Some("by") && !graph.is_predicate(other) && (graph[other].relation == "obl:agent" && super::typed::read(&graph.forms(&graph.subtree(other))).is_none() && !list("not-agents").has(&graph[other].lemma) || phrase::read(graph, other).phrases.iter().all(|phrase| phrase.is_actor));
+            let patient = subject.or(frame.actor);
+            (recipient, resource) = if resource.is_some() { (patient, resource) } else { (recipient, patient) };
+            frame.actor = take(&is_agent);
+        } else {
+            frame.actor = subject.or(frame.actor);
+        }
+        if resource.is_none() {
+            let follows = |other: usize| graph[other].relation == "obl" && other > word && (word + 1..graph.subtree(other)[0]).all(|between| graph[between].tag != Tag::Noun && graph[between].tag != Tag::Verb);
+            let is_object = |other: usize| follows(other) && graph.preposition(other).is_some_and(|preposition| list("object-prepositions").has(preposition)) && super::typed::read(&graph.forms(&graph.subtree(other))).is_none() && list("harmless").prefix_of(&graph.forms(&graph.subtree(other))).is_none();
+            resource = take(&is_object).filter(|_| !verb.is_empty());
+            verb = resource.and_then(|object| graph.preposition(object)).map_or(verb.clone(), |preposition| format!("{verb} {preposition}"));
+        }
+        frame.leftovers.extend(others);
+        self.emit(Leaf { action: Action { verb, span: Some(graph[word].span) }, resource, recipient, ..Leaf::default() }, &frame);
+    }
+
+    fn emit(&mut self, leaf: Leaf, frame: &Frame) {
+        let statements = assemble(self.graph, leaf, frame);
+        if statements.iter().any(|statement| statement.force == Force::Deny || statement.only_subjects || statement.only_resources || statement.qualifiers.iter().any(|qualifier| matches!(qualifier, super::Qualifier::OnlyWhen(_)))) {
+            self.forbidding.extend(frame.path.iter().chain(&frame.leftovers).flat_map(|&word| if self.graph.is_predicate(word) && self.graph[word].tag != Tag::Auxiliary { vec![word] } else { self.graph.subtree(word) }));
+        }
+        self.statements.extend(statements);
+    }
+}
+
+/// A sentence's noun phrases, and how many of them, at the front, are its grammatical subject.
+pub fn mentions(graph: &Graph) -> (Vec<Phrase>, usize) {
+    let root = graph.root();
+    let subject = graph.dependent(root, &["nsubj", "nsubj:pass"]).or((graph[root].tag == Tag::Noun).then_some(root));
+    let named = |head: usize| phrase::read(graph, head).phrases.into_iter().filter(|phrase| matches!(phrase.reference, Reference::Name | Reference::Definite));
+    let mut found: Vec<Phrase> = subject.into_iter().flat_map(named).collect();
+    let topics = found.len();
+    let heads = (0..graph.len()).filter(|&word| Some(word) != subject && graph[word].tag == Tag::Noun && !["compound", "conj", "flat"].contains(&graph[word].relation.as_str()));
+    found.extend(heads.flat_map(named));
+    (found, topics)
+}

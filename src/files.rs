@@ -1,0 +1,43 @@
+//! File helpers that every stage shares.
+
+use std::io::Write;
+use std::path::Path;
+
+use sha2::{Digest, Sha256};
+
+use crate::error::{Error, Result};
+
+pub fn read(path: &Path) -> Result<Vec<u8>> {
+    std::fs::read(path).map_err(Error::io(path))
+}
+
+/// A text file in any usual encoding.
+pub fn read_text(path: &Path) -> Result<String> {
+    crate::encoding::decode(&read(path)?).ok_or_else(|| Error::input(path.display(), "it is a binary file, not text"))
+}
+
+/// Replaces `path` in one step, so that a reader or a crash sees the old bytes or the new.
+pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
+    let folder = parent(path);
+    std::fs::create_dir_all(folder).map_err(Error::io(folder))?;
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    let mut file = builder.tempfile_in(folder).map_err(Error::io(folder))?;
+    file.write_all(bytes).and_then(|()| file.as_file().sync_all()).map_err(Error::io(path))?;
+    file.persist(path).map(drop).map_err(|failed| Error::io(path)(failed.error))
+}
+
+/// A folder's files with this extension, in order.
+pub fn with_extension(folder: &Path, extension: &str) -> Result<Vec<std::path::PathBuf>> {
+    let entries = std::fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect::<std::io::Result<std::collections::BTreeSet<_>>>());
+    Ok(entries.map_err(Error::io(folder))?.into_iter().filter(|path| path.extension().is_some_and(|own| own == extension)).collect())
+}
+
+pub fn parent(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
+    format!("{:x}", Sha256::digest(bytes))
+}

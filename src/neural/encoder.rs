@@ -1,0 +1,164 @@
+//! The encoder for inference: adapters merged, weights packed, no padding.
+
+use rayon::prelude::*;
+use rten_tensor::prelude::*;
+
+use super::adapted::adapter_names;
+use super::kernels::{self, FloatLinear, Head, IntegerLinear, IntegerScratch, Norm, matrix};
+use super::pretrained::{Embeddings, PROJECTIONS, Pretrained, Shape};
+use super::weights::Weights;
+use crate::error::Result;
+
+/// Few enough rows that a layer's activations stay in a core's cache.
+const PIECES_PER_BATCH: usize = 128;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Precision {
+    #[default]
+    Int8,
+    Float,
+}
+
+enum Linear {
+    Float(FloatLinear),
+    Integer(IntegerLinear),
+}
+
+impl Linear {
+    fn apply(&self, input: &[f32], out: &mut Vec<f32>, scratch: &mut IntegerScratch) {
+        match self {
+            Self::Float(linear) => linear.apply(input, out),
+            Self::Integer(linear) => linear.apply(input, out, scratch),
+        }
+    }
+}
+
+struct Layer {
+    projections: Vec<Linear>,
+    norms: [Norm; 2],
+}
+
+#[derive(Default)]
+struct Buffers {
+    qkv: Vec<f32>,
+    attended: Vec<f32>,
+    widened: Vec<f32>,
+    update: Vec<f32>,
+    integers: IntegerScratch,
+}
+
+pub struct Encoder {
+    shape: Shape,
+    embeddings: Embeddings,
+    layers: Vec<Layer>,
+}
+
+impl Encoder {
+    pub fn new(pretrained: &Pretrained, adapters: Option<&Weights>, precision: Precision) -> Result<Self> {
+        let linear = |layer: usize, name: &str, parts: &[&str]| -> Result<Linear> {
+            let (weight, bias) = pretrained.projection(layer, parts)?;
+            let (outputs, inputs) = weight.dims2()?;
+            let mut weight = weight.flatten_all()?.to_vec1::<f32>()?;
+            if let Some(adapters) = adapters {
+                let [narrow, widen] = adapter_names(layer, name).map(|name| adapters.get(&name));
+                let rank = narrow.as_ref().map_or(Ok(1), |narrow| narrow.dim(1))?;
+                let narrow = narrow?.reshape(inputs * rank)?.to_vec1::<f32>()?;
+                let widen = widen?.reshape(rank * outputs)?.to_vec1::<f32>()?;
+                kernels::add_product(&mut weight, matrix(&widen, outputs).transposed(), matrix(&narrow, rank).transposed());
+            }
+            Ok(match precision {
+                Precision::Float => Linear::Float(FloatLinear::new(matrix(&weight, inputs).transposed(), Some(bias))),
+                Precision::Int8 => Linear::Integer(IntegerLinear::new(&weight, inputs, bias)),
+            })
+        };
+        let layers = (0..pretrained.shape.layers).into_par_iter().map(|layer| {
+            let projections = PROJECTIONS.iter().map(|(name, parts)| linear(layer, name, parts)).collect::<Result<_>>()?;
+            Ok(Layer { projections, norms: pretrained.norms(layer)? })
+        });
+        Ok(Self { shape: pretrained.shape, embeddings: pretrained.embeddings()?, layers: layers.collect::<Result<_>>()? })
+    }
+
+    pub fn width(&self) -> usize {
+        self.shape.width
+    }
+
+    /// Hands `read` each sequence's index and rows, on all cores, and keeps only what it returns.
+    pub fn map<T: Send>(&self, sequences: &[&[u32]], read: impl Fn(usize, &[f32]) -> T + Sync) -> Vec<T> {
+        let (mut batches, mut start, mut pieces) = (Vec::new(), 0, 0);
+        for (index, sequence) in sequences.iter().enumerate() {
+            pieces += sequence.len();
+            if pieces >= PIECES_PER_BATCH || index + 1 == sequences.len() {
+                batches.push(start..index + 1);
+                (start, pieces) = (index + 1, 0);
+            }
+        }
+        let results = batches.into_par_iter().map_init(Buffers::default, |buffers, batch| {
+            let rows = self.forward(&sequences[batch.clone()], buffers);
+            let mut rest = &rows[..];
+            let each = batch.map(|index| {
+                let own;
+                (own, rest) = rest.split_at(sequences[index].len() * self.shape.width);
+                read(index, own)
+            });
+            each.collect::<Vec<_>>()
+        });
+        results.flatten_iter().collect()
+    }
+
+    fn forward(&self, sequences: &[&[u32]], buffers: &mut Buffers) -> Vec<f32> {
+        let Buffers { qkv, attended, widened, update, integers } = buffers;
+        let lengths: Vec<usize> = sequences.iter().map(|pieces| pieces.len()).collect();
+        let heads = Head::all(&lengths, self.shape.width, self.shape.heads);
+        let mut state = self.embeddings.look_up(sequences);
+        attended.resize(state.len(), 0.0);
+        for Layer { projections, norms } in &self.layers {
+            projections[0].apply(&state, qkv, integers);
+            for head in &heads {
+                head.attend(qkv, attended);
+            }
+            projections[1].apply(attended, update, integers);
+            kernels::add(&mut state, update);
+            norms[0].apply(&mut state);
+            projections[2].apply(&state, widened, integers);
+            kernels::gelu(widened);
+            projections[3].apply(widened, update, integers);
+            kernels::add(&mut state, update);
+            norms[1].apply(&mut state);
+        }
+        state
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::neural::{AdaptedEncoder, Parameters};
+
+    const SEQUENCES: [&[u32]; 3] = [&[1, 5, 9, 2], &[1, 7, 2], &[1, 30, 31, 32, 33, 2]];
+
+    #[test]
+    fn inference_equals_the_training_path() -> Result<()> {
+        let (pretrained, mut parameters) = (Pretrained::tiny(), Parameters::new(1));
+        let training = AdaptedEncoder::new(&pretrained, 4, &mut parameters)?;
+        for variable in parameters.variables() {
+            variable.set(&(variable.as_tensor() + 0.05)?)?;
+        }
+        let expected = training.forward(&SEQUENCES, None)?.flatten_all()?.to_vec1::<f32>()?;
+        for (precision, tolerance) in [(Precision::Float, 1e-3), (Precision::Int8, 0.15)] {
+            let rows = Encoder::new(&pretrained, Some(&parameters.snapshot()?), precision)?.map(&SEQUENCES, |_, rows| rows.to_vec());
+            let gap = rows.concat().iter().zip(&expected).map(|(a, b)| (a - b).abs()).fold(0.0, f32::max);
+            assert!(gap < tolerance, "{precision:?} is off by {gap}");
+        }
+        Ok(())
+    }
+
+    #[test]
+    fn a_sequence_does_not_depend_on_its_batch() -> Result<()> {
+        let encoder = Encoder::new(&Pretrained::tiny(), None, Precision::Int8)?;
+        let together = encoder.map(&SEQUENCES, |_, rows| rows.to_vec());
+        for (sequence, together) in SEQUENCES.iter().zip(together) {
+            assert_eq!(encoder.map(&[sequence], |_, rows| rows.to_vec()), [together]);
+        }
+        Ok(())
+    }
+}

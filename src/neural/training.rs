@@ -1,0 +1,116 @@
+//! The training loop that every model shares: batches, schedule, checkpoints and keeping the best epoch.
+
+use std::path::Path;
+
+use candle_core::{Device, Tensor};
+use candle_nn::{AdamW, Optimizer, ParamsAdamW};
+use serde::{Deserialize, Serialize};
+
+use super::weights::{Parameters, Weights};
+use crate::error::{Error, Result};
+use crate::files;
+use crate::progress::{Event, Progress};
+
+const WARM_UP_STEPS: f64 = 100.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Schedule {
+    pub epochs: usize,
+    pub learning_rate: f64,
+    pub pieces_per_batch: usize,
+    pub seed: u64,
+}
+
+pub trait Task {
+    /// What the model file records beside the tensors.
+    type About: Serialize;
+
+    fn about(&self) -> Self::About;
+    /// The length in pieces of each training example.
+    fn lengths(&self) -> Vec<usize>;
+    fn loss(&self, examples: &[usize], noise: &mut fastrand::Rng) -> Result<Tensor>;
+    /// A score on held-out data, higher being better, and a line that describes it.
+    fn validate(&self, weights: &Weights) -> Result<(f64, String)>;
+}
+
+#[derive(Serialize, Deserialize)]
+struct Checkpoint {
+    /// Identifies the data and schedule, so that another run's checkpoint is not resumed.
+    run: String,
+    epochs_done: usize,
+    best: f64,
+}
+
+/// Trains, and replaces `out` with the best epoch once the last has ended. An interrupted run resumes after its last
+/// whole epoch.
+pub fn train(task: &impl Task, parameters: &Parameters, schedule: Schedule, out: &Path, progress: &Progress) -> Result<()> {
+    let (checkpoint_path, best_path) = (out.with_added_extension("checkpoint"), out.with_added_extension("best"));
+    let lengths = task.lengths();
+    let run = files::sha256(serde_json::to_vec(&(&lengths, schedule, task.about())).map_err(Error::model)?);
+    let mut state = Checkpoint { run, epochs_done: 0, best: f64::MIN };
+    if let Ok(bytes) = std::fs::read(&checkpoint_path)
+        && let Ok((weights, saved)) = Weights::from_bytes::<Checkpoint>("checkpoint", &bytes)
+        && saved.run == state.run
+        && best_path.exists()
+    {
+        parameters.restore(&weights)?;
+        progress.tell(Event::Note(&format!("resuming after epoch {}", saved.epochs_done)));
+        state = saved;
+    }
+
+    let mut optimiser = AdamW::new(parameters.variables(), ParamsAdamW { beta2: 0.99, ..ParamsAdamW::default() })?;
+    let mut steps = 0.0;
+    for epoch in state.epochs_done..schedule.epochs {
+        let mut random = fastrand::Rng::with_seed(schedule.seed + epoch as u64);
+        let batches = shuffled_batches(&lengths, schedule.pieces_per_batch, &mut random);
+        let mut total_loss = 0.0;
+        for (index, batch) in batches.iter().enumerate() {
+            steps += 1.0;
+            let elapsed = (epoch as f64 + index as f64 / batches.len() as f64) / schedule.epochs as f64;
+            optimiser.set_learning_rate(schedule.learning_rate * (1.0 - elapsed) * f64::min(steps / WARM_UP_STEPS, 1.0));
+            let loss = task.loss(batch, &mut random)?;
+            optimiser.backward_step(&loss)?;
+            total_loss += loss.to_scalar::<f32>()?;
+            progress.work("training", index + 1, batches.len());
+        }
+        let (score, description) = task.validate(&parameters.snapshot()?)?;
+        let loss = total_loss / batches.len() as f32;
+        progress.tell(Event::Note(&format!("epoch {} of {}: loss {loss:.3}, {description}", epoch + 1, schedule.epochs)));
+        if score > state.best {
+            state.best = score;
+            parameters.save(&best_path, &task.about())?;
+        }
+        state.epochs_done = epoch + 1;
+        parameters.save(&checkpoint_path, &state)?;
+    }
+    std::fs::rename(&best_path, out).map_err(Error::io(out))?;
+    std::fs::remove_file(&checkpoint_path).map_err(Error::io(&checkpoint_path))
+}
+
+/// The mean over the rows that have a target.
+pub fn cross_entropy(scores: &Tensor, targets: impl IntoIterator<Item = Option<usize>>) -> Result<Tensor> {
+    let known = targets.into_iter().enumerate().filter_map(|(row, target)| Some((row as u32, target? as u32)));
+    let (rows, targets): (Vec<u32>, Vec<u32>) = known.unzip();
+    if rows.is_empty() {
+        return Ok(Tensor::new(0f32, &Device::Cpu)?);
+    }
+    let [rows, targets] = [rows, targets].map(|indices| Tensor::new(indices, &Device::Cpu));
+    Ok(candle_nn::loss::cross_entropy(&scores.index_select(&rows?, 0)?, &targets?)?)
+}
+
+fn shuffled_batches(lengths: &[usize], pieces_per_batch: usize, random: &mut fastrand::Rng) -> Vec<Vec<usize>> {
+    let mut order: Vec<usize> = (0..lengths.len()).collect();
+    random.shuffle(&mut order);
+    let (mut batches, mut pieces) = (Vec::<Vec<usize>>::new(), 0);
+    for example in order {
+        pieces += lengths[example];
+        match batches.last_mut() {
+            Some(batch) if pieces <= pieces_per_batch => batch.push(example),
+            _ => {
+                batches.push(vec![example]);
+                pieces = lengths[example];
+            }
+        }
+    }
+    batches
+}

@@ -1,0 +1,20 @@
+//! The core types, and `decide`: the one definition of what rules mean. No I/O.
+
+mod cases;
+mod condition;
+mod decide;
+mod request;
+mod rule;
+mod samples;
+mod source;
+mod vocabulary;
+pub mod wording;
+
+pub use cases::{Case, Dimension};
+pub use condition::{Circumstances, Comparison, Condition, Fact, FactKind, Lean, Truth};
+pub use decide::Decider;
+pub use request::{Answer, Decision, Query, Request, Value};
+pub use rule::{Effect, Inference, Limit, LimitKind, Mention, Origin, Policy, Rule, Scope, Separation, Status};
+pub use samples::circumstances;
+pub use source::{Class, DocumentRecord, Outcome, Remark, Sentence, Span, StatementType, content_id};
+pub use vocabulary::{Concept, Hierarchy, Kind, Link, Passage, Reach, Term, TermUse, Vocabulary};

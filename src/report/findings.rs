@@ -1,0 +1,108 @@
+//! Findings as a compiler would print them, and as SARIF.
+
+use std::fmt::Write;
+
+use serde_json::json;
+
+use super::counted;
+use crate::audit::{Finding, Severity};
+use crate::policy::{Outcome, Policy, Rule, Sentence, Span};
+
+const WIDTH: usize = 110;
+
+/// How much was read. "No conflicts" never comes without it.
+pub fn coverage(policy: &Policy) -> String {
+    let sentences = || policy.sentences.iter().filter(|sentence| !sentence.heading);
+    let with = |outcome: Outcome| sentences().filter(|sentence| sentence.outcome == outcome).count();
+    let gaps = policy.documents.iter().filter(|document| !document.read).count();
+    format!(
+        "{} in {}: {} gave rules, {} defined terms, {} stated no rule, {} unread ({}).{}",
+        counted(sentences().count(), "sentence"),
+        counted(policy.documents.len() - gaps, "document"),
+        with(Outcome::Rule),
+        with(Outcome::Definition),
+        with(Outcome::NotARule),
+        with(Outcome::Unread) + with(Outcome::UnreadProhibition),
+        counted(with(Outcome::UnreadProhibition), "prohibition"),
+        if gaps > 0 { format!(" {} could not be read at all.", counted(gaps, "document")) } else { String::new() },
+    )
+}
+
+pub(super) fn spans<'a>(rules: impl IntoIterator<Item = &'a Rule>) -> Vec<(usize, Span)> {
+    rules.into_iter().flat_map(|rule| rule.scopes().into_iter().enumerate().filter_map(|(slot, (_, scope))| Some((slot, scope.span?)))).collect()
+}
+
+/// A sentence under its citation, wrapped, with the words of these rules underlined.
+pub fn quotation(sentence: &Sentence, rules: &[&Rule]) -> String {
+    let marked = spans(rules.iter().copied());
+    let (mut out, mut line, mut marks) = (format!("  --> {}\n", sentence.citation()), String::new(), String::new());
+    let mut flush = |line: &mut String, marks: &mut String| {
+        let _ = writeln!(out, "   | {}", line.trim_end());
+        if marks.contains('^') {
+            let _ = writeln!(out, "   | {}", marks.trim_end());
+        }
+        line.clear();
+        marks.clear();
+    };
+    let mut at = 0;
+    for word in sentence.text.split_inclusive(' ') {
+        if !line.is_empty() && marks.len() + word.chars().count() > WIDTH {
+            flush(&mut line, &mut marks);
+        }
+        line += word;
+        marks.extend(word.char_indices().map(|(within, _)| if marked.iter().any(|(_, span)| span.range().contains(&(at + within))) { '^' } else { ' ' }));
+        at += word.len();
+    }
+    flush(&mut line, &mut marks);
+    out
+}
+
+fn level(severity: Severity) -> String {
+    format!("{severity:?}").to_lowercase()
+}
+
+pub fn text<'a>(policy: &Policy, findings: impl IntoIterator<Item = &'a Finding>) -> String {
+    let (sentences, rules) = (policy.sentences_by_id(), policy.rules_by_id());
+    let mut out = String::new();
+    for finding in findings {
+        let _ = writeln!(out, "{}[{}]: {} ({})", level(finding.severity), finding.kind, finding.message, finding.id);
+        for sentence in finding.sentences.iter().filter_map(|id| sentences.get(id.as_str())) {
+            let own: Vec<&Rule> = finding.rules.iter().filter_map(|id| rules.get(id.as_str()).copied()).filter(|rule| rule.sentence == sentence.id).collect();
+            out += &quotation(sentence, &own);
+            own.iter().take(4).for_each(|rule| _ = writeln!(out, "   = {rule} ({})", rule.id));
+        }
+        let defined = finding.definitions.iter().filter_map(|id| sentences.get(id.as_str())).map(|sentence| sentence.citation()).collect::<Vec<_>>().join(", ");
+        let chain = (!finding.chain.is_empty()).then(|| format!("terms: {}{}", finding.chain.join("; "), if defined.is_empty() { defined } else { format!(" ({defined})") }));
+        let notes = finding.details.iter().cloned().chain(chain).chain(finding.witness.iter().map(|request| format!("witness: {request}"))).chain(finding.resolution.clone());
+        notes.for_each(|note| _ = writeln!(out, "  {note}"));
+        out.push('\n');
+    }
+    out
+}
+
+pub fn sarif(policy: &Policy, findings: &[Finding]) -> String {
+    const IN_URI: &percent_encoding::AsciiSet = &crate::store::ID_ESCAPES.remove(b'/');
+    let sentences = policy.sentences_by_id();
+    let location = |id: &String| {
+        let sentence = sentences.get(id.as_str())?;
+        let uri = percent_encoding::utf8_percent_encode(&sentence.doc.replace('\\', "/"), IN_URI).to_string();
+        let region = json!({"startLine": sentence.line.unwrap_or(1), "snippet": {"text": sentence.text}});
+        Some(json!({"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}, "message": {"text": sentence.citation()}}))
+    };
+    let result = |finding: &Finding| {
+        let mut locations = finding.sentences.iter().filter_map(location);
+        let message = [finding.message.clone()].into_iter().chain(finding.details.iter().cloned()).chain(finding.witness.iter().map(|request| format!("Witness: {request}")));
+        json!({
+            "ruleId": finding.kind,
+            "level": level(finding.severity),
+            "message": {"text": message.collect::<Vec<_>>().join(". ")},
+            "locations": locations.next().into_iter().collect::<Vec<_>>(),
+            "relatedLocations": locations.collect::<Vec<_>>(),
+            "partialFingerprints": {"ordain/v1": finding.id},
+        })
+    };
+    let kinds: std::collections::BTreeMap<&String, &String> = findings.iter().map(|finding| (&finding.kind, &finding.message)).collect();
+    let rules: Vec<_> = kinds.into_iter().map(|(kind, message)| json!({"id": kind, "shortDescription": {"text": message}})).collect();
+    let run = json!({"tool": {"driver": {"name": "ordain", "version": env!("CARGO_PKG_VERSION"), "rules": rules}}, "results": findings.iter().map(result).collect::<Vec<_>>(), "properties": {"coverage": coverage(policy)}});
+    format!("{:#}\n", json!({"version": "2.1.0", "$schema": "https://json.schemastore.org/sarif-2.1.0.json", "runs": [run]}))
+}

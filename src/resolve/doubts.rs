@@ -1,0 +1,53 @@
+//! Whether a statement is a rule at all, and why a permit cannot be enforced without review.
+
+use super::Source;
+use super::references::Resolved;
+use crate::extract::{Force, Reference};
+use crate::lexicon::{self, list};
+use crate::policy::{Class, Effect};
+
+/// Below this probability of being policy, a sentence is confidently something else.
+const UNLIKELY: f32 = 0.25;
+/// Under a heading such as Background, or with a thing as its subject, a "may" has to be this likely to be policy.
+const NEARLY_SURE: f32 = 0.9;
+
+/// The statement's effect and the reasons to hold it, or `None` if it states no rule.
+pub fn weigh(source: &Source, resolved: &Resolved) -> Option<(Effect, Vec<String>)> {
+    let Resolved { unit, statement, .. } = resolved;
+    let (class, document) = (source.classes[*unit], &source.document);
+    let in_table = statement.patterns == ["table"];
+    let policy = if in_table { 1.0 } else { class.policy };
+    let verb = statement.action.verb.split(' ').next().unwrap_or_default();
+    let happens = list("happening-verbs").has(verb) && !in_table;
+    let acts = statement.subjects.iter().all(|subject| subject.is_actor || subject.reference != Reference::Name && subject.reference != Reference::Definite || !lexicon::is_word(subject.head()));
+    let reads_as_rule = class.is_policy() || class.access || class.class == Class::Functional;
+    let must = lexicon::words(&source.parsed[*unit].passage.text).iter().any(|word| list("binding-words").has(word));
+    let mut reasons: Vec<String> = Vec::new();
+    let effect = match statement.force {
+        Force::Deny if statement.unmarked && (policy < 0.5 && !class.access || happens || ["have", "be"].contains(&verb)) || (happens || !acts && !must) && policy < UNLIKELY => return None,
+        Force::Deny => return Some((Effect::Deny, reasons)),
+        Force::Oblige if policy < UNLIKELY && !class.access && !(acts && !statement.unmarked && statement.subjects.iter().all(|subject| subject.is_actor)) => return None,
+        Force::Oblige => return Some((Effect::Oblige, reasons)),
+        Force::Describe if !reads_as_rule || happens => return None,
+        Force::Describe if acts && document.is_under(*unit, list("duty-headings")) => return Some((Effect::Oblige, reasons)),
+        Force::Describe => {
+            reasons.push("it describes what is done, and does not say that it is allowed".into());
+            Effect::Permit
+        }
+        Force::Permit => Effect::Permit,
+    };
+    // "Is allowed to" and its like are never a mere possibility.
+    if statement.patterns.iter().all(|pattern| ["verb", "do-so", "attempts-to", "agrees-that"].contains(pattern)) && statement.force == Force::Permit {
+        let risky = list("risk-cues").occurs_in(&lexicon::words(&source.parsed[*unit].passage.text));
+        let in_background = document.headings(*unit).next().is_some_and(|heading| list("background-headings").occurs_in(&lexicon::words(&document.units[heading].text)));
+        if (risky || happens || !acts) && policy < UNLIKELY {
+            return None;
+        } else if risky || happens && !acts || policy < UNLIKELY || (in_background || !acts) && policy < NEARLY_SURE {
+            reasons.push("its “may” could be a possibility, not a permission".into());
+        }
+    } else if policy < UNLIKELY / 2.0 && statement.force == Force::Permit && !statement.repeats_force && !class.access && class.class == Class::NotApplicable {
+        reasons.push("its sentence does not read as policy".into());
+    }
+    reasons.extend(statement.doubts.iter().cloned());
+    Some((effect, reasons))
+}

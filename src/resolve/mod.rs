@@ -1,0 +1,117 @@
+//! From statements and the outline to rules and a vocabulary, with every inference recorded.
+
+mod doubts;
+mod drafts;
+mod exceptions;
+mod names;
+mod outcomes;
+mod references;
+
+use std::collections::{BTreeMap, HashMap};
+
+use rayon::prelude::*;
+
+use crate::classify::Classification;
+use crate::document::Document;
+use crate::extract::Extracted;
+use crate::policy::{DocumentRecord, Effect, Policy, Rule, Separation, content_id};
+use crate::syntax::Parsed;
+use drafts::Draft;
+
+/// A document with what the earlier stages found in each of its units.
+#[derive(Debug)]
+pub struct Analysed {
+    pub document: Document,
+    pub parsed: Vec<Parsed>,
+    pub classes: Vec<Classification>,
+    pub extracted: Vec<Extracted>,
+}
+
+/// An analysed document within a build.
+struct Source<'a> {
+    analysed: &'a Analysed,
+    name: String,
+    /// Each unit's sentence id.
+    ids: Vec<String>,
+}
+
+impl std::ops::Deref for Source<'_> {
+    type Target = Analysed;
+
+    fn deref(&self) -> &Analysed {
+        self.analysed
+    }
+}
+
+pub fn resolve(documents: &[Analysed]) -> Policy {
+    let paths: Vec<&str> = documents.iter().map(|analysed| analysed.document.path.as_str()).collect();
+    let sources: Vec<Source> = documents.iter().zip(short_names(&paths)).map(|(analysed, name)| Source { ids: sentence_ids(analysed, &name), analysed, name }).collect();
+    let mut drafts: Vec<Draft> = sources.par_iter().enumerate().flat_map_iter(|(index, source)| drafts::of_document(index, source)).collect();
+    let exemptions = exceptions::exempt(&sources, &mut drafts);
+    let vocabulary = names::assign_terms(&sources, &mut drafts);
+    let links = exceptions::link(&sources, &mut drafts, &vocabulary);
+    let sentences = outcomes::sentences(&sources, &drafts, &exemptions);
+    outcomes::hold_near_unread(&sources, &sentences, &mut drafts);
+
+    for Draft { rule, separated_from, .. } in &mut drafts {
+        let terms = rule.scopes().map(|(_, scope)| (&scope.term, &scope.words, &scope.except));
+        let id = content_id("r", &(&rule.sentence, rule.effect, rule.origin, terms, &rule.condition, &rule.limit, &*separated_from));
+        rule.id = id;
+    }
+    for (exception, rule) in links {
+        let id = drafts[rule].rule.id.clone();
+        drafts[exception].rule.overrides.insert(id);
+    }
+    attach_duties(&mut drafts);
+    let (mut rules, mut separations, mut seen) = (Vec::new(), Vec::new(), std::collections::HashSet::new());
+    for draft in drafts.into_iter().filter(|draft| seen.insert(draft.rule.id.clone())) {
+        match draft.separated_from {
+            Some(other) => separations.extend(separation(draft.rule, other)),
+            None => rules.push(draft.rule),
+        }
+    }
+    let record = |source: &Source| DocumentRecord { path: source.document.path.clone(), name: source.name.clone(), sha256: source.document.sha256.clone(), warnings: source.document.warnings.clone(), read: true };
+    Policy { documents: sources.iter().map(record).collect(), sentences, rules, separations, vocabulary, tools: BTreeMap::new() }
+}
+
+fn separation(rule: Rule, other: crate::policy::Mention) -> Option<Separation> {
+    let action = crate::policy::Mention { term: rule.action.term?, words: rule.action.words? };
+    Some(Separation { id: rule.id, sentence: rule.sentence, subject: rule.subject, actions: [action, other], resource: rule.resource })
+}
+
+/// A duty comes with a permit when one sentence gives both to the same subject, or the duty says "when doing so".
+fn attach_duties(drafts: &mut [Draft]) {
+    for duty in (0..drafts.len()).filter(|&duty| drafts[duty].rule.effect == Effect::Oblige).collect::<Vec<_>>() {
+        let (id, subject, document) = (drafts[duty].rule.id.clone(), drafts[duty].rule.subject.term.clone(), drafts[duty].document);
+        let units = drafts[duty].unit - usize::from(drafts[duty].follows_access)..=drafts[duty].unit;
+        let near = drafts[..duty].iter_mut().rev().take_while(|draft| draft.document == document && units.contains(&draft.unit));
+        for permit in near.filter(|draft| draft.rule.effect == Effect::Permit && !draft.rule.is_implied() && (subject.is_none() || draft.rule.subject.term == subject)) {
+            permit.rule.duties.insert(id.clone());
+        }
+    }
+}
+
+/// Each path's shortest ending that no other path has.
+pub fn short_names(paths: &[&str]) -> Vec<String> {
+    let ending = |path: &str, parts: usize| {
+        let mut kept: Vec<&str> = path.rsplit(['/', '\\']).take(parts).collect();
+        kept.reverse();
+        kept.join("/")
+    };
+    let name = |(index, path): (usize, &&str)| {
+        let is_own = |parts: &usize| paths.iter().enumerate().all(|(other, its)| other == index || ending(its, *parts) != ending(path, *parts));
+        (1..=path.split(['/', '\\']).count()).find(is_own).map_or_else(|| format!("{path}#{}", index + 1), |parts| ending(path, parts))
+    };
+    paths.iter().enumerate().map(name).collect()
+}
+
+/// A sentence is known by its words and those above it, and not by where it stands.
+fn sentence_ids(analysed: &Analysed, name: &str) -> Vec<String> {
+    let (units, mut seen) = (&analysed.document.units, HashMap::new());
+    let id = |unit: &crate::document::Unit| {
+        let words = (unit.text.as_str(), unit.parent.map(|parent| units[parent].text.as_str()));
+        let repeats = seen.entry((words.0.to_owned(), words.1.map(str::to_owned))).and_modify(|count| *count += 1).or_insert(0);
+        content_id("s", &(name, words, *repeats))
+    };
+    units.iter().map(id).collect()
+}

@@ -1,0 +1,260 @@
+//! From wordings to terms: aliases, terms that documents define differently, and the links between terms.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use super::Source;
+use super::drafts::Draft;
+use crate::extract::{Definition, from_words};
+use crate::policy::wording::{fold, generalisations};
+use crate::policy::{Concept, Condition, Effect, Hierarchy, Inference, Kind, Link, Passage, Scope, Term, TermUse, Vocabulary};
+
+type Key = Vec<String>;
+
+fn noun(words: &str) -> Key {
+    fold(Kind::Resource, words)
+}
+
+/// What the documents say that wordings mean.
+struct Glossary<'a> {
+    sources: &'a [Source<'a>],
+    /// For a short name, each document's long one.
+    aliases: HashMap<Key, BTreeMap<usize, String>>,
+    definers: HashMap<Key, BTreeSet<usize>>,
+}
+
+impl<'a> Glossary<'a> {
+    fn new(sources: &'a [Source<'a>]) -> Self {
+        let mut glossary = Self { sources, aliases: HashMap::new(), definers: HashMap::new() };
+        for (document, _, definition) in definitions(sources) {
+            if let Definition::Alias { short, long } = definition {
+                glossary.aliases.entry(noun(short)).or_default().entry(document).or_insert_with(|| long.clone());
+            }
+        }
+        for (document, _, definition) in definitions(sources) {
+            if let Definition::Term(term) = definition {
+                glossary.definers.entry(noun(&glossary.expanded(document, term))).or_default().insert(document);
+            }
+        }
+        // Each document's "we" and "you" are its own.
+        for pronoun in ["we", "you"] {
+            let users = sources.iter().enumerate().filter(|(_, source)| source.extracted.iter().flat_map(|found| &found.statements).flat_map(|statement| &statement.subjects).any(|subject| subject.words == pronoun));
+            glossary.definers.entry(noun(pronoun)).or_default().extend(users.map(|(document, _)| document));
+        }
+        glossary
+    }
+
+    /// A document's own long name for a short one, or the one on which all documents agree.
+    fn long_name(&self, document: Option<usize>, short: &str) -> Option<&String> {
+        let longs = self.aliases.get(&noun(short))?;
+        document.and_then(|document| longs.get(&document)).or_else(|| longs.values().next().filter(|first| longs.values().all(|other| noun(other) == noun(first))))
+    }
+
+    fn expanded(&self, document: usize, words: &str) -> String {
+        let ending = || words.rsplit_once(' ').and_then(|(modifiers, last)| Some(format!("{modifiers} {}", self.long_name(Some(document), last)?)));
+        self.long_name(Some(document), words).cloned().or_else(ending).unwrap_or_else(|| words.into())
+    }
+
+    /// The wording with its long name, and with its document if another defines it too.
+    fn full(&self, kind: Kind, document: usize, words: &str) -> String {
+        if !matches!(kind, Kind::Role | Kind::Resource) {
+            return words.into();
+        }
+        let words = self.expanded(document, &words.replace('@', " at "));
+        let contested = |key: &Key| self.definers.get(key).is_some_and(|definers| definers.len() > 1 && definers.contains(&document));
+        let key = noun(&words);
+        let qualified = contested(&key) || generalisations(kind, &key).iter().any(|(broader, _)| contested(broader));
+        if qualified { format!("{words}@{}", self.sources[document].name) } else { words }
+    }
+}
+
+fn definitions<'a>(sources: &'a [Source]) -> impl Iterator<Item = (usize, usize, &'a Definition)> {
+    let in_document = |(document, source): (usize, &'a Source)| source.extracted.iter().enumerate().flat_map(move |(unit, found)| found.definitions.iter().map(move |definition| (document, unit, definition)));
+    sources.iter().enumerate().flat_map(in_document)
+}
+
+/// Every wording of one kind, by what it folds to.
+#[derive(Default)]
+struct Wordings(BTreeMap<Key, BTreeSet<String>>);
+
+impl Wordings {
+    fn add(&mut self, kind: Kind, words: String) {
+        self.0.entry(fold(kind, &words)).or_default().insert(words);
+    }
+
+    /// The same term whichever wording came first.
+    fn term(&self, key: &Key) -> Option<Term> {
+        let all = self.0.get(key)?;
+        all.get(&key.join(" ")).or(all.first()).cloned()
+    }
+}
+
+fn each_wording(draft: &mut Draft, mut change: impl FnMut(Kind, &str) -> String) {
+    let rule = &mut draft.rule;
+    for (kind, scope) in [(Kind::Role, &mut rule.subject), (Kind::Action, &mut rule.action), (Kind::Resource, &mut rule.resource)] {
+        scope.term = scope.term.as_deref().map(|words| change(kind, words));
+        scope.except = scope.except.iter().map(|words| change(kind, words)).collect();
+    }
+    rule.condition = rule.condition.clone().map_atoms(&mut |atom| match atom {
+        Condition::Purpose(words) => Condition::Purpose(change(Kind::Purpose, &words)),
+        Condition::Recipient(words) => Condition::Recipient(change(Kind::Role, &words)),
+        other => other,
+    });
+    draft.separated_from.iter_mut().for_each(|other| other.term = change(Kind::Action, &other.term));
+}
+
+/// A link as the text states it, before it is known which kind of term it joins.
+struct Stated {
+    narrower: String,
+    broader: String,
+    /// `None` says that there is no link.
+    passage: Option<Passage>,
+    sentence: String,
+}
+
+/// Replaces the drafts' wordings by terms.
+pub fn assign_terms(sources: &[Source], drafts: &mut [Draft]) -> Vocabulary {
+    let glossary = Glossary::new(sources);
+    let mut wordings: [Wordings; 4] = Default::default();
+    for draft in drafts.iter_mut() {
+        let document = draft.document;
+        each_wording(draft, |kind, words| {
+            let full = glossary.full(kind, document, words);
+            wordings[kind as usize].add(kind, full.clone());
+            full
+        });
+    }
+    let stated = stated_links(&glossary, drafts);
+    let linked = spread(&stated, &mut wordings);
+    for kind in [Kind::Role, Kind::Resource] {
+        // The plain wording of a qualified term stands above it, so that a prohibition on it reaches every sense.
+        let plain: Vec<String> = wordings[kind as usize].0.values().flatten().filter_map(|words| Some(words.split_once('@')?.0.to_owned())).collect();
+        plain.into_iter().for_each(|words| wordings[kind as usize].add(kind, words));
+    }
+    let term = |kind: Kind, words: &str| wordings[kind as usize].term(&fold(kind, words)).unwrap_or_else(|| words.into());
+    drafts.iter_mut().for_each(|draft| each_wording(draft, term));
+
+    let vocabulary = Vocabulary::from_fn(|kind| {
+        let own = &wordings[kind as usize];
+        let mut concepts: BTreeMap<Term, Concept> = own.0.keys().filter_map(|key| Some((own.term(key)?, Concept::default()))).collect();
+        add_aliases(&glossary, kind, own, &mut concepts);
+        let stated = linked[kind as usize].iter().map(|&index| &stated[index]).map(|link| (term(kind, &link.narrower), term(kind, &link.broader), link));
+        let mut links = modifier_links(kind, own);
+        for (narrower, broader, link) in stated.filter(|(narrower, broader, _)| narrower != broader) {
+            links.retain(|known| known.sentence.is_some() || known.narrower != narrower || known.broader != broader);
+            links.extend(link.passage.map(|passage| Link { narrower, broader, passage, sentence: Some(link.sentence.clone()) }));
+        }
+        if kind == Kind::Resource {
+            link_exclusions(drafts, &concepts, &mut links);
+            widen(sources, drafts, &mut concepts, &mut links);
+        }
+        Hierarchy::new(kind, concepts, links)
+    });
+    for kind in [Kind::Role, Kind::Resource] {
+        let denied = linked[kind as usize].iter().map(|&index| &stated[index]).filter(|link| link.passage.is_none());
+        denied.for_each(|link| exclude(drafts, &vocabulary, kind, &term(kind, &link.narrower), &term(kind, &link.broader), &link.sentence));
+    }
+    vocabulary
+}
+
+fn stated_links(glossary: &Glossary, drafts: &[Draft]) -> Vec<Stated> {
+    let link = |document: usize, unit: usize, [narrower, broader]: [&String; 2], passage| Stated {
+        narrower: glossary.full(Kind::Resource, document, narrower),
+        broader: glossary.full(Kind::Resource, document, broader),
+        passage,
+        sentence: glossary.sources[document].ids[unit].clone(),
+    };
+    let defined = definitions(glossary.sources).filter_map(|(document, unit, definition)| match definition {
+        Definition::Beneath { narrower, broader, sure } => Some(link(document, unit, [narrower, broader], Some(if *sure { Passage::Stated } else { Passage::Modifier }))),
+        Definition::NotBeneath { narrower, broader } => Some(link(document, unit, [narrower, broader], None)),
+        _ => None,
+    });
+    let examples = drafts.iter().flat_map(|draft| draft.examples.iter().map(|(_, narrower, broader)| link(draft.document, draft.unit, [narrower, broader], Some(Passage::Stated))));
+    defined.chain(examples).filter(|link| !link.narrower.is_empty() && !link.broader.is_empty()).collect()
+}
+
+/// Gives each stated link to the kinds whose terms it touches, and its terms with it. Returns the links by kind.
+fn spread(stated: &[Stated], wordings: &mut [Wordings; 4]) -> [BTreeSet<usize>; 4] {
+    let mut linked: [BTreeSet<usize>; 4] = Default::default();
+    let take = |kind: Kind, index: usize, wordings: &mut [Wordings; 4], linked: &mut [BTreeSet<usize>; 4]| {
+        linked[kind as usize].insert(index);
+        [&stated[index].narrower, &stated[index].broader].into_iter().for_each(|words| wordings[kind as usize].add(kind, words.clone()));
+    };
+    let keys: Vec<[Key; 2]> = stated.iter().map(|link| [noun(&link.narrower), noun(&link.broader)]).collect();
+    for (index, link) in stated.iter().enumerate().filter(|(_, link)| link.passage.is_some()) {
+        take(if from_words(&link.narrower).is_actor { Kind::Role } else { Kind::Resource }, index, wordings, &mut linked);
+    }
+    for kind in [Kind::Role, Kind::Resource, Kind::Purpose] {
+        let is_known = |key: &Key, wordings: &[Wordings; 4]| wordings[kind as usize].0.contains_key(&if kind == Kind::Purpose { fold(kind, &key.join(" ")) } else { key.clone() });
+        loop {
+            let touches = |index: &usize| !linked[kind as usize].contains(index) && if stated[*index].passage.is_some() { keys[*index].iter().any(|key| is_known(key, wordings)) } else { is_known(&keys[*index][1], wordings) };
+            let reached: Vec<usize> = (0..stated.len()).filter(touches).collect();
+            if reached.is_empty() {
+                break;
+            }
+            reached.into_iter().for_each(|index| take(kind, index, wordings, &mut linked));
+        }
+    }
+    linked
+}
+
+fn add_aliases(glossary: &Glossary, kind: Kind, wordings: &Wordings, concepts: &mut BTreeMap<Term, Concept>) {
+    for (document, _, definition) in definitions(glossary.sources).filter(|_| matches!(kind, Kind::Role | Kind::Resource)) {
+        let Definition::Alias { short, long } = definition else { continue };
+        let term = wordings.term(&fold(kind, &glossary.full(kind, document, long)));
+        // A short name that documents use differently would let a request pick either meaning.
+        if let Some(concept) = term.and_then(|term| concepts.get_mut(&term)).filter(|_| glossary.long_name(None, short).is_some() && !wordings.0.contains_key(&fold(kind, short))) {
+            concept.aliases.insert(short.clone());
+        }
+    }
+}
+
+fn modifier_links(kind: Kind, wordings: &Wordings) -> BTreeSet<Link> {
+    let links = |key: &Key| {
+        let narrower = wordings.term(key).unwrap_or_default();
+        let known = generalisations(kind, key).into_iter().filter_map(|(broader, passage)| Some((wordings.term(&broader)?, passage)));
+        known.map(|(broader, passage)| Link { narrower: narrower.clone(), broader, passage, sentence: None }).collect::<Vec<_>>()
+    };
+    wordings.0.keys().flat_map(links).collect()
+}
+
+/// "Customer data except tax forms" says that tax forms are customer data.
+fn link_exclusions(drafts: &[Draft], concepts: &BTreeMap<Term, Concept>, links: &mut BTreeSet<Link>) {
+    for rule in drafts.iter().map(|draft| &draft.rule) {
+        for (broader, narrower) in rule.resource.term.iter().flat_map(|term| rule.resource.except.iter().map(move |excluded| (term, excluded))) {
+            if narrower != broader && concepts.contains_key(narrower) && !links.iter().any(|link| link.narrower == *narrower && link.broader == *broader) {
+                links.insert(Link { narrower: narrower.clone(), broader: broader.clone(), passage: Passage::Modifier, sentence: Some(rule.sentence.clone()) });
+            }
+        }
+    }
+}
+
+/// A prohibition whose resource is unknown covers the resources of its own document.
+fn widen(sources: &[Source], drafts: &mut [Draft], concepts: &mut BTreeMap<Term, Concept>, links: &mut BTreeSet<Link>) {
+    for in_document in drafts.chunk_by_mut(|a, b| a.document == b.document) {
+        let stand_in = format!("the resources of {}", sources[in_document[0].document].name);
+        let resources: BTreeSet<Term> = in_document.iter().filter_map(|draft| draft.rule.resource.term.clone()).collect();
+        for draft in in_document.iter_mut().filter(|draft| draft.widened && draft.rule.effect == Effect::Deny) {
+            draft.rule.resource.term = Some(stand_in.clone());
+            draft.rule.inferences.insert(Inference { note: "it names no resource, so it covers those of its document".into(), evidence: None, confidence: 40 });
+            if concepts.insert(stand_in.clone(), Concept { stand_in: true, ..Concept::default() }).is_none() {
+                links.extend(resources.iter().map(|resource| Link { narrower: resource.clone(), broader: stand_in.clone(), passage: Passage::Modifier, sentence: None }));
+            }
+        }
+    }
+}
+
+/// "Staff means nurses, but not agency nurses": rules on staff must not reach agency nurses by way of nurses.
+fn exclude(drafts: &mut [Draft], vocabulary: &Vocabulary, kind: Kind, narrower: &Term, broader: &Term, sentence: &str) {
+    let hierarchy = &vocabulary[kind];
+    if !hierarchy.inherits_prohibitions(&TermUse::Exactly(narrower.clone()), broader) {
+        return;
+    }
+    for rule in drafts.iter_mut().map(|draft| &mut draft.rule) {
+        let scope: &mut Scope = if kind == Kind::Role { &mut rule.subject } else { &mut rule.resource };
+        let through = |term: &Term| term == broader || rule.effect == Effect::Permit && hierarchy.inherits_permits(&TermUse::Exactly(broader.clone()), term);
+        if scope.term.as_ref().is_some_and(through) {
+            scope.except.insert(narrower.clone());
+            rule.inferences.insert(Inference { note: format!("{narrower} is not {broader}"), evidence: Some(sentence.into()), confidence: 90 });
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! A policy as RDF in the embedded store, and back.
+
+mod formats;
+mod names;
+mod read;
+mod remote;
+mod sparql;
+mod write;
+
+use std::sync::OnceLock;
+
+use oxigraph::io::{RdfFormat, RdfParser};
+use oxigraph::model::Quad;
+
+pub use formats::Notation;
+pub use names::{ID_ESCAPES, PREFIXES, local_id, word};
+pub use remote::Endpoint;
+pub use sparql::{Answers, Sparql, Table};
+
+use crate::error::{Error, Result};
+use crate::policy::Policy;
+
+/// The version of the graph's shape. A later release reads every earlier one.
+pub const FORMAT: i64 = 1;
+
+pub struct Store {
+    quads: Vec<Quad>,
+    /// Built on the first query, since deciding needs none.
+    indexed: OnceLock<oxigraph::store::Store>,
+}
+
+impl Store {
+    pub fn from_policy(policy: &Policy) -> Self {
+        Self { quads: write::quads(policy), indexed: OnceLock::new() }
+    }
+
+    /// Reads N-Quads or Turtle, as `name` ends.
+    pub fn parse(name: &str, bytes: &[u8]) -> Result<Self> {
+        let format = if name.ends_with(".nq") { RdfFormat::NQuads } else { RdfFormat::Turtle };
+        let quads = RdfParser::from_format(format).for_slice(bytes).collect::<Result<_, _>>().map_err(|error| Error::input(name, error))?;
+        Ok(Self { quads, indexed: OnceLock::new() })
+    }
+
+    pub fn to_policy(&self) -> Result<Policy, String> {
+        read::policy(&self.quads)
+    }
+
+    /// The concepts of a SKOS vocabulary: each one's preferred label, its other labels and its broader concepts' labels.
+    pub fn to_concepts(&self) -> Vec<(String, Vec<String>, Vec<String>)> {
+        read::concepts(&self.quads)
+    }
+
+    pub fn len(&self) -> usize {
+        self.quads.len()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::policy::generate;
+
+    #[test]
+    fn a_policy_survives_rdf_whole() {
+        for seed in 0..40 {
+            let policy = generate::policy(seed, 12);
+            let store = Store::from_policy(&policy);
+            for (name, notation) in [("p.nq", Notation::NQuads), ("p.ttl", Notation::Turtle)] {
+                let read = Store::parse(name, store.serialise(notation).unwrap().as_bytes()).unwrap();
+                assert_eq!(read.to_policy().unwrap(), policy, "seed {seed} as {name}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_newer_format_is_refused() {
+        let text = Store::from_policy(&generate::policy(1, 2)).serialise(Notation::NQuads).unwrap().replace("<urn:ordain:format> \"1\"", "<urn:ordain:format> \"2\"");
+        assert!(Store::parse("p.nq", text.as_bytes()).unwrap().to_policy().unwrap_err().contains("upgrade ordain"));
+    }
+}

@@ -1,0 +1,225 @@
+//! A policy from its quads, whatever graphs they are in.
+
+use std::collections::{BTreeSet, HashMap};
+
+use oxigraph::model::{NamedOrBlankNode, Quad, Term};
+
+use super::names::{SCOPES, expand, from_word, local_id, word};
+use crate::policy::{Comparison, Concept, Condition, DocumentRecord, Effect, Fact, Hierarchy, Inference, Limit, Link, Mention, Origin, Policy, Remark, Rule, Scope, Sentence, Separation, Span, Vocabulary};
+
+/// Deeper conditions are a cycle.
+const DEEPEST: usize = 64;
+
+struct Graph<'a> {
+    about: HashMap<&'a str, Vec<(&'a str, &'a Term)>>,
+    of_class: HashMap<&'a str, BTreeSet<&'a str>>,
+}
+
+#[derive(Clone, Copy)]
+struct Node<'a> {
+    graph: &'a Graph<'a>,
+    iri: &'a str,
+}
+
+fn lexical(term: &Term) -> &str {
+    match term {
+        Term::NamedNode(node) => node.as_str(),
+        Term::BlankNode(node) => node.as_str(),
+        Term::Literal(literal) => literal.value(),
+    }
+}
+
+impl<'a> Graph<'a> {
+    fn new(quads: &'a [Quad]) -> Self {
+        let (mut graph, is_a) = (Self { about: HashMap::new(), of_class: HashMap::new() }, expand("rdf:type"));
+        for quad in quads {
+            let subject = match &quad.subject {
+                NamedOrBlankNode::NamedNode(node) => node.as_str(),
+                NamedOrBlankNode::BlankNode(node) => node.as_str(),
+            };
+            graph.about.entry(subject).or_default().push((quad.predicate.as_str(), &quad.object));
+            if quad.predicate.as_str() == is_a {
+                graph.of_class.entry(lexical(&quad.object)).or_default().insert(subject);
+            }
+        }
+        graph
+    }
+
+    /// The members of some classes, in the order in which they were written.
+    fn all(&'a self, classes: &[&str]) -> Vec<Node<'a>> {
+        let members = classes.iter().filter_map(|class| self.of_class.get(expand(class).as_str())).flatten();
+        let mut nodes: Vec<Node> = members.map(|iri| Node { graph: self, iri }).collect();
+        nodes.sort_by_cached_key(|node| node.parsed::<usize>("position"));
+        nodes
+    }
+}
+
+impl<'a> Node<'a> {
+    fn values(self, predicate: &str) -> impl Iterator<Item = &'a str> + use<'a> {
+        let predicate = expand(predicate);
+        self.graph.about.get(self.iri).into_iter().flatten().filter(move |(own, _)| *own == predicate).map(|(_, object)| lexical(object))
+    }
+
+    fn value(self, predicate: &str) -> Option<&'a str> {
+        self.values(predicate).next()
+    }
+
+    fn text(self, predicate: &str) -> Option<String> {
+        self.value(predicate).map(str::to_owned)
+    }
+
+    fn parsed<T: std::str::FromStr>(self, predicate: &str) -> Option<T> {
+        self.value(predicate)?.parse().ok()
+    }
+
+    fn nodes(self, predicate: &str) -> impl Iterator<Item = Self> + use<'a> {
+        self.values(predicate).map(move |iri| Self { iri, ..self })
+    }
+
+    fn ids(self, predicate: &str) -> impl Iterator<Item = String> + use<'a> {
+        self.nodes(predicate).filter_map(Self::id)
+    }
+
+    fn id(self) -> Option<String> {
+        local_id(self.iri).map(|(_, id)| id)
+    }
+
+    fn is(self, class: &str) -> bool {
+        let class = expand(class);
+        self.values("rdf:type").any(|own| own == class)
+    }
+
+    fn span(self, predicate: &str) -> Option<Span> {
+        self.nodes(predicate).find_map(|selector| Some(Span::new(selector.parsed("oa:start")?, selector.parsed("oa:end")?)))
+    }
+}
+
+fn each<'a, T>(nodes: Vec<Node<'a>>, read: impl Fn(Node<'a>) -> Option<T>) -> Result<Vec<T>, String> {
+    nodes.into_iter().map(|node| read(node).ok_or_else(|| format!("<{}> lacks a property that ontologies/shapes.ttl requires", node.iri))).collect()
+}
+
+pub fn policy(quads: &[Quad]) -> Result<Policy, String> {
+    let graph = Graph::new(quads);
+    let build = Node { graph: &graph, iri: "urn:ordain:build" };
+    match build.parsed::<i64>("format") {
+        None => return Err("it is not a graph that ordain wrote".into()),
+        Some(format) if format > super::FORMAT => return Err(format!("its format {format} is newer than this ordain reads; upgrade ordain")),
+        Some(_) => {}
+    }
+    let links = each(graph.all(&["Link"]), link)?;
+    Ok(Policy {
+        documents: each(graph.all(&["Document"]), document)?,
+        sentences: each(graph.all(&["Sentence", "Heading"]), sentence)?,
+        rules: each(graph.all(&["odrl:Permission", "odrl:Prohibition", "odrl:Duty"]), rule)?,
+        separations: each(graph.all(&["Separation"]), separation)?,
+        vocabulary: Vocabulary::from_fn(|kind| {
+            let own = |sort: &str| sort == word(&kind);
+            let concepts = graph.all(&["skos:Concept"]).into_iter().filter_map(|node| {
+                let (_, term) = local_id(node.iri).filter(|(sort, _)| own(sort))?;
+                Some((term, Concept { aliases: node.values("skos:altLabel").map(str::to_owned).collect(), stand_in: node.is("StandIn") }))
+            });
+            Hierarchy::new(kind, concepts.collect(), links.iter().filter(|(sort, _)| own(sort)).map(|(_, link)| link.clone()).collect())
+        }),
+        tools: build.nodes("prov:wasAssociatedWith").filter_map(|tool| tool.id().zip(tool.text("version"))).collect(),
+    })
+}
+
+pub fn concepts(quads: &[Quad]) -> Vec<(String, Vec<String>, Vec<String>)> {
+    let graph = Graph::new(quads);
+    let mut subjects: Vec<Node> = graph.about.keys().map(|iri| Node { graph: &graph, iri }).collect();
+    subjects.sort_by_key(|node| node.iri);
+    let concept = |node: Node| {
+        let from_above = subjects.iter().filter(|other| other.values("skos:narrower").any(|narrower| narrower == node.iri)).copied();
+        let broader = node.nodes("skos:broader").chain(from_above).filter_map(|broader| broader.text("skos:prefLabel"));
+        Some((node.text("skos:prefLabel")?, node.values("skos:altLabel").map(str::to_owned).collect(), broader.collect()))
+    };
+    subjects.iter().copied().filter_map(concept).collect()
+}
+
+fn link(node: Node<'_>) -> Option<(&str, Link)> {
+    let (sort, narrower) = local_id(node.value("narrower")?)?;
+    Some((sort, Link { narrower, broader: node.ids("broader").next()?, passage: from_word(node.value("passage")?)?, sentence: node.ids("prov:wasDerivedFrom").next() }))
+}
+
+fn document(node: Node) -> Option<DocumentRecord> {
+    let warnings = node.values("warning").map(str::to_owned).collect();
+    Some(DocumentRecord { path: node.text("path")?, name: node.id()?, sha256: node.text("sha256")?, warnings, read: node.parsed("wasRead")? })
+}
+
+fn sentence(node: Node) -> Option<Sentence> {
+    let defined = node.values("defines").map(|term| Remark::Defines(term.into()));
+    Some(Sentence {
+        id: node.id()?,
+        doc: node.nodes("oa:hasSource").next()?.text("path")?,
+        line: node.parsed("line"),
+        page: node.parsed("page"),
+        section: node.text("section"),
+        span: node.span("oa:hasSelector"),
+        text: node.nodes("oa:hasSelector").find_map(|selector| selector.text("oa:exact"))?,
+        parent: node.ids("under").next(),
+        heading: node.is("Heading"),
+        class: from_word(node.value("class")?)?,
+        confidence: node.parsed("confidence")?,
+        statement_type: node.value("statementType").and_then(from_word),
+        access: node.parsed("concernsAccess")?,
+        outcome: from_word(node.value("outcome")?)?,
+        remarks: defined.chain(node.values("citesMissingSection").map(|section| Remark::CitesMissing(section.into()))).collect(),
+    })
+}
+
+fn scope(node: Node, slot: usize) -> Option<Scope> {
+    let (kind, [of_term, of_except, of_words, of_span]) = SCOPES[slot];
+    let named = node.value(of_term)?;
+    // A term that cannot be read must not become "everything".
+    let term = if named == super::names::everything(kind).as_str() { None } else { Some(local_id(named)?.1) };
+    Some(Scope { term, words: node.text(of_words), span: node.span(of_span), except: node.nodes(of_except).map(Node::id).collect::<Option<_>>()? })
+}
+
+fn rule(node: Node) -> Option<Rule> {
+    let effect = if node.is("odrl:Prohibition") { Effect::Deny } else if node.is("odrl:Duty") { Effect::Oblige } else { Effect::Permit };
+    let inference = |step: Node| Some(Inference { note: step.text("rdfs:comment")?, evidence: step.ids("prov:used").next(), confidence: step.parsed("confidence")? });
+    let limit = |kind: &str| Some(Limit { kind: from_word(kind)?, minutes: node.parsed("limitMinutes")?, words: node.text("limitWords")? });
+    let mut held_because: BTreeSet<String> = node.values("heldBecause").map(str::to_owned).collect();
+    held_because.extend((node.value("status")? != "enforced" && held_because.is_empty()).then(|| "its status is held".into()));
+    Some(Rule {
+        id: node.id()?,
+        origin: node.value("origin").map_or(Some(Origin::Stated), from_word)?,
+        condition: Condition::all(node.nodes("odrl:constraint").map(|constraint| condition(constraint, 0)).collect::<Option<Vec<_>>>()?),
+        limit: node.value("limitKind").map_or(Some(None), |kind| limit(kind).map(Some))?,
+        duties: node.ids("odrl:duty").collect(),
+        overrides: node.ids("overrides").collect(),
+        held_because,
+        patterns: node.text("pattern").unwrap_or_default(),
+        inferences: node.nodes("inference").map(inference).collect::<Option<_>>()?,
+        ..Rule::new(effect, &node.ids("prov:wasDerivedFrom").next()?, [scope(node, 0)?, scope(node, 1)?, scope(node, 2)?])
+    })
+}
+
+fn separation(node: Node) -> Option<Separation> {
+    let action = |name: &str| Some(Mention { term: node.ids(name).next()?, words: node.text(&format!("{name}Words"))? });
+    let actions = [action("firstAction")?, action("secondAction")?];
+    Some(Separation { id: node.id()?, sentence: node.ids("prov:wasDerivedFrom").next()?, subject: scope(node, 0)?, actions, resource: scope(node, 2)? })
+}
+
+fn condition(node: Node, depth: usize) -> Option<Condition> {
+    let parts = |predicate: &str| node.nodes(predicate).map(|part| condition(part, depth + 1)).collect::<Option<Vec<_>>>().filter(|parts| !parts.is_empty());
+    if node.is("odrl:LogicalConstraint") {
+        let negated = || parts("not")?.pop().map(Condition::negated);
+        return (depth < DEEPEST).then(|| parts("odrl:and").map(Condition::all).or_else(|| parts("odrl:or").map(Condition::any)).or_else(negated))?;
+    }
+    let (left, right) = (node.nodes("odrl:leftOperand").next()?, node.value("odrl:rightOperand")?);
+    let comparison = if node.value("odrl:operator")? == expand("odrl:lteq") { Comparison::AtMost } else { Comparison::AtLeast };
+    let minutes = |clock: &str| Some(clock.get(..2)?.parse::<u16>().ok()? * 60 + clock.get(3..5)?.parse::<u16>().ok()?).filter(|minutes| *minutes < 1440);
+    Some(match left.iri.rsplit(['/', ':']).next()? {
+        _ if left.value("factType").is_some() => {
+            let fact = Fact::new(&left.id()?, from_word(left.value("factType")?)?, left.value("rdfs:label")?);
+            if right == "true" { Condition::Fact(fact) } else { Condition::Quantity(fact, comparison, (right.parse::<f64>().ok()? * 100.0).round() as i64) }
+        }
+        "timeOfDay" => Condition::between(minutes(right)?, minutes(node.value("until")?)?),
+        "weekday" => Condition::Weekdays(node.values("odrl:rightOperand").map(|day| day.parse().ok()).collect::<Option<_>>()?),
+        "dateTime" => Condition::Date(comparison, right.parse().ok()?),
+        "purpose" => Condition::Purpose(local_id(right)?.1),
+        "recipient" => Condition::Recipient(local_id(right)?.1),
+        _ => return None,
+    })
+}

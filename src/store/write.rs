@@ -1,0 +1,303 @@
+//! A policy as quads. `ontologies/ordain.ttl` describes every name used here.
+
+use std::collections::{HashMap, HashSet};
+
+use oxigraph::model::{Literal, NamedNode, Quad, Term};
+
+use super::names::{SCOPES, everything, individual, node, term, word};
+use crate::policy::{Case, Comparison, Condition, Dimension, Effect, Fact, Kind, Lean, Passage, Policy, Remark, Rule, Scope, Sentence, Span, content_id};
+
+struct Writer<'a> {
+    policy: &'a Policy,
+    quads: Vec<Quad>,
+    graph: NamedNode,
+    /// Conditions, cases and facts that the current graph already describes.
+    described: HashSet<(NamedNode, NamedNode)>,
+}
+
+fn number(value: usize) -> Literal {
+    Literal::from(value as i64)
+}
+
+fn text(value: &str) -> Literal {
+    Literal::new_simple_literal(value)
+}
+
+fn part(owner: &NamedNode, name: &str) -> NamedNode {
+    NamedNode::new_unchecked(format!("{}:{name}", owner.as_str()))
+}
+
+pub fn quads(policy: &Policy) -> Vec<Quad> {
+    let mut writer = Writer { policy, quads: Vec::new(), graph: node("build"), described: HashSet::new() };
+    writer.build();
+    writer.graph = node("vocabulary");
+    Kind::ALL.into_iter().for_each(|kind| writer.hierarchy(kind));
+
+    let documents: HashMap<&str, NamedNode> = policy.documents.iter().map(|document| (document.path.as_str(), individual("document", &document.name))).collect();
+    let graphs: HashMap<&str, &NamedNode> = policy.sentences.iter().filter_map(|sentence| Some((sentence.id.as_str(), documents.get(sentence.doc.as_str())?))).collect();
+    let graph_of = |sentence: &str| graphs.get(sentence).map_or_else(|| node("build"), |&graph| graph.clone());
+    for (position, sentence) in policy.sentences.iter().enumerate() {
+        writer.graph = graph_of(&sentence.id);
+        writer.sentence(position, sentence);
+    }
+    for (position, rule) in policy.rules.iter().enumerate() {
+        writer.graph = graph_of(&rule.sentence);
+        writer.rule(position, rule);
+    }
+    for (position, separation) in policy.separations.iter().enumerate() {
+        writer.graph = graph_of(&separation.sentence);
+        let own = individual("separation", &separation.id);
+        writer.typed(&own, "Separation");
+        writer.add(&own, "position", number(position));
+        writer.add(&own, "prov:wasDerivedFrom", individual("sentence", &separation.sentence));
+        writer.scope(&own, 0, &separation.subject);
+        writer.scope(&own, 2, &separation.resource);
+        for (action, [of_term, of_words]) in separation.actions.iter().zip([["firstAction", "firstActionWords"], ["secondAction", "secondActionWords"]]) {
+            writer.add(&own, of_term, term(Kind::Action, &action.term));
+            writer.add(&own, of_words, text(&action.words));
+        }
+    }
+    writer.quads
+}
+
+impl Writer<'_> {
+    fn add(&mut self, subject: &NamedNode, predicate: &str, object: impl Into<Term>) {
+        self.quads.push(Quad::new(subject.clone(), node(predicate), object, self.graph.clone()));
+    }
+
+    fn add_all<T: Into<Term>>(&mut self, subject: &NamedNode, predicate: &str, objects: impl IntoIterator<Item = T>) {
+        objects.into_iter().for_each(|object| self.add(subject, predicate, object));
+    }
+
+    fn typed(&mut self, subject: &NamedNode, class: &str) {
+        self.add(subject, "rdf:type", node(class));
+    }
+
+    fn is_new(&mut self, subject: &NamedNode) -> bool {
+        self.described.insert((self.graph.clone(), subject.clone()))
+    }
+
+    fn build(&mut self) {
+        let build = node("build");
+        self.typed(&build, "prov:Activity");
+        self.add(&build, "format", Literal::from(super::FORMAT));
+        for (name, version) in &self.policy.tools {
+            let tool = individual("tool", name);
+            self.add(&build, "prov:wasAssociatedWith", tool.clone());
+            self.typed(&tool, "prov:SoftwareAgent");
+            self.add(&tool, "version", text(version));
+        }
+        for (position, document) in self.policy.documents.iter().enumerate() {
+            let own = individual("document", &document.name);
+            self.graph = own.clone();
+            self.typed(&own, "Document");
+            self.typed(&own, "odrl:Set");
+            self.add(&own, "odrl:uid", own.clone());
+            self.add(&own, "odrl:profile", node("profile"));
+            self.add(&own, "prov:wasGeneratedBy", build.clone());
+            self.add(&own, "position", number(position));
+            self.add(&own, "path", text(&document.path));
+            self.add(&own, "sha256", text(&document.sha256));
+            self.add(&own, "wasRead", Literal::from(document.read));
+            self.add_all(&own, "warning", document.warnings.iter().map(|warning| text(warning)));
+        }
+    }
+
+    fn hierarchy(&mut self, kind: Kind) {
+        let (hierarchy, all) = (&self.policy.vocabulary[kind], everything(kind));
+        for (name, concept) in &hierarchy.concepts {
+            let own = term(kind, name);
+            self.typed(&own, "skos:Concept");
+            self.typed(&own, if concept.stand_in { "StandIn" } else { ["Role", "Action", "Resource", "Purpose"][kind as usize] });
+            self.add(&own, "skos:prefLabel", text(name));
+            self.add_all(&own, "skos:altLabel", concept.aliases.iter().map(|alias| text(alias)));
+            // The closure is stored, since property paths are ten times slower.
+            for (ancestor, permits) in hierarchy.above(name).map(|(ancestor, permits)| (term(kind, ancestor), permits)).chain([(all.clone(), true)]) {
+                self.add_all(&own, "inheritsPermitsFrom", permits.then(|| ancestor.clone()));
+                self.add(&own, "inheritsProhibitionsFrom", ancestor);
+            }
+        }
+        self.add(&all, "inheritsPermitsFrom", all.clone());
+        self.add(&all, "inheritsProhibitionsFrom", all.clone());
+        for link in &hierarchy.links {
+            let (own, narrower, broader) = (individual("link", &content_id("l", &(kind, link))), term(kind, &link.narrower), term(kind, &link.broader));
+            self.add(&narrower, if link.passage == Passage::Modifier { "modifies" } else { "skos:broader" }, broader.clone());
+            self.typed(&own, "Link");
+            self.add(&own, "narrower", narrower);
+            self.add(&own, "broader", broader);
+            self.add(&own, "passage", text(&word(&link.passage)));
+            self.add_all(&own, "prov:wasDerivedFrom", link.sentence.iter().map(|sentence| individual("sentence", sentence)));
+        }
+    }
+
+    fn position_selector(&mut self, owner: &NamedNode, predicate: &str, class: &str, span: Option<Span>) {
+        if let Some(span) = span {
+            let own = part(owner, predicate.rsplit(':').next().unwrap_or_default());
+            self.add(owner, predicate, own.clone());
+            self.typed(&own, class);
+            self.add(&own, "oa:start", number(span.start));
+            self.add(&own, "oa:end", number(span.end));
+        }
+    }
+
+    fn sentence(&mut self, position: usize, sentence: &Sentence) {
+        let own = individual("sentence", &sentence.id);
+        let quote = part(&own, "quote");
+        self.typed(&own, if sentence.heading { "Heading" } else { "Sentence" });
+        self.add(&own, "oa:hasSource", self.graph.clone());
+        self.add(&own, "oa:hasSelector", quote.clone());
+        self.typed(&quote, "oa:TextQuoteSelector");
+        self.add(&quote, "oa:exact", text(&sentence.text));
+        self.position_selector(&own, "oa:hasSelector", "oa:DataPositionSelector", sentence.span);
+        self.add(&own, "position", number(position));
+        self.add_all(&own, "line", sentence.line.map(number));
+        self.add_all(&own, "page", sentence.page.map(number));
+        self.add_all(&own, "section", sentence.section.as_deref().map(text));
+        self.add_all(&own, "under", sentence.parent.iter().map(|parent| individual("sentence", parent)));
+        self.add(&own, "class", text(&word(&sentence.class)));
+        self.add(&own, "confidence", number(sentence.confidence.into()));
+        self.add_all(&own, "statementType", sentence.statement_type.iter().map(|kind| text(&word(kind))));
+        self.add(&own, "concernsAccess", Literal::from(sentence.access));
+        self.add(&own, "outcome", text(&word(&sentence.outcome)));
+        for remark in &sentence.remarks {
+            match remark {
+                Remark::Defines(words) => self.add(&own, "defines", text(words)),
+                Remark::CitesMissing(section) => self.add(&own, "citesMissingSection", text(section)),
+            }
+        }
+    }
+
+    fn scope(&mut self, owner: &NamedNode, slot: usize, scope: &Scope) {
+        let (kind, [of_term, of_except, of_words, of_span]) = SCOPES[slot];
+        self.add(owner, of_term, scope.term.as_ref().map_or_else(|| everything(kind), |name| term(kind, name)));
+        self.add_all(owner, of_except, scope.except.iter().map(|name| term(kind, name)));
+        self.add_all(owner, of_words, scope.words.as_deref().map(text));
+        self.position_selector(owner, of_span, "oa:DataPositionSelector", scope.span);
+    }
+
+    fn rule(&mut self, position: usize, rule: &Rule) {
+        let (own, document) = (individual("rule", &rule.id), self.graph.clone());
+        let (class, membership, lean) = match rule.effect {
+            Effect::Permit => ("odrl:Permission", "odrl:permission", Lean::Narrow),
+            Effect::Deny => ("odrl:Prohibition", "odrl:prohibition", Lean::Wide),
+            Effect::Oblige => ("odrl:Duty", "odrl:obligation", Lean::Narrow),
+        };
+        // An ODRL processor must not find a held permit among the document's permissions.
+        self.add(&document, if rule.held_because.is_empty() { membership } else { "heldRule" }, own.clone());
+        self.typed(&own, class);
+        self.add(&own, "position", number(position));
+        self.add(&own, "rdfs:label", text(&rule.to_string()));
+        self.add(&own, "prov:wasDerivedFrom", individual("sentence", &rule.sentence));
+        self.add(&own, "status", text(&word(&rule.status())));
+        self.add(&own, "origin", text(&word(&rule.origin)));
+        self.add(&own, "pattern", text(&rule.patterns));
+        self.add_all(&own, "heldBecause", rule.held_because.iter().map(|reason| text(reason)));
+        rule.scopes().into_iter().enumerate().for_each(|(slot, (_, scope))| self.scope(&own, slot, scope));
+        self.add_all(&own, "overrides", rule.overrides.iter().map(|id| individual("rule", id)));
+        self.add_all(&own, "odrl:duty", rule.duties.iter().map(|id| individual("rule", id)));
+        if let Some(limit) = &rule.limit {
+            self.add(&own, "limitKind", text(&word(&limit.kind)));
+            self.add(&own, "limitMinutes", Literal::from(limit.minutes));
+            self.add(&own, "limitWords", text(&limit.words));
+        }
+        for inference in &rule.inferences {
+            let step = individual("inference", &content_id("i", inference));
+            self.add(&own, "inference", step.clone());
+            if self.is_new(&step) {
+                self.typed(&step, "Inference");
+                self.add(&step, "rdfs:comment", text(&inference.note));
+                self.add(&step, "confidence", number(inference.confidence.into()));
+                self.add_all(&step, "prov:used", inference.evidence.iter().map(|sentence| individual("sentence", sentence)));
+            }
+        }
+        if !rule.condition.is_always() {
+            let condition = self.condition(&rule.condition);
+            self.add(&own, "odrl:constraint", condition);
+        }
+        for case in rule.condition.cases(&self.policy.vocabulary, lean) {
+            let case = self.case(&case);
+            self.add(&own, "holdsIn", case);
+        }
+    }
+
+    fn fact(&mut self, fact: &Fact) -> NamedNode {
+        let own = individual("fact", &fact.id);
+        if self.is_new(&own) {
+            self.typed(&own, "odrl:LeftOperand");
+            self.add(&own, "factType", text(&word(&fact.kind)));
+            self.add(&own, "rdfs:label", text(&fact.text));
+        }
+        own
+    }
+
+    fn condition(&mut self, condition: &Condition) -> NamedNode {
+        let own = individual("condition", &content_id("c", condition));
+        if !self.is_new(&own) {
+            return own;
+        }
+        let operator = |comparison: &Comparison| if *comparison == Comparison::AtMost { "odrl:lteq" } else { "odrl:gteq" };
+        let typed = |value: String, datatype: &str| Term::from(Literal::new_typed_literal(value, node(datatype)));
+        let clock = |minutes: &u16| typed(format!("{:02}:{:02}:00", minutes / 60, minutes % 60), "xsd:time");
+        let (left, operator, right): (NamedNode, &str, Vec<Term>) = match condition {
+            Condition::All(_) | Condition::Any(_) | Condition::Not(_) => {
+                let (predicate, parts) = match condition {
+                    Condition::Not(inner) => ("not", std::slice::from_ref(&**inner)),
+                    Condition::Any(parts) => ("odrl:or", &parts[..]),
+                    Condition::All(parts) => ("odrl:and", &parts[..]),
+                    _ => ("", &[][..]),
+                };
+                self.typed(&own, "odrl:LogicalConstraint");
+                let parts: Vec<NamedNode> = parts.iter().map(|inner| self.condition(inner)).collect();
+                self.add_all(&own, predicate, parts);
+                return own;
+            }
+            Condition::Time { from, to } => {
+                self.add(&own, "until", clock(&(to % 1440)));
+                (node("timeOfDay"), "odrl:gteq", vec![clock(from)])
+            }
+            Condition::Weekdays(days) => (node("weekday"), "odrl:isAnyOf", days.iter().map(|day| number((*day).into()).into()).collect()),
+            Condition::Date(comparison, date) => (node("odrl:dateTime"), operator(comparison), vec![typed(date.to_string(), "xsd:date")]),
+            Condition::Quantity(fact, comparison, bound) => (self.fact(fact), operator(comparison), vec![typed(format!("{:.2}", *bound as f64 / 100.0), "xsd:decimal")]),
+            Condition::Purpose(name) => (node("odrl:purpose"), "odrl:isA", vec![term(Kind::Purpose, name).into()]),
+            Condition::Recipient(name) => (node("odrl:recipient"), "odrl:isA", vec![term(Kind::Role, name).into()]),
+            Condition::Fact(fact) => (self.fact(fact), "odrl:eq", vec![Literal::from(true).into()]),
+        };
+        self.typed(&own, "odrl:Constraint");
+        self.add(&own, "odrl:leftOperand", left);
+        self.add(&own, "odrl:operator", node(operator));
+        self.add_all(&own, "odrl:rightOperand", right);
+        own
+    }
+
+    fn case(&mut self, case: &Case) -> NamedNode {
+        if *case == Case::default() {
+            return node("always");
+        }
+        let own = individual("case", &content_id("k", &format!("{case:?}")));
+        if !self.is_new(&own) {
+            return own;
+        }
+        self.typed(&own, "Case");
+        for (index, (dimension, (low, high))) in case.ranges.iter().enumerate() {
+            let range = part(&own, &format!("range{index}"));
+            let dimension = match dimension {
+                Dimension::Time => node("timeOfDay"),
+                Dimension::Weekday => node("weekday"),
+                Dimension::Date => node("odrl:dateTime"),
+                Dimension::Fact(id) => individual("fact", id),
+            };
+            self.add(&own, "range", range.clone());
+            self.add(&range, "dimension", dimension);
+            self.add(&range, "min", Literal::from(*low));
+            self.add(&range, "max", Literal::from(*high));
+        }
+        for (kind, terms) in &case.only {
+            let choice = part(&own, &word(kind));
+            self.add(&own, "choice", choice.clone());
+            self.add(&choice, "dimension", node(if *kind == Kind::Purpose { "odrl:purpose" } else { "odrl:recipient" }));
+            self.add_all(&choice, "oneOf", terms.iter().map(|name| term(*kind, name)));
+        }
+        self.add_all(&own, "noneOf", case.never.iter().map(|(kind, name)| term(*kind, name)));
+        own
+    }
+}
