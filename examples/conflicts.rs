@@ -3,7 +3,8 @@
 use ordain::{Engine, Options, Request};
 
 fn main() -> ordain::Result<()> {
-    let build = Engine::new(Options::default())?.compile(&[concat!(env!("CARGO_MANIFEST_DIR"), "/examples/policies")])?;
+    let build =
+        Engine::new(Options::default())?.compile(&[concat!(env!("CARGO_MANIFEST_DIR"), "/examples/policies")])?;
 
     for conflict in build.findings()?.iter().filter(|finding| finding.is_conflict()) {
         println!("{}", conflict.message);

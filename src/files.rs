@@ -30,8 +30,14 @@ pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
 
 /// A folder's files with this extension, in order.
 pub fn with_extension(folder: &Path, extension: &str) -> Result<Vec<std::path::PathBuf>> {
-    let entries = std::fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect::<std::io::Result<std::collections::BTreeSet<_>>>());
-    Ok(entries.map_err(Error::io(folder))?.into_iter().filter(|path| path.extension().is_some_and(|own| own == extension)).collect())
+    let entries = std::fs::read_dir(folder).and_then(|entries| {
+        entries.map(|entry| Ok(entry?.path())).collect::<std::io::Result<std::collections::BTreeSet<_>>>()
+    });
+    Ok(entries
+        .map_err(Error::io(folder))?
+        .into_iter()
+        .filter(|path| path.extension().is_some_and(|own| own == extension))
+        .collect())
 }
 
 pub fn parent(path: &Path) -> &Path {

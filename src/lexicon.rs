@@ -27,7 +27,9 @@ impl WordList {
 
     /// The length of the longest entry that `words` start with.
     pub fn prefix_of(&self, words: &[impl AsRef<str>]) -> Option<usize> {
-        let fits = |phrase: &&Vec<&str>| phrase.len() <= words.len() && phrase.iter().zip(words).all(|(a, b)| *a == b.as_ref());
+        let fits = |phrase: &&Vec<&str>| {
+            phrase.len() <= words.len() && phrase.iter().zip(words).all(|(a, b)| *a == b.as_ref())
+        };
         self.phrases.iter().find(fits).map(Vec::len)
     }
 
@@ -98,7 +100,8 @@ pub fn is_adjective(word: &str) -> bool {
 }
 
 pub fn is_verb(word: &str) -> bool {
-    let prefixed = || ["re-", "pre-", "de-", "un-", "co-", "re", "un", "de"].iter().filter_map(|prefix| word.strip_prefix(prefix));
+    let prefixed =
+        || ["re-", "pre-", "de-", "un-", "co-", "re", "un", "de"].iter().filter_map(|prefix| word.strip_prefix(prefix));
     has_class(word, 'v') || list("verbs").has(word) || prefixed().any(|stem| stem.len() > 3 && has_class(stem, 'v'))
 }
 
@@ -125,7 +128,11 @@ pub fn act_of(noun: &str) -> Option<String> {
 
 /// The singular of a lower-case noun.
 pub fn singular(word: &str) -> String {
-    if list("unchanging-nouns").has(word) || word.len() < 3 || word.ends_with("ss") || word.ends_with("ics") && !is_noun(&word[..word.len() - 1]) {
+    if list("unchanging-nouns").has(word)
+        || word.len() < 3
+        || word.ends_with("ss")
+        || word.ends_with("ics") && !is_noun(&word[..word.len() - 1])
+    {
         return word.into();
     }
     let (prefix, last) = word.split_at(word.rfind('-').map_or(0, |at| at + 1));
@@ -133,9 +140,13 @@ pub fn singular(word: &str) -> String {
         return word.into();
     }
     let endings = [("ies", "y"), ("sses", "ss"), ("s", ""), ("es", ""), ("men", "man")];
-    let regular = endings.iter().filter_map(|(from, to)| Some(format!("{}{to}", last.strip_suffix(from)?))).find(|base| is_noun(base));
+    let regular = endings
+        .iter()
+        .filter_map(|(from, to)| Some(format!("{}{to}", last.strip_suffix(from)?)))
+        .find(|base| is_noun(base));
     let irregular = wordnet(last, 2).map(str::to_owned);
-    let base = if last.ends_with("yses") || last.ends_with("noses") { irregular.or(regular) } else { regular.or(irregular) };
+    let base =
+        if last.ends_with("yses") || last.ends_with("noses") { irregular.or(regular) } else { regular.or(irregular) };
     format!("{prefix}{}", base.unwrap_or_else(|| last.strip_suffix('s').unwrap_or(last).into()))
 }
 
@@ -147,7 +158,17 @@ pub fn base_verb(word: &str) -> Option<String> {
     if has_class(word, 'v') || list("verbs").has(word) {
         return Some(word.into());
     }
-    let endings = [("ies", "y"), ("ied", "y"), ("s", ""), ("es", ""), ("ed", "e"), ("ed", ""), ("ing", "e"), ("ing", ""), ("", "")];
+    let endings = [
+        ("ies", "y"),
+        ("ied", "y"),
+        ("s", ""),
+        ("es", ""),
+        ("ed", "e"),
+        ("ed", ""),
+        ("ing", "e"),
+        ("ing", ""),
+        ("", ""),
+    ];
     endings.iter().filter_map(|(from, to)| Some(format!("{}{to}", word.strip_suffix(from)?))).find(|base| is_verb(base))
 }
 
@@ -156,8 +177,23 @@ pub fn one_spelling(word: &str) -> String {
     if let Some(listed) = list("spellings").value(word) {
         return listed.into();
     }
-    let variants = [("isation", "ization"), ("ising", "izing"), ("ised", "ized"), ("iser", "izer"), ("ise", "ize"), ("yse", "yze"), ("our", "or"), ("ogue", "og"), ("tre", "ter"), ("ellor", "elor"), ("elled", "eled"), ("elling", "eling")];
-    let respelled = variants.iter().find_map(|(from, to)| Some(format!("{}{to}", word.strip_suffix(from).filter(|stem| stem.len() > 2)?)));
+    let variants = [
+        ("isation", "ization"),
+        ("ising", "izing"),
+        ("ised", "ized"),
+        ("iser", "izer"),
+        ("ise", "ize"),
+        ("yse", "yze"),
+        ("our", "or"),
+        ("ogue", "og"),
+        ("tre", "ter"),
+        ("ellor", "elor"),
+        ("elled", "eled"),
+        ("elling", "eling"),
+    ];
+    let respelled = variants
+        .iter()
+        .find_map(|(from, to)| Some(format!("{}{to}", word.strip_suffix(from).filter(|stem| stem.len() > 2)?)));
     respelled.unwrap_or_else(|| word.into())
 }
 
@@ -169,9 +205,11 @@ pub fn words(text: &str) -> Vec<String> {
 
 /// Whether enough of a text is English function words for the patterns to apply.
 pub fn looks_english(text: &str) -> bool {
-    let words: Vec<String> = words(text).into_iter().filter(|word| word.chars().all(char::is_alphabetic)).take(4000).collect();
+    let words: Vec<String> =
+        words(text).into_iter().filter(|word| word.chars().all(char::is_alphabetic)).take(4000).collect();
     let distinct: HashSet<&String> = words.iter().collect();
-    let known = distinct.iter().filter(|word| list("function-words").has(word) || word.len() > 3 && is_word(word)).count();
+    let known =
+        distinct.iter().filter(|word| list("function-words").has(word) || word.len() > 3 && is_word(word)).count();
     distinct.len() < 8 || known * 10 >= distinct.len() * 4
 }
 
@@ -181,7 +219,20 @@ mod tests {
 
     #[test]
     fn nouns_become_singular() {
-        let pairs = [("policies", "policy"), ("addresses", "address"), ("status", "status"), ("caches", "cache"), ("analyses", "analysis"), ("data", "data"), ("payslips", "payslip"), ("databases", "database"), ("sub-processors", "sub-processor"), ("menus", "menu"), ("children", "child"), ("cookies", "cookie")];
+        let pairs = [
+            ("policies", "policy"),
+            ("addresses", "address"),
+            ("status", "status"),
+            ("caches", "cache"),
+            ("analyses", "analysis"),
+            ("data", "data"),
+            ("payslips", "payslip"),
+            ("databases", "database"),
+            ("sub-processors", "sub-processor"),
+            ("menus", "menu"),
+            ("children", "child"),
+            ("cookies", "cookie"),
+        ];
         for (plural, expected) in pairs {
             assert_eq!(singular(plural), expected);
         }
@@ -189,7 +240,14 @@ mod tests {
 
     #[test]
     fn verbs_and_their_nouns_meet_in_the_base_form() {
-        for (form, base) in [("kept", "keep"), ("using", "use"), ("reindexed", "reindex"), ("logs", "log"), ("shredding", "shred"), ("signing", "sign")] {
+        for (form, base) in [
+            ("kept", "keep"),
+            ("using", "use"),
+            ("reindexed", "reindex"),
+            ("logs", "log"),
+            ("shredding", "shred"),
+            ("signing", "sign"),
+        ] {
             assert_eq!(base_verb(form).as_deref(), Some(base));
         }
         for (noun, verb) in [("deletion", "delete"), ("sale", "sell"), ("printing", "print"), ("removal", "remove")] {
@@ -201,7 +259,10 @@ mod tests {
     fn every_list_that_the_source_names_exists() {
         fn check(folder: &std::path::Path, call: &regex::Regex) -> usize {
             let in_file = |path: std::path::PathBuf| match std::fs::read_to_string(&path) {
-                Ok(source) => call.captures_iter(&source).inspect(|found| assert!(find_list(&found[1]).is_some(), "{}", &found[1])).count(),
+                Ok(source) => call
+                    .captures_iter(&source)
+                    .inspect(|found| assert!(find_list(&found[1]).is_some(), "{}", &found[1]))
+                    .count(),
                 Err(_) => check(&path, call),
             };
             std::fs::read_dir(folder).unwrap().map(|entry| in_file(entry.unwrap().path())).sum()

@@ -28,7 +28,10 @@ pub use audit::{Access, Change, Finding, Severity};
 pub use engine::{Build, Engine, Format, Options};
 pub use error::{Error, Result};
 pub use export::{Departure, Profile};
-pub use policy::{Answer, Class, Decision, Effect, Fact, FactKind, Outcome, Request, Rule, Sentence, Span, StatementType, Status, Value};
+pub use policy::{
+    Answer, Class, Decision, Effect, Fact, FactKind, Outcome, Request, Rule, Sentence, Span, StatementType, Status,
+    Value,
+};
 pub use progress::Event;
 pub use store::{Answers, Table};
 pub use xacml::{XacmlDecision, XacmlPolicy, XacmlRequest, XacmlResponse};

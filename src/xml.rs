@@ -62,7 +62,9 @@ impl Element {
             let (depth, event) = (open.len(), reader.read_event().map_err(|error| wrong(&error))?);
             let inner = open.last_mut().ok_or_else(|| wrong(&"an end tag has no start"))?;
             match event {
-                Event::Start(_) if depth > DEEPEST => return Err(wrong(&format!("elements nest more than {DEEPEST} deep"))),
+                Event::Start(_) if depth > DEEPEST => {
+                    return Err(wrong(&format!("elements nest more than {DEEPEST} deep")));
+                }
                 Event::Start(start) => open.push(Self::opened(&start, offset).map_err(|error| wrong(&error))?),
                 Event::End(_) => {
                     let done = open.pop();
@@ -70,10 +72,18 @@ impl Element {
                 }
                 Event::Text(text) => inner.text += &text.xml10_content(),
                 Event::CData(text) => inner.text += &text.xml10_content(),
-                Event::GeneralRef(name) => inner.text += &quick_xml::escape::unescape(&format!("&{};", &*name)).map_err(|error| wrong(&error))?,
+                Event::GeneralRef(name) => {
+                    inner.text +=
+                        &quick_xml::escape::unescape(&format!("&{};", &*name)).map_err(|error| wrong(&error))?
+                }
                 Event::DocType(_) => return Err(wrong(&"a DOCTYPE is not allowed; remove it")),
                 Event::Eof if depth > 1 => return Err(wrong(&format!("the file ends inside <{}>", inner.name))),
-                Event::Eof if inner.children.len() == 1 && inner.text.trim_matches(['\u{feff}', ' ', '\n', '\r', '\t']).is_empty() => return Ok(inner.children.remove(0)),
+                Event::Eof
+                    if inner.children.len() == 1
+                        && inner.text.trim_matches(['\u{feff}', ' ', '\n', '\r', '\t']).is_empty() =>
+                {
+                    return Ok(inner.children.remove(0));
+                }
                 Event::Eof => return Err(wrong(&"not XML: expected one root element")),
                 _ => {}
             }
@@ -84,7 +94,9 @@ impl Element {
         let mut element = Self { offset, ..Self::new(start.name().0.rsplit(':').next().unwrap_or_default()) };
         for attribute in start.attributes() {
             let attribute = attribute?;
-            element.attributes.push((attribute.key.0.into(), attribute.normalized_value(XmlVersion::Implicit1_0)?.into()));
+            element
+                .attributes
+                .push((attribute.key.0.into(), attribute.normalized_value(XmlVersion::Implicit1_0)?.into()));
         }
         Ok(element)
     }
@@ -92,19 +104,24 @@ impl Element {
     /// An indented document.
     pub fn to_document(&self) -> String {
         let mut writer = Writer::new_with_indent(Vec::new(), ' ', 2);
-        let written = writer.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None))).and_then(|()| self.write(&mut writer));
+        let written = writer
+            .write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))
+            .and_then(|()| self.write(&mut writer));
         written.expect("writing to memory cannot fail");
         String::from_utf8_lossy(&writer.into_inner()).into_owned() + "\n"
     }
 
     fn write(&self, writer: &mut Writer<Vec<u8>>) -> std::io::Result<()> {
-        let start = BytesStart::new(&self.name).with_attributes(self.attributes.iter().map(|(key, value)| (key.as_str(), legal(value))));
+        let start = BytesStart::new(&self.name)
+            .with_attributes(self.attributes.iter().map(|(key, value)| (key.as_str(), legal(value))));
         if self.text.is_empty() && self.children.is_empty() {
             return writer.write_event(Event::Empty(start));
         }
         writer.write_event(Event::Start(start))?;
         if !self.text.is_empty() {
-            writer.write_event(Event::Text(BytesText::from_escaped(quick_xml::escape::partial_escape(legal(&self.text)))))?;
+            writer.write_event(Event::Text(BytesText::from_escaped(quick_xml::escape::partial_escape(legal(
+                &self.text,
+            )))))?;
         }
         self.children.iter().try_for_each(|child| child.write(writer))?;
         writer.write_event(Event::End(BytesEnd::new(&self.name)))
@@ -117,7 +134,8 @@ pub fn line_at(source: &str, offset: usize) -> usize {
 
 /// XML cannot hold some characters even when they are escaped.
 fn legal(text: &str) -> Cow<'_, str> {
-    let illegal = |letter: char| letter < ' ' && !"\t\n\r".contains(letter) || ['\u{fffe}', '\u{ffff}'].contains(&letter);
+    let illegal =
+        |letter: char| letter < ' ' && !"\t\n\r".contains(letter) || ['\u{fffe}', '\u{ffff}'].contains(&letter);
     if text.contains(illegal) { text.replace(illegal, "\u{fffd}").into() } else { text.into() }
 }
 
@@ -130,7 +148,10 @@ mod tests {
         let hostile = "</a><b c=\"'\">&amp; ]]> \u{1}";
         let read = Element::parse(&Element::new("a").with("k", hostile).saying(hostile).to_document()).unwrap();
         let expected = hostile.replace('\u{1}', "\u{fffd}");
-        assert_eq!((read.attribute("k"), read.text.as_str(), read.children.len()), (Some(expected.as_str()), expected.as_str(), 0));
+        assert_eq!(
+            (read.attribute("k"), read.text.as_str(), read.children.len()),
+            (Some(expected.as_str()), expected.as_str(), 0)
+        );
     }
 
     #[test]

@@ -29,7 +29,8 @@ pub struct Access {
 pub(super) fn reached(decider: &Decider) -> BTreeSet<[&Term; 3]> {
     let mut points = BTreeSet::new();
     for rule in decider.rules.iter().filter(|rule| rule.effect == Effect::Permit) {
-        let [roles, actions, resources] = rule.scopes().map(|(kind, scope)| decider.covered(rule.effect, kind, scope, Reach::Whole));
+        let [roles, actions, resources] =
+            rule.scopes().map(|(kind, scope)| decider.covered(rule.effect, kind, scope, Reach::Whole));
         for (role, action) in roles.iter().flat_map(|role| actions.iter().map(move |action| (*role, *action))) {
             points.extend(resources.iter().map(|resource| [role, action, *resource]));
         }
@@ -46,38 +47,85 @@ pub(super) fn relevant<'a>(decider: &'a Decider, request: &Request) -> Vec<&'a R
 pub fn who(decider: &Decider, [subject, action, resource]: [Option<&str>; 3]) -> Vec<Access> {
     let wanted = [(Kind::Role, subject), (Kind::Action, action), (Kind::Resource, resource)].map(|(kind, words)| {
         let hierarchy = &decider.vocabulary[kind];
-        let named = words.map(|words| hierarchy.interpret(words, None).into_iter().filter_map(|used| if let TermUse::Exactly(term) = used { Some(term) } else { None }));
+        let named = words.map(|words| {
+            hierarchy
+                .interpret(words, None)
+                .into_iter()
+                .filter_map(|used| if let TermUse::Exactly(term) = used { Some(term) } else { None })
+        });
         // What a role can do is what that role can do, not what narrower ones can.
-        named.map(|terms| terms.flat_map(|term| if kind == Kind::Role { vec![term] } else { hierarchy.below(&term).cloned().collect() }).collect::<BTreeSet<Term>>())
+        named.map(|terms| {
+            terms
+                .flat_map(
+                    |term| if kind == Kind::Role { vec![term] } else { hierarchy.below(&term).cloned().collect() },
+                )
+                .collect::<BTreeSet<Term>>()
+        })
     });
-    let points = reached(decider).into_iter().filter(|point| point.iter().zip(&wanted).all(|(term, wanted)| wanted.as_ref().is_none_or(|wanted| wanted.contains(*term))));
+    let points = reached(decider).into_iter().filter(|point| {
+        point.iter().zip(&wanted).all(|(term, wanted)| wanted.as_ref().is_none_or(|wanted| wanted.contains(*term)))
+    });
     let access = |[subject, action, resource]: [&Term; 3]| {
         let exactly = |term: &Term| vec![TermUse::Exactly(term.clone())];
-        let query = Query { roles: exactly(subject), actions: exactly(action), resources: exactly(resource), facts: BTreeMap::new(), ..Query::default() };
+        let query = Query {
+            roles: exactly(subject),
+            actions: exactly(action),
+            resources: exactly(resource),
+            facts: BTreeMap::new(),
+            ..Query::default()
+        };
         let (answer, rules) = (decider.decide(&query), decider.reaching(&query));
         let condition = match answer.decision {
             Decision::Permit => None,
             Decision::Conditional => {
-                let (samples, _) = circumstances(rules.iter().map(|rule| (&rule.condition, &decider.vocabulary)), MOST_CIRCUMSTANCES);
+                let (samples, _) =
+                    circumstances(rules.iter().map(|rule| (&rule.condition, &decider.vocabulary)), MOST_CIRCUMSTANCES);
                 let permits = |sample: &Request| {
                     let given = Request::new("", "", "").in_circumstances(sample).interpret(&decider.vocabulary);
-                    given.is_ok_and(|given| decider.decide(&Query { roles: query.roles.clone(), actions: query.actions.clone(), resources: query.resources.clone(), ..given }).decision == Decision::Permit)
+                    given.is_ok_and(|given| {
+                        decider
+                            .decide(&Query {
+                                roles: query.roles.clone(),
+                                actions: query.actions.clone(),
+                                resources: query.resources.clone(),
+                                ..given
+                            })
+                            .decision
+                            == Decision::Permit
+                    })
                 };
                 samples.iter().any(permits).then_some(Some(describe(&rules, &answer.rules)))?
             }
             _ => return None,
         };
-        Some(Access { subject: subject.clone(), action: action.clone(), resource: resource.clone(), condition, rules: answer.rules })
+        Some(Access {
+            subject: subject.clone(),
+            action: action.clone(),
+            resource: resource.clone(),
+            condition,
+            rules: answer.rules,
+        })
     };
     points.filter_map(access).collect()
 }
 
 fn describe(rules: &[&Rule], deciding: &[String]) -> String {
-    let open = |effect: Effect| rules.iter().filter(move |rule| rule.effect == effect && deciding.contains(&rule.id) && !rule.condition.is_always());
+    let open = |effect: Effect| {
+        rules
+            .iter()
+            .filter(move |rule| rule.effect == effect && deciding.contains(&rule.id) && !rule.condition.is_always())
+    };
     let permits = crate::policy::Condition::any(open(Effect::Permit).map(|rule| rule.condition.clone()));
     let bans = open(Effect::Deny).map(|rule| rule.condition.clone().negated());
     // An exception's condition is what lifts an unconditional ban.
-    let lifted = rules.iter().filter(|rule| open(Effect::Permit).next().is_none() && rule.overrides.iter().any(|id| deciding.contains(id)));
-    let parts = open(Effect::Permit).next().map(|_| permits).into_iter().chain(bans).chain(lifted.map(|rule| rule.condition.clone()));
+    let lifted = rules
+        .iter()
+        .filter(|rule| open(Effect::Permit).next().is_none() && rule.overrides.iter().any(|id| deciding.contains(id)));
+    let parts = open(Effect::Permit)
+        .next()
+        .map(|_| permits)
+        .into_iter()
+        .chain(bans)
+        .chain(lifted.map(|rule| rule.condition.clone()));
     crate::policy::Condition::all(parts).to_string()
 }

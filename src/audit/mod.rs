@@ -4,6 +4,8 @@ mod access;
 mod checks;
 mod diff;
 mod finding;
+#[cfg(test)]
+mod tests;
 mod witness;
 
 pub use access::{Access, who};

@@ -28,10 +28,12 @@ pub struct Example {
 type Record = (usize, BTreeMap<String, String>);
 
 pub fn read_examples(name: &str, source: &str) -> Result<Vec<Example>> {
-    let records = if source.trim_start().starts_with('{') { json_records(name, source)? } else { table_records(name, source)? };
+    let records =
+        if source.trim_start().starts_with('{') { json_records(name, source)? } else { table_records(name, source)? };
     let example = |(line, mut fields): Record| {
         let wrong = |cause: String| Error::input(format!("{name}:{line}"), cause);
-        let [text, heading, lead_in, document, doc, project] = INPUTS.map(|column| fields.remove(column).filter(|value| !value.is_empty()));
+        let [text, heading, lead_in, document, doc, project] =
+            INPUTS.map(|column| fields.remove(column).filter(|value| !value.is_empty()));
         let text = text.ok_or_else(|| wrong("the `text` column is missing or empty".into()))?;
         fields.retain(|_, label| !label.is_empty());
         if fields.is_empty() {
@@ -43,7 +45,11 @@ pub fn read_examples(name: &str, source: &str) -> Result<Vec<Example>> {
             }
         }
         let context = Context { heading: heading.unwrap_or_default(), lead_in: lead_in.unwrap_or_default(), text };
-        Ok(Example { context, document: document.or(doc).or(project).unwrap_or_else(|| format!("{name}:{line}")), labels: fields })
+        Ok(Example {
+            context,
+            document: document.or(doc).or(project).unwrap_or_else(|| format!("{name}:{line}")),
+            labels: fields,
+        })
     };
     let examples: Vec<Example> = records.into_iter().map(example).collect::<Result<_>>()?;
     if examples.is_empty() { Err(Error::input(name, "there is no example in it")) } else { Ok(examples) }
@@ -51,7 +57,8 @@ pub fn read_examples(name: &str, source: &str) -> Result<Vec<Example>> {
 
 fn json_records(name: &str, source: &str) -> Result<Vec<Record>> {
     let record = |(index, line): (usize, &str)| {
-        let fields: BTreeMap<String, serde_json::Value> = serde_json::from_str(line).map_err(|error| Error::input(format!("{name}:{}", index + 1), error))?;
+        let fields: BTreeMap<String, serde_json::Value> =
+            serde_json::from_str(line).map_err(|error| Error::input(format!("{name}:{}", index + 1), error))?;
         let plain = |value: serde_json::Value| match value {
             serde_json::Value::String(text) => text,
             serde_json::Value::Null => String::new(),
@@ -66,14 +73,23 @@ fn json_records(name: &str, source: &str) -> Result<Vec<Record>> {
 fn table_records(name: &str, source: &str) -> Result<Vec<Record>> {
     let header = source.lines().next().unwrap_or_default();
     let separator = [b'\t', b';'].into_iter().find(|&separator| header.contains(char::from(separator))).unwrap_or(b',');
-    let mut reader = csv::ReaderBuilder::new().delimiter(separator).quoting(separator != b'\t').trim(csv::Trim::All).from_reader(source.as_bytes());
-    let columns: Vec<String> = reader.headers().map_err(|error| Error::input(name, error))?.iter().map(str::to_lowercase).collect();
+    let mut reader = csv::ReaderBuilder::new()
+        .delimiter(separator)
+        .quoting(separator != b'\t')
+        .trim(csv::Trim::All)
+        .from_reader(source.as_bytes());
+    let columns: Vec<String> =
+        reader.headers().map_err(|error| Error::input(name, error))?.iter().map(str::to_lowercase).collect();
     let record = |record: csv::Result<csv::StringRecord>| {
         let record = record.map_err(|error| Error::input(name, error))?;
         let line = record.position().map_or(0, |position| position.line() as usize);
         Ok((line, columns.iter().cloned().zip(record.iter().map(str::to_owned)).collect()))
     };
-    reader.records().filter(|record| !record.as_ref().is_ok_and(|record| record.iter().all(str::is_empty))).map(record).collect()
+    reader
+        .records()
+        .filter(|record| !record.as_ref().is_ok_and(|record| record.iter().all(str::is_empty)))
+        .map(record)
+        .collect()
 }
 
 #[cfg(test)]

@@ -18,7 +18,11 @@ const CLASSES: [(&str, Class); 5] = [
     ("non-functional", Class::NonFunctional),
     ("not-applicable", Class::NotApplicable),
 ];
-const TYPES: [(&str, StatementType); 3] = [("policy", StatementType::Policy), ("responsibility", StatementType::Responsibility), ("procedure", StatementType::Procedure)];
+const TYPES: [(&str, StatementType); 3] = [
+    ("policy", StatementType::Policy),
+    ("responsibility", StatementType::Responsibility),
+    ("procedure", StatementType::Procedure),
+];
 
 /// The labels of the columns that a build reads. Other columns take any labels.
 fn known_labels(column: &str) -> Option<Vec<&'static str>> {
@@ -42,18 +46,35 @@ pub struct Classification {
 
 impl Classification {
     /// For headings and other units that state nothing.
-    pub const NO_STATEMENT: Self = Self { class: Class::NotApplicable, confidence: 1.0, policy: 0.0, statement_type: None, access: false };
+    pub const NO_STATEMENT: Self =
+        Self { class: Class::NotApplicable, confidence: 1.0, policy: 0.0, statement_type: None, access: false };
 
     pub fn from_prediction(prediction: &Prediction) -> Self {
-        let probability = |column: &str, label: &str| prediction.get(column).and_then(|labels| labels.iter().find(|(name, _)| name == label)).map_or(0.0, |(_, probability)| *probability);
-        let likeliest = |column: &str, names: &[&str]| (0..names.len()).max_by(|&a, &b| probability(column, names[a]).total_cmp(&probability(column, names[b]))).unwrap_or(0);
+        let probability = |column: &str, label: &str| {
+            prediction
+                .get(column)
+                .and_then(|labels| labels.iter().find(|(name, _)| name == label))
+                .map_or(0.0, |(_, probability)| *probability)
+        };
+        let likeliest = |column: &str, names: &[&str]| {
+            (0..names.len())
+                .max_by(|&a, &b| probability(column, names[a]).total_cmp(&probability(column, names[b])))
+                .unwrap_or(0)
+        };
         let policy = probability("class", "policy") + probability("class", "digital-policy");
         let names = CLASSES.map(|(name, _)| name);
         // The two policy classes split a vote that together they would win.
         let is_policy = names[2..].iter().all(|other| probability("class", other) < policy);
         let (name, class) = CLASSES[likeliest("class", if is_policy { &names[..2] } else { &names })];
-        let statement_type = (is_policy && prediction.contains_key("type")).then(|| TYPES[likeliest("type", &TYPES.map(|(name, _)| name))].1);
-        Self { class, confidence: probability("class", name), policy, statement_type, access: probability("access", "1") > 0.5 }
+        let statement_type = (is_policy && prediction.contains_key("type"))
+            .then(|| TYPES[likeliest("type", &TYPES.map(|(name, _)| name))].1);
+        Self {
+            class,
+            confidence: probability("class", name),
+            policy,
+            statement_type,
+            access: probability("access", "1") > 0.5,
+        }
     }
 
     pub fn is_policy(&self) -> bool {

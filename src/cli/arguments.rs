@@ -6,7 +6,11 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 
 /// A compiler for written policy: agreements in; RDF, conflicts and XACML out.
 #[derive(Parser)]
-#[command(name = "ordain", version, after_help = "Exit status: 0 done, 1 done with findings to fail on, 2 bad input or usage.\n\nTry:\n  ordain build policies/\n  ordain check policies/\n  ordain decide --subject nurse --action view --resource \"lab result\"")]
+#[command(
+    name = "ordain",
+    version,
+    after_help = "Exit status: 0 done, 1 done with findings to fail on, 2 bad input or usage.\n\nTry:\n  ordain build policies/\n  ordain check policies/\n  ordain decide --subject nurse --action view --resource \"lab result\""
+)]
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Command,

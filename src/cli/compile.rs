@@ -19,10 +19,17 @@ fn errors(findings: &[Finding]) -> impl Iterator<Item = &Finding> {
 }
 
 fn tally(findings: &[Finding]) -> String {
-    let (conflicts, of) = (findings.iter().filter(|finding| finding.is_conflict()).count(), |severity| findings.iter().filter(|finding| finding.severity == severity).count());
+    let (conflicts, of) = (findings.iter().filter(|finding| finding.is_conflict()).count(), |severity| {
+        findings.iter().filter(|finding| finding.severity == severity).count()
+    });
     let others = errors(findings).filter(|finding| !finding.is_conflict()).count();
     let others = if others > 0 { format!(", {}", counted(others, "other error")) } else { String::new() };
-    format!("{}{others}, {}, {}.", counted(conflicts, "conflict"), counted(of(Severity::Warning), "warning"), counted(of(Severity::Note), "note"))
+    format!(
+        "{}{others}, {}, {}.",
+        counted(conflicts, "conflict"),
+        counted(of(Severity::Warning), "warning"),
+        counted(of(Severity::Note), "note")
+    )
 }
 
 /// For `--strict`: says why nothing is written, if `check` would fail.
@@ -30,12 +37,22 @@ fn refuses(build: &Build) -> Result<bool> {
     let findings = build.findings()?;
     let fails = errors(findings).next().is_some();
     if fails {
-        diagnose(&format!("{}Nothing was written, because of --strict: {}", report::text(&build.policy, errors(findings)), tally(findings)));
+        diagnose(&format!(
+            "{}Nothing was written, because of --strict: {}",
+            report::text(&build.policy, errors(findings)),
+            tally(findings)
+        ));
     }
     Ok(fails)
 }
 
-pub fn build(session: &Session, documents: &Documents, out: Option<PathBuf>, no_cache: bool, strict: bool) -> Result<Failed> {
+pub fn build(
+    session: &Session,
+    documents: &Documents,
+    out: Option<PathBuf>,
+    no_cache: bool,
+    strict: bool,
+) -> Result<Failed> {
     let out = session.out(out);
     let build = session.compile_reusing(documents, (!no_cache).then(|| out.clone()))?;
     if strict && refuses(&build)? {
@@ -45,8 +62,17 @@ pub fn build(session: &Session, documents: &Documents, out: Option<PathBuf>, no_
     let (rules, findings) = (build.rules(), build.findings()?);
     let enforced = |effect| rules.iter().filter(|rule| rule.is_enforced(effect)).count();
     let held = rules.iter().filter(|rule| !rule.held_because.is_empty() && rule.origin != Origin::Suggested).count();
-    let places = |finding: &Finding| finding.sentences.iter().filter_map(|id| build.sentence(id)).map(crate::Sentence::citation).collect::<Vec<_>>().join(" and ");
-    let worst: String = errors(findings).take(10).map(|finding| format!("  {}: {}\n", finding.kind, places(finding))).collect();
+    let places = |finding: &Finding| {
+        finding
+            .sentences
+            .iter()
+            .filter_map(|id| build.sentence(id))
+            .map(crate::Sentence::citation)
+            .collect::<Vec<_>>()
+            .join(" and ")
+    };
+    let worst: String =
+        errors(findings).take(10).map(|finding| format!("  {}: {}\n", finding.kind, places(finding))).collect();
     print(format!(
         "{}\nRules: {} permit, {} deny, {} oblige; {} held for review.\nFindings: {}\n{worst}\nReport: {}\nXACML:  {}\nRDF:    {}\n",
         report::coverage(&build.policy),
@@ -63,13 +89,21 @@ pub fn build(session: &Session, documents: &Documents, out: Option<PathBuf>, no_
 }
 
 pub fn check(session: &Session, check: &Check) -> Result<Failed> {
-    let from_build = check.from.is_some() || check.documents.paths.is_empty() && (check.endpoint.is_some() || session.settings.documents.is_empty() && session.out(None).exists());
+    let from_build = check.from.is_some()
+        || check.documents.paths.is_empty()
+            && (check.endpoint.is_some() || session.settings.documents.is_empty() && session.out(None).exists());
     let mut build = if from_build { session.open(check.from.clone())? } else { session.compile(&check.documents)? };
     if let Some(folder) = check.documents.checks.as_ref().or(session.settings.checks.as_ref()).filter(|_| from_build) {
         build.extra_checks = audit::user_checks(folder)?;
     }
     if let [one, other] = &check.explain[..] {
-        let rule = |id: &String| build.rules().iter().find(|rule| rule.id == *id).ok_or_else(|| Error::Usage(format!("there is no rule {id}; `ordain rules` lists their ids")));
+        let rule = |id: &String| {
+            build
+                .rules()
+                .iter()
+                .find(|rule| rule.id == *id)
+                .ok_or_else(|| Error::Usage(format!("there is no rule {id}; `ordain rules` lists their ids")))
+        };
         let (one, other) = (rule(one)?, rule(other)?);
         return print(format!("{one}\n{other}\n{}\n", audit::explain_pair(&build.decider, one, other))).map(|()| false);
     }
@@ -83,7 +117,12 @@ pub fn check(session: &Session, check: &Check) -> Result<Failed> {
         FindingsFormat::Text => {
             let shown = findings.iter().filter(|finding| check.all || finding.severity != Severity::Note);
             let hint = if shown.clone().count() < findings.len() { " --all prints the notes." } else { "" };
-            print(format!("{}{}{hint}\n{}\n", report::text(&build.policy, shown), tally(&findings), report::coverage(&build.policy)))?;
+            print(format!(
+                "{}{}{hint}\n{}\n",
+                report::text(&build.policy, shown),
+                tally(&findings),
+                report::coverage(&build.policy)
+            ))?;
         }
     }
     Ok(errors(&findings).next().is_some())
@@ -106,9 +145,13 @@ pub fn export(build: &Build, format: ExportFormat, strict: bool) -> Result<Faile
 
 /// Whether anyone gained access.
 pub fn diff(session: &Session, paths: [PathBuf; 2], format: TextOrJson) -> Result<bool> {
-    let [old, new] = paths.map(|path| match path.join(OUTPUT_MARK).exists() || path.extension().is_some_and(|extension| extension == "ttl" || extension == "nq") {
-        true => Build::open(path),
-        false => session.compile(&Documents { paths: vec![path], keep_going: false, checks: None }),
+    let [old, new] = paths.map(|path| {
+        match path.join(OUTPUT_MARK).exists()
+            || path.extension().is_some_and(|extension| extension == "ttl" || extension == "nq")
+        {
+            true => Build::open(path),
+            false => session.compile(&Documents { paths: vec![path], keep_going: false, checks: None }),
+        }
     });
     let (old, new) = (old?, new?);
     let changes = old.diff(&new);
@@ -117,12 +160,20 @@ pub fn diff(session: &Session, paths: [PathBuf; 2], format: TextOrJson) -> Resul
         return print_json(&changes).map(|()| gained > 0);
     }
     let mut by_cause: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    changes.iter().for_each(|change| by_cause.entry((!change.gained, &change.new_sentences, &change.old_sentences)).or_default().push(change));
+    changes.iter().for_each(|change| {
+        by_cause.entry((!change.gained, &change.new_sentences, &change.old_sentences)).or_default().push(change)
+    });
     let mut out = String::new();
     for ((lost, new_sentences, old_sentences), changes) in by_cause {
-        out.extend(changes.iter().map(|change| format!("{} {}\n", if lost { "- lost  " } else { "+ gained" }, change.example)));
+        out.extend(
+            changes.iter().map(|change| format!("{} {}\n", if lost { "- lost  " } else { "+ gained" }, change.example)),
+        );
         for (label, build, ids) in [("before", &old, old_sentences), ("now", &new, new_sentences)] {
-            out.extend(ids.iter().filter_map(|id| build.sentence(id)).map(|sentence| format!("    {label}: {}: {}\n", sentence.citation(), sentence.text)));
+            out.extend(
+                ids.iter()
+                    .filter_map(|id| build.sentence(id))
+                    .map(|sentence| format!("    {label}: {}: {}\n", sentence.citation(), sentence.text)),
+            );
         }
         out.push('\n');
     }

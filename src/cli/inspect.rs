@@ -17,37 +17,89 @@ pub fn outline(session: &Session, file: &Path, format: TextOrJson) -> Result<()>
     if format == TextOrJson::Json {
         return print_json(&document.units);
     }
-    let place = |unit: &crate::document::Unit| unit.page.map(|page| format!("p.{page}")).or_else(|| unit.line.map(|line| line.to_string())).unwrap_or_default();
-    print(document.units.iter().zip(document.sketch()).map(|(unit, line)| format!("{:>5}  {line}\n", place(unit))).collect::<String>())
+    let place = |unit: &crate::document::Unit| {
+        unit.page.map(|page| format!("p.{page}")).or_else(|| unit.line.map(|line| line.to_string())).unwrap_or_default()
+    };
+    print(
+        document
+            .units
+            .iter()
+            .zip(document.sketch())
+            .map(|(unit, line)| format!("{:>5}  {line}\n", place(unit)))
+            .collect::<String>(),
+    )
 }
 
 pub fn classify(build: &Build, requirements: bool, format: TableFormat) -> Result<()> {
-    let mut sentences: Vec<&Sentence> = build.sentences().iter().filter(|sentence| !sentence.heading && (!requirements || sentence.class != Class::NotApplicable)).collect();
+    let mut sentences: Vec<&Sentence> = build
+        .sentences()
+        .iter()
+        .filter(|sentence| !sentence.heading && (!requirements || sentence.class != Class::NotApplicable))
+        .collect();
     sentences.sort_by_key(|sentence| requirements.then_some(sentence.class));
     if format == TableFormat::Json {
         return print_json(sentences);
     }
-    let row = |sentence: &Sentence| vec![sentence.citation(), word(&sentence.class), format!("{}%", sentence.confidence), word(&sentence.statement_type), if sentence.access { "yes" } else { "" }.into(), sentence.text.clone()];
-    print_table(&[["source", "class", "confidence", "type", "access", "text"].map(String::from).into()].into_iter().chain(sentences.into_iter().map(row)).collect::<Vec<_>>(), format)
+    let row = |sentence: &Sentence| {
+        vec![
+            sentence.citation(),
+            word(&sentence.class),
+            format!("{}%", sentence.confidence),
+            word(&sentence.statement_type),
+            if sentence.access { "yes" } else { "" }.into(),
+            sentence.text.clone(),
+        ]
+    };
+    print_table(
+        &[["source", "class", "confidence", "type", "access", "text"].map(String::from).into()]
+            .into_iter()
+            .chain(sentences.into_iter().map(row))
+            .collect::<Vec<_>>(),
+        format,
+    )
 }
 
 fn rule_lines(rule: &Rule) -> String {
     let reasons = rule.held_because.iter().map(|reason| format!("                    held: {reason}\n"));
     let overrides = rule.overrides.iter().map(|id| format!("                    overrides {id}\n"));
-    format!("    {}  {rule}{}\n{}", rule.id, if rule.is_implied() { " (implied)" } else { "" }, reasons.chain(overrides).collect::<String>())
+    format!(
+        "    {}  {rule}{}\n{}",
+        rule.id,
+        if rule.is_implied() { " (implied)" } else { "" },
+        reasons.chain(overrides).collect::<String>()
+    )
 }
 
 fn results(build: &Build, sentence: &Sentence) -> String {
     let rules = build.rules().iter().filter(|rule| rule.sentence == sentence.id).map(rule_lines);
-    rules.chain(build.policy.separations.iter().filter(|each| each.sentence == sentence.id).map(|each| format!("    {}  {each}\n", each.id))).collect()
+    rules
+        .chain(
+            build
+                .policy
+                .separations
+                .iter()
+                .filter(|each| each.sentence == sentence.id)
+                .map(|each| format!("    {}  {each}\n", each.id)),
+        )
+        .collect()
 }
 
 pub fn rules(build: &Build) -> Result<()> {
     let entry = |sentence: &Sentence| {
-        let flag = if sentence.outcome == Outcome::Rule { String::new() } else { format!(" [{}]", word(&sentence.outcome)) };
+        let flag =
+            if sentence.outcome == Outcome::Rule { String::new() } else { format!(" [{}]", word(&sentence.outcome)) };
         format!("{}{flag}: {}\n{}", sentence.citation(), sentence.text, results(build, sentence))
     };
-    print(build.sentences().iter().filter(|sentence| sentence.outcome != Outcome::NotARule).map(entry).collect::<String>() + &report::coverage(&build.policy) + "\n")
+    print(
+        build
+            .sentences()
+            .iter()
+            .filter(|sentence| sentence.outcome != Outcome::NotARule)
+            .map(entry)
+            .collect::<String>()
+            + &report::coverage(&build.policy)
+            + "\n",
+    )
 }
 
 pub fn explain(session: &Session, what: &str, documents: &Documents) -> Result<()> {
@@ -55,22 +107,53 @@ pub fn explain(session: &Session, what: &str, documents: &Documents) -> Result<(
     let id = build.rules().iter().find(|rule| rule.id == what).map_or(what, |rule| &rule.sentence);
     let units = analysed.iter().flat_map(|document| document.parsed.iter().zip(&document.extracted));
     let mut out = String::new();
-    for (sentence, (parsed, extracted)) in build.sentences().iter().zip(units).filter(|(sentence, _)| sentence.id == id || sentence.text.to_lowercase().contains(&what.to_lowercase())) {
+    for (sentence, (parsed, extracted)) in build
+        .sentences()
+        .iter()
+        .zip(units)
+        .filter(|(sentence, _)| sentence.id == id || sentence.text.to_lowercase().contains(&what.to_lowercase()))
+    {
         let rules: Vec<&Rule> = build.rules().iter().filter(|rule| rule.sentence == sentence.id).collect();
-        out += &format!("{}\n{}Class: {} ({}%)\n", sentence.id, report::quotation(sentence, &rules), word(&sentence.class), sentence.confidence);
+        out += &format!(
+            "{}\n{}Class: {} ({}%)\n",
+            sentence.id,
+            report::quotation(sentence, &rules),
+            word(&sentence.class),
+            sentence.confidence
+        );
         if !parsed.passage.text.is_empty() && parsed.passage.text != sentence.text {
             out += &format!("Read as: {}\n", parsed.passage.text.replace(crate::syntax::UNSTATED_SUBJECT, "(someone)"));
         }
         for graph in &parsed.graphs {
-            out += &format!("Parse:\n{}", graph.to_string().lines().map(|line| format!("    {line}\n")).collect::<String>());
+            out += &format!(
+                "Parse:\n{}",
+                graph.to_string().lines().map(|line| format!("    {line}\n")).collect::<String>()
+            );
         }
-        let patterns: std::collections::BTreeSet<String> = extracted.statements.iter().map(|statement| format!("Pattern: {}\n", statement.patterns.join(" > "))).collect();
-        out.extend(patterns.into_iter().chain(extracted.definitions.iter().map(|definition| format!("Definition: {definition}\n"))));
+        let patterns: std::collections::BTreeSet<String> = extracted
+            .statements
+            .iter()
+            .map(|statement| format!("Pattern: {}\n", statement.patterns.join(" > ")))
+            .collect();
+        out.extend(
+            patterns
+                .into_iter()
+                .chain(extracted.definitions.iter().map(|definition| format!("Definition: {definition}\n"))),
+        );
         for inference in rules.iter().flat_map(|rule| &rule.inferences).collect::<std::collections::BTreeSet<_>>() {
-            let evidence = inference.evidence.as_deref().and_then(|id| build.sentence(id)).map(|evidence| format!(", from {}: {}", evidence.citation(), evidence.text));
-            out += &format!("Inference ({}%): {}{}\n", inference.confidence, inference.note, evidence.unwrap_or_default());
+            let evidence = inference
+                .evidence
+                .as_deref()
+                .and_then(|id| build.sentence(id))
+                .map(|evidence| format!(", from {}: {}", evidence.citation(), evidence.text));
+            out +=
+                &format!("Inference ({}%): {}{}\n", inference.confidence, inference.note, evidence.unwrap_or_default());
         }
         out += &format!("Result: {}\n{}\n", word(&sentence.outcome), results(&build, sentence));
     }
-    if out.is_empty() { Err(Error::Usage(format!("no sentence or rule has the id or the words {what:?}"))) } else { print(out) }
+    if out.is_empty() {
+        Err(Error::Usage(format!("no sentence or rule has the id or the words {what:?}")))
+    } else {
+        print(out)
+    }
 }

@@ -49,21 +49,33 @@ fn run(arguments: Arguments) -> Result<Failed> {
         profile: settings.xacml.clone(),
         ..Options::default()
     };
-    let session = Session { settings, options: if arguments.quiet { options } else { options.on_progress(terminal::progress()) }, quiet: arguments.quiet };
+    let session = Session {
+        settings,
+        options: if arguments.quiet { options } else { options.on_progress(terminal::progress()) },
+        quiet: arguments.quiet,
+    };
     let done = |result: Result<()>| result.map(|()| false);
     match arguments.command {
-        Command::Build { documents, out, no_cache, strict } => compile::build(&session, &documents, out, no_cache, strict),
+        Command::Build { documents, out, no_cache, strict } => {
+            compile::build(&session, &documents, out, no_cache, strict)
+        }
         Command::Check(check) => compile::check(&session, &check),
         Command::Export { from, format, strict } => compile::export(&session.open(from.from)?, format, strict),
-        Command::Diff { old, new, fail_on_new_access, format } => Ok(compile::diff(&session, [old, new], format)? && fail_on_new_access),
+        Command::Diff { old, new, fail_on_new_access, format } => {
+            Ok(compile::diff(&session, [old, new], format)? && fail_on_new_access)
+        }
         Command::Decide(decide) => done(ask::decide(&session, decide)),
         Command::Query(query) => done(ask::query(&session, query)),
         Command::Who(who) => done(ask::who(&session, who)),
-        Command::Push { from, endpoint, update_endpoint } => done(ask::push(&session.open(from.from)?, &endpoint, update_endpoint.as_deref())),
+        Command::Push { from, endpoint, update_endpoint } => {
+            done(ask::push(&session.open(from.from)?, &endpoint, update_endpoint.as_deref()))
+        }
         Command::Xacml(xacml) => ask::xacml(&session, xacml),
         Command::Rules(documents) => done(inspect::rules(&session.compile(&documents)?)),
         Command::Explain { what, documents } => done(inspect::explain(&session, &what, &documents)),
-        Command::Classify { documents, requirements, format } => done(inspect::classify(&session.compile(&documents)?, requirements, format)),
+        Command::Classify { documents, requirements, format } => {
+            done(inspect::classify(&session.compile(&documents)?, requirements, format))
+        }
         Command::Outline { file, format } => done(inspect::outline(&session, &file, format)),
         Command::Parse { conllu } => done(models::parse(&session, &conllu)),
         Command::Train(train) => done(models::train(&session, train)),
@@ -88,11 +100,21 @@ impl Session {
 
     fn paths<'a>(&'a self, documents: &'a Documents) -> Result<&'a [PathBuf]> {
         let paths = [&documents.paths, &self.settings.documents].into_iter().find(|paths| !paths.is_empty());
-        paths.map(Vec::as_slice).ok_or_else(|| Error::Usage("name the documents, as in `ordain build policies/`, or list them under `documents` in ordain.toml".into()))
+        paths.map(Vec::as_slice).ok_or_else(|| {
+            Error::Usage(
+                "name the documents, as in `ordain build policies/`, or list them under `documents` in ordain.toml"
+                    .into(),
+            )
+        })
     }
 
     fn engine(&self, documents: &Documents, reuse: Option<PathBuf>) -> Result<Engine> {
-        Engine::new(Options { keep_going: documents.keep_going, checks: documents.checks.clone().or_else(|| self.settings.checks.clone()), reuse, ..self.options.clone() })
+        Engine::new(Options {
+            keep_going: documents.keep_going,
+            checks: documents.checks.clone().or_else(|| self.settings.checks.clone()),
+            reuse,
+            ..self.options.clone()
+        })
     }
 
     fn compile(&self, documents: &Documents) -> Result<Build> {
@@ -102,7 +124,13 @@ impl Session {
     fn compile_reusing(&self, documents: &Documents, reuse: Option<PathBuf>) -> Result<Build> {
         let build = self.engine(documents, reuse)?.compile(self.paths(documents)?)?;
         for document in &build.policy.documents {
-            document.warnings.iter().for_each(|warning| self.warn(&if document.read { format!("{}: {warning}", document.path) } else { format!("left out {warning}") }));
+            document.warnings.iter().for_each(|warning| {
+                self.warn(&if document.read {
+                    format!("{}: {warning}", document.path)
+                } else {
+                    format!("left out {warning}")
+                })
+            });
         }
         Ok(build)
     }

@@ -32,8 +32,12 @@ pub fn print_table(rows: &[Vec<String>], format: TableFormat) -> Result<()> {
     match format {
         TableFormat::Table => print(report::aligned(rows)),
         TableFormat::Csv => print(report::csv(rows)),
-        TableFormat::Json => print_json(rows.iter().skip(1).map(|row| rows[0].iter().zip(row).collect::<std::collections::BTreeMap<_, _>>())),
-        TableFormat::Xlsx if std::io::stdout().is_terminal() => Err(Error::Usage("a workbook is not text; send it to a file with `> access.xlsx`".into())),
+        TableFormat::Json => print_json(
+            rows.iter().skip(1).map(|row| rows[0].iter().zip(row).collect::<std::collections::BTreeMap<_, _>>()),
+        ),
+        TableFormat::Xlsx if std::io::stdout().is_terminal() => {
+            Err(Error::Usage("a workbook is not text; send it to a file with `> access.xlsx`".into()))
+        }
         TableFormat::Xlsx => print(report::xlsx(rows).map_err(|error| Error::input("the workbook", error))?),
     }
 }
@@ -44,7 +48,9 @@ pub fn progress() -> impl Fn(Event<'_>) + Send + Sync {
         let Ok(mut current) = current.lock() else { return };
         let (name, done, total, figures) = match event {
             Event::Note(line) => return diagnose(line),
-            Event::Download { file, done, total } => (format!("downloading {file}"), done, total, "{bytes}/{total_bytes}"),
+            Event::Download { file, done, total } => {
+                (format!("downloading {file}"), done, total, "{bytes}/{total_bytes}")
+            }
             Event::Work { stage, done, total } => (stage.to_owned(), done, total, "{pos}/{len}"),
         };
         let bar = current.get_or_insert_with(|| {
@@ -52,7 +58,8 @@ pub fn progress() -> impl Fn(Event<'_>) + Send + Sync {
             if matches!(event, Event::Download { .. }) && !std::io::stderr().is_terminal() {
                 diagnose(&name);
             }
-            let style = ProgressStyle::with_template(&format!("{{msg}} {{bar:30}} {figures} {{eta}}")).unwrap_or_else(|_| ProgressStyle::default_bar());
+            let style = ProgressStyle::with_template(&format!("{{msg}} {{bar:30}} {figures} {{eta}}"))
+                .unwrap_or_else(|_| ProgressStyle::default_bar());
             ProgressBar::new(total).with_style(style).with_message(name)
         });
         bar.set_position(done);

@@ -9,9 +9,15 @@ pub enum Block {
     /// It may begin with a typed marker, or turn out to be a heading.
     Paragraph(Text),
     /// An item of a marked-up list, its marker first. `depth` grows with nesting, by any step.
-    Item { depth: usize, text: Text },
+    Item {
+        depth: usize,
+        text: Text,
+    },
     /// A further paragraph of the item at this depth.
-    Continuation { depth: usize, text: Text },
+    Continuation {
+        depth: usize,
+        text: Text,
+    },
     Table(Vec<Vec<Text>>),
     Literal(Text),
     /// A footnote. It leaves the outline around it as it is.
@@ -58,5 +64,7 @@ impl Reading {
 /// Why a file cannot be read, and what to do about it.
 pub type Refusal = String;
 
+/// The heading level of a term in a definition list.
+pub const DEFINED_TERM: usize = 99;
 pub const DEEPEST_NESTING: usize = 200;
 pub const STRUCK_OUT: &str = "struck-through text was left out";

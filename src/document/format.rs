@@ -33,7 +33,8 @@ pub fn read(path: &str, bytes: &[u8]) -> Result<Document> {
     let extension = path.rsplit_once('.').map_or(String::new(), |(_, extension)| extension.to_lowercase());
     // The PDF and workbook libraries are large, and one damaged file must not take the whole build down.
     READING.set(true);
-    let reading = std::panic::catch_unwind(|| by_content(&extension, bytes)).unwrap_or_else(|_| Err("the file is damaged; open it and save it again".into()));
+    let reading = std::panic::catch_unwind(|| by_content(&extension, bytes))
+        .unwrap_or_else(|_| Err("the file is damaged; open it and save it again".into()));
     READING.set(false);
     let Reading { blocks, origins, warnings } = reading.map_err(refused)?;
     let units = outline::build(blocks, &origins);
@@ -42,11 +43,20 @@ pub fn read(path: &str, bytes: &[u8]) -> Result<Document> {
     }
     if let Some(unit) = units.iter().find(|unit| unit.text.len() > LONGEST_SENTENCE) {
         let opening: String = unit.text.chars().take(40).collect();
-        return Err(refused(format!("the sentence that starts {opening:?} is longer than {LONGEST_SENTENCE} bytes; break it up")));
+        return Err(refused(format!(
+            "the sentence that starts {opening:?} is longer than {LONGEST_SENTENCE} bytes; break it up"
+        )));
     }
-    let prose: Vec<&str> = units.iter().filter(|unit| !matches!(unit.kind, super::UnitKind::Row(_) | super::UnitKind::Literal)).map(|unit| unit.text.as_str()).take(1000).collect();
+    let prose: Vec<&str> = units
+        .iter()
+        .filter(|unit| !matches!(unit.kind, super::UnitKind::Row(_) | super::UnitKind::Literal))
+        .map(|unit| unit.text.as_str())
+        .take(1000)
+        .collect();
     if !lexicon::looks_english(&prose.join(" ")) {
-        return Err(refused("it does not seem to be in English, the only language that ordain reads; supply a translation".into()));
+        return Err(refused(
+            "it does not seem to be in English, the only language that ordain reads; supply a translation".into(),
+        ));
     }
     Ok(Document { path: path.into(), sha256: files::sha256(bytes), units, warnings })
 }
@@ -58,7 +68,9 @@ fn by_content(extension: &str, bytes: &[u8]) -> Result<Reading, Refusal> {
     };
     if bytes.is_empty() {
         Err("the file is empty; remove it or name another".into())
-    } else if bytes.trim_ascii_start().starts_with(b"%PDF-") || extension == "pdf" && bytes[..bytes.len().min(1024)].windows(5).any(|window| window == b"%PDF-") {
+    } else if bytes.trim_ascii_start().starts_with(b"%PDF-")
+        || extension == "pdf" && bytes[..bytes.len().min(1024)].windows(5).any(|window| window == b"%PDF-")
+    {
         pdf::read(bytes)
     } else if bytes.starts_with(b"PK\x03\x04") {
         packaged(bytes)
@@ -88,8 +100,13 @@ fn packaged(bytes: &[u8]) -> Result<Reading, Refusal> {
 }
 
 fn textual(extension: &str, source: String) -> Result<Reading, Refusal> {
-    static PAGE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?is)^\s*(<\?xml.*?>\s*|<!--.*?-->\s*)*<(!doctype html|html|head|body)\b").expect("the pattern is valid"));
-    static MARKDOWN: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?m)^#{1,6} \S|\*\*\w[^*\n]*\*\*|~~\w[^~\n]*~~|^\|? *:?-{3,}:? *\|").expect("the pattern is valid"));
+    static PAGE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?is)^\s*(<\?xml.*?>\s*|<!--.*?-->\s*)*<(!doctype html|html|head|body)\b")
+            .expect("the pattern is valid")
+    });
+    static MARKDOWN: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?m)^#{1,6} \S|\*\*\w[^*\n]*\*\*|~~\w[^~\n]*~~|^\|? *:?-{3,}:? *\|").expect("the pattern is valid")
+    });
     let reading = match extension {
         _ if PAGE.is_match(&source) => html::read(&source, 0)?,
         "html" | "htm" | "xhtml" if source.contains("</") || source.contains("<p") => html::read(&source, 0)?,

@@ -37,7 +37,7 @@ static MARKER: LazyLock<Regex> = LazyLock::new(|| {
         r"(?<bullet>[-*+•◦▪▫●○■□‣·–—➢➤►]|o) ",
         r"(?<bare>[•◦▪●■➢►])",
         r"(?<word>§|(?i:article|section|clause|part|chapter|annex|appendix|schedule|enclosure|exhibit|attachment)) ?(?<named>\d+(?:\.\d+)*|[IVX]+|[A-Z])\b(?:[.:]| [-–—])?(?: |$)",
-        r"(?<decimal>(?:\d{1,3}|[A-Z]\d?)(?:\.\d{1,4})+)\.?(?: |$)",
+        r"(?<decimal>(?:\d{1,3}|[A-Z]\d?)(?:\.\d{1,4})+)\.?(?: |$)|(?<lettered>[A-Z]\d{1,2})\. ",
         r"\(?(?<bracketed>\d{1,3}|[a-z]{1,5}|[A-Z])\)(?: |$)",
         r"(?<dotted>\d{1,3}|[a-z]{1,5}|[A-Z]|[IVX]+)\.(?: |$)",
     ];
@@ -49,9 +49,16 @@ pub fn read_marker(text: &str) -> Option<(Vec<Marker>, usize)> {
     let found = MARKER.captures(text)?;
     let (length, group) = (found[0].len(), |name| found.name(name).map(|part| part.as_str()));
     let starts_lower = text[length..].starts_with(char::is_lowercase);
-    let last_number = |label: &str| label.rsplit('.').next().and_then(|last| counters(last).first().map(|(_, value)| *value)).unwrap_or(0);
+    let last_number = |label: &str| {
+        label.rsplit('.').next().and_then(|last| counters(last).first().map(|(_, value)| *value)).unwrap_or(0)
+    };
     let one = |style, label: String, value| vec![Marker { style, value, label }];
-    let each = |label: &str, style: fn(Counter) -> Style| counters(label).into_iter().map(|(counter, value)| Marker { style: style(counter), value, label: label.into() }).collect();
+    let each = |label: &str, style: fn(Counter) -> Style| {
+        counters(label)
+            .into_iter()
+            .map(|(counter, value)| Marker { style: style(counter), value, label: label.into() })
+            .collect()
+    };
     let readings = if let Some(bullet) = group("bullet").or(group("bare")) {
         one(Style::Bullet(bullet.chars().next()?), String::new(), 0)
     } else if let (Some(word), Some(number)) = (group("word"), group("named")) {
@@ -62,7 +69,7 @@ pub fn read_marker(text: &str) -> Option<(Vec<Marker>, usize)> {
         let mut name = word.to_lowercase();
         name[..word.len().min(usize::from(word.is_ascii()))].make_ascii_uppercase();
         one(Style::Named(word.to_lowercase()), format!("{name} {number}"), last_number(number))
-    } else if let Some(label) = group("decimal") {
+    } else if let Some(label) = group("decimal").or(group("lettered")) {
         one(Style::Decimal(label.split('.').count()), label.into(), last_number(label))
     } else if let Some(label) = group("bracketed") {
         each(label, Style::Bracketed)
@@ -77,7 +84,8 @@ fn counters(label: &str) -> Vec<(Counter, usize)> {
         return vec![(Counter::Digits, number)];
     }
     let (lower, bytes) = (label.to_lowercase(), label.as_bytes());
-    let (letters, numerals) = if lower == label { (Counter::Lower, Counter::LowerRoman) } else { (Counter::Upper, Counter::UpperRoman) };
+    let (letters, numerals) =
+        if lower == label { (Counter::Lower, Counter::LowerRoman) } else { (Counter::Upper, Counter::UpperRoman) };
     let position = |at: usize| usize::from(lower.as_bytes()[at].saturating_sub(b'a')) + 1;
     let as_letter = match bytes {
         [_] => Some(position(0)),
@@ -91,7 +99,21 @@ fn counters(label: &str) -> Vec<(Counter, usize)> {
 
 pub fn roman(mut value: usize) -> String {
     let mut numeral = String::new();
-    for (size, letters) in [(1000, "m"), (900, "cm"), (500, "d"), (400, "cd"), (100, "c"), (90, "xc"), (50, "l"), (40, "xl"), (10, "x"), (9, "ix"), (5, "v"), (4, "iv"), (1, "i")] {
+    for (size, letters) in [
+        (1000, "m"),
+        (900, "cm"),
+        (500, "d"),
+        (400, "cd"),
+        (100, "c"),
+        (90, "xc"),
+        (50, "l"),
+        (40, "xl"),
+        (10, "x"),
+        (9, "ix"),
+        (5, "v"),
+        (4, "iv"),
+        (1, "i"),
+    ] {
         numeral += &letters.repeat((value / size).min(9));
         value %= size;
     }
@@ -102,13 +124,22 @@ impl Marker {
     /// The full number of this item under the one numbered `outer`.
     pub fn number_under(&self, outer: Option<&str>) -> Option<String> {
         let label = &self.label;
-        let is_attachment = |outer: &str| !outer.contains(',') && ["Enclosure", "Appendix", "Attachment", "Annex", "Schedule", "Exhibit"].iter().any(|word| outer.starts_with(word));
+        let is_attachment = |outer: &str| {
+            !outer.contains(',')
+                && ["Enclosure", "Appendix", "Attachment", "Annex", "Schedule", "Exhibit"]
+                    .iter()
+                    .any(|word| outer.starts_with(word))
+        };
         Some(match (&self.style, outer) {
             (Style::Bullet(_), _) => return outer.map(str::to_owned),
             (Style::Decimal(_) | Style::Dotted(_), Some(outer)) if is_attachment(outer) => format!("{outer}, {label}"),
-            (Style::Decimal(_), Some(outer)) if outer.contains(", ") => format!("{}, {label}", outer.split(", ").next()?),
+            (Style::Decimal(_), Some(outer)) if outer.contains(", ") => {
+                format!("{}, {label}", outer.split(", ").next()?)
+            }
             (Style::Named(_) | Style::Decimal(_), _) | (Style::Dotted(_), None) => label.clone(),
-            (Style::Dotted(Counter::Digits) | Style::Bracketed(_), outer) => format!("{}({label})", outer.unwrap_or_default()),
+            (Style::Dotted(Counter::Digits) | Style::Bracketed(_), outer) => {
+                format!("{}({label})", outer.unwrap_or_default())
+            }
             (Style::Dotted(_), Some(outer)) => format!("{outer}.{label}"),
         })
     }

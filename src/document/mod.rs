@@ -7,6 +7,8 @@ mod outline;
 mod readers;
 mod sentences;
 mod tables;
+#[cfg(test)]
+mod tests;
 mod text;
 mod walk;
 
@@ -74,8 +76,13 @@ impl Unit {
     pub fn is_lead_in(&self) -> bool {
         let (text, words) = (self.text.trim_end_matches(['"', ')']), lexicon::words(&self.text));
         let any_of = |names: &lexicon::WordList| words.iter().any(|word| names.has(word));
-        let unfinished = self.kind == UnitKind::Item || text.ends_with([':', ',', '-', '–', '—']) || any_of(list("modals")) || any_of(list("finite-verbs")) || any_of(list("defining-verbs"));
-        matches!(self.kind, UnitKind::Sentence | UnitKind::Item) && (!text.ends_with(['.', '?', '!']) && unfinished || any_of(list("list-announcers")))
+        let unfinished = self.kind == UnitKind::Item
+            || text.ends_with([':', ',', '-', '–', '—'])
+            || any_of(list("modals"))
+            || any_of(list("finite-verbs"))
+            || any_of(list("defining-verbs"));
+        matches!(self.kind, UnitKind::Sentence | UnitKind::Item)
+            && (!text.ends_with(['.', '?', '!']) && unfinished || any_of(list("list-announcers")))
     }
 }
 
@@ -104,7 +111,12 @@ impl Document {
     pub fn sketch(&self) -> Vec<String> {
         let line = |(index, unit): (usize, &Unit)| {
             let section = unit.section.as_ref().map(|section| format!("{section} ")).unwrap_or_default();
-            format!("{}{section}{}{}", "  ".repeat(self.ancestors(index).count()), if unit.is_heading() { "# " } else { "" }, unit.text)
+            format!(
+                "{}{section}{}{}",
+                "  ".repeat(self.ancestors(index).count()),
+                if unit.is_heading() { "# " } else { "" },
+                unit.text
+            )
         };
         self.units.iter().enumerate().map(line).collect()
     }

@@ -1,6 +1,6 @@
 //! From blocks to units: numbering, nesting and headings, recovered the same way for every format.
 
-use super::block::{Block, DEEPEST_NESTING, Origins};
+use super::block::{Block, DEEPEST_NESTING, DEFINED_TERM, Origins};
 use super::marker::{Counter, Marker, Style, read_marker};
 use super::tables::{self, Part};
 use super::text::Text;
@@ -50,7 +50,9 @@ pub fn build(blocks: Vec<Block>, origins: &Origins) -> Vec<Unit> {
             Block::Heading(level, text) => outline.heading(level, &text),
             Block::Paragraph(text) => outline.paragraph(&text, None),
             Block::Item { depth, text } => outline.paragraph(&text, Some(depth)),
-            Block::Continuation { depth, text } if read_marker(text.as_str()).is_some() => outline.paragraph(&text, Some(depth + 1)),
+            Block::Continuation { depth, text } if read_marker(text.as_str()).is_some() => {
+                outline.paragraph(&text, Some(depth + 1))
+            }
             Block::Continuation { depth, text } => {
                 outline.close_while(|open| matches!(open.role, Role::Marked(Some(deeper)) if deeper > depth));
                 outline.sentences(&text, UnitKind::Sentence, outline.parent_within_top());
@@ -69,23 +71,49 @@ pub fn build(blocks: Vec<Block>, origins: &Origins) -> Vec<Unit> {
 }
 
 pub fn has_modal(text: &str) -> bool {
-    let is_month = |word: &str, next: Option<&&str>| word == "May" && next.is_some_and(|next| next.starts_with(|letter: char| letter.is_ascii_digit()));
+    let is_month = |word: &str, next: Option<&&str>| {
+        word == "May" && next.is_some_and(|next| next.starts_with(|letter: char| letter.is_ascii_digit()))
+    };
     let words: Vec<&str> = text.split(' ').collect();
-    words.iter().enumerate().any(|(at, word)| list("modals").has(&word.trim_matches([',', '.', ':']).to_lowercase()) && !is_month(word, words.get(at + 1)))
+    words.iter().enumerate().any(|(at, word)| {
+        list("modals").has(&word.trim_matches([',', '.', ':']).to_lowercase()) && !is_month(word, words.get(at + 1))
+    })
 }
 
 /// Short, and no clause.
 fn could_be_heading(text: &str) -> bool {
     let words = lexicon::words(text);
     let asks = words.first().is_some_and(|first| list("question-words").has(first));
-    let is_clause = has_modal(text) || words.iter().any(|word| list("finite-verbs").has(word));
+    let is_clause = has_modal(text)
+        || words.iter().any(|word| list("finite-verbs").has(word))
+        || text.ends_with('.')
+            && words.len() > 2
+            && words.iter().any(|word| ["not", "never", "no", "only"].contains(&word.as_str()));
     let longest = if text.contains(char::is_lowercase) { LONGEST_HEADING } else { 2 * LONGEST_HEADING };
-    (1..=longest).contains(&words.len()) && (asks || !is_clause) && !text.ends_with([',', ';']) && !text.ends_with(" and") && !text.ends_with(" or")
+    (1..=longest).contains(&words.len())
+        && (asks || !is_clause)
+        && !text.ends_with([',', ';'])
+        && !text.ends_with(" and")
+        && !text.ends_with(" or")
+}
+
+/// "Visitor badges", and not "Lock doors" or "Staff wear badges".
+fn is_noun_phrase(text: &str) -> bool {
+    let words = lexicon::words(text);
+    let is_verb = |at: usize| {
+        lexicon::is_verb(&words[at])
+            && words.get(at + 1).is_some_and(|next| !list("function-words").has(next))
+            && (at > 0 && lexicon::is_actor(&lexicon::singular(&words[at - 1])) || !lexicon::is_noun(&words[at]))
+    };
+    words.len() <= 4
+        && !(0..words.len()).any(is_verb)
+        && !words.iter().any(|word| ["your", "their", "no"].contains(&word.as_str()))
 }
 
 fn is_title_case(text: &str) -> bool {
     let mut words = text.split(' ').filter(|word| word.starts_with(char::is_alphabetic));
-    text.starts_with(char::is_uppercase) && words.all(|word| word.starts_with(char::is_uppercase) || list("function-words").has(word))
+    text.starts_with(char::is_uppercase)
+        && words.all(|word| word.starts_with(char::is_uppercase) || list("function-words").has(word))
 }
 
 impl Outline<'_> {
@@ -123,7 +151,11 @@ impl Outline<'_> {
             Origins::Pages => (None, Some(first), None),
             Origins::Nothing => (None, None, None),
         };
-        let opening = text.first_emphasis().filter(|range| range.start <= "The term \"".len() && !text.is_all_emphasised());
+        let opening = text.first_emphasis().filter(|range| {
+            (range.start <= "The term \"".len()
+                || [" are ", " is ", " means "].iter().any(|verb| text.as_str()[range.end..].starts_with(verb)))
+                && !text.is_all_emphasised()
+        });
         self.units.push(Unit {
             kind,
             text: text.as_str().into(),
@@ -152,22 +184,30 @@ impl Outline<'_> {
         self.close_while(|open| !matches!(open.role, Role::Heading(outer) if outer < level));
         let parent = self.parent();
         // A heading's plain number is its whole number, whatever stands above it.
-        let whole = |marker: Marker| if marker.style == Style::Dotted(Counter::Digits) { Marker { style: Style::Decimal(1), ..marker } } else { marker };
+        let whole = |marker: Marker| {
+            if marker.style == Style::Dotted(Counter::Digits) {
+                Marker { style: Style::Decimal(1), ..marker }
+            } else {
+                marker
+            }
+        };
         self.push(Role::Heading(level), marker.map(whole));
         if rest.is_empty() {
             self.add_heading(text, parent);
         } else if has_modal(rest.as_str()) && rest.as_str().ends_with(['.', ':']) && !could_be_heading(rest.as_str()) {
             // Contracts often set whole clauses in a heading style.
             self.body(&rest, UnitKind::Sentence, parent);
-        } else {
-            self.add_heading(&rest, parent);
+        } else if let Some(heading) = self.add_heading(&rest, parent).filter(|_| level == DEFINED_TERM) {
+            self.units[heading].marked_term = Some(rest.as_str().into());
         }
     }
 
     fn paragraph(&mut self, text: &Text, depth: Option<usize>) {
         let mut rest = text.clone();
         let mut marked = false;
-        while let Some((readings, length)) = read_marker(rest.as_str()).or_else(|| self.numbered_title(&rest).filter(|_| !marked)) {
+        while let Some((readings, length)) =
+            read_marker(rest.as_str()).or_else(|| self.numbered_title(&rest).filter(|_| !marked))
+        {
             let after = rest.rest(length);
             let is_bullet = matches!(readings[0].style, Style::Bullet(_));
             // The typed "(a)" in "- (a) text" is the marker that counts.
@@ -188,29 +228,46 @@ impl Outline<'_> {
             return;
         }
         let words = rest.as_str();
-        let completes = words.starts_with(char::is_lowercase) && self.units.last().is_some_and(|last| last.is_lead_in() || last.kind == UnitKind::Item);
-        let awaited = self.open.last().is_some_and(|open| open.last.is_some_and(|last| self.units[last].text.ends_with(':')) || matches!(open.marker, Some(Marker { style: Style::Bullet(' '), .. })) && open.last.is_some_and(|last| self.units[last].is_lead_in()));
+        let completes = words.starts_with(char::is_lowercase)
+            && self.units.last().is_some_and(|last| last.is_lead_in() || last.kind == UnitKind::Item);
+        let awaited = self.open.last().is_some_and(|open| {
+            open.last.is_some_and(|last| self.units[last].text.ends_with(':'))
+                || matches!(open.marker, Some(Marker { style: Style::Bullet(' '), .. }))
+                    && open.last.is_some_and(|last| self.units[last].is_lead_in())
+        });
         if awaited && !has_modal(words) && !words.ends_with(':') {
             // A list typed without markers, one item a line.
             self.open_marked(vec![Marker { style: Style::Bullet(' '), value: 0, label: String::new() }], None);
             return self.body(&rest, UnitKind::Item, self.parent());
         }
-        if completes && let Some(lead_in) = self.open.iter().rposition(|open| open.last.is_some_and(|last| self.units[last].text.ends_with(':'))) {
+        if completes
+            && let Some(lead_in) =
+                self.open.iter().rposition(|open| open.last.is_some_and(|last| self.units[last].text.ends_with(':')))
+        {
             // Words after a list that finish its lead-in.
             self.open.truncate(lead_in + 1);
             self.add(UnitKind::Sentence, &rest, self.parent());
             return;
         }
-        if matches!(&lexicon::words(words)[..], [word, number, ..] if ["figure", "table"].contains(&word.as_str()) && number.parse::<u8>().is_ok()) && !has_modal(words) {
+        if matches!(&lexicon::words(words)[..], [word, number, ..] if ["figure", "table"].contains(&word.as_str()) && number.parse::<u8>().is_ok())
+            && !has_modal(words)
+        {
             self.add(UnitKind::Literal, &rest, self.parent_within_top());
             return;
         }
         let unpunctuated = !words.trim_end_matches(['"', ')']).ends_with(['.', ':']);
-        if could_be_heading(words) && !words.starts_with(char::is_lowercase) && (unpunctuated || rest.is_all_emphasised() && !words.ends_with(':')) && self.run_in(&rest).is_none_or(|end| end == words.len()) {
+        if could_be_heading(words)
+            && !words.starts_with(char::is_lowercase)
+            && (unpunctuated || rest.is_all_emphasised() && !words.ends_with(':'))
+            && self.run_in(&rest).is_none_or(|end| end == words.len())
+        {
             return self.title(&rest);
         }
         self.close_while(|open| match (open.role, &open.marker) {
-            (Role::Marked(None), Some(marker)) => open.heading.is_none() && !matches!(marker.style, Style::Decimal(_) | Style::Named(_) | Style::Dotted(Counter::Digits)),
+            (Role::Marked(None), Some(marker)) => {
+                open.heading.is_none()
+                    && !matches!(marker.style, Style::Decimal(_) | Style::Named(_) | Style::Dotted(Counter::Digits))
+            }
             (Role::Marked(_), _) => open.last.is_some() || open.heading.is_none(),
             (role, _) => role == Role::Plain,
         });
@@ -221,12 +278,21 @@ impl Outline<'_> {
 
     /// "4 Customer accounts", with no dot after the number.
     fn numbered_title(&self, text: &Text) -> Option<(Vec<Marker>, usize)> {
-        bare_number(text.as_str()).filter(|(_, length)| could_be_heading(&text.as_str()[*length..]) && !text.as_str().ends_with(|last: char| last == '.' || last.is_ascii_digit()))
+        bare_number(text.as_str()).filter(|(_, length)| {
+            could_be_heading(&text.as_str()[*length..])
+                && !text.as_str().ends_with(|last: char| last == '.' || last.is_ascii_digit())
+        })
     }
 
     fn title(&mut self, text: &Text) {
         let capitals = !text.as_str().contains(char::is_lowercase);
-        let names_the_open_part = |open: &Open| open.last.is_none() && matches!(open.marker, Some(Marker { style: Style::Named(_), .. })) && open.heading.is_none_or(|heading| heading + 1 == self.units.len() && read_marker(&self.units[heading].text).is_some());
+        let names_the_open_part = |open: &Open| {
+            open.last.is_none()
+                && matches!(open.marker, Some(Marker { style: Style::Named(_), .. }))
+                && open.heading.is_none_or(|heading| {
+                    heading + 1 == self.units.len() && read_marker(&self.units[heading].text).is_some()
+                })
+        };
         if self.open.last().is_some_and(names_the_open_part) {
             self.add_heading(text, self.parent());
             return;
@@ -234,7 +300,9 @@ impl Outline<'_> {
         let is_outer = |open: &Open| match (open.role, &open.marker) {
             (Role::Heading(_), _) => true,
             (Role::Title(outer), _) => outer && !capitals,
-            (_, Some(Marker { style: Style::Named(_), .. })) => !capitals || !list("glossary-headings").occurs_in(&lexicon::words(text.as_str())),
+            (_, Some(Marker { style: Style::Named(_), .. })) => {
+                !capitals || !list("glossary-headings").occurs_in(&lexicon::words(text.as_str()))
+            }
             _ => false,
         };
         self.close_while(|open| !is_outer(open));
@@ -247,18 +315,37 @@ impl Outline<'_> {
     fn open_marked(&mut self, readings: Vec<Marker>, depth: Option<usize>) {
         let floor = self.open.iter().rposition(|open| matches!(open.role, Role::Heading(_))).map_or(0, |at| at + 1);
         let find = |test: &dyn Fn(&Marker, &Marker) -> bool| {
-            let in_reach = self.open.iter().enumerate().skip(floor).rev().filter(|(_, open)| open.role == Role::Marked(depth));
-            in_reach.into_iter().find_map(|(at, open)| Some((at, readings.iter().find(|new| open.marker.as_ref().is_some_and(|old| old.style == new.style && test(old, new)))?.clone())))
+            let in_reach =
+                self.open.iter().enumerate().skip(floor).rev().filter(|(_, open)| open.role == Role::Marked(depth));
+            in_reach.into_iter().find_map(|(at, open)| {
+                Some((
+                    at,
+                    readings
+                        .iter()
+                        .find(|new| open.marker.as_ref().is_some_and(|old| old.style == new.style && test(old, new)))?
+                        .clone(),
+                ))
+            })
         };
         let opening = readings.iter().find(|reading| reading.value == 1 && !matches!(reading.style, Style::Named(_)));
-        let awaits_items = self.open.last().is_some_and(|open| open.last.is_none_or(|last| self.units[last].text.ends_with(':')));
+        let awaits_items =
+            self.open.last().is_some_and(|open| open.last.is_none_or(|last| self.units[last].text.ends_with(':')));
         let next_in_line = find(&|old, new| old.value + 1 == new.value).filter(|_| opening.is_none() || !awaits_items);
-        let restarts = self.open.last().is_some_and(|open| !awaits_items && open.marker.as_ref().map(|old| &old.style) == opening.map(|new| &new.style));
+        let restarts = self.open.last().is_some_and(|open| {
+            !awaits_items && open.marker.as_ref().map(|old| &old.style) == opening.map(|new| &new.style)
+        });
         let sibling = next_in_line.or_else(|| find(&|_, _| opening.is_none() || restarts));
-        let marker = sibling.as_ref().map(|(_, marker)| marker).or(opening).or(readings.first()).cloned().expect("a marker has a reading");
+        let marker = sibling
+            .as_ref()
+            .map(|(_, marker)| marker)
+            .or(opening)
+            .or(readings.first())
+            .cloned()
+            .expect("a marker has a reading");
 
         if let Some(depth) = depth {
-            let shallowest = (floor..self.open.len()).find(|&at| matches!(self.open[at].role, Role::Marked(Some(other)) if other >= depth));
+            let shallowest = (floor..self.open.len())
+                .find(|&at| matches!(self.open[at].role, Role::Marked(Some(other)) if other >= depth));
             self.open.truncate(shallowest.unwrap_or(usize::MAX));
         } else if let Style::Decimal(_) = marker.style {
             let contains = |open: &Open| match &open.marker {
@@ -270,12 +357,31 @@ impl Outline<'_> {
         } else if let Some((at, _)) = sibling {
             self.open.truncate(at);
         } else if let Style::Named(_) = marker.style {
-            self.close_while(|open| !matches!(open.role, Role::Heading(_)) && !matches!(open.marker, Some(Marker { style: Style::Named(_), .. })));
+            self.close_while(|open| {
+                !matches!(open.role, Role::Heading(_))
+                    && !matches!(open.marker, Some(Marker { style: Style::Named(_), .. }))
+            });
         } else if !awaits_items {
             // A first numbered paragraph does not belong to the "Subject:" or "References:" above it.
-            let label = self.open.iter().position(|open| open.role == Role::Plain && open.heading.is_some_and(|heading| self.units[heading].text.ends_with(':')));
-            self.open.truncate(label.filter(|_| marker.style == Style::Dotted(Counter::Digits) && !self.open.last().and_then(|open| open.last).is_some_and(|last| has_modal(&self.units[last].text))).unwrap_or(usize::MAX));
-            self.close_while(|open| matches!(open.marker, Some(Marker { style: Style::Bullet(_), .. })) && !matches!(marker.style, Style::Bullet(_)));
+            let label = self.open.iter().position(|open| {
+                open.role == Role::Plain && open.heading.is_some_and(|heading| self.units[heading].text.ends_with(':'))
+            });
+            self.open.truncate(
+                label
+                    .filter(|_| {
+                        marker.style == Style::Dotted(Counter::Digits)
+                            && !self
+                                .open
+                                .last()
+                                .and_then(|open| open.last)
+                                .is_some_and(|last| has_modal(&self.units[last].text))
+                    })
+                    .unwrap_or(usize::MAX),
+            );
+            self.close_while(|open| {
+                matches!(open.marker, Some(Marker { style: Style::Bullet(_), .. }))
+                    && !matches!(marker.style, Style::Bullet(_))
+            });
         }
         self.push(Role::Marked(depth), Some(marker));
     }
@@ -284,18 +390,41 @@ impl Outline<'_> {
     fn run_in(&self, text: &Text) -> Option<usize> {
         let words = text.as_str();
         let stop = sentences::split(words).first()?.end;
-        let plain_stop = words.find(". ").map(|at| at + 1).filter(|&at| at < stop && is_title_case(&words[..at]) && !words[..at - 1].contains('.') && words[..at].rsplit(' ').next().is_some_and(|last| last.len() > 4));
+        let plain_stop = words.find(". ").map(|at| at + 1).filter(|&at| {
+            at < stop
+                && is_title_case(&words[..at])
+                && !words[..at - 1].contains('.')
+                && words[..at].rsplit(' ').next().is_some_and(|last| last.len() > 4)
+        });
         let label = words[..stop].find(": ").map(|at| at + 1);
         let emphasised = text.first_emphasis().filter(|range| range.start == 0).map(|range| range.end);
-        let dashed = emphasised.and_then(|end| [" - ", " – ", " — "].iter().find(|dash| words[end..].starts_with(**dash)).map(|dash| end + dash.len() - 1));
-        let in_glossary = self.open.iter().filter_map(|open| open.heading).any(|heading| list("glossary-headings").occurs_in(&lexicon::words(&self.units[heading].text)));
-        let followed_by_rule = |end: usize| end < words.len() && lexicon::words(&words[..end]).len() <= 4 && !lexicon::words(&words[..end]).iter().any(|word| list("finite-verbs").has(word) || list("articles").has(word));
+        let dashed = emphasised.and_then(|end| {
+            [" - ", " – ", " — "].iter().find(|dash| words[end..].starts_with(**dash)).map(|dash| end + dash.len() - 1)
+        });
+        let in_glossary = self
+            .open
+            .iter()
+            .filter_map(|open| open.heading)
+            .any(|heading| list("glossary-headings").occurs_in(&lexicon::words(&self.units[heading].text)));
+        let followed_by_rule = |end: usize| {
+            end < words.len()
+                && is_noun_phrase(&words[..end])
+                && !lexicon::words(&words[..end])
+                    .iter()
+                    .any(|word| list("finite-verbs").has(word) || list("articles").has(word))
+        };
         [label, dashed, plain_stop, Some(stop)].into_iter().flatten().find(|&end| {
             let title = &words[..end];
             let set_off = is_title_case(title) || emphasised.is_some_and(|emphasised| emphasised + 4 >= end);
-            let is_term = in_glossary && end < words.len() && lexicon::words(title).len() <= 6 && !list("defining-verbs").occurs_in(&lexicon::words(title));
-            let is_item = end == words.len() && title.ends_with(':') || Some(end) == label && sentences::inline_items(&words[..stop]).first() == Some(&(end + 1));
-            could_be_heading(title) && !is_item && (set_off || is_term || title.starts_with(char::is_uppercase) && followed_by_rule(end))
+            let is_term = in_glossary
+                && end < words.len()
+                && lexicon::words(title).len() <= 6
+                && !list("defining-verbs").occurs_in(&lexicon::words(title));
+            let is_item = end == words.len() && title.ends_with(':')
+                || Some(end) == label && sentences::inline_items(&words[..stop]).first() == Some(&(end + 1));
+            could_be_heading(title)
+                && !is_item
+                && (set_off || is_term || title.starts_with(char::is_uppercase) && followed_by_rule(end))
         })
     }
 
@@ -303,12 +432,26 @@ impl Outline<'_> {
     fn body(&mut self, text: &Text, kind: UnitKind, parent: Option<usize>) {
         let words = text.as_str();
         // The items of "It is policy that:" are whole sentences, so a fragment among them is a heading.
-        let completes_lead_in = parent.is_some_and(|parent| self.units[parent].is_lead_in() && !self.units[parent].text.ends_with("that:"));
-        let numbered = self.open.last().and_then(|open| open.marker.as_ref()).is_some_and(|marker| matches!(marker.style, Style::Decimal(_) | Style::Named(_)) || marker.style == Style::Dotted(Counter::Digits) && self.open.last().is_some_and(|open| open.role == Role::Marked(None)));
-        let bare_title = (numbered || kind == UnitKind::Item && is_title_case(words)) && could_be_heading(words) && words.starts_with(char::is_uppercase) && !words.ends_with(['.', ':']) && self.run_in(text).is_none();
-        let is_bullet = matches!(self.open.last(), Some(Open { marker: Some(Marker { style: Style::Bullet(_), .. }), .. }));
+        let completes_lead_in =
+            parent.is_some_and(|parent| self.units[parent].is_lead_in() && !self.units[parent].text.ends_with("that:"));
+        let numbered = self.open.last().and_then(|open| open.marker.as_ref()).is_some_and(|marker| {
+            matches!(marker.style, Style::Decimal(_) | Style::Named(_))
+                || marker.style == Style::Dotted(Counter::Digits)
+                    && self.open.last().is_some_and(|open| open.role == Role::Marked(None))
+        });
+        let bare_title = (numbered || kind == UnitKind::Item && is_title_case(words))
+            && could_be_heading(words)
+            && words.starts_with(char::is_uppercase)
+            && !words.ends_with(['.', ':'])
+            && self.run_in(text).is_none();
+        let is_bullet =
+            matches!(self.open.last(), Some(Open { marker: Some(Marker { style: Style::Bullet(_), .. }), .. }));
         let run_in = if bare_title { Some(words.len()) } else { self.run_in(text) };
-        match run_in.filter(|&end| !(completes_lead_in || is_bullet) || end < words.len() && (!completes_lead_in || has_modal(&words[end..]) || text.first_emphasis().is_some())) {
+        match run_in.filter(|&end| {
+            !(completes_lead_in || is_bullet)
+                || end < words.len()
+                    && (!completes_lead_in || has_modal(&words[end..]) || text.first_emphasis().is_some())
+        }) {
             Some(end) => {
                 let heading = self.add_heading(&text.slice(0..end), parent);
                 let rest = text.rest(end);
@@ -330,7 +473,10 @@ impl Outline<'_> {
             let section = self.open.last().and_then(|open| open.section.clone());
             for (index, &start) in items.iter().enumerate() {
                 let item = sentence.slice(start..items.get(index + 1).copied().unwrap_or(sentence.as_str().len()));
-                let (label, length) = item.as_str().split_once(')').map_or(("", 0), |(label, _)| (label.trim_start_matches('('), label.len() + 1));
+                let (label, length) = item
+                    .as_str()
+                    .split_once(')')
+                    .map_or(("", 0), |(label, _)| (label.trim_start_matches('('), label.len() + 1));
                 if let Some(unit) = self.add(UnitKind::Item, &item.rest(length), added.or(parent)) {
                     self.units[unit].section = Some(format!("{}({label})", section.as_deref().unwrap_or_default()));
                 }
@@ -364,6 +510,10 @@ impl Outline<'_> {
 }
 
 fn bare_number(text: &str) -> Option<(Vec<Marker>, usize)> {
-    let (label, rest) = text.split_once(' ').filter(|(label, rest)| label.len() <= 2 && rest.starts_with(char::is_uppercase))?;
-    Some((vec![Marker { style: Style::Decimal(1), value: label.parse().ok()?, label: label.into() }], text.len() - rest.len()))
+    let (label, rest) =
+        text.split_once(' ').filter(|(label, rest)| label.len() <= 2 && rest.starts_with(char::is_uppercase))?;
+    Some((
+        vec![Marker { style: Style::Decimal(1), value: label.parse().ok()?, label: label.into() }],
+        text.len() - rest.len(),
+    ))
 }

@@ -32,35 +32,54 @@ fn ends_sentence(before: &str, mark: &str, after: &str) -> bool {
     if !mark.starts_with('.') {
         return !next.starts_with(char::is_lowercase);
     }
-    if list("abbreviations").has(&last) || list("number-abbreviations").has(&last) && !next.starts_with(char::is_alphabetic) {
+    if list("abbreviations").has(&last)
+        || list("number-abbreviations").has(&last) && !next.starts_with(char::is_alphabetic)
+    {
         return false;
     }
     let first = next.split([' ', ',']).next().unwrap_or_default();
     let initials = last.split('.').all(|part| part.len() == 1 && part.starts_with(char::is_alphabetic));
     if initials || list("final-abbreviations").has(&last) {
         // After "U.S." or "Inc." a capital proves nothing, but the opening of a clause does.
-        let opens_clause = list("sentence-openers").has(&first.to_lowercase()) || ["a.m", "p.m", "etc"].contains(&last.as_str());
-        let labelled = before.rsplit(' ').nth(1).is_some_and(|word| list("section-words").has(&word.to_lowercase()) || list("label-words").has(&word.to_lowercase()));
+        let opens_clause =
+            list("sentence-openers").has(&first.to_lowercase()) || ["a.m", "p.m", "etc"].contains(&last.as_str());
+        let labelled = before.rsplit(' ').nth(1).is_some_and(|word| {
+            list("section-words").has(&word.to_lowercase()) || list("label-words").has(&word.to_lowercase())
+        });
         return next.starts_with(char::is_uppercase) && (opens_clause || labelled);
     }
     // People who type in lower case still end sentences, but never after a figure such as "5.c.".
-    !next.starts_with(char::is_lowercase) && !after.starts_with('(') || last.len() > 3 && last.chars().all(char::is_alphabetic) && crate::lexicon::is_word(&last) || after.starts_with('(') && next.starts_with(char::is_uppercase) && first.len() > 2
+    !next.starts_with(char::is_lowercase) && !after.starts_with('(')
+        || last.len() > 3 && last.chars().all(char::is_alphabetic) && crate::lexicon::is_word(&last)
+        || after.starts_with('(') && next.starts_with(char::is_uppercase) && first.len() > 2
 }
 
 /// Where the items start in "shall: (a) do this; (b) do that". Markers that only count words are left alone.
 pub fn inline_items(sentence: &str) -> Vec<usize> {
-    static START: LazyLock<Regex> = LazyLock::new(|| Regex::new(r" \(?(?:\d{1,2}|[a-z]{1,4})\) ").expect("the pattern is valid"));
+    static START: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r" \(?(?:\d{1,2}|[a-z]{1,4})\) ").expect("the pattern is valid"));
     let (mut starts, mut last) = (Vec::<usize>::new(), None::<super::marker::Marker>);
     for start in START.find_iter(sentence).map(|found| found.start() + 1) {
         let readings = read_marker(&sentence[start..]).map(|(readings, _)| readings).unwrap_or_default();
-        let follows = |reading: &super::marker::Marker| last.as_ref().map_or(reading.value == 1, |last| reading.style == last.style && reading.value == last.value + 1);
+        let follows = |reading: &super::marker::Marker| {
+            last.as_ref()
+                .map_or(reading.value == 1, |last| reading.style == last.style && reading.value == last.value + 1)
+        };
         if let Some(marker) = readings.into_iter().find(follows) {
             starts.push(start);
             last = Some(marker);
         }
     }
-    let before = |start: usize| sentence[..start].trim_end().trim_end_matches("and/or").trim_end_matches("and").trim_end_matches("or").trim_end();
-    let is_list = starts.len() > 1 && (before(starts[0]).ends_with(':') || starts[1..].iter().all(|&start| before(start).ends_with(';')));
+    let before = |start: usize| {
+        sentence[..start]
+            .trim_end()
+            .trim_end_matches("and/or")
+            .trim_end_matches("and")
+            .trim_end_matches("or")
+            .trim_end()
+    };
+    let is_list = starts.len() > 1
+        && (before(starts[0]).ends_with(':') || starts[1..].iter().all(|&start| before(start).ends_with(';')));
     if is_list { starts } else { Vec::new() }
 }
 

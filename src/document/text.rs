@@ -40,7 +40,14 @@ impl Text {
 
     fn push_letter(&mut self, letter: char, origin: usize, emphasised: bool) {
         let plain = match letter {
-            '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{fe0f}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}' => return,
+            '\u{ad}'
+            | '\u{200b}'..='\u{200f}'
+            | '\u{202a}'..='\u{202e}'
+            | '\u{2060}'..='\u{2069}'
+            | '\u{fe0f}'
+            | '\u{feff}'
+            | '\u{fffe}'
+            | '\u{ffff}' => return,
             '‘' | '’' | '‚' | '′' | '´' => '\'',
             '“' | '”' | '„' | '«' | '»' => '"',
             '‐' | '‑' | '−' => '-',
@@ -85,7 +92,8 @@ impl Text {
         while self.string.ends_with(' ') {
             self.pop();
         }
-        let head = self.string.strip_suffix('-').and_then(|rest| rest.rsplit(|letter: char| !letter.is_alphabetic()).next());
+        let head =
+            self.string.strip_suffix('-').and_then(|rest| rest.rsplit(|letter: char| !letter.is_alphabetic()).next());
         let tail = line.string.split(|letter: char| !letter.is_alphabetic()).next().unwrap_or_default();
         match head.map(str::to_lowercase).filter(|head| !head.is_empty() && !["and", "or"].contains(&tail)) {
             Some(head) if tail.starts_with(char::is_lowercase) && is_split_word(&head, tail) => self.pop(),
@@ -99,7 +107,11 @@ impl Text {
         let part = &self.string[range.clone()];
         let start = range.start + part.len() - part.trim_start().len();
         let range = start..start + part.trim().len();
-        Self { string: self.string[range.clone()].into(), origins: self.origins[range.clone()].into(), emphasised: self.emphasised[range].into() }
+        Self {
+            string: self.string[range.clone()].into(),
+            origins: self.origins[range.clone()].into(),
+            emphasised: self.emphasised[range].into(),
+        }
     }
 
     pub fn rest(&self, start: usize) -> Self {
@@ -141,7 +153,11 @@ mod tests {
 
     #[test]
     fn only_split_words_lose_their_hyphen() {
-        for (first, second, joined) in [("infor-", "mation", "information"), ("third-", "party", "third-party"), ("pre-", "and post-", "pre- and post-")] {
+        for (first, second, joined) in [
+            ("infor-", "mation", "information"),
+            ("third-", "party", "third-party"),
+            ("pre-", "and post-", "pre- and post-"),
+        ] {
             let mut text = Text::new(first, 0);
             text.append_line(&Text::new(second, 0));
             assert_eq!(text.as_str(), joined);

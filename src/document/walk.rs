@@ -15,7 +15,13 @@ pub fn find_documents(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     for path in paths {
         let before = found.len();
         let is_new = visit(path, &mut found, &mut seen)?;
-        if is_new && found.len() == before && path.is_dir() && !seen.iter().any(|other| other.is_file() && path.canonicalize().is_ok_and(|folder| other.starts_with(folder))) {
+        if is_new
+            && found.len() == before
+            && path.is_dir()
+            && !seen
+                .iter()
+                .any(|other| other.is_file() && path.canonicalize().is_ok_and(|folder| other.starts_with(folder)))
+        {
             return Err(Error::input(path.display(), "the folder holds no documents; name one that does"));
         }
     }
@@ -43,7 +49,12 @@ fn visit(path: &Path, found: &mut Vec<PathBuf>, seen: &mut HashSet<PathBuf>) -> 
 fn is_skipped(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
-    name.starts_with('.') || name.starts_with("~$") || name.ends_with('~') || name == "__macosx" || list("not-documents").has(extension) || path.join(OUTPUT_MARK).exists()
+    name.starts_with('.')
+        || name.starts_with("~$")
+        || name.ends_with('~')
+        || name == "__macosx"
+        || list("not-documents").has(extension)
+        || path.join(OUTPUT_MARK).exists()
 }
 
 #[cfg(test)]
@@ -53,7 +64,9 @@ mod tests {
     #[test]
     fn folders_are_walked_in_order_without_clutter() {
         let folder = tempfile::tempdir().unwrap();
-        for name in ["b.md", "a/c.txt", "~$b.docx", ".git/x.md", "ordain.toml", "out/report.html", "out/ordain-build.json"] {
+        for name in
+            ["b.md", "a/c.txt", "~$b.docx", ".git/x.md", "ordain.toml", "out/report.html", "out/ordain-build.json"]
+        {
             crate::files::write_whole(&folder.path().join(name), b"text").unwrap();
         }
         let found = find_documents(&[folder.path().into(), folder.path().join("b.md")]).unwrap();

@@ -48,15 +48,32 @@ impl Build {
     /// Whatever is decided or exported has been read back from the store, so the graph is the whole truth.
     pub(crate) fn from_store(name: &str, store: Store, profile: Profile) -> Result<Self> {
         let policy = store.to_policy().map_err(|cause| Error::input(name, cause))?;
-        Ok(Self { decider: Decider::new(&policy), store, policy, profile, extra_checks: Vec::new(), cache: None, findings: OnceLock::new() })
+        Ok(Self {
+            decider: Decider::new(&policy),
+            store,
+            policy,
+            profile,
+            extra_checks: Vec::new(),
+            cache: None,
+            findings: OnceLock::new(),
+        })
     }
 
     /// Opens a folder that [`Build::save`] wrote, or a `policy.ttl` or `policy.nq` on its own.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let (graph, bytes, profile) = if path.is_file() { (path.to_owned(), files::read(path)?, Profile::default()) } else { folder::open(path)? };
+        let (graph, bytes, profile) = if path.is_file() {
+            (path.to_owned(), files::read(path)?, Profile::default())
+        } else {
+            folder::open(path)?
+        };
         let name = graph.display().to_string();
-        Self::from_store(&name, Store::parse(&name, &bytes)?, profile)
+        let mut build = Self::from_store(&name, Store::parse(&name, &bytes)?, profile)?;
+        if path.is_file() {
+            // A file may have been edited, so the closure and cases that the checks read are derived afresh.
+            build.store = Store::from_policy(&build.policy);
+        }
+        Ok(build)
     }
 
     /// Writes the output folder. If that fails, an earlier build in the folder is left whole.
@@ -107,7 +124,12 @@ impl Build {
     }
 
     pub(crate) fn check_on(&self, graph: &dyn Sparql) -> Result<Vec<Finding>> {
-        audit::run_checks(&[audit::built_in_checks(), self.extra_checks.clone()].concat(), graph, &self.policy, &self.decider)
+        audit::run_checks(
+            &[audit::built_in_checks(), self.extra_checks.clone()].concat(),
+            graph,
+            &self.policy,
+            &self.decider,
+        )
     }
 
     /// Decides a request. It fails only if the request is malformed.

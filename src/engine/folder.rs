@@ -29,16 +29,29 @@ struct Manifest {
 pub fn open(folder: &Path) -> Result<(PathBuf, Vec<u8>, Profile)> {
     let (mark, graph) = (folder.join(OUTPUT_MARK), folder.join(GRAPH));
     if !mark.exists() {
-        return Err(Error::input(folder.display(), "there is no build here; run `ordain build PATH --out` with this folder first"));
+        return Err(Error::input(
+            folder.display(),
+            "there is no build here; run `ordain build PATH --out` with this folder first",
+        ));
     }
-    let damaged = |cause: &dyn std::fmt::Display| Error::input(folder.display(), format!("the build is damaged ({cause}); build it again"));
+    let damaged = |cause: &dyn std::fmt::Display| {
+        Error::input(folder.display(), format!("the build is damaged ({cause}); build it again"))
+    };
     let _lock = lock(folder, File::lock_shared);
     let manifest: serde_json::Value = serde_json::from_slice(&files::read(&mark)?).map_err(|error| damaged(&error))?;
     if manifest["format"].as_u64() > Some(FORMAT.into()) {
-        return Err(Error::input(folder.display(), format!("its format {} is newer than this ordain reads; upgrade ordain", manifest["format"])));
+        return Err(Error::input(
+            folder.display(),
+            format!("its format {} is newer than this ordain reads; upgrade ordain", manifest["format"]),
+        ));
     }
-    let (manifest, bytes): (Manifest, _) = (serde_json::from_value(manifest).map_err(|error| damaged(&error))?, files::read(&graph)?);
-    if files::sha256(&bytes) == manifest.file_sha256 { Ok((graph, bytes, manifest.xacml)) } else { Err(damaged(&"policy.nq has changed")) }
+    let (manifest, bytes): (Manifest, _) =
+        (serde_json::from_value(manifest).map_err(|error| damaged(&error))?, files::read(&graph)?);
+    if files::sha256(&bytes) == manifest.file_sha256 {
+        Ok((graph, bytes, manifest.xacml))
+    } else {
+        Err(damaged(&"policy.nq has changed"))
+    }
 }
 
 /// The folder itself is replaced, so it is its parent that is locked. Not every system can lock a folder.
@@ -47,7 +60,8 @@ fn lock(folder: &Path, take: fn(&File) -> std::io::Result<()>) -> Option<File> {
 }
 
 pub fn write(out: &Path, mut texts: Vec<(&str, String)>, graph_hash: String, profile: &Profile) -> Result<()> {
-    let file_sha256 = texts.iter().find(|(name, _)| *name == GRAPH).map(|(_, text)| files::sha256(text)).unwrap_or_default();
+    let file_sha256 =
+        texts.iter().find(|(name, _)| *name == GRAPH).map(|(_, text)| files::sha256(text)).unwrap_or_default();
     let manifest = Manifest { format: FORMAT, graph_hash, file_sha256, xacml: profile.clone() };
     texts.push((OUTPUT_MARK, format!("{:#}\n", serde_json::json!(manifest))));
     if out.is_file() {
@@ -55,15 +69,25 @@ pub fn write(out: &Path, mut texts: Vec<(&str, String)>, graph_hash: String, pro
     }
     fs::create_dir_all(out).map_err(Error::io(out))?;
     let (out, _lock) = (out.canonicalize().map_err(Error::io(out))?, lock(out, File::lock));
-    let present: Vec<String> = fs::read_dir(&out).map_err(Error::io(&out))?.flatten().map(|entry| entry.file_name().to_string_lossy().into()).collect();
+    let present: Vec<String> = fs::read_dir(&out)
+        .map_err(Error::io(&out))?
+        .flatten()
+        .map(|entry| entry.file_name().to_string_lossy().into())
+        .collect();
     if present.iter().any(|name| !name.starts_with('.')) && !present.iter().any(|name| name == OUTPUT_MARK) {
-        return Err(Error::input(out.display(), "it holds files that ordain did not write; choose an empty folder for --out"));
+        return Err(Error::input(
+            out.display(),
+            "it holds files that ordain did not write; choose an empty folder for --out",
+        ));
     }
-    let only_ours = present.iter().all(|name| name == CACHE || texts.iter().any(|(own, _)| own == name)) && std::env::current_dir().is_ok_and(|here| here != out);
+    let only_ours = present.iter().all(|name| name == CACHE || texts.iter().any(|(own, _)| own == name))
+        && std::env::current_dir().is_ok_and(|here| here != out);
     let stage_in = |place: &Path| -> Result<tempfile::TempDir> {
         let staged = tempfile::Builder::new().prefix(".ordain-new-").tempdir_in(place).map_err(Error::io(place))?;
         for (name, text) in &texts {
-            File::create(staged.path().join(name)).and_then(|mut file| file.write_all(text.as_bytes()).and_then(|()| file.sync_all())).map_err(Error::io(out.join(name)))?;
+            File::create(staged.path().join(name))
+                .and_then(|mut file| file.write_all(text.as_bytes()).and_then(|()| file.sync_all()))
+                .map_err(Error::io(out.join(name)))?;
         }
         Ok(staged)
     };
@@ -72,7 +96,9 @@ pub fn write(out: &Path, mut texts: Vec<(&str, String)>, graph_hash: String, pro
     }
     // Everything is on the disk before anything is replaced, and the manifest, which `open` checks, goes last.
     let staged = stage_in(&out)?;
-    texts.iter().try_for_each(|(name, _)| fs::rename(staged.path().join(name), out.join(name)).map_err(Error::io(out.join(name))))
+    texts.iter().try_for_each(|(name, _)| {
+        fs::rename(staged.path().join(name), out.join(name)).map_err(Error::io(out.join(name)))
+    })
 }
 
 #[cfg(target_os = "linux")]

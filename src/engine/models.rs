@@ -25,7 +25,11 @@ pub struct Trained {
 impl Trained {
     fn new(built_in: &'static [u8], path: Option<&Path>) -> Result<Self> {
         let bytes = path.map(files::read).transpose()?.map_or(built_in.into(), std::borrow::Cow::Owned);
-        Ok(Self { name: path.map_or("the built-in model".into(), |path| path.display().to_string()), sha256: files::sha256(&bytes), bytes })
+        Ok(Self {
+            name: path.map_or("the built-in model".into(), |path| path.display().to_string()),
+            sha256: files::sha256(&bytes),
+            bytes,
+        })
     }
 }
 
@@ -51,7 +55,14 @@ impl Models {
 
     /// What a cached answer depends on besides its sentence.
     pub fn fingerprint(&self) -> String {
-        files::sha256(format!("{} {} {} {:?} {}", self.parser.sha256, self.classifier.sha256, MINILM.revision, self.precision, env!("CARGO_PKG_VERSION")))
+        files::sha256(format!(
+            "{} {} {} {:?} {}",
+            self.parser.sha256,
+            self.classifier.sha256,
+            MINILM.revision,
+            self.precision,
+            env!("CARGO_PKG_VERSION")
+        ))
     }
 
     pub fn load(&self) -> Result<std::sync::Arc<(Parser, TextClassifier)>> {
@@ -61,19 +72,35 @@ impl Models {
         }
         let pretrained = Pretrained::load(&self.hub, &MINILM)?;
         let parser = Parser::load(&self.hub, &pretrained, &self.parser.name, &self.parser.bytes, self.precision)?;
-        let classifier = TextClassifier::load(&self.hub, &pretrained, &self.classifier.name, &self.classifier.bytes, self.precision)?;
+        let classifier = TextClassifier::load(
+            &self.hub,
+            &pretrained,
+            &self.classifier.name,
+            &self.classifier.bytes,
+            self.precision,
+        )?;
         Ok(loaded.insert((parser, classifier).into()).clone())
     }
 
     pub fn analyse(&self, document: Document, cache: &Cache) -> Result<Analysed> {
         use rayon::prelude::*;
-        let parsed = syntax::parse_document(&document, |sentences| cache.answer("parse", sentences, |missing| self.load()?.0.parse(missing)))?;
-        let statements: Vec<usize> = (0..document.units.len()).filter(|&unit| classify::is_statement(&document.units[unit].kind)).collect();
+        let parsed = syntax::parse_document(&document, |sentences| {
+            cache.answer("parse", sentences, |missing| self.load()?.0.parse(missing))
+        })?;
+        let statements: Vec<usize> =
+            (0..document.units.len()).filter(|&unit| classify::is_statement(&document.units[unit].kind)).collect();
         let contexts: Vec<_> = statements.iter().map(|&unit| classify::context_of(&document, unit)).collect();
         let predictions = cache.answer("class", &contexts, |missing| Ok(self.load()?.1.predict(missing)))?;
         let mut classes = vec![Classification::NO_STATEMENT; document.units.len()];
-        statements.iter().zip(&predictions).for_each(|(&unit, prediction)| classes[unit] = Classification::from_prediction(prediction));
-        let extracted = parsed.par_iter().enumerate().map(|(unit, parsed)| crate::extract::extract(&document, unit, parsed)).collect();
+        statements
+            .iter()
+            .zip(&predictions)
+            .for_each(|(&unit, prediction)| classes[unit] = Classification::from_prediction(prediction));
+        let extracted = parsed
+            .par_iter()
+            .enumerate()
+            .map(|(unit, parsed)| crate::extract::extract(&document, unit, parsed))
+            .collect();
         Ok(Analysed { document, parsed, classes, extracted })
     }
 }

@@ -11,7 +11,9 @@ pub fn lines<T: Serialize>(rows: impl IntoIterator<Item = T>) -> String {
 
 pub fn rule_row(policy: &Policy, rule: &Rule) -> Value {
     let aliases = |kind: Kind, scope: &Scope| {
-        let named = scope.term.as_ref().and_then(|term| Some((term, policy.vocabulary[kind].concepts.get(term).filter(|concept| !concept.stand_in)?)));
+        let named = scope.term.as_ref().and_then(|term| {
+            Some((term, policy.vocabulary[kind].concepts.get(term).filter(|concept| !concept.stand_in)?))
+        });
         let names = named.into_iter().flat_map(|(term, concept)| concept.aliases.iter().chain([term]));
         names.filter(|name| Some(*name) != scope.words.as_ref()).cloned().collect::<Vec<_>>()
     };

@@ -27,10 +27,18 @@ pub struct Settings {
 impl Settings {
     /// The named file, or else `ordain.toml` in the current folder if there is one.
     pub fn load(named: Option<&Path>) -> Result<Self> {
-        let Some(path) = named.or(Some(Path::new("ordain.toml")).filter(|path| path.exists())) else { return Ok(Self::default()) };
+        let Some(path) = named.or(Some(Path::new("ordain.toml")).filter(|path| path.exists())) else {
+            return Ok(Self::default());
+        };
         let text = files::read_text(path)?;
-        let wrong = |error: toml::de::Error| Error::input(format!("{}:{}", path.display(), crate::xml::line_at(&text, error.span().map_or(0, |span| span.start))), error.message());
-        if text.parse::<toml::Table>().map_err(wrong)?.get("version").and_then(toml::Value::as_integer) > Some(VERSION) {
+        let wrong = |error: toml::de::Error| {
+            Error::input(
+                format!("{}:{}", path.display(), crate::xml::line_at(&text, error.span().map_or(0, |span| span.start))),
+                error.message(),
+            )
+        };
+        if text.parse::<toml::Table>().map_err(wrong)?.get("version").and_then(toml::Value::as_integer) > Some(VERSION)
+        {
             return Err(Error::input(path.display(), "its version is newer than this ordain reads; upgrade ordain"));
         }
         let mut settings: Self = toml::from_str(&text).map_err(wrong)?;

@@ -1,1 +1,106 @@
+//! The examples that patterns and checks carry, run through the whole pipeline.
 
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use super::*;
+use crate::extract::PATTERNS;
+
+static ENGINE: LazyLock<Engine> = LazyLock::new(|| Engine::new(Options::default()).unwrap());
+
+fn compile(text: &str) -> Build {
+    ENGINE.compile_bytes(&[("example.md", text)]).unwrap()
+}
+
+#[test]
+fn every_pattern_reads_its_examples() {
+    let mut wrong = Vec::new();
+    for (pattern, (sentence, expected)) in
+        PATTERNS.iter().flat_map(|pattern| pattern.examples.iter().map(move |example| (pattern, example)))
+    {
+        let build = compile(sentence);
+        let rules: Vec<String> = build
+            .rules()
+            .iter()
+            .map(|rule| rule.to_string().replace("the resources of example.md", "anything"))
+            .collect();
+        let matched = expected.is_empty() || build.rules().iter().any(|rule| rule.patterns.contains(&pattern.name));
+        if rules != *expected || !matched {
+            wrong.push(format!("{}: {sentence} gave {rules:?}", pattern.name));
+        }
+    }
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+#[test]
+fn every_check_fires_and_stays_quiet_on_its_examples() {
+    let mut wrong = Vec::new();
+    for check in audit::built_in_checks() {
+        let kind_of = |named: &str| if named.is_empty() { check.name.clone() } else { named.into() };
+        let kinds: Vec<String> = check.headers("fires").map(|(named, _)| kind_of(named)).collect();
+        let found = |text: &str| {
+            compile(&text.replace("\\n", "\n"))
+                .findings()
+                .unwrap()
+                .iter()
+                .map(|finding| finding.kind.clone())
+                .filter(|kind| kinds.contains(kind))
+                .collect::<Vec<_>>()
+        };
+        assert!(
+            !kinds.is_empty() && check.headers("quiet").next().is_some(),
+            "{} needs a firing and a quiet example",
+            check.name
+        );
+        wrong.extend(
+            check
+                .headers("fires")
+                .filter(|(named, text)| !found(text).contains(&kind_of(named)))
+                .map(|(_, text)| format!("{} is quiet on {text}", check.name)),
+        );
+        wrong.extend(
+            check
+                .headers("quiet")
+                .filter(|(_, text)| !found(text).is_empty())
+                .map(|(_, text)| format!("{} fires on {text}", check.name)),
+        );
+    }
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+#[test]
+fn every_saved_query_finds_something() {
+    let build = compile(
+        "\"Crew\" means cooks and pilots. Crew may view charts. They must not print them. However, pilots may do so if the master agrees.\n\n\
+         Logbooks must be kept for at least five years. Flares may be used.\n\n# Hold\n\nThe hold must not be wet.",
+    );
+    let saved = audit::saved_queries();
+    assert!(saved.len() >= 12);
+    for query in saved {
+        let answers = build.query(&query.query, Duration::from_secs(60)).unwrap();
+        assert!(matches!(answers, crate::Answers::Table(table) if !table.rows.is_empty()), "{}", query.name);
+    }
+}
+
+#[test]
+fn the_ontology_describes_every_name_in_the_graph() {
+    let ontology = include_str!("../../ontologies/ordain.ttl");
+    let graphs: String = (0..10)
+        .map(|seed| {
+            Store::from_policy(&crate::policy::generate::policy(seed, 12))
+                .serialise(crate::store::Notation::NQuads)
+                .unwrap()
+        })
+        .collect();
+    for name in regex::Regex::new(r"<urn:ordain:(\w+)>")
+        .unwrap()
+        .captures_iter(&graphs)
+        .map(|found| found[1].to_owned())
+        .collect::<std::collections::BTreeSet<_>>()
+    {
+        assert!(
+            ontology.contains(&format!("\nord:{name} ")) || ontology.contains(&format!("\nord:{name}\n")),
+            "{name}"
+        );
+    }
+}

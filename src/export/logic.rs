@@ -7,7 +7,9 @@ use std::collections::BTreeSet;
 
 use chrono::NaiveDate;
 
-use crate::policy::{Comparison, Condition, Decider, Effect, Fact, FactKind, Kind, Lean, Reach, Rule, Scope, Term, TermUse, Truth};
+use crate::policy::{
+    Comparison, Condition, Decider, Effect, Fact, FactKind, Kind, Lean, Reach, Rule, Scope, Term, TermUse, Truth,
+};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Field {
@@ -64,7 +66,13 @@ impl Test {
             }
         }
         kept.dedup();
-        if kept.len() == 1 { kept.remove(0) } else if all { Self::All(kept) } else { Self::Any(kept) }
+        if kept.len() == 1 {
+            kept.remove(0)
+        } else if all {
+            Self::All(kept)
+        } else {
+            Self::Any(kept)
+        }
     }
 
     pub fn all(parts: impl IntoIterator<Item = Self>) -> Self {
@@ -87,7 +95,9 @@ impl Test {
         match self {
             Self::All(parts) | Self::Any(parts) => parts.iter().for_each(|part| part.fields(found)),
             Self::Not(inner) | Self::Named(_, inner) => inner.fields(found),
-            Self::Has(field, _) | Self::Within(field, _) | Self::Count(field, ..) | Self::Is(field, ..) => _ = found.insert(field),
+            Self::Has(field, _) | Self::Within(field, _) | Self::Count(field, ..) | Self::Is(field, ..) => {
+                _ = found.insert(field)
+            }
         }
     }
 }
@@ -127,18 +137,39 @@ impl Logic<'_> {
     /// The whole test of a rule, with the exceptions that lift it.
     pub fn applies(&self, index: usize) -> Test {
         let rule = &self.0.rules[index];
-        let own = [self.reaches(rule, Kind::Action, &rule.action), self.reaches(rule, Kind::Resource, &rule.resource), self.binds(rule, Purpose::Requested)];
-        Test::all(own.into_iter().chain(self.0.lifted_by[index].iter().map(|&exception| !self.applies(exception).named(format!("exception {}", self.0.rules[exception].id)))))
+        let own = [
+            self.reaches(rule, Kind::Action, &rule.action),
+            self.reaches(rule, Kind::Resource, &rule.resource),
+            self.binds(rule, Purpose::Requested),
+        ];
+        Test::all(
+            own.into_iter().chain(
+                self.0.lifted_by[index].iter().map(|&exception| {
+                    !self.applies(exception).named(format!("exception {}", self.0.rules[exception].id))
+                }),
+            ),
+        )
     }
 
     fn reaches(&self, rule: &Rule, kind: Kind, scope: &Scope) -> Test {
         let field = if kind == Kind::Action { Field::Action } else { Field::Resource };
         if rule.effect == Effect::Deny && scope.term.is_none() {
             let hierarchy = &self.0.vocabulary[kind];
-            let spared = scope.except.iter().flat_map(|term| hierarchy.below(term)).filter(|term| scope.reach(Effect::Deny, &TermUse::Exactly((*term).clone()), hierarchy) == Reach::None);
+            let spared =
+                scope.except.iter().flat_map(|term| hierarchy.below(term)).filter(|term| {
+                    scope.reach(Effect::Deny, &TermUse::Exactly((*term).clone()), hierarchy) == Reach::None
+                });
             return if scope.except.is_empty() { Test::TRUE } else { !Test::Within(field, exactly(spared)) };
         }
-        Test::has(field, exactly(self.0.covered(rule.effect, kind, scope, if rule.effect == Effect::Deny { Reach::Part } else { Reach::Whole })))
+        Test::has(
+            field,
+            exactly(self.0.covered(
+                rule.effect,
+                kind,
+                scope,
+                if rule.effect == Effect::Deny { Reach::Part } else { Reach::Whole },
+            )),
+        )
     }
 
     /// A rule's subject and condition.
@@ -148,13 +179,23 @@ impl Logic<'_> {
             let heirs = exactly(roles.below(term)).into_iter().filter(|used| roles.inherits_permits(used, term));
             Test::has(Field::Role, heirs.collect()).named(format!("is {term}"))
         };
-        let possibly = |term: &Term| Test::has(Field::Role, both_uses(roles.below(term)).collect()).named(format!("is any kind of {term}"));
+        let possibly = |term: &Term| {
+            Test::has(Field::Role, both_uses(roles.below(term)).collect()).named(format!("is any kind of {term}"))
+        };
         let Scope { term, except, .. } = &rule.subject;
         if rule.effect == Effect::Deny {
-            Test::all([term.as_ref().map_or(Test::TRUE, possibly), !Test::any(except.iter().map(surely)), !self.known(&rule.condition, false, Lean::Wide, purpose)])
+            Test::all([
+                term.as_ref().map_or(Test::TRUE, possibly),
+                !Test::any(except.iter().map(surely)),
+                !self.known(&rule.condition, false, Lean::Wide, purpose),
+            ])
         } else {
             let anyone = || Test::has(Field::Role, exactly(roles.terms())).named("has a known role".into());
-            Test::all([term.as_ref().map_or_else(anyone, surely), !Test::any(except.iter().map(possibly)), self.known(&rule.condition, true, Lean::Narrow, purpose)])
+            Test::all([
+                term.as_ref().map_or_else(anyone, surely),
+                !Test::any(except.iter().map(possibly)),
+                self.known(&rule.condition, true, Lean::Narrow, purpose),
+            ])
         }
     }
 
@@ -162,21 +203,42 @@ impl Logic<'_> {
     fn known(&self, condition: &Condition, truth: bool, lean: Lean, purpose: Purpose) -> Test {
         let of_term = |kind: Kind, field: Field, term: &Term| {
             let hierarchy = &self.0.vocabulary[kind];
-            let with = |wanted: fn(&Truth) -> bool| both_uses(hierarchy.overlapping(term)).filter(|used| wanted(&Condition::term_truth(hierarchy, Some(used), term, lean, FactKind::Purpose))).collect();
-            if truth { Test::has(field, with(|own| *own == Truth::True)) } else { !Test::Within(field, with(|own| *own != Truth::False)) }
+            let with = |wanted: fn(&Truth) -> bool| {
+                both_uses(hierarchy.overlapping(term))
+                    .filter(|used| wanted(&Condition::term_truth(hierarchy, Some(used), term, lean, FactKind::Purpose)))
+                    .collect()
+            };
+            if truth {
+                Test::has(field, with(|own| *own == Truth::True))
+            } else {
+                !Test::Within(field, with(|own| *own != Truth::False))
+            }
         };
         match (condition, purpose) {
-            (Condition::All(parts) | Condition::Any(parts), _) => Test::join(parts.iter().map(|part| self.known(part, truth, lean, purpose)), matches!(condition, Condition::All(_)) == truth),
+            (Condition::All(parts) | Condition::Any(parts), _) => Test::join(
+                parts.iter().map(|part| self.known(part, truth, lean, purpose)),
+                matches!(condition, Condition::All(_)) == truth,
+            ),
             (Condition::Not(inner), _) => self.known(inner, !truth, !lean, purpose),
             (Condition::Time { from, to }, _) => Test::Is(Field::Time, Question::Between(*from, *to), truth),
             (Condition::Weekdays(days), _) => Test::Is(Field::Weekday, Question::AmongDays(days.clone()), truth),
             (Condition::Date(comparison, date), _) => Test::Is(Field::Date, Question::Date(*comparison, *date), truth),
-            (Condition::Quantity(fact, comparison, bound), _) => Test::Is(Field::Fact(fact.clone()), Question::Hundredths(*comparison, *bound), truth),
+            (Condition::Quantity(fact, comparison, bound), _) => {
+                Test::Is(Field::Fact(fact.clone()), Question::Hundredths(*comparison, *bound), truth)
+            }
             (Condition::Fact(fact), _) => Test::Is(Field::Fact(fact.clone()), Question::True, truth),
-            (Condition::Recipient(term), _) => Test::all([Test::Count(Field::Recipient, 1, 1), of_term(Kind::Role, Field::Recipient, term)]),
+            (Condition::Recipient(term), _) => {
+                Test::all([Test::Count(Field::Recipient, 1, 1), of_term(Kind::Role, Field::Recipient, term)])
+            }
             (Condition::Purpose(term), Purpose::Requested) => of_term(Kind::Purpose, Field::Purpose, term),
             (Condition::Purpose(term), Purpose::Fixed(used)) => {
-                if Condition::term_truth(&self.0.vocabulary[Kind::Purpose], used, term, lean, FactKind::Purpose) == truth.into() { Test::TRUE } else { Test::FALSE }
+                if Condition::term_truth(&self.0.vocabulary[Kind::Purpose], used, term, lean, FactKind::Purpose)
+                    == truth.into()
+                {
+                    Test::TRUE
+                } else {
+                    Test::FALSE
+                }
             }
         }
     }

@@ -68,25 +68,44 @@ impl Profile {
     pub(super) fn names(&self, decider: &Decider) -> Result<Names<'_>> {
         let wrong = |cause: String| Error::input("ordain.toml", cause);
         if let Some(key) = self.attributes.keys().find(|key| !STANDARD.iter().any(|(_, known, ..)| known == key)) {
-            return Err(wrong(format!("[xacml.attributes] has no `{key}`; use {}", STANDARD.map(|(_, key, ..)| key).join(", "))));
+            return Err(wrong(format!(
+                "[xacml.attributes] has no `{key}`; use {}",
+                STANDARD.map(|(_, key, ..)| key).join(", ")
+            )));
         }
-        if let Some(id) = self.facts.keys().find(|id| !decider.rules.iter().flat_map(|rule| rule.condition.facts()).any(|fact| fact.id == **id)) {
+        if let Some(id) = self
+            .facts
+            .keys()
+            .find(|id| !decider.rules.iter().flat_map(|rule| rule.condition.facts()).any(|fact| fact.id == **id))
+        {
             return Err(wrong(format!("[xacml.facts] names `{id}`, which no exported rule uses; see attributes.csv")));
         }
-        let zone_is_valid = self.time_zone.as_ref().map(|zone| !zone.is_empty() && zone.starts_with(['Z', '+', '-']) && Value::parse(DataType::Time, &format!("12:00:00{zone}")).is_some());
+        let zone_is_valid = self.time_zone.as_ref().map(|zone| {
+            !zone.is_empty()
+                && zone.starts_with(['Z', '+', '-'])
+                && Value::parse(DataType::Time, &format!("12:00:00{zone}")).is_some()
+        });
         if zone_is_valid == Some(false) || self.clock == Clock::Engine && zone_is_valid.is_none() {
-            return Err(wrong("time-zone must be an offset such as \"+01:00\", and clock = \"engine\" needs one".into()));
+            return Err(wrong(
+                "time-zone must be an offset such as \"+01:00\", and clock = \"engine\" needs one".into(),
+            ));
         }
         let mut names = Names { profile: self, values: HashMap::new() };
-        for (kind, words, value) in self.values.iter().flat_map(|(kind, values)| values.iter().map(move |(words, value)| (*kind, words, value))) {
-            let term = decider.vocabulary[kind].named(words).ok_or_else(|| wrong(format!("[xacml.values] names `{words}`, which the documents do not use")))?;
+        for (kind, words, value) in
+            self.values.iter().flat_map(|(kind, values)| values.iter().map(move |(words, value)| (*kind, words, value)))
+        {
+            let term = decider.vocabulary[kind]
+                .named(words)
+                .ok_or_else(|| wrong(format!("[xacml.values] names `{words}`, which the documents do not use")))?;
             names.values.insert((kind, term.clone()), value);
         }
         for kind in self.values.keys().copied() {
             let mut owners = HashMap::new();
             for term in decider.vocabulary[kind].terms() {
                 if let Some(other) = owners.insert(names.value(kind, &TermUse::Exactly(term.clone())), term) {
-                    return Err(wrong(format!("[xacml.values] gives `{other}` and `{term}` the same value, so neither's rules could be told apart")));
+                    return Err(wrong(format!(
+                        "[xacml.values] gives `{other}` and `{term}` the same value, so neither's rules could be told apart"
+                    )));
                 }
             }
         }
@@ -116,7 +135,9 @@ pub fn plain_value(used: &TermUse) -> String {
 
 impl Names<'_> {
     pub fn value(&self, kind: Kind, used: &TermUse) -> String {
-        let renamed = |term: &Term| self.values.get(&(kind, term.clone())).map_or_else(|| term.clone(), |value| (*value).to_owned());
+        let renamed = |term: &Term| {
+            self.values.get(&(kind, term.clone())).map_or_else(|| term.clone(), |value| (*value).to_owned())
+        };
         plain_value(&match used {
             TermUse::Exactly(term) => TermUse::Exactly(renamed(term)),
             TermUse::KindOf(term) => TermUse::KindOf(renamed(term)),
@@ -129,18 +150,35 @@ impl Names<'_> {
         let kind = match field {
             Field::Time => DataType::Time,
             Field::Weekday => DataType::Integer,
-            Field::Date => if engine { DataType::DateTime } else { DataType::Date },
-            Field::Fact(fact) => if matches!(fact.kind, FactKind::Amount | FactKind::Duration) { DataType::Double } else { DataType::Boolean },
+            Field::Date => {
+                if engine {
+                    DataType::DateTime
+                } else {
+                    DataType::Date
+                }
+            }
+            Field::Fact(fact) => {
+                if matches!(fact.kind, FactKind::Amount | FactKind::Duration) {
+                    DataType::Double
+                } else {
+                    DataType::Boolean
+                }
+            }
             _ => DataType::String,
         };
         let (naming, category, id) = match (field, STANDARD.iter().find(|(own, ..)| own == field)) {
-            (Field::Time | Field::Date, _) if engine => (None, 3, format!("urn:oasis:names:tc:xacml:1.0:environment:current-{}", kind.name())),
+            (Field::Time | Field::Date, _) if engine => {
+                (None, 3, format!("urn:oasis:names:tc:xacml:1.0:environment:current-{}", kind.name()))
+            }
             (_, Some((_, key, category, id))) => (self.profile.attributes.get(*key), *category, (*id).to_owned()),
             (Field::Fact(fact), _) => (self.profile.facts.get(&fact.id), 3, format!("urn:ordain:fact:{}", fact.id)),
             (_, None) => (None, 3, String::new()),
         };
         let (id, category) = match naming {
-            Some(Naming::Whole { id, category }) => (id.clone(), CATEGORIES.iter().find(|(short, _)| short == category).map_or(category.as_str(), |(_, long)| long)),
+            Some(Naming::Whole { id, category }) => (
+                id.clone(),
+                CATEGORIES.iter().find(|(short, _)| short == category).map_or(category.as_str(), |(_, long)| long),
+            ),
             Some(Naming::Id(id)) => (id.clone(), CATEGORIES[category].1),
             None => (id, CATEGORIES[category].1),
         };

@@ -24,9 +24,21 @@ fn translate(decider: &Decider, names: &Names, query: &Query) -> XacmlRequest {
     let mut add = |field: Field, texts: Vec<String>| {
         let designator = names.designator(&field);
         let values = texts.iter().filter_map(|text| Value::parse(designator.kind, text)).collect();
-        request.attributes.push(Attribute { category: designator.category, id: designator.id, issuer: None, include_in_result: false, values });
+        request.attributes.push(Attribute {
+            category: designator.category,
+            id: designator.id,
+            issuer: None,
+            include_in_result: false,
+            values,
+        });
     };
-    let terms = [(Field::Role, &query.roles[..]), (Field::Action, &query.actions), (Field::Resource, &query.resources), (Field::Purpose, &query.purposes), (Field::Recipient, query.recipient.as_slice())];
+    let terms = [
+        (Field::Role, &query.roles[..]),
+        (Field::Action, &query.actions),
+        (Field::Resource, &query.resources),
+        (Field::Purpose, &query.purposes),
+        (Field::Recipient, query.recipient.as_slice()),
+    ];
     for (field, uses) in terms {
         add(field.clone(), uses.iter().map(|used| names.value(field.kind(), used)).collect());
     }
@@ -54,19 +66,40 @@ fn around(decider: &Decider, rule: &Rule) -> Vec<Request> {
         covered.sort_by_key(|term| Some(*term) != scope.term.as_ref());
         covered
     });
-    let [Some(role), Some(action), Some(resource)] = [0, 1, 2].map(|slot| terms[slot].first()) else { return Vec::new() };
+    let [Some(role), Some(action), Some(resource)] = [0, 1, 2].map(|slot| terms[slot].first()) else {
+        return Vec::new();
+    };
     let point = Request::new(role, action, resource);
     let (samples, _) = circumstances([(&rule.condition, &decider.vocabulary)], SAMPLES_A_RULE);
     let mut requests: Vec<Request> = samples.iter().map(|sample| point.clone().in_circumstances(sample)).collect();
-    let permitted = |request: &&Request| request.interpret(&decider.vocabulary).is_ok_and(|query| decider.decide(&query).decision == Decision::Permit);
+    let permitted = |request: &&Request| {
+        request.interpret(&decider.vocabulary).is_ok_and(|query| decider.decide(&query).decision == Decision::Permit)
+    };
     let Some(full) = requests.iter().find(permitted).or(requests.first()).cloned() else { return requests };
-    let without_fact = |id: &String| Request { facts: full.facts.iter().filter(|(other, _)| *other != id).map(|(id, value)| (id.clone(), *value)).collect(), ..full.clone() };
-    let lacking = [Request { at: None, ..full.clone() }, Request { purpose: Vec::new(), ..full.clone() }, Request { recipient: None, ..full.clone() }, Request { subject: Vec::new(), ..full.clone() }];
+    let without_fact = |id: &String| Request {
+        facts: full.facts.iter().filter(|(other, _)| *other != id).map(|(id, value)| (id.clone(), *value)).collect(),
+        ..full.clone()
+    };
+    let lacking = [
+        Request { at: None, ..full.clone() },
+        Request { purpose: Vec::new(), ..full.clone() },
+        Request { recipient: None, ..full.clone() },
+        Request { subject: Vec::new(), ..full.clone() },
+    ];
     requests.extend(lacking.into_iter().filter(|request| *request != full).chain(full.facts.keys().map(without_fact)));
     // The narrowest terms show that the hierarchy was compiled in, and an excluded one that the exclusion was.
-    requests.extend(terms[0].last().zip(terms[2].last()).map(|(role, resource)| Request::new(role, action, resource).in_circumstances(&full)).filter(|request| *request != full));
-    requests.extend(rule.subject.except.first().map(|role| Request::new(role, action, resource).in_circumstances(&full)));
-    requests.extend(rule.resource.except.first().map(|resource| Request::new(role, action, resource).in_circumstances(&full)));
+    requests.extend(
+        terms[0]
+            .last()
+            .zip(terms[2].last())
+            .map(|(role, resource)| Request::new(role, action, resource).in_circumstances(&full))
+            .filter(|request| *request != full),
+    );
+    requests
+        .extend(rule.subject.except.first().map(|role| Request::new(role, action, resource).in_circumstances(&full)));
+    requests.extend(
+        rule.resource.except.first().map(|resource| Request::new(role, action, resource).in_circumstances(&full)),
+    );
     requests
 }
 
@@ -76,7 +109,13 @@ pub fn test_requests(decider: &Decider, profile: &Profile) -> Result<String> {
     let names = profile.names(decider)?;
     let lines = |rule: &Rule| {
         // An engine fills in a missing time from its own clock, so such a test would have no fixed answer.
-        let is_fixed = |request: &Request| profile.clock == Clock::Request || request.at.is_some() || request.interpret(&decider.vocabulary).is_ok_and(|query| decider.decide(&query).missing.iter().all(|fact| fact.id != "at"));
+        let is_fixed = |request: &Request| {
+            profile.clock == Clock::Request
+                || request.at.is_some()
+                || request
+                    .interpret(&decider.vocabulary)
+                    .is_ok_and(|query| decider.decide(&query).missing.iter().all(|fact| fact.id != "at"))
+        };
         let line = |request: Request| {
             let query = request.interpret(&decider.vocabulary).ok()?;
             let (xacml, decision) = (translate(decider, &names, &query), decider.decide(&query).decision);
@@ -105,16 +144,26 @@ pub struct Departure {
 /// The departures, over-grants first, and how many requests were tried.
 pub fn departures(decider: &Decider, profile: &Profile, deployed: &XacmlPolicy) -> Result<(Vec<Departure>, usize)> {
     let names = profile.names(decider)?;
-    let [roles, actions, resources] = [Kind::Role, Kind::Action, Kind::Resource].map(|kind| decider.vocabulary[kind].terms().collect::<Vec<_>>());
+    let [roles, actions, resources] =
+        [Kind::Role, Kind::Action, Kind::Resource].map(|kind| decider.vocabulary[kind].terms().collect::<Vec<_>>());
     let pairs = roles.iter().flat_map(|role| resources.iter().map(move |resource| (role, resource)));
-    let probes = pairs.flat_map(|(role, resource)| actions.iter().map(move |action| Request::new(role, action, resource))).take(MOST_PROBES);
+    let probes = pairs
+        .flat_map(|(role, resource)| actions.iter().map(move |action| Request::new(role, action, resource)))
+        .take(MOST_PROBES);
     let (mut found, mut seen, mut tried) = (Vec::new(), BTreeSet::new(), 0);
     for request in decider.rules.iter().flat_map(|rule| around(decider, rule)).chain(probes) {
         let query = request.interpret(&decider.vocabulary)?;
-        let (answer, permits) = (decider.decide(&query), deployed.evaluate(&translate(decider, &names, &query)).decision() == XacmlDecision::Permit);
+        let (answer, permits) = (
+            decider.decide(&query),
+            deployed.evaluate(&translate(decider, &names, &query)).decision() == XacmlDecision::Permit,
+        );
         tried += 1;
-        if permits != (answer.decision == Decision::Permit) && seen.insert((request.subject.clone(), request.action.clone(), request.resource.clone(), permits)) {
-            let behind = decider.reaching(&query).into_iter().filter(|rule| answer.rules.contains(&rule.id) || answer.rules.is_empty() && rule.effect == Effect::Permit);
+        if permits != (answer.decision == Decision::Permit)
+            && seen.insert((request.subject.clone(), request.action.clone(), request.resource.clone(), permits))
+        {
+            let behind = decider.reaching(&query).into_iter().filter(|rule| {
+                answer.rules.contains(&rule.id) || answer.rules.is_empty() && rule.effect == Effect::Permit
+            });
             let sentences = behind.map(|rule| rule.sentence.clone()).collect::<BTreeSet<_>>().into_iter().collect();
             found.push(Departure { request, over_grants: permits, expected: answer.decision, sentences });
         }

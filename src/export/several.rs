@@ -15,21 +15,41 @@ pub fn refusals(logic: &Logic) -> Vec<(String, Test)> {
     for (index, rule) in decider.rules.iter().enumerate().filter(|(_, rule)| rule.effect == Effect::Permit) {
         let resources = decider.covered(Effect::Permit, Kind::Resource, &rule.resource, Reach::Whole);
         for action in decider.covered(Effect::Permit, Kind::Action, &rule.action, Reach::Whole) {
-            resources.iter().for_each(|resource| permits.entry(action).or_default().entry(resource).or_default().push(index));
+            resources
+                .iter()
+                .for_each(|resource| permits.entry(action).or_default().entry(resource).or_default().push(index));
         }
     }
-    let several = Test::any([Field::Action, Field::Resource, Field::Purpose].map(|field| Test::Count(field, 2, usize::MAX))).named("asks for several things".into());
-    let mut refusals = vec![("One of the actions is never permitted.".to_owned(), !Test::Within(Field::Action, exactly(permits.keys().copied())))];
+    let several =
+        Test::any([Field::Action, Field::Resource, Field::Purpose].map(|field| Test::Count(field, 2, usize::MAX)))
+            .named("asks for several things".into());
+    let mut refusals = vec![(
+        "One of the actions is never permitted.".to_owned(),
+        !Test::Within(Field::Action, exactly(permits.keys().copied())),
+    )];
     for (action, by_resource) in &permits {
         let asks = Test::Has(Field::Action, exactly([*action]));
-        refusals.push((format!("Nobody may {action} one of the resources."), Test::all([asks.clone(), !Test::Within(Field::Resource, exactly(by_resource.keys().copied()))])));
+        refusals.push((
+            format!("Nobody may {action} one of the resources."),
+            Test::all([asks.clone(), !Test::Within(Field::Resource, exactly(by_resource.keys().copied()))]),
+        ));
         let mut alike: BTreeMap<(&[usize], Vec<usize>), Vec<&Term>> = BTreeMap::new();
         for (resource, permits) in by_resource {
             alike.entry((permits, subtle_bans(logic, action, resource))).or_default().push(resource);
         }
         for ((permits, bans), resources) in alike {
-            let description = format!("It is not permitted to {action} {}.", resources.iter().map(|term| term.as_str()).collect::<Vec<_>>().join(", "));
-            refusals.push((description, Test::all([asks.clone(), Test::Has(Field::Resource, exactly(resources)), !for_every_purpose(logic, permits, &bans)])));
+            let description = format!(
+                "It is not permitted to {action} {}.",
+                resources.iter().map(|term| term.as_str()).collect::<Vec<_>>().join(", ")
+            );
+            refusals.push((
+                description,
+                Test::all([
+                    asks.clone(),
+                    Test::Has(Field::Resource, exactly(resources)),
+                    !for_every_purpose(logic, permits, &bans),
+                ]),
+            ));
         }
     }
     let with_guard = |(description, test)| (description, Test::all([several.clone(), test]));
@@ -45,8 +65,13 @@ fn subtle_bans(logic: &Logic, action: &Term, resource: &Term) -> Vec<usize> {
     let (decider, [action, resource]) = (logic.0, [action, resource].map(|term| TermUse::Exactly(term.clone())));
     let is_subtle = |&index: &usize| {
         let rule = &decider.rules[index];
-        let touches = rule.action.reach(Effect::Deny, &action, &decider.vocabulary[Kind::Action]).min(rule.resource.reach(Effect::Deny, &resource, &decider.vocabulary[Kind::Resource]));
-        rule.effect == Effect::Deny && (!decider.lifted_by[index].is_empty() || purposes(&rule.condition).next().is_some()) && touches != Reach::None
+        let touches = rule
+            .action
+            .reach(Effect::Deny, &action, &decider.vocabulary[Kind::Action])
+            .min(rule.resource.reach(Effect::Deny, &resource, &decider.vocabulary[Kind::Resource]));
+        rule.effect == Effect::Deny
+            && (!decider.lifted_by[index].is_empty() || purposes(&rule.condition).next().is_some())
+            && touches != Reach::None
     };
     decider.candidates(&resource).into_iter().filter(is_subtle).collect()
 }
@@ -57,13 +82,24 @@ fn for_every_purpose(logic: &Logic, permits: &[usize], bans: &[usize]) -> Test {
         let binds = |index: &usize| {
             let rule = &decider.rules[*index];
             let test = logic.binds(rule, Purpose::Fixed(purpose));
-            if rule.condition.is_always() || purposes(&rule.condition).next().is_some() { test } else { test.named(format!("meets {}", rule.id)) }
+            if rule.condition.is_always() || purposes(&rule.condition).next().is_some() {
+                test
+            } else {
+                test.named(format!("meets {}", rule.id))
+            }
         };
-        let is_off = |ban: &usize| Test::any([!binds(ban)].into_iter().chain(decider.lifted_by[*ban].iter().filter(|exception| permits.contains(exception)).map(binds)));
+        let is_off = |ban: &usize| {
+            Test::any(
+                [!binds(ban)]
+                    .into_iter()
+                    .chain(decider.lifted_by[*ban].iter().filter(|exception| permits.contains(exception)).map(binds)),
+            )
+        };
         Test::all([Test::any(permits.iter().map(binds))].into_iter().chain(bans.iter().map(is_off)))
     };
     let named = permits.iter().chain(bans).flat_map(|&index| purposes(&decider.rules[index].condition));
-    let values: BTreeSet<TermUse> = both_uses(named.flat_map(|term| decider.vocabulary[Kind::Purpose].overlapping(term))).collect();
+    let values: BTreeSet<TermUse> =
+        both_uses(named.flat_map(|term| decider.vocabulary[Kind::Purpose].overlapping(term))).collect();
     if values.is_empty() {
         return permitted(None);
     }

@@ -30,36 +30,65 @@ pub fn assemble(graph: &Graph, leaf: Leaf, frame: &Frame) -> Vec<Statement> {
         }
     }
     // In "use of tools by guests", the agent hangs from the resource.
-    let agent = resources.leftovers.iter().position(|(word, _)| leaf.nominal && frame.actor.is_none() && graph.preposition(*word) == Some("by") && phrase::read(graph, *word).phrases.iter().all(|phrase| phrase.is_actor));
+    let agent = resources.leftovers.iter().position(|(word, _)| {
+        leaf.nominal
+            && frame.actor.is_none()
+            && graph.preposition(*word) == Some("by")
+            && phrase::read(graph, *word).phrases.iter().all(|phrase| phrase.is_actor)
+    });
     if let Some(at) = agent {
         subjects = phrase::read(graph, resources.leftovers.remove(at).0);
     }
 
     let mut base = Statement::new(frame.force.unwrap_or(Force::Describe), "verb");
     base.patterns.splice(..0, frame.patterns.iter().copied());
-    (base.action, base.nominal, base.repeats_force, base.unmarked) = (leaf.action, leaf.nominal, leaf.repeats_force, !frame.marked);
+    (base.action, base.nominal, base.repeats_force, base.unmarked) =
+        (leaf.action, leaf.nominal, leaf.repeats_force, !frame.marked);
     (base.doubts, base.imperative) = (frame.doubts.clone(), frame.imperative);
-    if resources.negated || subjects.negated && frame.actor.is_some_and(|actor| !graph[actor].relation.contains("subj")) {
+    if resources.negated || subjects.negated && frame.actor.is_some_and(|actor| !graph[actor].relation.contains("subj"))
+    {
         base.force = Force::Deny;
     }
     (base.only_subjects, base.only_resources) = (frame.only || subjects.only, resources.only);
     if subjects.phrases.len().max(resources.phrases.len()) > MOST_PHRASES {
         base.doubts.insert(format!("it lists more than {MOST_PHRASES} things"));
         // The phrases that were cut off must stay forbidden.
-        [&mut subjects, &mut resources].into_iter().filter(|argument| argument.phrases.len() > MOST_PHRASES).for_each(|argument| argument.phrases[MOST_PHRASES] = Phrase::of(Reference::Unstated));
+        [&mut subjects, &mut resources]
+            .into_iter()
+            .filter(|argument| argument.phrases.len() > MOST_PHRASES)
+            .for_each(|argument| argument.phrases[MOST_PHRASES] = Phrase::of(Reference::Unstated));
     }
     let transfers = list("transfer-verbs").has(base.action.verb.split(' ').next().unwrap_or_default());
     base.qualifiers.extend(frame.contrasted.then_some(Qualifier::Overrides(Citation::Previous)));
-    base.qualifiers.extend(frame.contingent_on.iter().map(|&word| Qualifier::When(Condition::named(&format!("it was decided that {}", graph.quote(&graph.subtree(word)).trim_end_matches('.'))))));
+    base.qualifiers.extend(frame.contingent_on.iter().map(|&word| {
+        Qualifier::When(Condition::named(&format!(
+            "it was decided that {}",
+            graph.quote(&graph.subtree(word)).trim_end_matches('.')
+        )))
+    }));
     for limit in &frame.limits {
         let conditions = qualifiers::read(graph, &[*limit], transfers).qualifiers.into_iter();
-        base.qualifiers.extend(conditions.map(|qualifier| if let Qualifier::When(condition) = qualifier { Qualifier::OnlyWhen(condition) } else { qualifier }));
+        base.qualifiers.extend(conditions.map(|qualifier| {
+            if let Qualifier::When(condition) = qualifier { Qualifier::OnlyWhen(condition) } else { qualifier }
+        }));
     }
     let recipients = read(leaf.recipient);
     if recipients.phrases.iter().any(|phrase| phrase.reference != Reference::Any) {
-        let named = recipients.leftovers.is_empty() && recipients.phrases.iter().all(|phrase| matches!(phrase.reference, Reference::Name | Reference::Definite) && phrase.conditions.is_empty());
-        let wording = || Condition::named(&format!("to {}", graph.quote(&leaf.recipient.map(|word| graph.subtree(word)).unwrap_or_default())));
-        base.qualifiers.push(Qualifier::When(if named { Condition::any(recipients.phrases.iter().map(|phrase| Condition::Recipient(phrase.words.clone()))) } else { wording() }));
+        let named = recipients.leftovers.is_empty()
+            && recipients.phrases.iter().all(|phrase| {
+                matches!(phrase.reference, Reference::Name | Reference::Definite) && phrase.conditions.is_empty()
+            });
+        let wording = || {
+            Condition::named(&format!(
+                "to {}",
+                graph.quote(&leaf.recipient.map(|word| graph.subtree(word)).unwrap_or_default())
+            ))
+        };
+        base.qualifiers.push(Qualifier::When(if named {
+            Condition::any(recipients.phrases.iter().map(|phrase| Condition::Recipient(phrase.words.clone())))
+        } else {
+            wording()
+        }));
     }
     separation_by_relative_clause(graph, &mut base, &mut subjects, &mut resources);
 
@@ -67,7 +96,8 @@ pub fn assemble(graph: &Graph, leaf: Leaf, frame: &Frame) -> Vec<Statement> {
     let mut statements = Vec::new();
     for (subject_phrases, subject_roots) in groups(graph, &subjects, widening) {
         for (resource_phrases, resource_roots) in groups(graph, &resources, widening) {
-            let mut statement = Statement { subjects: subject_phrases.clone(), resources: resource_phrases, ..base.clone() };
+            let mut statement =
+                Statement { subjects: subject_phrases.clone(), resources: resource_phrases, ..base.clone() };
             let on_subject = qualifiers::read(graph, &subject_roots, false);
             let elsewhere = qualifiers::read(graph, &[&resource_roots[..], &frame.leftovers].concat(), transfers);
             qualify(&mut statement, on_subject, elsewhere);
@@ -80,15 +110,36 @@ pub fn assemble(graph: &Graph, leaf: Leaf, frame: &Frame) -> Vec<Statement> {
 }
 
 /// "Whoever enters a claim must not approve it", and "must not approve claims that they entered".
-fn separation_by_relative_clause(graph: &Graph, statement: &mut Statement, subjects: &mut Argument, resources: &mut Argument) {
+fn separation_by_relative_clause(
+    graph: &Graph,
+    statement: &mut Statement,
+    subjects: &mut Argument,
+    resources: &mut Argument,
+) {
     let forbids = statement.force == Force::Deny;
-    let is_clause = |word: &usize| graph[*word].relation == "acl:relcl" && forbids && graph.dependent(*word, &["aux:pass"]).is_none() && !graph.dependents(*word).any(|child| list("negations").has(&graph[child].form));
-    let by_subject = subjects.leftovers.iter().position(|(word, _)| is_clause(word)).filter(|_| resources.phrases.iter().all(|phrase| matches!(phrase.reference, Reference::Pronoun | Reference::Demonstrative) || resources.single_person));
-    if let Some((at, object)) = by_subject.and_then(|at| Some((at, graph.dependent(subjects.leftovers[at].0, &["obj"])?))) {
+    let is_clause = |word: &usize| {
+        graph[*word].relation == "acl:relcl"
+            && forbids
+            && graph.dependent(*word, &["aux:pass"]).is_none()
+            && !graph.dependents(*word).any(|child| list("negations").has(&graph[child].form))
+    };
+    let by_subject = subjects.leftovers.iter().position(|(word, _)| is_clause(word)).filter(|_| {
+        resources.phrases.iter().all(|phrase| {
+            matches!(phrase.reference, Reference::Pronoun | Reference::Demonstrative) || resources.single_person
+        })
+    });
+    if let Some((at, object)) =
+        by_subject.and_then(|at| Some((at, graph.dependent(subjects.leftovers[at].0, &["obj"])?)))
+    {
         statement.separated_from = Some(graph[subjects.leftovers.remove(at).0].lemma.clone());
         *resources = phrase::read(graph, object);
     }
-    let own_act = |word: &usize| is_clause(word) && graph.dependent(*word, &["nsubj"]).is_some_and(|subject| ["they", "he", "she", "you"].contains(&graph[subject].form.as_str()));
+    let own_act = |word: &usize| {
+        is_clause(word)
+            && graph
+                .dependent(*word, &["nsubj"])
+                .is_some_and(|subject| ["they", "he", "she", "you"].contains(&graph[subject].form.as_str()))
+    };
     if let Some((word, _)) = resources.leftovers.iter().find(|(word, _)| own_act(word)) {
         statement.separated_from = Some(graph[*word].lemma.clone());
     }
@@ -100,7 +151,11 @@ fn groups(graph: &Graph, argument: &Argument, widening: bool) -> Vec<(Vec<Phrase
     for (index, phrase) in argument.phrases.iter().enumerate() {
         let limits = |(word, limited): &&(usize, std::ops::Range<usize>)| {
             let trails = limited.end == argument.phrases.len();
-            let is_exception = graph.subtree(*word).iter().take(2).any(|&first| ["except", "unless", "without", "excluding"].contains(&graph[first].form.as_str()));
+            let is_exception = graph
+                .subtree(*word)
+                .iter()
+                .take(2)
+                .any(|&first| ["except", "unless", "without", "excluding"].contains(&graph[first].form.as_str()));
             limited.contains(&index) || trails && (!widening || is_exception)
         };
         let roots: Vec<usize> = argument.leftovers.iter().filter(limits).map(|(word, _)| *word).collect();
@@ -119,12 +174,23 @@ fn qualify(statement: &mut Statement, on_subject: qualifiers::Reading, elsewhere
     statement.only_subjects |= on_subject.loose_only;
     statement.subjects.iter_mut().rev().take(1).for_each(|phrase| phrase.examples.clone_from(&on_subject.examples));
     let examples = elsewhere.examples.iter().filter(|example| !example.is_actor);
-    statement.resources.iter_mut().rev().take(1).for_each(|phrase| phrase.examples = examples.clone().cloned().collect());
-    let tagged = on_subject.qualifiers.into_iter().map(|qualifier| (true, qualifier)).chain(elsewhere.qualifiers.into_iter().map(|qualifier| (false, qualifier)));
+    statement
+        .resources
+        .iter_mut()
+        .rev()
+        .take(1)
+        .for_each(|phrase| phrase.examples = examples.clone().cloned().collect());
+    let tagged = on_subject
+        .qualifiers
+        .iter()
+        .cloned()
+        .map(|qualifier| (true, qualifier))
+        .chain(elsewhere.qualifiers.into_iter().map(|qualifier| (false, qualifier)));
     for (on_subject, qualifier) in tagged {
         match qualifier {
             Qualifier::Except(excluded) => {
-                let of_people = excluded.iter().all(|phrase| phrase.is_actor) && !statement.resources.iter().all(|phrase| phrase.is_actor);
+                let of_people = excluded.iter().all(|phrase| phrase.is_actor)
+                    && !statement.resources.iter().all(|phrase| phrase.is_actor);
                 let limited = if on_subject || of_people { &mut statement.subjects } else { &mut statement.resources };
                 limited.iter_mut().for_each(|phrase| phrase.except.extend(excluded.iter().cloned()));
             }
@@ -132,6 +198,7 @@ fn qualify(statement: &mut Statement, on_subject: qualifiers::Reading, elsewhere
             qualifier => statement.qualifiers.push(qualifier),
         }
     }
+    statement.only_subjects |= on_subject.alone || elsewhere.alone;
     if elsewhere.loose_only {
         // "May only view logs on weekdays": with a circumstance, that is what "only" limits.
         let last = statement.qualifiers.iter_mut().rfind(|qualifier| matches!(qualifier, Qualifier::When(_)));
@@ -141,8 +208,17 @@ fn qualify(statement: &mut Statement, on_subject: qualifiers::Reading, elsewhere
                     *qualifier = Qualifier::OnlyWhen(condition);
                 }
             }
-            None if statement.resources.iter().any(|phrase| !phrase.conditions.is_empty()) => statement.only_resources = true,
-            None if statement.subjects.iter().zip(statement.action.span).any(|(subject, verb)| subject.span.is_some_and(|span| span.start > verb.start)) => statement.only_subjects = true,
+            None if statement.resources.iter().any(|phrase| !phrase.conditions.is_empty()) => {
+                statement.only_resources = true
+            }
+            None if statement
+                .subjects
+                .iter()
+                .zip(statement.action.span)
+                .any(|(subject, verb)| subject.span.is_some_and(|span| span.start > verb.start)) =>
+            {
+                statement.only_subjects = true
+            }
             None => statement.only_action = true,
         }
     }
@@ -159,19 +235,37 @@ fn qualify(statement: &mut Statement, on_subject: qualifiers::Reading, elsewhere
 
 /// Words in brackets limit the statement unless they only name, cite or illustrate.
 fn add_asides(graph: &Graph, statement: &mut Statement, roots: &[usize], frame: &Frame) {
-    let spans: Vec<_> = statement.subjects.iter().chain(&statement.resources).filter_map(|phrase| phrase.span).collect();
+    let spans: Vec<_> =
+        statement.subjects.iter().chain(&statement.resources).filter_map(|phrase| phrase.span).collect();
     let belongs = |word: usize| {
         let in_phrase = spans.iter().any(|span| (span.start..span.end).contains(&graph[word].span.start));
-        in_phrase || frame.path.contains(&word) && graph[word].tag != crate::syntax::Tag::Noun || word + 2 >= graph.len() || roots.iter().any(|&root| graph.subtree(root).contains(&word))
+        in_phrase
+            || frame.path.contains(&word) && graph[word].tag != crate::syntax::Tag::Noun
+            || word + 2 >= graph.len()
+            || roots.iter().any(|&root| graph.subtree(root).contains(&word))
     };
-    for aside in graph.asides.iter().filter(|aside| !qualifiers::is_harmless_aside(&aside.text) && belongs(aside.after)) {
+    for aside in graph.asides.iter().filter(|aside| !qualifiers::is_harmless_aside(&aside.text) && belongs(aside.after))
+    {
         let words = crate::lexicon::words(&aside.text);
-        let excepted = ["except for ", "except ", "excluding ", "other than ", "but not ", "not ", "unless "].iter().find_map(|marker| aside.text.to_lowercase().strip_prefix(marker).map(str::to_owned));
+        let excepted = ["except for ", "except ", "excluding ", "other than ", "but not ", "not ", "unless "]
+            .iter()
+            .find_map(|marker| aside.text.to_lowercase().strip_prefix(marker).map(str::to_owned));
         let follows = |phrase: &&mut Phrase| phrase.span.is_some_and(|span| span.end == graph[aside.after].span.end);
         let phrase = statement.subjects.iter_mut().chain(&mut statement.resources).find(follows);
-        let is_plain = words.len() <= 8 && !words.iter().skip(2).any(|word| list("prepositions").has(word) || list("relative-words").has(word) || list("finite-verbs").has(word)) && words.first().is_some_and(|first| first != "unless") && !words.get(1).is_some_and(|second| second != "for" && list("prepositions").has(second));
+        let is_plain = words.len() <= 8
+            && !words.iter().skip(2).any(|word| {
+                list("prepositions").has(word) || list("relative-words").has(word) || list("finite-verbs").has(word)
+            })
+            && words.first().is_some_and(|first| first != "unless")
+            && !words.get(1).is_some_and(|second| second != "for" && list("prepositions").has(second));
         match (excepted, phrase) {
-            (Some(text), Some(phrase)) if is_plain => phrase.except.extend(text.replace(" and ", ",").replace(" or ", ",").split(',').filter(|part| !part.trim().is_empty()).map(phrase::from_words)),
+            (Some(text), Some(phrase)) if is_plain => phrase.except.extend(
+                text.replace(" and ", ",")
+                    .replace(" or ", ",")
+                    .split(',')
+                    .filter(|part| !part.trim().is_empty())
+                    .map(phrase::from_words),
+            ),
             (Some(text), _) => statement.qualifiers.push(Qualifier::Unless(qualifiers::from_text(&text))),
             // Anything else in brackets might narrow a permit, and must not narrow a prohibition.
             (None, _) if statement.force == Force::Deny && list("proviso-openers").prefix_of(&words).is_none() => {}

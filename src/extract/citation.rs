@@ -16,10 +16,14 @@ pub fn sections(text: &str) -> Vec<Citation> {
     const NUMBER: &str = r"(?:(?:\d+|[A-Z]\d*\b)(?:\.(?:\d+|[A-Za-z]\b))*[a-z]?\b|\(\w{1,4}\))(?:\.?\(\w{1,4}\))*";
     static CITED: LazyLock<Regex> = LazyLock::new(|| {
         let words = list("section-words").entries().filter(|word| word.is_ascii()).collect::<Vec<_>>().join("|");
-        let cited = format!(r"(?:\b(?i:{words})\.? |§+ ?)(?<numbers>{NUMBER}(?:(?:, |,? (?:and|or|to|through) |-|–){NUMBER})*)(?<rest> (?:of|in) [^,;]*)?");
+        let cited = format!(
+            r"(?:\b(?i:{words})\.? |§+ ?)(?<numbers>{NUMBER}(?:(?:, |,? (?:and|or|to|through) |-|–){NUMBER})*)(?<rest> (?:of|in) [^,;]*)?"
+        );
         Regex::new(&cited).expect("the pattern is valid")
     });
-    static EACH: LazyLock<Regex> = LazyLock::new(|| Regex::new(&format!(r"(?<range>to |through |-|–)?(?<number>{NUMBER})")).expect("the pattern is valid"));
+    static EACH: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(&format!(r"(?<range>to |through |-|–)?(?<number>{NUMBER})")).expect("the pattern is valid")
+    });
     let mut found = Vec::new();
     for cited in CITED.captures_iter(text) {
         let rest = cited.name("rest").map_or("", |rest| &rest.as_str()[4..]);
@@ -29,7 +33,9 @@ pub fn sections(text: &str) -> Vec<Citation> {
             let parts = section_parts(&each["number"]);
             let last = |parts: &[String]| parts.last()?.parse::<usize>().ok();
             if let Some((from, to)) = last(&previous).zip(last(&parts)).filter(|_| each.name("range").is_some()) {
-                let between = (from.saturating_add(1)..to).take(LONGEST_RANGE).map(|number| [&parts[..parts.len() - 1], &[number.to_string()]].concat());
+                let between = (from.saturating_add(1)..to)
+                    .take(LONGEST_RANGE)
+                    .map(|number| [&parts[..parts.len() - 1], &[number.to_string()]].concat());
                 found.extend(between.map(|parts| Citation::Section(parts, document.into())));
             }
             previous.clone_from(&parts);
@@ -46,17 +52,30 @@ pub fn read(text: &str) -> Vec<Citation> {
         return numbered;
     }
     if let [number] = &text.split(' ').collect::<Vec<_>>()[..]
-        && number.contains('.')
+        && (number.contains('.') || number.len() <= 3 && number.starts_with(char::is_uppercase))
         && number.ends_with(|last: char| last.is_ascii_digit() || last == ')')
     {
         return vec![Citation::Section(section_parts(number), String::new())];
     }
-    let has = |names: &lexicon::WordList| words.iter().any(|word| names.has(word) || names.has(&lexicon::singular(word)));
+    let has =
+        |names: &lexicon::WordList| words.iter().any(|word| names.has(word) || names.has(&lexicon::singular(word)));
     let own = words.iter().any(|word| word == "this" || word == "these" || word == "herein");
     let cited = match () {
         () if has(list("backward-words")) => Citation::Previous,
-        () if words.iter().any(|word| word == "other" || word == "anything" || word == "elsewhere") => if own { Citation::ThisDocument } else { Citation::Everything },
-        () if has(list("document-words")) => if own { Citation::ThisDocument } else { Citation::Document(text.into()) },
+        () if words.iter().any(|word| word == "other" || word == "anything" || word == "elsewhere") => {
+            if own {
+                Citation::ThisDocument
+            } else {
+                Citation::Everything
+            }
+        }
+        () if has(list("document-words")) => {
+            if own {
+                Citation::ThisDocument
+            } else {
+                Citation::Document(text.into())
+            }
+        }
         () if has(list("rule-words")) || words == ["this"] || words == ["that"] => Citation::Previous,
         () if own && has(list("section-words")) || words.iter().any(|word| word == "below") => Citation::ThisSection,
         () => return Vec::new(),
@@ -70,8 +89,16 @@ mod tests {
 
     #[test]
     fn lists_and_ranges_of_sections_are_read() {
-        let numbers = |text: &str| sections(text).iter().map(|cited| if let Citation::Section(parts, _) = cited { parts.join(".") } else { String::new() }).collect::<Vec<_>>();
-        assert_eq!(numbers("See sections 3.1 to 3.3 and 7, Paragraph 5.c.(2) and § 164.514(e)."), ["3.1", "3.2", "3.3", "7", "5.c.2", "164.514.e"]);
+        let numbers = |text: &str| {
+            sections(text)
+                .iter()
+                .map(|cited| if let Citation::Section(parts, _) = cited { parts.join(".") } else { String::new() })
+                .collect::<Vec<_>>()
+        };
+        assert_eq!(
+            numbers("See sections 3.1 to 3.3 and 7, Paragraph 5.c.(2) and § 164.514(e)."),
+            ["3.1", "3.2", "3.3", "7", "5.c.2", "164.514.e"]
+        );
         assert_eq!(numbers("This section applies to a clause."), [""; 0]);
     }
 }

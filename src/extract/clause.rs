@@ -28,6 +28,8 @@ pub struct Frame {
     pub contingent_on: Vec<usize>,
     /// Every word read on the way here.
     pub path: Vec<usize>,
+    /// The words of the constructions, with their subjects where those are not the actor.
+    pub consumed: Vec<usize>,
     pub patterns: Vec<&'static str>,
     pub doubts: BTreeSet<String>,
     pub marked: bool,
@@ -43,6 +45,8 @@ pub struct Reader<'a> {
     pub dismissed: BTreeSet<usize>,
     /// The words on the way to a prohibition or an exclusive permit.
     pub forbidding: BTreeSet<usize>,
+    /// The words that some statement has read.
+    accounted: BTreeSet<usize>,
 }
 
 /// A predicate with its modal and negation read.
@@ -58,26 +62,79 @@ struct Predicate {
 
 impl<'a> Reader<'a> {
     pub fn read(graph: &'a Graph) -> Self {
-        let mut reader = Self { graph, statements: Vec::new(), visited: BTreeSet::new(), dismissed: BTreeSet::new(), forbidding: BTreeSet::new() };
+        let mut reader = Self {
+            graph,
+            statements: Vec::new(),
+            visited: BTreeSet::new(),
+            dismissed: BTreeSet::new(),
+            forbidding: BTreeSet::new(),
+            accounted: BTreeSet::new(),
+        };
+        if let Some(repeated) = repetition(graph) {
+            reader.forbidding.extend(0..graph.len());
+            reader.statements.push(repeated);
+            return reader;
+        }
         reader.coordinated(graph.root(), &Frame::default());
         for word in 0..graph.len() {
             if !reader.visited.contains(&word) && graph.is_predicate(word) && graph[word].tag != Tag::Auxiliary {
                 reader.embedded(word);
             }
         }
+        reader.account_for_strays();
         reader
+    }
+
+    /// The last net: a word that no statement has read, however it was parsed, limits every permit of its sentence.
+    fn account_for_strays(&mut self) {
+        let graph = self.graph;
+        let is_content = |word: usize| {
+            matches!(graph[word].tag, Tag::Noun | Tag::Verb | Tag::Adjective | Tag::Adverb | Tag::Number)
+                && !list("harmless").has(&graph[word].form)
+                && !list("negations").has(&graph[word].form)
+        };
+        let in_dismissed = |word: usize| {
+            std::iter::successors(Some(word), |&word| graph[word].head)
+                .find(|above| self.visited.contains(above))
+                .is_some_and(|above| self.dismissed.contains(&above))
+        };
+        let strays: Vec<usize> = (0..graph.len())
+            .filter(|&word| is_content(word) && !self.accounted.contains(&word) && !in_dismissed(word))
+            .collect();
+        if let (Some(&first), Some(&last)) = (strays.first(), strays.last()) {
+            let condition = crate::policy::Condition::named(
+                &graph.quote(&(first..=last).filter(|word| !self.accounted.contains(word)).collect::<Vec<_>>()),
+            );
+            self.statements
+                .iter_mut()
+                .filter(|statement| statement.force == Force::Permit)
+                .for_each(|statement| statement.qualifiers.push(super::Qualifier::When(condition.clone())));
+        }
     }
 
     /// A rule inside another statement. A prohibition there still binds; a permission is only offered for review.
     fn embedded(&mut self, word: usize) {
         let graph = self.graph;
-        let has_modal = graph.dependents(word).any(|child| graph[child].relation == "aux" && list("modals").has(&graph[child].form));
-        let is_construction = patterns::find(graph, word).is_some_and(|(pattern, _)| pattern.gives == Meaning::Deny || pattern.negated == Meaning::Deny) && graph.dependent(word, &["nsubj", "nsubj:pass", "csubj", "csubj:pass"]).is_some();
-        let in_condition = std::iter::successors(Some(word), |&word| graph[word].head).any(|above| graph.children_by(above, "mark").chain(graph.children_by(above, "advmod")).any(|mark| list("hypothetical-words").has(&graph[mark].form)));
+        let has_modal = graph
+            .dependents(word)
+            .any(|child| graph[child].relation == "aux" && list("modals").has(&graph[child].form));
+        let is_construction = patterns::find(graph, word)
+            .is_some_and(|(pattern, _)| pattern.gives == Meaning::Deny || pattern.negated == Meaning::Deny)
+            && graph.dependent(word, &["nsubj", "nsubj:pass", "csubj", "csubj:pass"]).is_some();
+        let in_condition = std::iter::successors(Some(word), |&word| graph[word].head).any(|above| {
+            graph
+                .children_by(above, "mark")
+                .chain(graph.children_by(above, "advmod"))
+                .any(|mark| list("hypothetical-words").has(&graph[mark].form))
+        });
         if !has_modal && !is_construction || in_condition {
             return;
         }
-        let set_off = graph.subtree(word).iter().take(1).any(|&first| graph[first].form == "," || first > 0 && graph[first - 1].form == ",");
+        let set_off = graph
+            .subtree(word)
+            .iter()
+            .take(1)
+            .any(|&first| graph[first].form == "," || first > 0 && graph[first - 1].form == ",");
         let is_relative = graph[word].relation == "acl:relcl";
         let mut frame = Frame::default();
         if !(is_relative && set_off) {
@@ -89,7 +146,11 @@ impl<'a> Reader<'a> {
         self.statements.retain(|statement| {
             position += 1;
             // "Files that must not be copied" picks out files, and states no rule.
-            position <= before || (!is_relative || set_off || statement.force == Force::Permit && statement.subjects.iter().all(|subject| subject.is_actor)) && statement.force != Force::Describe
+            position <= before
+                || (!is_relative
+                    || set_off
+                    || statement.force == Force::Permit && statement.subjects.iter().all(|subject| subject.is_actor))
+                    && statement.force != Force::Describe
         });
         self.dismissed.extend((is_relative && !set_off).then_some(word));
     }
@@ -108,17 +169,32 @@ impl<'a> Reader<'a> {
         for (position, &verb) in verbs.iter().enumerate() {
             let mut frame = frame.clone();
             let own_subject = |verb: usize| graph.children(verb).any(|child| graph[child].relation.contains("subj"));
-            let own_object = |verb: usize| graph.children(verb).any(|child| ["obj", "xcomp", "ccomp"].contains(&graph[child].relation.as_str()));
+            let own_object = |verb: usize| {
+                graph.children(verb).any(|child| ["obj", "xcomp", "ccomp"].contains(&graph[child].relation.as_str()))
+            };
             let own_modal = |verb: usize| graph.children_by(verb, "aux").next().is_some();
             let (start, end) = (graph.subtree(verbs[0])[0], verbs[verbs.len() - 1]);
             for (at, &other) in verbs.iter().enumerate().filter(|(_, other)| **other != verb) {
                 let between = &verbs[at.min(position) + 1..=at.max(position)];
-                let (one_clause, one_modal) = (!between.iter().any(|&each| own_subject(each)), !between.iter().any(|&each| own_modal(each)));
+                let (one_clause, one_modal) =
+                    (!between.iter().any(|&each| own_subject(each)), !between.iter().any(|&each| own_modal(each)));
                 let shares = |&child: &usize| {
-                    let fronted = at == 0 && (start..other).contains(&child) && (one_modal && one_clause || graph.dependent(other, &["nsubj", "nsubj:pass"]).is_none_or(|subject| child < subject));
+                    let fronted = at == 0
+                        && (start..other).contains(&child)
+                        && (one_modal && one_clause
+                            || graph.dependent(other, &["nsubj", "nsubj:pass"]).is_none_or(|subject| child < subject));
                     // What follows the last verb limits the earlier ones too, unless that would narrow a prohibition.
-                    let trailing = child > end && one_clause && (one_modal || at == 0) && (at == 0 || !own_object(verb) || self.force_is_permit(verb, &frame) || self.is_proviso(child));
-                    ["obl", "advcl", "advmod", "nmod", "obl:tmod"].contains(&graph[child].relation.as_str()) && !list("negations").has(&graph[child].form) && !list("only-words").has(&graph[child].form) && (fronted || trailing)
+                    let trailing = child > end
+                        && one_clause
+                        && (one_modal || at == 0)
+                        && (at == 0
+                            || !own_object(verb)
+                            || self.force_is_permit(verb, &frame)
+                            || self.is_proviso(child));
+                    ["obl", "advcl", "advmod", "nmod", "obl:tmod"].contains(&graph[child].relation.as_str())
+                        && !list("negations").has(&graph[child].form)
+                        && !list("only-words").has(&graph[child].form)
+                        && (fronted || trailing)
                 };
                 let shared: Vec<usize> = graph.children(other).filter(shares).collect();
                 frame.leftovers.extend(shared);
@@ -134,14 +210,30 @@ impl<'a> Reader<'a> {
 
     fn is_coordinate(&self, head: usize, child: usize) -> bool {
         let graph = self.graph;
-        let contrasts = || graph.preposition(child).is_some_and(|mark| ["although", "though", "while", "whereas", "but"].contains(&mark)) && graph.dependent(child, &["aux"]).is_some();
+        let contrasts = || {
+            graph
+                .preposition(child)
+                .is_some_and(|mark| ["although", "though", "while", "whereas", "but"].contains(&mark))
+                && graph.dependent(child, &["aux"]).is_some()
+        };
         let is_deed = |word: usize| graph[word].form.ends_with("ing");
-        let is_clause = graph.is_predicate(child) || graph[child].tag == Tag::Adjective && graph[head].tag == Tag::Adjective || is_deed(head) && is_deed(child);
-        is_clause && (graph[child].relation == "conj" || graph[child].relation == "parataxis" && graph.dependent(child, &["nsubj", "nsubj:pass"]).is_some() && graph.preposition(child).is_none() || graph[child].relation == "advcl" && contrasts())
+        let is_clause = graph.is_predicate(child)
+            || graph[child].tag == Tag::Adjective && graph[head].tag == Tag::Adjective
+            || is_deed(head) && is_deed(child);
+        is_clause
+            && (graph[child].relation == "conj"
+                || graph[child].relation == "parataxis"
+                    && graph.dependent(child, &["nsubj", "nsubj:pass"]).is_some()
+                    && graph.preposition(child).is_none()
+                || graph[child].relation == "advcl" && contrasts())
     }
 
     fn is_proviso(&self, word: usize) -> bool {
-        self.graph.subtree(word).iter().take(2).any(|&first| list("unless-words").has(&self.graph[first].form) || list("gate-words").has(&self.graph[first].form) || list("exception-words").has(&self.graph[first].form))
+        self.graph.subtree(word).iter().take(2).any(|&first| {
+            list("unless-words").has(&self.graph[first].form)
+                || list("gate-words").has(&self.graph[first].form)
+                || list("exception-words").has(&self.graph[first].form)
+        })
     }
 
     fn force_is_permit(&self, verb: usize, frame: &Frame) -> bool {
@@ -153,11 +245,22 @@ impl<'a> Reader<'a> {
     fn separate(&mut self, verbs: &[usize], before: usize, frame: &Frame) {
         let graph = self.graph;
         let ([first, second], [one, other]) = (verbs, &self.statements[before..]) else { return };
-        let subject = graph.dependent(*first, &["nsubj", "obl:agent"]).or(graph.dependent(*second, &["obl:agent"])).or(frame.actor).map(|subject| phrase::read(graph, subject)).unwrap_or_default();
+        let subject = graph
+            .dependent(*first, &["nsubj", "obl:agent"])
+            .or(graph.dependent(*second, &["obl:agent"]))
+            .or(frame.actor)
+            .map(|subject| phrase::read(graph, subject))
+            .unwrap_or_default();
         let both = (first.saturating_sub(2)..*first).any(|word| graph[word].form == "both");
         let joined_by_and = graph.children_by(*second, "cc").any(|word| graph[word].form == "and");
-        let same_object = graph.dependent(*first, &["obj"]).is_some_and(|object| graph.children(object).any(|word| graph[word].form == "same"));
-        if one.force == Force::Deny && other.force == Force::Deny && joined_by_and && (both || subject.single_person || same_object) {
+        let same_object = graph
+            .dependent(*first, &["obj"])
+            .is_some_and(|object| graph.children(object).any(|word| graph[word].form == "same"));
+        if one.force == Force::Deny
+            && other.force == Force::Deny
+            && joined_by_and
+            && (both || subject.single_person || same_object)
+        {
             let other = self.statements.remove(before + 1);
             self.statements[before].separated_from = Some(other.action.verb);
         }
@@ -165,28 +268,55 @@ impl<'a> Reader<'a> {
 
     fn analyse(&self, word: usize, bound: &[usize]) -> Predicate {
         let graph = self.graph;
-        let mut predicate = Predicate { word, modal: None, negated: false, subject: None, passive: false, others: Vec::new() };
-        let modal_of = |form: &str| list("modal-forces").value(form).map(|force| if force == "permit" { Force::Permit } else if force == "oblige" { Force::Oblige } else { Force::Describe });
+        let mut predicate =
+            Predicate { word, modal: None, negated: false, subject: None, passive: false, others: Vec::new() };
+        let modal_of = |form: &str| {
+            list("modal-forces").value(form).map(|force| {
+                if force == "permit" {
+                    Force::Permit
+                } else if force == "oblige" {
+                    Force::Oblige
+                } else {
+                    Force::Describe
+                }
+            })
+        };
         predicate.modal = modal_of(&graph[word].form).filter(|_| graph[word].tag == Tag::Auxiliary);
         // "Logs are to be kept"
-        let is_to = |child: usize| ["is", "are"].contains(&graph[child].form.as_str()) && (child + 1..word).take(3).any(|next| graph[next].form == "to" && graph[next].head == Some(word));
+        let is_to = |child: usize| {
+            ["is", "are"].contains(&graph[child].form.as_str())
+                && (child + 1..word).take(3).any(|next| graph[next].form == "to" && graph[next].head == Some(word))
+        };
         predicate.modal = predicate.modal.or(graph.dependents(word).any(is_to).then_some(Force::Oblige));
         for child in graph.dependents(word) {
             let (form, relation) = (graph[child].form.as_str(), graph[child].relation.as_str());
             let words = graph.subtree(child);
-            let not_only = form == "not" && child + 1 < graph.len() && graph[child + 1].form == "only" || form == "only" && child > 0 && graph[child - 1].form == "not";
-            predicate.passive |= relation.ends_with(":pass");
+            let not_only = form == "not" && child + 1 < graph.len() && graph[child + 1].form == "only"
+                || form == "only" && child > 0 && graph[child - 1].form == "not";
+            predicate.passive |= relation == "aux:pass"
+                || relation.ends_with(":pass")
+                    && graph[child].head == Some(word)
+                    && graph[word].form != graph[word].lemma;
             match relation {
                 _ if not_only => {}
-                "aux" | "aux:pass" | "cop" => {
+                "aux" | "aux:pass" | "cop" if !matches!(graph[child].tag, Tag::Noun | Tag::Adjective) => {
                     predicate.modal = predicate.modal.or(modal_of(form));
                     predicate.negated ^= words.iter().any(|&inner| list("negations").has(&graph[inner].form));
                 }
-                "nsubj" | "nsubj:pass" | "csubj" | "csubj:pass" if predicate.subject.is_none() => predicate.subject = Some(child),
+                "nsubj" | "nsubj:pass" | "csubj" | "csubj:pass" if predicate.subject.is_none() => {
+                    predicate.subject = Some(child)
+                }
                 _ if list("negations").has(form) && words.len() <= 2 => predicate.negated = true,
-                _ if list("negating-phrases").prefix_of(&graph.forms(&words)).is_some_and(|length| length + 1 >= words.len()) => predicate.negated = true,
+                _ if list("negating-phrases")
+                    .prefix_of(&graph.forms(&words))
+                    .is_some_and(|length| length + 1 >= words.len()) =>
+                {
+                    predicate.negated = true
+                }
                 "punct" | "cc" | "expl" => {}
-                "mark" if ["to", "that", "from", "for", "in", "of", "although", "though", "while", "whereas"].contains(&form) => {}
+                "mark"
+                    if ["to", "that", "from", "for", "in", "of", "although", "though", "while", "whereas"]
+                        .contains(&form) => {}
                 "cc:preconj" | "advmod" | "det" if ["both", "either"].contains(&form) => {}
                 _ if bound.contains(&child) || self.is_coordinate(word, child) => {}
                 _ => predicate.others.push(child),
@@ -203,24 +333,40 @@ impl<'a> Reader<'a> {
         self.visited.insert(word);
         frame.path.extend([word].into_iter().chain(graph.dependents(word)));
         let found = patterns::find(graph, word);
-        let bound: Vec<usize> = found.iter().flat_map(|(_, found)| found.bound().chain(found.consumed.iter().copied())).collect();
+        let bound: Vec<usize> =
+            found.iter().flat_map(|(_, found)| found.bound().chain(found.consumed.iter().copied())).collect();
         let mut predicate = self.analyse(word, &bound);
         // A negative subject negates the clause: "no visitor may".
-        let subject = predicate.subject.filter(|&subject| !graph.is_predicate(subject)).map(|subject| phrase::read(graph, subject));
+        let subject = predicate
+            .subject
+            .filter(|&subject| !graph.is_predicate(subject))
+            .map(|subject| phrase::read(graph, subject));
         predicate.negated |= subject.is_some_and(|subject| subject.negated);
         frame.marked |= predicate.modal.is_some_and(|modal| modal != Force::Describe);
-        let is_imperative = predicate.subject.is_none() && frame.patterns.is_empty() && frame.force.is_none() && graph[word].form == graph[word].lemma && graph[word].tag == Tag::Verb;
-        let force = predicate.modal.or(frame.force).unwrap_or(if is_imperative { Force::Oblige } else { Force::Describe });
+        let is_imperative = predicate.subject.is_none()
+            && frame.patterns.is_empty()
+            && frame.force.is_none()
+            && graph[word].form == graph[word].lemma
+            && graph[word].tag == Tag::Verb;
+        let force =
+            predicate.modal.or(frame.force).unwrap_or(if is_imperative { Force::Oblige } else { Force::Describe });
         frame.imperative |= is_imperative;
         frame.marked |= is_imperative && predicate.negated;
         let force = match (force, predicate.negated) {
             (force, false) => force,
             // "is allowed not to", and "is forbidden not to", which needs a person to read it.
-            (Force::Permit, true) if predicate.modal.is_none() && !frame.contrasted && graph[word].relation != "conj" => return self.dismissed.extend([word]),
+            (Force::Permit, true)
+                if predicate.modal.is_none() && !frame.contrasted && graph[word].relation != "conj" =>
+            {
+                return self.dismissed.extend([word]);
+            }
             (Force::Deny, true) if graph.dependents(word).any(|child| graph[child].form == "not") => return,
             (_, true) => Force::Deny,
         };
-        if predicate.modal.is_some() && graph.dependents(word).any(|child| list("tentative-modals").has(&graph[child].form)) || graph.dependents(word).any(|child| graph[child].form == "need") && predicate.negated {
+        if predicate.modal.is_some()
+            && graph.dependents(word).any(|child| list("tentative-modals").has(&graph[child].form))
+            || graph.dependents(word).any(|child| graph[child].form == "need") && predicate.negated
+        {
             frame.doubts.insert("it says what could happen".into());
             if force != Force::Deny || graph.dependents(word).any(|child| graph[child].form == "need") {
                 return self.dismissed.extend([word]);
@@ -232,18 +378,29 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn construction(&mut self, pattern: &'static Pattern, found: &Match, predicate: Predicate, force: Force, mut frame: Frame) {
+    fn construction(
+        &mut self,
+        pattern: &'static Pattern,
+        found: &Match,
+        predicate: Predicate,
+        force: Force,
+        mut frame: Frame,
+    ) {
         let graph = self.graph;
         frame.patterns.push(&pattern.name);
-        let meaning = if force == Force::Deny && pattern.gives != Meaning::Same { pattern.negated } else { pattern.gives };
+        let meaning =
+            if force == Force::Deny && pattern.gives != Meaning::Same { pattern.negated } else { pattern.gives };
         frame.force = match meaning {
             Meaning::Nothing => {
                 let inner = [Role::Action, Role::Clause].into_iter().filter_map(|role| found.role(role));
-                let words: Vec<usize> = inner.flat_map(|inner| graph.conjuncts(inner)).chain([predicate.word]).collect();
+                let words: Vec<usize> =
+                    inner.flat_map(|inner| graph.conjuncts(inner)).chain([predicate.word]).collect();
                 self.visited.extend(&words);
                 return self.dismissed.extend(words);
             }
-            Meaning::Same => Some(force).filter(|force| *force != Force::Describe || found.role(Role::Clause).is_none()),
+            Meaning::Same => {
+                Some(force).filter(|force| *force != Force::Describe || found.role(Role::Clause).is_none())
+            }
             Meaning::Permit => Some(Force::Permit),
             Meaning::Deny => Some(Force::Deny),
             Meaning::Oblige => Some(Force::Oblige),
@@ -253,16 +410,44 @@ impl<'a> Reader<'a> {
             frame.contingent_on.extend((force == Force::Permit).then_some(predicate.word));
         }
         frame.path.extend(&found.consumed);
+        frame.consumed.extend(found.consumed.iter().flat_map(|&word| {
+            if graph[word].relation.contains("subj") {
+                graph.subtree(word)
+            } else {
+                graph
+                    .children(word)
+                    .filter(|&child| list("harmless-in-constructions").has(&graph[child].form))
+                    .chain([word])
+                    .collect()
+            }
+        }));
         // Whatever hangs from the construction's own words is left over, like the verb's other dependents.
-        let is_taken = |word: &usize| found.consumed.contains(word) || found.bound().any(|bound| bound == *word) || ["det", "case", "punct", "cop", "mark"].contains(&graph[*word].relation.as_str());
-        let inner_words = found.consumed.iter().filter(|&&word| word != predicate.word && !graph[word].relation.contains("subj"));
-        let hanging = inner_words.flat_map(|&word| graph.children(word)).filter(|word| !is_taken(word) && !list("harmless-in-constructions").has(&graph[*word].form));
+        let is_taken = |word: &usize| {
+            found.consumed.contains(word)
+                || found.bound().any(|bound| bound == *word)
+                || ["det", "case", "punct", "cop", "mark"].contains(&graph[*word].relation.as_str())
+        };
+        let inner_words =
+            found.consumed.iter().filter(|&&word| word != predicate.word && !graph[word].relation.contains("subj"));
+        let hanging = inner_words
+            .flat_map(|&word| graph.children(word))
+            .filter(|word| !is_taken(word) && !list("harmless-in-constructions").has(&graph[*word].form));
         let limit = found.role(Role::Limit);
         frame.leftovers.extend(predicate.others.iter().copied().chain(hanging).filter(|word| Some(*word) != limit));
         frame.limits.extend(limit);
-        let named = found.role(Role::Actor).or(found.role(Role::Only));
-        let unbound_subject = predicate.subject.filter(|subject| !found.bound().any(|bound| bound == *subject) && !found.consumed.contains(subject));
-        frame.only |= found.role(Role::Only).is_some();
+        // "Limited to office hours" names no role.
+        let is_role = |word: &usize| {
+            phrase::read(graph, *word).phrases.iter().any(|phrase| {
+                phrase.is_actor || !lexicon::is_word(phrase.head()) || phrase.reference == Reference::Pronoun
+            })
+        };
+        let only = found.role(Role::Only).filter(is_role);
+        frame.limits.extend(found.role(Role::Only).filter(|_| only.is_none()));
+        let named = found.role(Role::Actor).or(only);
+        let unbound_subject = predicate
+            .subject
+            .filter(|subject| !found.bound().any(|bound| bound == *subject) && !found.consumed.contains(subject));
+        frame.only |= only.is_some();
 
         if let Some(clause) = found.role(Role::Clause) {
             frame.party = named.or(frame.party);
@@ -278,7 +463,13 @@ impl<'a> Reader<'a> {
             (_, Some(deed)) => self.deeds(deed, pattern.does.as_deref(), &frame),
             _ => {
                 let verb = pattern.does.clone().filter(|verb| verb != "so" && verb != "likewise").unwrap_or_default();
-                let leaf = Leaf { action: Action { verb, span: Some(graph[predicate.word].span) }, resource: found.role(Role::Resource), nominal: true, repeats_force: pattern.does.as_deref() == Some("likewise"), ..Leaf::default() };
+                let leaf = Leaf {
+                    action: Action { verb, span: Some(graph[predicate.word].span) },
+                    resource: found.role(Role::Resource),
+                    nominal: true,
+                    repeats_force: pattern.does.as_deref() == Some("likewise"),
+                    ..Leaf::default()
+                };
                 self.emit(leaf, &frame);
             }
         }
@@ -290,12 +481,27 @@ impl<'a> Reader<'a> {
         if graph[first].tag == Tag::Verb {
             return self.coordinated(first, frame);
         }
+        if ["this", "that"].contains(&graph[first].form.as_str()) {
+            // "This is not allowed" repeats the last action.
+            return self.emit(Leaf::default(), frame);
+        }
         let deeds = graph.conjuncts(first);
-        let complement = |deed: usize| graph.children_by(deed, "nmod").find(|&object| graph.preposition(object).is_some_and(|preposition| preposition == "of" || preposition == "to" && graph[deed].form == "access"));
+        let complement = |deed: usize| {
+            graph.children_by(deed, "nmod").find(|&object| {
+                graph.preposition(object).is_some_and(|preposition| {
+                    preposition == "of"
+                        || ["to", "into"].contains(&preposition) && list("acts-on-to").has(&graph[deed].lemma)
+                })
+            })
+        };
         let verb_of = |deed: usize| {
             let noun = phrase::term_word(&graph[deed].text, true);
-            let plain_noun = lexicon::is_verb(&noun) && !list("acts").has(&noun) && !["access", "use"].contains(&noun.as_str()) || noun != graph[deed].form && complement(deed).is_none();
-            lexicon::act_of(&noun).or_else(|| lexicon::is_verb(&noun).then(|| noun.clone())).filter(|_| !list("not-acts").has(&noun) && (!plain_noun || complement(deed).is_some() && noun == graph[deed].form))
+            let plain_noun =
+                lexicon::is_verb(&noun) && !list("acts").has(&noun) && !["access", "use"].contains(&noun.as_str())
+                    || noun != graph[deed].form && complement(deed).is_none();
+            lexicon::act_of(&noun).or_else(|| lexicon::is_verb(&noun).then(|| noun.clone())).filter(|_| {
+                !list("not-acts").has(&noun) && (!plain_noun || complement(deed).is_some() && noun == graph[deed].form)
+            })
         };
         if deeds.iter().all(|&deed| verb_of(deed).is_none()) {
             let action = Action { verb: fallback.unwrap_or("use").into(), span: None };
@@ -304,16 +510,40 @@ impl<'a> Reader<'a> {
         for &deed in &deeds {
             let mut frame = frame.clone();
             let Some(verb) = verb_of(deed) else { continue };
-            let object = complement(deed).or_else(|| deeds.iter().filter_map(|&other| complement(other)).find(|&object| object > deed));
-            let mut leaf = Leaf { action: Action { verb, span: Some(graph[deed].span) }, resource: object, nominal: true, ..Leaf::default() };
+            let object = complement(deed)
+                .or_else(|| deeds.iter().filter_map(|&other| complement(other)).find(|&object| object > deed));
+            let mut leaf = Leaf {
+                action: Action { verb, span: Some(graph[deed].span) },
+                resource: object,
+                nominal: true,
+                ..Leaf::default()
+            };
             let last = deeds[deeds.len() - 1];
-            for child in graph.children(deed).chain(deeds.iter().filter(|&&other| other != deed).flat_map(|&other| graph.children(other)).filter(|&child| child > last)) {
+            for child in graph.children(deed).chain(
+                deeds
+                    .iter()
+                    .filter(|&&other| other != deed)
+                    .flat_map(|&other| graph.children(other))
+                    .filter(|&child| child > last),
+            ) {
                 match graph[child].relation.as_str() {
-                    _ if Some(child) == object || deeds.contains(&child) || deeds.iter().any(|&other| complement(other) == Some(child)) => {}
+                    _ if Some(child) == object
+                        || deeds.contains(&child)
+                        || deeds.iter().any(|&other| complement(other) == Some(child)) => {}
                     "det" | "punct" | "cc" | "case" | "cc:preconj" => {}
-                    "nmod" | "obl" | "obl:agent" if graph.preposition(child) == Some("by") => frame.actor = frame.actor.or(Some(child)),
-                    "nmod:poss" | "compound" if leaf.resource.is_none() && !(leaf.action.verb == "access" && (lexicon::is_verb(&graph[child].form) || lexicon::is_actor(&graph[child].form))) => leaf.resource = Some(child),
-                    "compound" if leaf.action.verb == "access" && list("access-kinds").has(&graph[child].form) => leaf.action.verb = list("access-kinds").value(&graph[child].form).unwrap_or_default().into(),
+                    "nmod" | "obl" | "obl:agent" if graph.preposition(child) == Some("by") => {
+                        frame.actor = frame.actor.or(Some(child))
+                    }
+                    "nmod:poss" | "compound"
+                        if leaf.resource.is_none()
+                            && !(leaf.action.verb == "access"
+                                && (lexicon::is_verb(&graph[child].form) || lexicon::is_actor(&graph[child].form))) =>
+                    {
+                        leaf.resource = Some(child)
+                    }
+                    "compound" if leaf.action.verb == "access" && list("access-kinds").has(&graph[child].form) => {
+                        leaf.action.verb = list("access-kinds").value(&graph[child].form).unwrap_or_default().into()
+                    }
                     "obj" if leaf.resource.is_none() => leaf.resource = Some(child),
                     _ => frame.leftovers.push(child),
                 }
@@ -326,21 +556,44 @@ impl<'a> Reader<'a> {
         let graph = self.graph;
         let Predicate { word, subject, passive, mut others, .. } = predicate;
         let is_elided = graph[word].tag == Tag::Auxiliary && predicate.modal.is_some();
-        if graph[word].tag != Tag::Verb && !is_elided || graph[word].lemma == "be" || graph.dependent(word, &["cop"]).is_some() {
+        if graph[word].tag != Tag::Verb && !is_elided
+            || graph[word].lemma == "be"
+            || graph.dependent(word, &["cop"]).is_some() && predicate.modal != Some(Force::Oblige)
+        {
             return;
         }
-        let mut take = |test: &dyn Fn(usize) -> bool| others.iter().position(|&other| test(other)).map(|at| others.remove(at));
+        let mut take =
+            |test: &dyn Fn(usize) -> bool| others.iter().position(|&other| test(other)).map(|at| others.remove(at));
         let mut verb = if is_elided { String::new() } else { graph[word].lemma.clone() };
         if let Some(particle) = take(&|other| graph[other].relation == "compound:prt") {
             verb = format!("{verb} {}", graph[particle].form);
         }
         // A relative pronoun stands for the noun before its clause.
-        let antecedent = |noun: usize| graph[word].head.filter(|_| graph[word].relation == "acl:relcl" && list("relative-words").has(&graph[noun].form)).unwrap_or(noun);
+        let antecedent = |noun: usize| {
+            graph[word]
+                .head
+                .filter(|_| graph[word].relation == "acl:relcl" && list("relative-words").has(&graph[noun].form))
+                .unwrap_or(noun)
+        };
         let subject = subject.map(antecedent);
         let mut resource = take(&|other| graph[other].relation == "obj").map(antecedent);
         let mut recipient = take(&|other| graph[other].relation == "iobj");
+        if resource.is_none() && !passive {
+            resource = recipient.take();
+        }
         if passive {
-            let is_agent = |other: usize| graph.preposition(other) == Some("by") && !graph.is_predicate(other) && (graph[other].relation == "obl:agent" && super::typed::read(&graph.forms(&graph.subtree(other))).is_none() && !list("not-agents").has(&graph[other].lemma) || phrase::read(graph, other).phrases.iter().all(|phrase| phrase.is_actor));
+            // "The clerk is presented with a list": the list is what is presented.
+            let given =
+                |other: usize| graph.preposition(other) == Some("with") && list("giving-verbs").has(&graph[word].lemma);
+            resource = resource.or_else(|| take(&given));
+            let is_agent = |other: usize| {
+                graph.preposition(other) == Some("by")
+                    && !graph.is_predicate(other)
+                    && (graph[other].relation == "obl:agent"
+                        && super::typed::read(&graph.forms(&graph.subtree(other))).is_none()
+                        && !list("not-agents").has(&graph[other].lemma)
+                        || phrase::read(graph, other).phrases.iter().all(|phrase| phrase.is_actor))
+            };
             let patient = subject.or(frame.actor);
             (recipient, resource) = if resource.is_some() { (patient, resource) } else { (recipient, patient) };
             frame.actor = take(&is_agent);
@@ -348,32 +601,121 @@ impl<'a> Reader<'a> {
             frame.actor = subject.or(frame.actor);
         }
         if resource.is_none() {
-            let follows = |other: usize| graph[other].relation == "obl" && other > word && (word + 1..graph.subtree(other)[0]).all(|between| graph[between].tag != Tag::Noun && graph[between].tag != Tag::Verb);
-            let is_object = |other: usize| follows(other) && graph.preposition(other).is_some_and(|preposition| list("object-prepositions").has(preposition)) && super::typed::read(&graph.forms(&graph.subtree(other))).is_none() && list("harmless").prefix_of(&graph.forms(&graph.subtree(other))).is_none();
+            let follows = |other: usize| {
+                graph[other].relation == "obl"
+                    && other > word
+                    && (word + 1..graph.subtree(other)[0])
+                        .all(|between| graph[between].tag != Tag::Noun && graph[between].tag != Tag::Verb)
+            };
+            let is_object = |other: usize| {
+                follows(other)
+                    && graph.preposition(other).is_some_and(|preposition| list("object-prepositions").has(preposition))
+                    && super::typed::read(&graph.forms(&graph.subtree(other))).is_none()
+                    && list("harmless").prefix_of(&graph.forms(&graph.subtree(other))).is_none()
+            };
             resource = take(&is_object).filter(|_| !verb.is_empty());
-            verb = resource.and_then(|object| graph.preposition(object)).map_or(verb.clone(), |preposition| format!("{verb} {preposition}"));
+            verb = resource
+                .and_then(|object| graph.preposition(object))
+                .map_or(verb.clone(), |preposition| format!("{verb} {preposition}"));
         }
         frame.leftovers.extend(others);
-        self.emit(Leaf { action: Action { verb, span: Some(graph[word].span) }, resource, recipient, ..Leaf::default() }, &frame);
+        self.emit(
+            Leaf { action: Action { verb, span: Some(graph[word].span) }, resource, recipient, ..Leaf::default() },
+            &frame,
+        );
     }
 
     fn emit(&mut self, leaf: Leaf, frame: &Frame) {
+        let graph = self.graph;
+        let roots = [frame.actor, frame.party, leaf.resource, leaf.recipient]
+            .into_iter()
+            .flatten()
+            .chain(frame.leftovers.iter().chain(&frame.limits).copied());
+        let in_deed = (0..graph.len()).filter(|&word| Some(graph[word].span) == leaf.action.span).flat_map(|word| {
+            if graph[word].tag == Tag::Noun {
+                graph.subtree(word)
+            } else {
+                graph.children_by(word, "compound:prt").chain([word]).collect()
+            }
+        });
+        self.accounted
+            .extend(roots.flat_map(|root| graph.subtree(root)).chain(in_deed).chain(frame.consumed.iter().copied()));
         let statements = assemble(self.graph, leaf, frame);
-        if statements.iter().any(|statement| statement.force == Force::Deny || statement.only_subjects || statement.only_resources || statement.qualifiers.iter().any(|qualifier| matches!(qualifier, super::Qualifier::OnlyWhen(_)))) {
-            self.forbidding.extend(frame.path.iter().chain(&frame.leftovers).flat_map(|&word| if self.graph.is_predicate(word) && self.graph[word].tag != Tag::Auxiliary { vec![word] } else { self.graph.subtree(word) }));
+        if statements.iter().any(|statement| {
+            statement.force == Force::Deny
+                || statement.only_subjects
+                || statement.only_resources
+                || statement.qualifiers.iter().any(|qualifier| matches!(qualifier, super::Qualifier::OnlyWhen(_)))
+        }) {
+            self.forbidding.extend(frame.path.iter().chain(&frame.leftovers).flat_map(|&word| {
+                if self.graph.is_predicate(word) && self.graph[word].tag != Tag::Auxiliary {
+                    vec![word]
+                } else {
+                    self.graph.subtree(word)
+                }
+            }));
         }
         self.statements.extend(statements);
     }
+}
+
+/// "So may guests." and "nor are cleaners" repeat what came before for other subjects.
+fn repetition(graph: &Graph) -> Option<Statement> {
+    let words: Vec<usize> = (0..graph.len()).filter(|&word| graph[word].form != ".").collect();
+    let forms = graph.forms(&words);
+    let [opener, auxiliary, names @ ..] = forms.strip_prefix(&["and"]).unwrap_or(&forms) else { return None };
+    let is_name = |word: &&str| {
+        !list("limiting-words").has(word)
+            && !list("relative-words").has(word)
+            && !list("modals").has(word)
+            && (!list("prepositions").has(word) || *word == "of")
+    };
+    let first = words.len() - names.len();
+    let has_verb = words[first..]
+        .iter()
+        .skip(1)
+        .any(|&word| graph[word].tag == Tag::Verb && graph.dependent(word, &["obj"]).is_some());
+    if !list("repeating-words").has(opener)
+        || !list("auxiliaries").has(auxiliary)
+        || names.is_empty()
+        || names.len() > 10
+        || !names.iter().all(is_name)
+        || has_verb
+    {
+        return None;
+    }
+    let forbids = ["nor", "neither"].contains(opener);
+    let groups = words[first..]
+        .split(|&word| [",", "and", "or"].contains(&graph[word].form.as_str()))
+        .filter(|group| !group.is_empty());
+    let subjects = groups.map(|group| Phrase {
+        span: Some(crate::policy::Span::new(graph[group[0]].span.start, graph[group[group.len() - 1]].span.end)),
+        ..phrase::from_words(&graph.quote(group))
+    });
+    Some(Statement {
+        subjects: subjects.collect(),
+        repeats_force: !forbids,
+        ..Statement::new(if forbids { Force::Deny } else { Force::Permit }, "so-may")
+    })
 }
 
 /// A sentence's noun phrases, and how many of them, at the front, are its grammatical subject.
 pub fn mentions(graph: &Graph) -> (Vec<Phrase>, usize) {
     let root = graph.root();
     let subject = graph.dependent(root, &["nsubj", "nsubj:pass"]).or((graph[root].tag == Tag::Noun).then_some(root));
-    let named = |head: usize| phrase::read(graph, head).phrases.into_iter().filter(|phrase| matches!(phrase.reference, Reference::Name | Reference::Definite));
+    let named = |head: usize| {
+        phrase::read(graph, head)
+            .phrases
+            .into_iter()
+            .filter(|phrase| matches!(phrase.reference, Reference::Name | Reference::Definite))
+    };
     let mut found: Vec<Phrase> = subject.into_iter().flat_map(named).collect();
     let topics = found.len();
-    let heads = (0..graph.len()).filter(|&word| Some(word) != subject && graph[word].tag == Tag::Noun && !["compound", "conj", "flat"].contains(&graph[word].relation.as_str()));
+    let heads = (0..graph.len()).filter(|&word| {
+        Some(word) != subject
+            && graph[word].tag == Tag::Noun
+            && !["compound", "conj", "flat"].contains(&graph[word].relation.as_str())
+    });
     found.extend(heads.flat_map(named));
     (found, topics)
 }

@@ -24,8 +24,16 @@ fn without_brackets(text: &str) -> String {
 
 /// Acronyms, and names given in brackets, wherever they stand.
 pub fn aliases(text: &str) -> Vec<Definition> {
-    static IN_BRACKETS: LazyLock<Regex> = LazyLock::new(|| pattern(r#"\((?:"?(?<short>\p{Lu}[\p{L}&]*\p{Lu}s?)"?\)|(?:[a-z ,]{0,45})"(?<name>[^"]{2,40}?)[.,]?"[^()]{0,40}\))"#));
-    static SPELLED_OUT: LazyLock<Regex> = LazyLock::new(|| pattern(r#"^"?(?<first>\p{Lu}[\p{L}&]*\p{Lu})"?(?: [|=–—-]|:| means| stands for)? (?<rest>[^.;]{5,80})\.?$|\b(?<short>\p{Lu}{2,})s? \((?<long>[\p{L} -]{5,80})\)"#));
+    static IN_BRACKETS: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(
+            r#"\((?:"?(?<short>\p{Lu}[\p{L}&]*\p{Lu}s?)"?\)|(?:[a-z ,]{0,45})"(?<name>[^"]{2,40}?)[.,]?"[^()]{0,40}\))"#,
+        )
+    });
+    static SPELLED_OUT: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(
+            r#"^"?(?<first>\p{Lu}[\p{L}&]*\p{Lu})"?(?: [|=–—-]|:| means| stands for)? (?<rest>[^.;]{5,80})\.?$|\b(?<short>\p{Lu}{2,})s? \((?<long>[\p{L} -]{5,80})\)"#,
+        )
+    });
     let mut found = Vec::new();
     for named in IN_BRACKETS.captures_iter(text) {
         let before = text[..named.get_match().start()].trim_end().trim_end_matches('"');
@@ -35,16 +43,32 @@ pub fn aliases(text: &str) -> Vec<Definition> {
             let long = (1..=words.len()).map(last).find(|long| abbreviates(short.as_str(), long));
             found.extend(long.map(|long| Definition::Alias { short: term(short.as_str()), long: term(&long) }));
         } else if let Some(name) = named.name("name").map(|name| term(name.as_str())) {
-            let is_name = |word: &&&str| word.starts_with(char::is_uppercase) && !word.ends_with([',', ')']) || ["of", "for"].contains(word);
+            let is_name = |word: &&&str| {
+                word.starts_with(char::is_uppercase) && !word.ends_with([',', ')']) || ["of", "for"].contains(word)
+            };
             let long = last(words.iter().take_while(is_name).count());
             let long = term(long.trim_start_matches("of ").trim_start_matches("for "));
-            found.extend((long.contains(' ') && !list("prepositions").has(&long)).then(|| Definition::Alias { short: long, long: name.clone() }));
+            if ["together", "collectively"].iter().any(|word| named[0].contains(word)) {
+                let listed = members(before).into_iter().filter(|_| members(before).iter().all(|(_, plain)| *plain));
+                found.extend(
+                    listed
+                        .map(|(narrower, sure)| Definition::Beneath { narrower, broader: name.clone(), sure })
+                        .chain([Definition::Term(name.clone())]),
+                );
+                continue;
+            }
+            found.extend(
+                (long.contains(' ') && !list("prepositions").has(&long))
+                    .then(|| Definition::Alias { short: long, long: name.clone() }),
+            );
             found.push(Definition::Term(name));
         }
     }
     for spelled in SPELLED_OUT.captures_iter(text) {
         let pair = spelled.name("first").zip(spelled.name("rest")).or(spelled.name("short").zip(spelled.name("long")));
-        let pair = pair.map(|(short, long)| (short.as_str(), long.as_str().trim_start_matches("the ").trim_start_matches("a "))).filter(|(short, long)| abbreviates(short, long));
+        let pair = pair
+            .map(|(short, long)| (short.as_str(), long.as_str().trim_start_matches("the ").trim_start_matches("a ")))
+            .filter(|(short, long)| abbreviates(short, long));
         found.extend(pair.map(|(short, long)| Definition::Alias { short: term(short), long: term(long) }));
     }
     found.retain(|definition| !matches!(definition, Definition::Alias { short, long } if short == long || short.is_empty() || long.is_empty()));
@@ -55,24 +79,50 @@ pub fn aliases(text: &str) -> Vec<Definition> {
 fn abbreviates(short: &str, long: &str) -> bool {
     fn fits(letters: &[char], words: &[String]) -> bool {
         let Some((word, rest)) = words.split_first() else { return letters.is_empty() };
-        let gives = |count: usize| letters.len() >= count && word.starts_with(letters[0]) && letters[1..count].iter().all(|letter| word.chars().skip(1).any(|own| own == *letter));
-        (1..=2).any(|count| gives(count) && fits(&letters[count..], rest)) || list("function-words").has(word) && !rest.is_empty() && fits(letters, rest)
+        let gives = |count: usize| {
+            letters.len() >= count
+                && word.starts_with(letters[0])
+                && letters[1..count].iter().all(|letter| word.chars().skip(1).any(|own| own == *letter))
+        };
+        (1..=2).any(|count| gives(count) && fits(&letters[count..], rest))
+            || list("function-words").has(word) && !rest.is_empty() && fits(letters, rest)
     }
-    let letters: Vec<char> = short.trim_end_matches('s').to_lowercase().chars().filter(|letter| letter.is_alphabetic()).collect();
+    let letters: Vec<char> =
+        short.trim_end_matches('s').to_lowercase().chars().filter(|letter| letter.is_alphabetic()).collect();
     let words: Vec<String> = lexicon::words(&long.replace('-', " "));
-    letters.len() <= 10 && words.len() > 1 && words.len() * 2 > letters.len() && !list("function-words").has(&words[0]) && !long.contains(['(', ')', '.']) && fits(&letters, &words)
+    letters.len() <= 10
+        && words.len() > 1
+        && words.len() * 2 > letters.len()
+        && !list("function-words").has(&words[0])
+        && !long.contains(['(', ')', '.'])
+        && fits(&letters, &words)
 }
 
 /// What a sentence, with its lead-ins, says that terms mean.
 pub fn read(document: &Document, index: usize, text: &str) -> Vec<Definition> {
-    static OPENING: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)^(in|for( the)? purposes? of|as used in|throughout|within|under) (this|these) [\w ]{3,30}?(, |(?<term> [\x22]))|,? (for( the)? purposes? of|within the meaning of|in|under) (this|these|policy) [\w -]{3,30}\.?$"));
-    static NEXT_TERM: LazyLock<Regex> = LazyLock::new(|| pattern(r#"[;,]? and (?<next>"[^"]+" (means|are|is)\b)|; (?<other>[^;,]{3,40} (means|are)\b)"#));
+    static OPENING: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(
+            r"(?i)^(in|for( the)? purposes? of|as used in|throughout|within|under) (this|these) [\w ]{3,30}?(, |(?<term> [\x22]))|,? (for( the)? purposes? of|within the meaning of|in|under) (this|these|policy) [\w -]{3,30}\.?$",
+        )
+    });
+    static NEXT_TERM: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r#"[;,]? and (?<next>"[^"]+" (means|are|is)\b)|(?:;|, and) (?<other>[^;,]{3,40} (means|are)\b)"#)
+    });
     let (unit, in_glossary) = (&document.units[index], document.is_under(index, list("glossary-headings")));
     let text = OPENING.replace_all(text, "$term");
     // In a glossary, "cleared personnel. Engineers and managers." has no verb.
-    let label = unit.parent.map(|parent| &document.units[parent]).filter(|parent| parent.is_heading() && parent.paragraph + 1 >= unit.paragraph && unit.parent == index.checked_sub(1));
-    let is_clause = lexicon::words(&text).iter().take_while(|word| !list("relative-words").has(word)).any(|word| list("finite-verbs").has(word) || list("modals").has(word) || list("defining-verbs").has(word));
-    if let Some(label) = label.filter(|label| in_glossary && !is_clause && !list("glossary-headings").occurs_in(&lexicon::words(&label.text))) {
+    let label = unit.parent.map(|parent| &document.units[parent]).filter(|parent| {
+        parent.is_heading() && parent.paragraph + 1 >= unit.paragraph && unit.parent == index.checked_sub(1)
+    });
+    let is_clause = lexicon::words(&text)
+        .iter()
+        .take_while(|word| !list("relative-words").has(word))
+        .any(|word| list("finite-verbs").has(word) || list("modals").has(word) || list("defining-verbs").has(word));
+    if let Some(label) = label.filter(|label| {
+        (in_glossary || label.marked_term.is_some())
+            && !is_clause
+            && !list("glossary-headings").occurs_in(&lexicon::words(&label.text))
+    }) {
         return meaning(&label.text, &text);
     }
     let clauses = NEXT_TERM.replace_all(&text, "\n$next$other");
@@ -93,21 +143,41 @@ fn read_clause(text: &str, marked: bool) -> Vec<Definition> {
         let includes = r"(?:shall |also )?(?:includes?|covers?|comprises?|consists? of|encompass(?:es)?|(?:is|are) (?:made up|composed) of)(?:,? but (?:is|are) not limited to,?|,? without limitation,?)?";
         let counts = r"(?:counts?|qualif(?:y|ies)|(?:is|are) (?:treated|regarded|classed|classified|counted)) as|(?:is|are) (?:considered|deemed)(?: to be)?|belongs? to|forms? part of";
         let omits = r"(?:does|do|shall) not (?:include|cover|count as)|excludes?";
-        pattern(&format!(r"(?i)^(?:the (?:term|word|phrase|expression)s? |by )?(?<subject>.{{2,120}}?),? (?:(?:we )?(?<defines>{defines})|(?<includes>{includes})|(?<counts>{counts})|(?<omits>{omits})|(?<is>is|are)):? (?<rest>.+)$"))
+        pattern(&format!(
+            r"(?i)^(?:the (?:term|word|phrase|expression)s? |by )?(?<subject>.{{2,120}}?),? (?:(?:we )?(?<defines>{defines})|(?<includes>{includes})|(?<counts>{counts})|(?<omits>{omits})|(?<is>is|are)):? (?<rest>.+)$"
+        ))
     });
-    static DENIAL: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)(?:^|(?:,|,? and|,? but) (?:is|are) )(?:not|neither) (?:treated as |counted as |considered )?(?<terms>.+)$"));
+    static DENIAL: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(
+            r"(?i)(?:^|(?:,|,? and|,? but) (?:is|are) )(?:not|neither) (?:treated as |counted as |considered )?(?<terms>.+)$",
+        )
+    });
     let Some(found) = CLAUSE.captures(text) else { return Vec::new() };
     let (subject, rest) = (&found["subject"], &found["rest"]);
     let quoted = subject.contains('"');
     let subject_words = lexicon::words(&without_brackets(subject));
-    let is_term = quoted && subject_words.len() <= 8 || members(subject).iter().all(|(_, plain)| *plain) && subject_words.first().is_some_and(|first| !list("pronouns").has(first) && !list("not-defined").has(first));
+    let is_term = quoted && subject_words.len() <= 8
+        || members(subject).iter().all(|(_, plain)| *plain)
+            && subject_words
+                .first()
+                .is_some_and(|first| !list("pronouns").has(first) && !list("not-defined").has(first));
     if !is_term || subject_words.iter().any(|word| list("modals").has(word)) {
         return Vec::new();
     }
-    let subjects = || if quoted { vec![term(subject.split('"').nth(1).unwrap_or(subject))] } else { members(subject).into_iter().map(|(words, _)| words).collect() };
+    let subjects = || {
+        if quoted {
+            vec![term(subject.split('"').nth(1).unwrap_or(subject))]
+        } else {
+            members(subject).into_iter().map(|(words, _)| words).collect()
+        }
+    };
     let pairs = |text: &str, make: fn(String, String) -> Definition| {
-        let others: Vec<String> = members(text).into_iter().filter(|(_, plain)| *plain).map(|(words, _)| words).collect();
-        subjects().into_iter().flat_map(|own| others.iter().map(move |other| make(own.clone(), other.clone()))).collect::<Vec<_>>()
+        let others: Vec<String> =
+            members(text).into_iter().filter(|(_, plain)| *plain).map(|(words, _)| words).collect();
+        subjects()
+            .into_iter()
+            .flat_map(|own| others.iter().map(move |other| make(own.clone(), other.clone())))
+            .collect::<Vec<_>>()
     };
     let beneath = |narrower, broader| Definition::Beneath { narrower, broader, sure: true };
     let defined = subjects().into_iter().next().unwrap_or_default();
@@ -120,8 +190,14 @@ fn read_clause(text: &str, marked: bool) -> Vec<Definition> {
     } else if found.name("omits").is_some_and(|verb| !verb.as_str().ends_with("count as")) {
         return pairs(rest, |broader, narrower| Definition::NotBeneath { narrower, broader });
     }
-    let denied = if found.name("omits").is_some() { Some((0, rest)) } else { DENIAL.captures(rest).and_then(|denial| Some((denial.get_match().start(), denial.name("terms")?.as_str()))) };
-    let mut definitions = denied.map(|(_, terms)| pairs(terms, |narrower, broader| Definition::NotBeneath { narrower, broader })).unwrap_or_default();
+    let denied = if found.name("omits").is_some() {
+        Some((0, rest))
+    } else {
+        DENIAL.captures(rest).and_then(|denial| Some((denial.get_match().start(), denial.name("terms")?.as_str())))
+    };
+    let mut definitions = denied
+        .map(|(_, terms)| pairs(terms, |narrower, broader| Definition::NotBeneath { narrower, broader }))
+        .unwrap_or_default();
     let rest = &rest[..denied.map_or(rest.len(), |(at, _)| at)];
     let listed = members(rest);
     let is_collective = |words: &str| list("collective-nouns").has(from_words(words).head());
@@ -129,43 +205,97 @@ fn read_clause(text: &str, marked: bool) -> Vec<Definition> {
         definitions.extend((quoted && !rest.is_empty()).then_some(Definition::Term(defined)));
     } else if listed.len() > 1 && subjects().len() == 1 && (quoted || marked || is_collective(&defined)) {
         definitions.extend(meaning(&defined, rest));
-    } else if listed.len() == 1 && (marked || quoted || is_collective(&listed[0].0) || from_words(&defined).is_actor && from_words(&listed[0].0).is_actor) {
+    } else if listed.len() == 1
+        && (marked
+            || ["kind", "type", "form"]
+                .iter()
+                .any(|word| rest.contains(&format!("{word} of ")) || rest.contains(&format!("{word}s of ")))
+            || quoted
+            || is_collective(&listed[0].0)
+            || from_words(&defined).is_actor && from_words(&listed[0].0).is_actor)
+    {
         definitions.extend(pairs(rest, beneath));
     }
     definitions
 }
 
 fn members_of(defined: &str, explanation: &str) -> Vec<Definition> {
-    static EXCEPTION: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)[,;]? \(?(?:but not|but excluding|but excludes|but does not include|and excludes|excluding|except for|except|other than|apart from|with the exception of) "));
+    static EXCEPTION: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(
+            r"(?i)[,;]? \(?(?:but not|but excluding|but excludes|but does not include|and excludes|excluding|except for|except|other than|apart from|with the exception of) ",
+        )
+    });
     let mut parts = EXCEPTION.splitn(explanation, 2);
     let (included, excluded) = (members(parts.next().unwrap_or_default()), members(parts.next().unwrap_or_default()));
     // With an exception that is no plain term, nobody can tell who is left.
     let exceptions_are_plain = excluded.iter().all(|(_, plain)| *plain);
-    let included = included.into_iter().filter(|(words, plain)| words != defined && (*plain || !list("generic-nouns").has(words)));
-    let beneath = included.map(|(narrower, plain)| Definition::Beneath { narrower, broader: defined.into(), sure: plain && exceptions_are_plain });
-    beneath.chain(excluded.into_iter().filter(|(_, plain)| *plain).map(|(narrower, _)| Definition::NotBeneath { narrower, broader: defined.into() })).collect()
+    let included =
+        included.into_iter().filter(|(words, plain)| words != defined && (*plain || !list("generic-nouns").has(words)));
+    let beneath = included.map(|(narrower, plain)| Definition::Beneath {
+        narrower,
+        broader: defined.into(),
+        sure: plain && exceptions_are_plain,
+    });
+    beneath
+        .chain(
+            excluded
+                .into_iter()
+                .filter(|(_, plain)| *plain)
+                .map(|(narrower, _)| Definition::NotBeneath { narrower, broader: defined.into() }),
+        )
+        .collect()
 }
 
 /// The terms in a list, each with whether it is plain. "Nurses who hold a licence" gives "nurse", which is not.
 fn members(text: &str) -> Vec<(String, bool)> {
-    static SEPARATOR: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)[,;]? (?:and/or|and|or|nor|as well as|together with|plus) |[,;] "));
-    static PADDING: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)^(?:(?:both|either|also|all|namely|collectively|any of|each of|all of|our|an? (?:kind|type|form|member) of|(?:kinds|types|forms|members|part) of|the following:?) )+|[.:;,]+$"));
-    let has_condition = text.split('(').skip(1).any(|aside| !super::qualifiers::is_harmless_aside(aside.split(')').next().unwrap_or_default()));
+    static SEPARATOR: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(?i)[,;]? (?:and/or|and|or|nor|as well as|together with|plus) |[,;] "));
+    static PADDING: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(
+            r"(?i)^(?:(?:both|either|also|all|namely|collectively|any of|each of|all of|our|an? (?:kind|type|form|member) of|(?:kinds|types|forms|members|part) of|the following:?) )+|[.:;,]+$",
+        )
+    });
+    let has_condition = text
+        .split('(')
+        .skip(1)
+        .any(|aside| !super::qualifiers::is_harmless_aside(aside.split(')').next().unwrap_or_default()));
     let text = without_brackets(text).replace('"', "");
     let mut found: Vec<(String, bool)> = Vec::new();
     let mut plurals = Vec::new();
-    for part in SEPARATOR.split(text.trim()).map(|part| PADDING.replace_all(part.trim(), "").into_owned()).filter(|part| !part.is_empty()) {
+    for part in SEPARATOR
+        .split(text.trim())
+        .map(|part| PADDING.replace_all(part.trim(), "").into_owned())
+        .filter(|part| !part.is_empty())
+    {
         let written: Vec<&str> = part.split(' ').collect();
         let words: Vec<String> = written.iter().map(|word| word.to_lowercase()).collect();
-        let is_participle = |word: &str| !lexicon::is_noun(word) && !lexicon::is_noun(&lexicon::singular(word)) && lexicon::base_verb(word).is_some() || word.ends_with("ing") && lexicon::base_verb(word).is_some_and(|verb| verb != word);
+        let is_participle = |word: &str| {
+            !lexicon::is_noun(word) && !lexicon::is_noun(&lexicon::singular(word)) && lexicon::base_verb(word).is_some()
+                || word.ends_with("ing") && lexicon::base_verb(word).is_some_and(|verb| verb != word)
+        };
         let stops = |at: &usize| {
-            let after_noun = *at > 0 && !list("determiners").has(&words[at - 1]) && (lexicon::singular(&words[at - 1]) != words[at - 1] || words.get(at + 1).is_none_or(|next| list("function-words").has(next)));
+            let after_noun = *at > 0
+                && !list("determiners").has(&words[at - 1])
+                && (lexicon::singular(&words[at - 1]) != words[at - 1]
+                    || words.get(at + 1).is_none_or(|next| list("function-words").has(next)));
             let word = words[*at].as_str();
-            list("relative-words").has(word) || list("prepositions").has(word) && word != "of" || list("limiting-words").has(word) || list("finite-verbs").has(word) || list("modals").has(word) || list("vague-modifiers").has(word) || word == "as" || is_participle(word) && after_noun && !(word.ends_with("ing") && at + 1 == words.len() && lexicon::is_noun(word))
+            list("relative-words").has(word)
+                || list("prepositions").has(word) && word != "of"
+                || list("limiting-words").has(word)
+                || list("finite-verbs").has(word)
+                || list("modals").has(word)
+                || list("vague-modifiers").has(word)
+                || word == "as"
+                || is_participle(word)
+                    && after_noun
+                    && !(word.ends_with("ing") && at + 1 == words.len() && lexicon::is_noun(word))
         };
         let stop = (0..words.len()).find(stops);
         let phrase = from_words(&written[..stop.unwrap_or(words.len())].join(" "));
-        let is_noun = lexicon::is_noun(phrase.head()) && !(phrase.head().ends_with("ed") && lexicon::is_adjective(phrase.head())) || !lexicon::is_word(phrase.head()) || !phrase.words.contains(' ') && lexicon::is_adjective(&phrase.words) && found.is_empty();
+        let is_noun = lexicon::is_noun(phrase.head())
+            && !(phrase.head().ends_with("ed") && lexicon::is_adjective(phrase.head()))
+            || !lexicon::is_word(phrase.head())
+            || !phrase.words.contains(' ') && lexicon::is_adjective(&phrase.words) && found.is_empty();
         if !phrase.words.is_empty() && is_noun && phrase.words.split(' ').count() <= 6 {
             plurals.push(phrase.plural || list("plain-determiners").has(&words[0]));
             found.push((phrase.words, stop.is_none() && !has_condition));
@@ -181,10 +311,25 @@ fn members(text: &str) -> Vec<(String, bool)> {
     if let (Some((last, _)), Some(true)) = (found.last().cloned(), plurals.last())
         && let Some((_, head)) = last.rsplit_once(' ').filter(|_| !last.contains(" of "))
     {
-        let is_modifier = |words: &str| !words.contains(' ') && !list("unchanging-nouns").has(words) && lexicon::is_word(words) && (lexicon::is_actor(head) && !lexicon::is_actor(words) || lexicon::is_adjective(words));
-        found.iter_mut().zip(plurals).filter(|((words, _), whole)| !whole && is_modifier(words)).for_each(|((words, _), _)| *words = format!("{words} {head}"));
+        let is_modifier = |words: &str| {
+            !words.contains(' ')
+                && !list("unchanging-nouns").has(words)
+                && lexicon::is_word(words)
+                && (lexicon::is_actor(head) && !lexicon::is_actor(words) || lexicon::is_adjective(words))
+        };
+        found
+            .iter_mut()
+            .zip(plurals)
+            .filter(|((words, _), whole)| !whole && is_modifier(words))
+            .for_each(|((words, _), _)| *words = format!("{words} {head}"));
     }
-    found.retain(|(words, _)| words.contains(' ') || lexicon::is_noun(words) && !(lexicon::is_adjective(words) && !lexicon::is_actor(words) && !list("collective-nouns").has(words)) || !lexicon::is_word(words) || text.to_lowercase().contains(&format!("{words}s")));
+    found.retain(|(words, _)| {
+        words.contains(' ')
+            || lexicon::is_noun(words)
+                && !(lexicon::is_adjective(words) && !lexicon::is_actor(words) && !list("collective-nouns").has(words))
+            || !lexicon::is_word(words)
+            || text.to_lowercase().contains(&format!("{words}s"))
+    });
     found
 }
 
@@ -195,19 +340,32 @@ mod tests {
     fn read_all(text: &str) -> String {
         let show = |definition: Definition| match definition {
             Definition::Term(_) => None,
-            Definition::Beneath { narrower, broader, sure } => Some(format!("{narrower} {} {broader}", if sure { "<" } else { "<?" })),
+            Definition::Beneath { narrower, broader, sure } => {
+                Some(format!("{narrower} {} {broader}", if sure { "<" } else { "<?" }))
+            }
             Definition::NotBeneath { narrower, broader } => Some(format!("{narrower} !< {broader}")),
             Definition::Alias { short, long } => Some(format!("{short} = {long}")),
         };
-        aliases(text).into_iter().chain(read(&Document::of("a.txt", text), 0, text)).filter_map(show).collect::<Vec<_>>().join("; ")
+        aliases(text)
+            .into_iter()
+            .chain(read(&Document::of("a.txt", text), 0, text))
+            .filter_map(show)
+            .collect::<Vec<_>>()
+            .join("; ")
     }
 
     #[test]
     fn definitions_give_links() {
         let cases = [
             ("\"Crew\" means deckhands, cooks and the master.", "deckhand < crew; cook < crew; master < crew"),
-            ("Cargo papers include manifests and bills of lading.", "manifest < cargo paper; bill of lading < cargo paper"),
-            ("\"Crew\" means day and night pilots, but not trainee pilots.", "day pilot < crew; night pilot < crew; trainee pilot !< crew"),
+            (
+                "Cargo papers include manifests and bills of lading.",
+                "manifest < cargo paper; bill of lading < cargo paper",
+            ),
+            (
+                "\"Crew\" means day and night pilots, but not trainee pilots.",
+                "day pilot < crew; night pilot < crew; trainee pilot !< crew",
+            ),
             ("Divers are contractors and are not employees.", "diver !< employee; diver < contractor"),
             ("The Port Security Officer (PSO) is on call.", "pso = port security officer"),
         ];
@@ -218,7 +376,10 @@ mod tests {
 
     #[test]
     fn a_qualified_member_inherits_no_permit() {
-        assert_eq!(read_all("\"Operators\" means drivers and loaders who hold a licence."), "driver <? operator; loader <? operator");
+        assert_eq!(
+            read_all("\"Operators\" means drivers and loaders who hold a licence."),
+            "driver <? operator; loader <? operator"
+        );
         assert_eq!(read_all("\"Operator\" means any person approved by the port."), "");
         assert_eq!(read_all("Queues are longest in summer."), "");
     }

@@ -19,7 +19,10 @@ static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/grammars/patterns");
 pub static PATTERNS: LazyLock<Vec<Pattern>> = LazyLock::new(|| {
     let mut files: Vec<_> = FILES.files().collect();
     files.sort_by_key(|file| file.path());
-    let read = |file: &include_dir::File| parse(file.contents_utf8().unwrap_or_default()).unwrap_or_else(|cause| panic!("{}: {cause}", file.path().display()));
+    let read = |file: &include_dir::File| {
+        parse(file.contents_utf8().unwrap_or_default())
+            .unwrap_or_else(|cause| panic!("{}: {cause}", file.path().display()))
+    };
     files.into_iter().flat_map(read).collect()
 });
 
@@ -58,6 +61,7 @@ pub struct Pattern {
     /// The action, where the construction itself supplies it.
     pub does: Option<String>,
     /// Sentences, each with the rules that it must give.
+    #[cfg_attr(not(test), allow(dead_code, reason = "the tests run them"))]
     pub examples: Vec<(String, Vec<String>)>,
 }
 
@@ -96,14 +100,19 @@ impl Match {
 
 /// The first pattern that matches at this word.
 pub fn find(graph: &Graph, word: usize) -> Option<(&'static Pattern, Match)> {
-    PATTERNS.iter().find_map(|pattern| pattern.shapes.iter().find_map(|shape| Some((pattern, shape.matches(graph, word, Match::default())?))))
+    PATTERNS.iter().find_map(|pattern| {
+        pattern.shapes.iter().find_map(|shape| Some((pattern, shape.matches(graph, word, Match::default())?)))
+    })
 }
 
 impl Node {
     fn matches(&self, graph: &Graph, word: usize, mut found: Match) -> Option<Match> {
         let is_named = !self.lemmas.is_empty() || !self.lists.is_empty();
-        let names = |name: &str| self.lemmas.iter().any(|lemma| lemma == name) || self.lists.iter().any(|list| list.has(name));
-        if is_named && !names(&graph[word].lemma) && !names(&graph[word].form) || self.tag.is_some_and(|tag| tag != graph[word].tag) {
+        let names =
+            |name: &str| self.lemmas.iter().any(|lemma| lemma == name) || self.lists.iter().any(|list| list.has(name));
+        if is_named && !names(&graph[word].lemma) && !names(&graph[word].form)
+            || self.tag.is_some_and(|tag| tag != graph[word].tag)
+        {
             return None;
         }
         match self.role {
@@ -111,8 +120,11 @@ impl Node {
             None => found.consumed.push(word),
         }
         for edge in &self.edges {
-            let taken = |child: &usize| found.consumed.contains(child) || found.roles.iter().any(|(_, bound)| bound == child);
-            let mut candidates = graph.dependents(word).filter(|child| edge.relations.contains(&graph[*child].relation) && (edge.absent || !taken(child)));
+            let taken =
+                |child: &usize| found.consumed.contains(child) || found.roles.iter().any(|(_, bound)| bound == child);
+            let mut candidates = graph
+                .dependents(word)
+                .filter(|child| edge.relations.contains(&graph[*child].relation) && (edge.absent || !taken(child)));
             match candidates.find_map(|child| edge.node.matches(graph, child, found.clone())) {
                 Some(_) if edge.absent => return None,
                 Some(longer) => found = longer,
@@ -130,7 +142,14 @@ fn parse(source: &str) -> Result<Vec<Pattern>, String> {
 }
 
 fn pattern(pair: Pair<Rule>) -> Result<Pattern, String> {
-    let mut pattern = Pattern { name: String::new(), shapes: Vec::new(), gives: Meaning::Same, negated: Meaning::Nothing, does: None, examples: Vec::new() };
+    let mut pattern = Pattern {
+        name: String::new(),
+        shapes: Vec::new(),
+        gives: Meaning::Same,
+        negated: Meaning::Nothing,
+        does: None,
+        examples: Vec::new(),
+    };
     for part in pair.into_inner() {
         let inner = part.clone().into_inner();
         let meaning = || match inner.as_str() {
@@ -157,21 +176,37 @@ fn pattern(pair: Pair<Rule>) -> Result<Pattern, String> {
 
 fn node(pair: Pair<Rule>) -> Result<Node, String> {
     let mut built = Node::default();
-    let parts = pair.into_inner().flat_map(|part| if part.as_rule() == Rule::lemmas { part.into_inner().collect() } else { vec![part] });
+    let parts = pair
+        .into_inner()
+        .flat_map(|part| if part.as_rule() == Rule::lemmas { part.into_inner().collect() } else { vec![part] });
     for part in parts {
         let text = part.as_str();
         match part.as_rule() {
             Rule::name => built.lemmas.push(text.into()),
-            Rule::list => built.lists.push(lexicon::find_list(&text[1..]).ok_or_else(|| format!("there is no word list {text}"))?),
+            Rule::list => {
+                built.lists.push(lexicon::find_list(&text[1..]).ok_or_else(|| format!("there is no word list {text}"))?)
+            }
             Rule::tag => built.tag = Some(Tag::from_upos(text)),
             Rule::role => {
-                let roles = [("$actor", Role::Actor), ("$only", Role::Only), ("$action", Role::Action), ("$clause", Role::Clause), ("$deed", Role::Deed), ("$resource", Role::Resource), ("$limit", Role::Limit)];
-                built.role = Some(roles.iter().find(|(name, _)| *name == text).ok_or_else(|| format!("there is no role {text}"))?.1);
+                let roles = [
+                    ("$actor", Role::Actor),
+                    ("$only", Role::Only),
+                    ("$action", Role::Action),
+                    ("$clause", Role::Clause),
+                    ("$deed", Role::Deed),
+                    ("$resource", Role::Resource),
+                    ("$limit", Role::Limit),
+                ];
+                built.role = Some(
+                    roles.iter().find(|(name, _)| *name == text).ok_or_else(|| format!("there is no role {text}"))?.1,
+                );
             }
             Rule::edge => {
                 let of = |rule: Rule| part.clone().into_inner().find(|inner| inner.as_rule() == rule);
                 built.edges.push(Edge {
-                    relations: of(Rule::relations).map(|names| names.as_str().split('|').map(str::to_owned).collect()).unwrap_or_default(),
+                    relations: of(Rule::relations)
+                        .map(|names| names.as_str().split('|').map(str::to_owned).collect())
+                        .unwrap_or_default(),
                     node: of(Rule::node).map(node).transpose()?.unwrap_or_default(),
                     absent: of(Rule::absent).is_some(),
                     optional: of(Rule::optional).is_some(),
@@ -192,9 +227,13 @@ mod tests {
         let source = "pattern p match allow (nsubj:pass $actor) (xcomp _/VERB $action (mark to)) (obl $limit)? !(obj _) example \"x\"";
         let shape = &parse(source).unwrap()[0].shapes[0];
         let matches = |brackets: &str| shape.matches(&Graph::from_brackets(brackets), 2, Match::default());
-        let found = matches("Cooks/NOUN/nsubj:pass are/AUX/aux:pass allowed/VERB [xcomp to/PART/mark bake/VERB]").unwrap();
+        let found =
+            matches("Cooks/NOUN/nsubj:pass are/AUX/aux:pass allowed/VERB [xcomp to/PART/mark bake/VERB]").unwrap();
         assert_eq!((found.role(Role::Actor), found.role(Role::Action), found.consumed), (Some(0), Some(4), vec![2, 3]));
-        assert!(matches("Cooks/NOUN/nsubj:pass are/AUX/aux:pass allowed/VERB tea/NOUN/obj [xcomp to/PART/mark bake/VERB]").is_none());
+        assert!(
+            matches("Cooks/NOUN/nsubj:pass are/AUX/aux:pass allowed/VERB tea/NOUN/obj [xcomp to/PART/mark bake/VERB]")
+                .is_none()
+        );
         assert!(matches("Cooks/NOUN/nsubj:pass are/AUX/aux:pass allowed/VERB").is_none());
     }
 

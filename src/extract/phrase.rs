@@ -23,8 +23,11 @@ pub struct Argument {
 /// A word of a term: lower case and, if it is the head, singular.
 pub fn term_word(text: &str, is_head: bool) -> String {
     let (text, lower) = (text.split('(').next().unwrap_or(text), text.split('(').next().unwrap_or(text).to_lowercase());
-    let (before, last) = lower.rsplit_once(' ').map_or(("", lower.as_str()), |(before, last)| (&lower[..=before.len()], last));
-    let singular = lexicon::singular(last);
+    let (before, last) =
+        lower.rsplit_once(' ').map_or(("", lower.as_str()), |(before, last)| (&lower[..=before.len()], last));
+    let is_plural_acronym =
+        text.strip_suffix('s').is_some_and(|stem| stem.len() > 1 && stem.chars().all(char::is_uppercase));
+    let singular = if is_plural_acronym { last[..last.len() - 1].into() } else { lexicon::singular(last) };
     // The last letter of "CMS" is no plural, but that of "SARs" and of "RECORDS" is.
     let is_acronym = !text.contains(char::is_lowercase) && !(singular.len() > 3 && lexicon::is_noun(&singular));
     if is_head && !is_acronym { format!("{before}{singular}") } else { lower }
@@ -32,9 +35,20 @@ pub fn term_word(text: &str, is_head: bool) -> String {
 
 /// A phrase from words that were never parsed, such as a table's cell.
 pub fn from_words(text: &str) -> Phrase {
-    let tokens: Vec<String> = tokenise(text).into_iter().map(|token| token.form).filter(|form| form.contains(char::is_alphanumeric) && !form.starts_with('\'')).collect();
-    let words: Vec<&String> = tokens.iter().filter(|word| tokens.len() == 1 || !list("plain-determiners").has(&word.to_lowercase())).collect();
-    let head = words.iter().skip(1).position(|word| list("prepositions").has(&word.to_lowercase())).unwrap_or(words.len().saturating_sub(1));
+    let tokens: Vec<String> = tokenise(text)
+        .into_iter()
+        .map(|token| token.form)
+        .filter(|form| form.contains(char::is_alphanumeric) && !form.starts_with('\''))
+        .collect();
+    let words: Vec<&String> = tokens
+        .iter()
+        .filter(|word| tokens.len() == 1 || !list("plain-determiners").has(&word.to_lowercase()))
+        .collect();
+    let head = words
+        .iter()
+        .skip(1)
+        .position(|word| list("prepositions").has(&word.to_lowercase()))
+        .unwrap_or(words.len().saturating_sub(1));
     let term: Vec<String> = words.iter().enumerate().map(|(at, word)| term_word(word, at == head)).collect();
     let noun = term.get(head).cloned().unwrap_or_default();
     let anyone = term.len() == 1 && (list("anyone").has(&noun) || noun == "all");
@@ -64,15 +78,30 @@ pub fn read(graph: &Graph, head: usize) -> Argument {
         && last.words.contains(' ')
         && last.head() == last.words.rsplit(' ').next().unwrap_or_default()
     {
-        let bare = |phrase: &&mut Phrase| !phrase.plural && phrase.reference == Reference::Name && !phrase.words.contains(' ') && (last.is_actor && !phrase.is_actor && !is_acronym(graph, phrase) || !lexicon::is_noun(&phrase.words) && lexicon::is_adjective(&phrase.words));
+        let bare = |phrase: &&mut Phrase| {
+            !phrase.plural
+                && phrase.reference == Reference::Name
+                && !phrase.words.contains(' ')
+                && (last.is_actor && !phrase.is_actor && !is_acronym(graph, phrase)
+                    || !lexicon::is_noun(&phrase.words) && lexicon::is_adjective(&phrase.words))
+        };
         for phrase in first.iter_mut().filter(bare) {
             (phrase.words, phrase.is_actor) = (format!("{} {}", phrase.words, last.head()), last.is_actor);
         }
     }
     // "Their own notes and letters" are all their own.
-    let shared = argument.phrases.first().map(|first| first.conditions.clone()).unwrap_or_default();
+    let mut shared = argument.phrases.first().map(|first| first.conditions.clone()).unwrap_or_default();
+    // "Public reports and letters" may be public letters too.
+    let selective = graph.children_by(head, "amod").find(|&word| list("selective-modifiers").has(&graph[word].form));
+    shared.extend(
+        selective
+            .filter(|_| heads[1..].iter().all(|&other| graph.dependent(other, &["amod", "compound"]).is_none()))
+            .map(|word| Condition::named(&format!("“{}” is true of it too", graph[word].form))),
+    );
     for (&head, &start) in heads.iter().zip(&starts).skip(1) {
-        if let Some(phrase) = argument.phrases.get_mut(start).filter(|_| graph.dependent(head, &["det", "nmod:poss"]).is_none()) {
+        if let Some(phrase) =
+            argument.phrases.get_mut(start).filter(|_| graph.dependent(head, &["det", "nmod:poss"]).is_none())
+        {
             phrase.conditions.extend(shared.iter().cloned());
         }
     }
@@ -80,16 +109,21 @@ pub fn read(graph: &Graph, head: usize) -> Argument {
 }
 
 fn is_acronym(graph: &Graph, phrase: &Phrase) -> bool {
-    (0..graph.len()).any(|word| Some(graph[word].span) == phrase.span && !lexicon::is_word(&phrase.words) && phrase.words.len() > 2)
+    (0..graph.len())
+        .any(|word| Some(graph[word].span) == phrase.span && !lexicon::is_word(&phrase.words) && phrase.words.len() > 2)
 }
 
 fn is_nominal(graph: &Graph, word: usize) -> bool {
-    !graph.is_predicate(word) && graph.preposition(word).is_none_or(|preposition| Some(preposition) == graph[word].head.and_then(|head| graph.preposition(head)))
+    !graph.is_predicate(word)
+        && graph
+            .preposition(word)
+            .is_none_or(|preposition| Some(preposition) == graph[word].head.and_then(|head| graph.preposition(head)))
 }
 
 fn nominal_conjuncts(graph: &Graph, head: usize) -> Vec<usize> {
     let joined = graph.children_by(head, "conj").filter(|&next| is_nominal(graph, next) && !is_contrasted(graph, next));
-    let mut heads: Vec<usize> = [head].into_iter().chain(joined.flat_map(|next| nominal_conjuncts(graph, next))).collect();
+    let mut heads: Vec<usize> =
+        [head].into_iter().chain(joined.flat_map(|next| nominal_conjuncts(graph, next))).collect();
     heads.sort_unstable();
     heads
 }
@@ -110,10 +144,19 @@ impl Reader<'_> {
     fn conjunct(&mut self, head: usize) {
         let graph = self.graph;
         let (word, first) = (&graph[head], self.argument.phrases.len());
-        let partitive = graph.children_by(head, "nmod").find(|&inner| graph.preposition(inner) == Some("of")).filter(|_| list("quantifiers").has(&word.form));
+        let partitive =
+            graph.children_by(head, "nmod").find(|&inner| graph.preposition(inner) == Some("of")).filter(|&inner| {
+                list("quantifiers").has(&word.form)
+                    || word.lemma == "member"
+                        && list("collective-roles").has(&graph[inner].lemma)
+                        && graph.dependent(head, &["amod", "compound"]).is_none()
+            });
         let mut phrase = Phrase { span: Some(word.span), ..Phrase::default() };
         let noun = term_word(&word.text, true);
-        (phrase.plural, phrase.is_actor) = (noun != word.text.to_lowercase() || list("plural-words").has(&word.form), lexicon::is_actor(noun.rsplit([' ', '-']).next().unwrap_or_default()));
+        (phrase.plural, phrase.is_actor) = (
+            noun != word.text.to_lowercase() || list("plural-words").has(&word.form),
+            lexicon::is_actor(noun.rsplit([' ', '-']).next().unwrap_or_default()),
+        );
         self.argument.negated |= list("negative-pronouns").has(&word.form);
 
         // The alternatives for each position before the noun: "original or derived" has two.
@@ -123,28 +166,60 @@ impl Reader<'_> {
             let (form, relation) = (graph[child].form.as_str(), graph[child].relation.as_str());
             let alone = graph.children(child).next().is_none();
             match relation {
-                "case" | "mark" | "cc" | "punct" | "cop" | "aux" | "nsubj" if relation != "case" || child < head || form.starts_with('\'') => {
-                    self.argument.only |= graph.subtree(child).iter().any(|&inner| list("only-words").has(&graph[inner].form));
+                "cop" | "aux" | "nsubj" if graph.is_predicate(head) => {}
+                "case" | "mark" | "cc" | "punct"
+                    if !matches!(graph[child].tag, Tag::Noun | Tag::Adjective)
+                        && (relation != "case" || child < head || form.starts_with('\'')) =>
+                {
+                    self.argument.negated |= ["neither", "nor"].contains(&form);
+                    self.argument.only |=
+                        graph.subtree(child).iter().any(|&inner| list("only-words").has(&graph[inner].form));
                 }
                 "conj" if is_nominal(graph, child) && !is_contrasted(graph, child) => {}
                 _ if Some(child) == partitive => {}
-                _ if alone && list("only-words").has(form) && (child < head || form == "alone") => self.argument.only = true,
-                "det" | "cc:preconj" | "nummod" | "amod" | "advmod" if child < head && list("determiners").has(form) => self.determiner(child, &mut phrase),
+                _ if alone && list("only-words").has(form) && (child < head || form == "alone") => {
+                    self.argument.only = true
+                }
+                "det" | "cc:preconj" | "nummod" | "amod" | "advmod"
+                    if child < head && list("determiners").has(form) =>
+                {
+                    self.determiner(child, &mut phrase)
+                }
                 _ if form == "one" && child < head => self.determiner(child, &mut phrase),
                 "nmod:poss" if graph[child].tag == Tag::Pronoun => {
-                    phrase.conditions.extend((!["our", "my"].contains(&form)).then(|| Condition::Fact(Fact::ownership())));
+                    phrase
+                        .conditions
+                        .extend((!["our", "my"].contains(&form)).then(|| Condition::Fact(Fact::ownership())));
                 }
                 "amod" if form == "own" => phrase.conditions.push(Condition::Fact(Fact::ownership())),
-                "compound" | "amod" | "nmod:poss" | "nummod" | "nmod" if child < head && !(relation == "nummod" && graph.children(child).count() > 0) && graph.preposition(child).is_none() => {
+                "compound" | "amod" | "nmod:poss" | "nummod" | "nmod"
+                    if child < head
+                        && !(relation == "nummod" && graph.children(child).count() > 0)
+                        && graph.preposition(child).is_none() =>
+                {
                     modifiers.push(self.modifier(child, &mut phrase));
-                    phrase.span = phrase.span.map(|span| Span::new(span.start.min(graph[graph.subtree(child)[0]].span.start), span.end));
+                    phrase.span = phrase
+                        .span
+                        .map(|span| Span::new(span.start.min(graph[graph.subtree(child)[0]].span.start), span.end));
                 }
-                "flat" | "nummod" | "compound" | "goeswith" if alone && child == head + name.split(' ').count() - word.text.split(' ').count() + 1 => {
-                    name = format!("{} {}", if name.contains(' ') { name } else { word.text.to_lowercase() }, term_word(&graph[child].text, true));
+                "flat" | "nummod" | "compound" | "goeswith"
+                    if alone && child == head + name.split(' ').count() - word.text.split(' ').count() + 1 =>
+                {
+                    name = format!(
+                        "{} {}",
+                        if name.contains(' ') { name } else { word.text.to_lowercase() },
+                        term_word(&graph[child].text, true)
+                    );
                     phrase.is_actor |= lexicon::is_actor(&term_word(&graph[child].text, true));
                     phrase.span = phrase.span.map(|span| Span::new(span.start, graph[child].span.end));
                 }
-                "nmod" if complement.is_none() && graph.subtree(child)[0] == head + 1 && is_plain_complement(graph, child) => complement = Some(child),
+                "nmod"
+                    if complement.is_none()
+                        && graph.subtree(child)[0] == head + 1
+                        && is_plain_complement(graph, child) =>
+                {
+                    complement = Some(child)
+                }
                 _ => rest.push(child),
             }
         }
@@ -155,21 +230,47 @@ impl Reader<'_> {
             _ if word.text == UNSTATED_SUBJECT => Reference::Unstated,
             "one" if bare && self.argument.negated => Reference::Any,
             "you" | "yourself" => Reference::Reader,
-            form if bare && (list("anyone").has(&name) || list("anyone").has(form) || list("negative-pronouns").has(form)) && phrase.reference != Reference::Demonstrative => Reference::Any,
+            form if bare
+                && (list("anyone").has(&name) || list("anyone").has(form) || list("negative-pronouns").has(form))
+                && phrase.reference != Reference::Demonstrative =>
+            {
+                Reference::Any
+            }
             // "IT" and "HIM" are acronyms.
-            _ if word.text.len() > 1 && word.text.chars().all(char::is_uppercase) && (0..graph.len()).any(|other| graph[other].text.contains(char::is_lowercase)) => phrase.reference,
+            _ if word.text.len() > 1
+                && word.text.chars().all(char::is_uppercase)
+                && (0..graph.len()).any(|other| graph[other].text.contains(char::is_lowercase)) =>
+            {
+                phrase.reference
+            }
             form if bare && list("pronouns").has(form) => Reference::Pronoun,
             _ => phrase.reference,
         };
-        let words_with = |prefixes: Vec<String>, choices: &Vec<String>| prefixes.iter().flat_map(|prefix| choices.iter().map(move |choice| format!("{prefix}{choice} "))).take(MOST_PHRASES + 1).collect();
-        let names: Vec<String> = modifiers.iter().fold(vec![String::new()], words_with).into_iter().map(|prefix| format!("{prefix}{}", if name == "us" { "we" } else { &name })).collect();
+        let words_with = |prefixes: Vec<String>, choices: &Vec<String>| {
+            prefixes
+                .iter()
+                .flat_map(|prefix| choices.iter().map(move |choice| format!("{prefix}{choice} ")))
+                .take(MOST_PHRASES + 1)
+                .collect()
+        };
+        let names: Vec<String> = modifiers
+            .iter()
+            .fold(vec![String::new()], words_with)
+            .into_iter()
+            .map(|prefix| format!("{prefix}{}", if name == "us" { "we" } else { &name }))
+            .collect();
         match complement.map(|inner| read(graph, inner)) {
             Some(inner) => self.complement(&names, &phrase, inner, partitive.is_some()),
-            None => self.argument.phrases.extend(names.into_iter().map(|words| Phrase { words: words.trim().into(), ..phrase.clone() })),
+            None => self
+                .argument
+                .phrases
+                .extend(names.into_iter().map(|words| Phrase { words: words.trim().into(), ..phrase.clone() })),
         }
         let own = first..self.argument.phrases.len();
         // What follows the last of several phrases may limit them all.
-        let limited = |child: usize| if child > self.last { if head == self.last { own.clone() } else { 0..usize::MAX } } else { own.clone() };
+        let limited = |child: usize| {
+            if child > self.last { if head == self.last { own.clone() } else { 0..usize::MAX } } else { own.clone() }
+        };
         let leftovers: Vec<_> = rest.into_iter().map(|child| (child, limited(child))).collect();
         self.argument.leftovers.extend(leftovers);
     }
@@ -182,7 +283,9 @@ impl Reader<'_> {
                 "one" | "single" | "same" => self.argument.single_person = true,
                 "the" if phrase.reference == Reference::Name => phrase.reference = Reference::Definite,
                 _ if list("demonstratives").has(form) => phrase.reference = Reference::Demonstrative,
-                _ if list("vague-modifiers").has(form) => phrase.conditions.push(Condition::named(&graph.quote(&[word, graph[word].head.unwrap_or(word)]))),
+                _ if list("vague-modifiers").has(form) => {
+                    phrase.conditions.push(Condition::named(&graph.quote(&[word, graph[word].head.unwrap_or(word)])))
+                }
                 _ if list("only-words").has(form) => self.argument.only = true,
                 _ => {}
             }
@@ -197,7 +300,11 @@ impl Reader<'_> {
         let mut wordings = Vec::new();
         for (position, &each) in alternatives.iter().enumerate() {
             let mut words = Vec::new();
-            for inner in others[position].iter().copied().filter(|inner| !others[position + 1..].iter().any(|other| other.contains(inner))) {
+            for inner in others[position]
+                .iter()
+                .copied()
+                .filter(|inner| !others[position + 1..].iter().any(|other| other.contains(inner)))
+            {
                 let (form, relation) = (graph[inner].form.as_str(), graph[inner].relation.as_str());
                 if list("determiners").has(form) && inner != each {
                     self.determiner(inner, phrase);
@@ -215,12 +322,22 @@ impl Reader<'_> {
     /// "Head of Security" is one term. "Any of those sites" is the sites.
     fn complement(&mut self, names: &[String], outer: &Phrase, inner: Argument, partitive: bool) {
         let first = self.argument.phrases.len();
-        for (name, part) in names.iter().flat_map(|name| inner.phrases.iter().map(move |part| (name, part))).take(MOST_PHRASES + 1) {
+        for (name, part) in
+            names.iter().flat_map(|name| inner.phrases.iter().map(move |part| (name, part))).take(MOST_PHRASES + 1)
+        {
             let span = outer.span.zip(part.span).map(|(outer, part)| Span::new(outer.start, part.end.max(outer.end)));
-            let written = (0..self.graph.len()).find(|&word| Some(self.graph[word].span.end) == part.span.map(|span| span.end)).filter(|_| part.plural && outer.is_actor);
-            let tail = written.map_or(part.words.clone(), |word| format!("{}{}", &part.words[..part.words.rfind(' ').map_or(0, |at| at + 1)], self.graph[word].form));
+            let written = (0..self.graph.len())
+                .find(|&word| Some(self.graph[word].span.end) == part.span.map(|span| span.end))
+                .filter(|_| part.plural && outer.is_actor);
+            let tail = written.map_or(part.words.clone(), |word| {
+                format!("{}{}", &part.words[..part.words.rfind(' ').map_or(0, |at| at + 1)], self.graph[word].form)
+            });
             let conditions = [&outer.conditions[..], &part.conditions].concat();
-            self.argument.phrases.push(if partitive { Phrase { conditions, ..part.clone() } } else { Phrase { words: format!("{name} of {tail}").trim().into(), span, conditions, ..outer.clone() } });
+            self.argument.phrases.push(if partitive {
+                Phrase { conditions, ..part.clone() }
+            } else {
+                Phrase { words: format!("{name} of {tail}").trim().into(), span, conditions, ..outer.clone() }
+            });
         }
         let all = first..self.argument.phrases.len();
         self.argument.leftovers.extend(inner.leftovers.into_iter().map(|(word, _)| (word, all.clone())));
@@ -231,8 +348,10 @@ impl Reader<'_> {
 /// "of complaints" belongs to the term; "of their own team" and "of up to $5" are conditions.
 fn is_plain_complement(graph: &Graph, word: usize) -> bool {
     let is_plain = |child: usize| match graph[child].relation.as_str() {
-        "nmod:poss" => graph[child].tag != Tag::Pronoun,
-        "det" | "amod" => !list("demonstratives").has(&graph[child].form) && !list("vague-modifiers").has(&graph[child].form),
+        "nmod:poss" => graph[child].tag != Tag::Pronoun || !lexicon::is_actor(&graph[word].lemma),
+        "det" | "amod" => {
+            !list("demonstratives").has(&graph[child].form) && !list("vague-modifiers").has(&graph[child].form)
+        }
         relation => relation != "nummod",
     };
     graph.preposition(word) == Some("of") && graph[word].tag == Tag::Noun && graph.children(word).all(is_plain)

@@ -57,7 +57,11 @@ impl Phrase {
 
     /// The noun that the phrase is about.
     pub fn head(&self) -> &str {
-        let core = self.words.split(' ').enumerate().take_while(|(at, word)| *at == 0 || !crate::lexicon::list("prepositions").has(word));
+        let core = self
+            .words
+            .split(' ')
+            .enumerate()
+            .take_while(|(at, word)| *at == 0 || !crate::lexicon::list("prepositions").has(word));
         core.last().map_or("", |(_, word)| word)
     }
 }
@@ -157,9 +161,19 @@ pub enum Definition {
     /// The document gives this term a meaning of its own.
     Term(String),
     /// With `sure` false the narrower term is qualified, so only prohibitions pass.
-    Beneath { narrower: String, broader: String, sure: bool },
-    NotBeneath { narrower: String, broader: String },
-    Alias { short: String, long: String },
+    Beneath {
+        narrower: String,
+        broader: String,
+        sure: bool,
+    },
+    NotBeneath {
+        narrower: String,
+        broader: String,
+    },
+    Alias {
+        short: String,
+        long: String,
+    },
 }
 
 impl std::fmt::Display for Definition {
@@ -167,7 +181,9 @@ impl std::fmt::Display for Definition {
         match self {
             Self::Term(term) => write!(f, "it defines {term}"),
             Self::Beneath { narrower, broader, sure: true } => write!(f, "{narrower} is a kind of {broader}"),
-            Self::Beneath { narrower, broader, sure: false } => write!(f, "{narrower} may be a kind of {broader}, so only prohibitions pass"),
+            Self::Beneath { narrower, broader, sure: false } => {
+                write!(f, "{narrower} may be a kind of {broader}, so only prohibitions pass")
+            }
             Self::NotBeneath { narrower, broader } => write!(f, "{narrower} is not a kind of {broader}"),
             Self::Alias { short, long } => write!(f, "{short} is another name for {long}"),
         }
@@ -177,9 +193,16 @@ impl std::fmt::Display for Definition {
 /// A statement about how rules rank.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Precedence {
-    Prevails { winner: Citation, loser: Citation },
+    Prevails {
+        winner: Citation,
+        loser: Citation,
+    },
     /// "Section 3 does not apply to X"
-    Exempts { from: Citation, who: Vec<Phrase>, when: Vec<Condition> },
+    Exempts {
+        from: Citation,
+        who: Vec<Phrase>,
+        when: Vec<Condition>,
+    },
 }
 
 /// All that one unit says.

@@ -46,7 +46,11 @@ pub fn read(words: &[&str]) -> Option<(Typed, usize)> {
     let text: String = words.iter().take(24).flat_map(|word| [word, " "]).collect();
     let phrase = Grammar::parse(Rule::typed, &text).ok()?.next()?;
     let length = phrase.as_str().matches(' ').count();
-    let typed = if phrase.as_rule() == Rule::duration { Typed::Period(period(&phrase)?) } else { Typed::Condition(condition(&phrase)?) };
+    let typed = if phrase.as_rule() == Rule::duration {
+        Typed::Period(period(&phrase)?)
+    } else {
+        Typed::Condition(condition(&phrase)?)
+    };
     phrase.as_str().ends_with(' ').then_some((typed, length))
 }
 
@@ -71,7 +75,10 @@ fn condition(phrase: &Pair<Rule>) -> Option<Condition> {
         Rule::time_bound if has(phrase, &[Rule::before]) => Condition::between(0, times.next()?? % 1440),
         Rule::time_bound => Condition::between(times.next()?.filter(|minute| minute % 1440 != 0)?, 0),
         Rule::days => Condition::Weekdays(weekdays(phrase)?),
-        Rule::date_range => Condition::all([Condition::Date(Comparison::AtLeast, dates.next()??), Condition::Date(Comparison::AtMost, dates.next()??)]),
+        Rule::date_range => Condition::all([
+            Condition::Date(Comparison::AtLeast, dates.next()??),
+            Condition::Date(Comparison::AtMost, dates.next()??),
+        ]),
         Rule::date_bound => {
             let date = dates.next()??;
             match phrase.clone().into_inner().next()?.as_rule() {
@@ -79,7 +86,10 @@ fn condition(phrase: &Pair<Rule>) -> Option<Condition> {
                 Rule::since => Condition::Date(Comparison::AtLeast, date),
                 Rule::earlier => Condition::Date(Comparison::AtMost, date.pred_opt()?),
                 Rule::later => Condition::Date(Comparison::AtLeast, date.succ_opt()?),
-                _ => Condition::all([Condition::Date(Comparison::AtLeast, date), Condition::Date(Comparison::AtMost, date)]),
+                _ => Condition::all([
+                    Condition::Date(Comparison::AtLeast, date),
+                    Condition::Date(Comparison::AtMost, date),
+                ]),
             }
         }
         _ => amount(phrase)?,
@@ -92,14 +102,21 @@ fn minute_of_day(time: &Pair<Rule>) -> Option<u16> {
     }
     let (hour, minute): (u16, u16) = (figure(time, Rule::hour)?, figure(time, Rule::minute).unwrap_or(0));
     let hour = match () {
-        () if has(time, &[Rule::am, Rule::pm]) => Some(hour % 12 + if has(time, &[Rule::pm]) { 12 } else { 0 }).filter(|_| hour <= 12)?,
+        () if has(time, &[Rule::am, Rule::pm]) => {
+            Some(hour % 12 + if has(time, &[Rule::pm]) { 12 } else { 0 }).filter(|_| hour <= 12)?
+        }
         () => hour,
     };
     Some(hour * 60 + minute).filter(|minutes| *minutes <= 1440)
 }
 
 fn weekdays(phrase: &Pair<Rule>) -> Option<BTreeSet<u8>> {
-    let number = |day: &Pair<Rule>| ["mon", "tue", "wed", "thu", "fri", "sat", "sun"].iter().position(|name| day.as_str().starts_with(name)).map(|index| index as u8 + 1);
+    let number = |day: &Pair<Rule>| {
+        ["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
+            .iter()
+            .position(|name| day.as_str().starts_with(name))
+            .map(|index| index as u8 + 1)
+    };
     let from_to = |owner: &Pair<Rule>| {
         let mut ends = parts(owner, Rule::weekday).map(|day| number(&day));
         let (first, last) = (ends.next()??, ends.next()??);
@@ -122,17 +139,27 @@ fn weekdays(phrase: &Pair<Rule>) -> Option<BTreeSet<u8>> {
 
 fn calendar_date(date: &Pair<Rule>) -> Option<NaiveDate> {
     let names = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
-    let named = parts(date, Rule::month).next().and_then(|month| names.iter().position(|name| month.as_str().starts_with(name)));
+    let named = parts(date, Rule::month)
+        .next()
+        .and_then(|month| names.iter().position(|name| month.as_str().starts_with(name)));
     let month = named.map(|index| index as u32 + 1).or_else(|| figure(date, Rule::month_digit))?;
-    NaiveDate::from_ymd_opt(figure(date, Rule::year).filter(|year| (1900..9000).contains(year))?, month, figure(date, Rule::day)?)
+    NaiveDate::from_ymd_opt(
+        figure(date, Rule::year).filter(|year| (1900..9000).contains(year))?,
+        month,
+        figure(date, Rule::day)?,
+    )
 }
 
 fn number(phrase: &Pair<Rule>) -> Option<f64> {
     let (mut total, mut group) = (0.0, 0.0);
-    for word in parts(phrase, Rule::number).next()?.as_str().split([' ', '-']).filter(|word| !["", "and"].contains(word)) {
+    for word in
+        parts(phrase, Rule::number).next()?.as_str().split([' ', '-']).filter(|word| !["", "and"].contains(word))
+    {
         match list("numbers").value(word).unwrap_or(&word.replace(',', "")).parse::<f64>().ok()? {
             100.0 if word == "hundred" => group = f64::max(group, 1.0) * 100.0,
-            scale if ["thousand", "million", "billion"].contains(&word) => (total, group) = (total + f64::max(group, 1.0) * scale, 0.0),
+            scale if ["thousand", "million", "billion"].contains(&word) => {
+                (total, group) = (total + f64::max(group, 1.0) * scale, 0.0)
+            }
             value => group += value,
         }
     }
@@ -155,7 +182,14 @@ fn amount(phrase: &Pair<Rule>) -> Option<Condition> {
 
 fn period(phrase: &Pair<Rule>) -> Option<Period> {
     // A month is a twelfth of a year, so that twelve months and one year are equal.
-    let sizes = [("min", 1), ("hour", 60), ("day", MINUTES_A_DAY), ("week", 7 * MINUTES_A_DAY), ("month", 365 * MINUTES_A_DAY / 12), ("year", 365 * MINUTES_A_DAY)];
+    let sizes = [
+        ("min", 1),
+        ("hour", 60),
+        ("day", MINUTES_A_DAY),
+        ("week", 7 * MINUTES_A_DAY),
+        ("month", 365 * MINUTES_A_DAY / 12),
+        ("year", 365 * MINUTES_A_DAY),
+    ];
     let unit = parts(phrase, Rule::unit).next()?;
     let size = sizes.iter().find(|(name, _)| unit.as_str().starts_with(name))?.1;
     let kind = match () {
@@ -175,10 +209,15 @@ impl Period {
         if !self.exact || self.minutes * 100 % MINUTES_A_DAY != 0 && self.minutes < 28 * MINUTES_A_DAY {
             return Condition::named(wording);
         }
-        let fact = Fact::named(FactKind::Duration, &format!("days since {}", start.split_once(' ').map_or("the period began", |(_, event)| event)));
+        let fact = Fact::named(
+            FactKind::Duration,
+            &format!("days since {}", start.split_once(' ').map_or("the period began", |(_, event)| event)),
+        );
         let hundredths = self.minutes * 100 / MINUTES_A_DAY;
         match self.kind {
-            PeriodKind::Exactly | PeriodKind::Within | PeriodKind::AtMost => Condition::Quantity(fact, Comparison::AtMost, hundredths),
+            PeriodKind::Exactly | PeriodKind::Within | PeriodKind::AtMost => {
+                Condition::Quantity(fact, Comparison::AtMost, hundredths)
+            }
             PeriodKind::After => Condition::Quantity(fact, Comparison::AtLeast, hundredths + 1),
             PeriodKind::AtLeast => Condition::named(wording),
         }
@@ -218,7 +257,13 @@ mod tests {
 
     #[test]
     fn periods_compare_across_units() {
-        let minutes = |text| if let Some(Typed::Period(period)) = whole(text) { (period.kind, period.minutes) } else { panic!("{text} was not read") };
+        let minutes = |text| {
+            if let Some(Typed::Period(period)) = whole(text) {
+                (period.kind, period.minutes)
+            } else {
+                panic!("{text} was not read")
+            }
+        };
         assert_eq!(minutes("for at least twelve months"), minutes("for a period of no less than one year"));
         assert_eq!(minutes("no later than forty-eight hours"), (PeriodKind::Within, 2880));
     }

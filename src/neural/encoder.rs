@@ -1,7 +1,6 @@
 //! The encoder for inference: adapters merged, weights packed, no padding.
 
 use rayon::prelude::*;
-use rten_tensor::prelude::*;
 
 use super::adapted::adapter_names;
 use super::kernels::{self, FloatLinear, Head, IntegerLinear, IntegerScratch, Norm, matrix};
@@ -64,7 +63,11 @@ impl Encoder {
                 let rank = narrow.as_ref().map_or(Ok(1), |narrow| narrow.dim(1))?;
                 let narrow = narrow?.reshape(inputs * rank)?.to_vec1::<f32>()?;
                 let widen = widen?.reshape(rank * outputs)?.to_vec1::<f32>()?;
-                kernels::add_product(&mut weight, matrix(&widen, outputs).transposed(), matrix(&narrow, rank).transposed());
+                kernels::add_product(
+                    &mut weight,
+                    matrix(&widen, outputs).transposed(),
+                    matrix(&narrow, rank).transposed(),
+                );
             }
             Ok(match precision {
                 Precision::Float => Linear::Float(FloatLinear::new(matrix(&weight, inputs).transposed(), Some(bias))),
@@ -72,10 +75,15 @@ impl Encoder {
             })
         };
         let layers = (0..pretrained.shape.layers).into_par_iter().map(|layer| {
-            let projections = PROJECTIONS.iter().map(|(name, parts)| linear(layer, name, parts)).collect::<Result<_>>()?;
+            let projections =
+                PROJECTIONS.iter().map(|(name, parts)| linear(layer, name, parts)).collect::<Result<_>>()?;
             Ok(Layer { projections, norms: pretrained.norms(layer)? })
         });
-        Ok(Self { shape: pretrained.shape, embeddings: pretrained.embeddings()?, layers: layers.collect::<Result<_>>()? })
+        Ok(Self {
+            shape: pretrained.shape,
+            embeddings: pretrained.embeddings()?,
+            layers: layers.collect::<Result<_>>()?,
+        })
     }
 
     pub fn width(&self) -> usize {
@@ -145,7 +153,8 @@ mod tests {
         }
         let expected = training.forward(&SEQUENCES, None)?.flatten_all()?.to_vec1::<f32>()?;
         for (precision, tolerance) in [(Precision::Float, 1e-3), (Precision::Int8, 0.15)] {
-            let rows = Encoder::new(&pretrained, Some(&parameters.snapshot()?), precision)?.map(&SEQUENCES, |_, rows| rows.to_vec());
+            let rows = Encoder::new(&pretrained, Some(&parameters.snapshot()?), precision)?
+                .map(&SEQUENCES, |_, rows| rows.to_vec());
             let gap = rows.concat().iter().zip(&expected).map(|(a, b)| (a - b).abs()).fold(0.0, f32::max);
             assert!(gap < tolerance, "{precision:?} is off by {gap}");
         }

@@ -8,7 +8,6 @@ use std::sync::{Arc, Mutex};
 
 use candle_core::{CpuStorage, CustomOp3, Device, Layout, Result, Shape, Storage, Tensor};
 use rten_simd::{SimdOp, SimdUnaryOp};
-use rten_tensor::prelude::*;
 use rten_vecmath::{Erf, Exp, Sum};
 
 use super::kernels::{self, FloatLinear, Head, Norm, add_product, matrix, product, vectorised};
@@ -28,16 +27,33 @@ impl CustomOp3 for Fused {
         "fused"
     }
 
-    fn cpu_fwd(&self, _: &CpuStorage, _: &Layout, _: &CpuStorage, _: &Layout, _: &CpuStorage, _: &Layout) -> Result<(CpuStorage, Shape)> {
+    fn cpu_fwd(
+        &self,
+        _: &CpuStorage,
+        _: &Layout,
+        _: &CpuStorage,
+        _: &Layout,
+        _: &CpuStorage,
+        _: &Layout,
+    ) -> Result<(CpuStorage, Shape)> {
         let output = std::mem::take(&mut *self.output.lock().map_err(|_| candle_core::Error::msg("poisoned"))?);
         let shape = (output.len() / self.columns, self.columns).into();
         Ok((CpuStorage::F32(output), shape))
     }
 
-    fn bwd(&self, a: &Tensor, b: &Tensor, c: &Tensor, _: &Tensor, gradient: &Tensor) -> Result<(Option<Tensor>, Option<Tensor>, Option<Tensor>)> {
+    fn bwd(
+        &self,
+        a: &Tensor,
+        b: &Tensor,
+        c: &Tensor,
+        _: &Tensor,
+        gradient: &Tensor,
+    ) -> Result<(Option<Tensor>, Option<Tensor>, Option<Tensor>)> {
         let gradient = gradient.contiguous()?;
         let [to_a, to_b, to_c] = (self.backward)([&values(a), &values(b), &values(c)], &values(&gradient));
-        let shaped = |to: Option<Vec<f32>>, like: &Tensor| to.map(|to| Tensor::from_vec(to, like.shape(), &Device::Cpu)).transpose();
+        let shaped = |to: Option<Vec<f32>>, like: &Tensor| {
+            to.map(|to| Tensor::from_vec(to, like.shape(), &Device::Cpu)).transpose()
+        };
         Ok((shaped(to_a, a)?, shaped(to_b, b)?, shaped(to_c, c)?))
     }
 }
@@ -77,7 +93,10 @@ impl Frozen {
     pub fn new(weight: &Tensor, bias: Vec<f32>) -> Result<Arc<Self>> {
         let all = values(weight);
         let weight = matrix(&all, weight.dim(1)?);
-        Ok(Arc::new(Self { forward: FloatLinear::new(weight.transposed(), Some(bias)), backward: FloatLinear::new(weight, None) }))
+        Ok(Arc::new(Self {
+            forward: FloatLinear::new(weight.transposed(), Some(bias)),
+            backward: FloatLinear::new(weight, None),
+        }))
     }
 }
 
@@ -126,7 +145,8 @@ pub fn gelu(input: &Tensor) -> Result<Tensor> {
 
 /// `norm(residual + mask * update)`, where the mask is dropout's.
 pub fn add_and_norm(residual: &Tensor, update: &Tensor, mask: Vec<f32>, norm: &Arc<Norm>) -> Result<Tensor> {
-    let sum: Vec<f32> = values(residual).iter().zip(&*values(update)).zip(&mask).map(|((a, b), keep)| a + b * keep).collect();
+    let sum: Vec<f32> =
+        values(residual).iter().zip(&*values(update)).zip(&mask).map(|((a, b), keep)| a + b * keep).collect();
     let mut output = sum.clone();
     norm.apply(&mut output);
     let (norm, width) = (Arc::clone(norm), norm.scale.len());
@@ -177,14 +197,16 @@ mod tests {
 
     fn random(seed: u64, rows: usize, columns: usize) -> Var {
         let mut random = fastrand::Rng::with_seed(seed);
-        Var::from_vec((0..rows * columns).map(|_| random.f32() * 2.0 - 1.0).collect(), (rows, columns), &Device::Cpu).unwrap()
+        Var::from_vec((0..rows * columns).map(|_| random.f32() * 2.0 - 1.0).collect(), (rows, columns), &Device::Cpu)
+            .unwrap()
     }
 
     fn assert_same(fused: &Tensor, plain: &Tensor, inputs: &[&Var]) -> Result<()> {
         let gap = |a: &Tensor, b: &Tensor| (a - b)?.abs()?.max_all()?.to_scalar::<f32>();
         assert!(gap(fused, plain)? < 1e-4);
         let weights = random(99, plain.dim(0)?, plain.dim(1)?).detach();
-        let [fused, plain] = [fused, plain].map(|output| (output * &weights).unwrap().sum_all().unwrap().backward().unwrap());
+        let [fused, plain] =
+            [fused, plain].map(|output| (output * &weights).unwrap().sum_all().unwrap().backward().unwrap());
         for input in inputs {
             assert!(gap(fused.get(input).unwrap(), plain.get(input).unwrap())? < 1e-3);
         }
@@ -193,7 +215,8 @@ mod tests {
 
     #[test]
     fn adapted_linear_equals_plain_candle() -> Result<()> {
-        let (input, narrow, widen, weight) = (random(1, 5, 8), random(2, 8, 3), random(3, 3, 6), random(4, 6, 8).detach());
+        let (input, narrow, widen, weight) =
+            (random(1, 5, 8), random(2, 8, 3), random(3, 3, 6), random(4, 6, 8).detach());
         let fused = adapted_linear(&input, &Frozen::new(&weight, vec![0.5; 6])?, &narrow, &widen)?;
         let plain = (input.matmul(&(weight.t()? + narrow.matmul(&widen)?)?)? + 0.5)?;
         assert_same(&fused, &plain, &[&input, &narrow, &widen])
@@ -219,7 +242,13 @@ mod tests {
     fn attention_equals_plain_candle() -> Result<()> {
         let qkv = random(1, 7, 24);
         let sequence = |start, rows| {
-            let part = |index: usize| qkv.narrow(0, start, rows)?.narrow(1, index * 8, 8)?.reshape((rows, 2, 4))?.transpose(0, 1)?.contiguous();
+            let part = |index: usize| {
+                qkv.narrow(0, start, rows)?
+                    .narrow(1, index * 8, 8)?
+                    .reshape((rows, 2, 4))?
+                    .transpose(0, 1)?
+                    .contiguous()
+            };
             let weights = candle_nn::ops::softmax(&(part(0)?.matmul(&part(1)?.t()?)? / 2.0)?, 2)?;
             weights.matmul(&part(2)?)?.transpose(0, 1)?.reshape((rows, 8))
         };

@@ -67,7 +67,8 @@ impl Hub {
             .or_else(|| under("HF_HOME", "hub"))
             .or_else(|| under("XDG_CACHE_HOME", "huggingface/hub"))
             .unwrap_or_else(|| std::env::home_dir().unwrap_or_default().join(".cache/huggingface/hub"));
-        let offline = variable("HF_HUB_OFFLINE").is_some_and(|on| ["1", "true", "yes", "on"].contains(&&*on.to_lowercase()));
+        let offline =
+            variable("HF_HUB_OFFLINE").is_some_and(|on| ["1", "true", "yes", "on"].contains(&&*on.to_lowercase()));
         let endpoint = variable("HF_ENDPOINT").unwrap_or_else(|| "https://huggingface.co".into());
         Self { folder, cache, endpoint, offline, progress }
     }
@@ -109,7 +110,13 @@ impl Hub {
             return Ok(fetched_meanwhile);
         }
 
-        let url = format!("{}/{}/resolve/{}/{}", self.endpoint.trim_end_matches('/'), model.repository, model.revision, file.name);
+        let url = format!(
+            "{}/{}/resolve/{}/{}",
+            self.endpoint.trim_end_matches('/'),
+            model.repository,
+            model.revision,
+            file.name
+        );
         let partial = blobs.join(format!("{}.incomplete", file.sha256));
         let mut cause = String::new();
         for _ in 0..ATTEMPTS {

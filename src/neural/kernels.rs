@@ -2,7 +2,6 @@
 
 use rten_gemm::{BiasVector, GemmExecutor, GemmInputA, GemmInputB, GemmOptions, PackedBMatrix};
 use rten_simd::{Isa, SimdOp, SimdUnaryOp};
-use rten_tensor::prelude::*;
 use rten_tensor::{Matrix, MatrixLayout};
 use rten_vecmath::{Gelu, MinMax, Normalize, NormalizeOptions, Softmax, Sum, SumSquareSub};
 
@@ -38,13 +37,17 @@ pub fn band(values: &[f32], rows: usize, columns: usize, stride: usize) -> Matri
 
 pub fn product(a: Matrix, b: Matrix) -> Vec<f32> {
     let mut out = vec![0.0; a.rows() * b.cols()];
-    FLOAT.with(|kernel| kernel.gemm(&mut out, GemmInputA::Unpacked(a), GemmInputB::Unpacked(b), GemmOptions::default())).expect(SHAPES_AGREE);
+    FLOAT
+        .with(|kernel| kernel.gemm(&mut out, GemmInputA::Unpacked(a), GemmInputB::Unpacked(b), GemmOptions::default()))
+        .expect(SHAPES_AGREE);
     out
 }
 
 pub fn add_product(out: &mut [f32], a: Matrix, b: Matrix) {
     let options = GemmOptions { beta: 1.0, ..GemmOptions::default() };
-    FLOAT.with(|kernel| kernel.gemm(out, GemmInputA::Unpacked(a), GemmInputB::Unpacked(b), options)).expect(SHAPES_AGREE);
+    FLOAT
+        .with(|kernel| kernel.gemm(out, GemmInputA::Unpacked(a), GemmInputB::Unpacked(b), options))
+        .expect(SHAPES_AGREE);
 }
 
 /// A constant matrix (inputs by outputs) and bias, packed once.
@@ -62,7 +65,9 @@ impl FloatLinear {
         let input = matrix(input, self.weight.rows());
         out.resize(input.rows() * self.weight.cols(), 0.0);
         let options = GemmOptions { bias: self.bias.as_deref().map(BiasVector::Row), ..GemmOptions::default() };
-        FLOAT.with(|kernel| kernel.gemm(out, GemmInputA::Unpacked(input), GemmInputB::Packed(&self.weight), options)).expect(SHAPES_AGREE);
+        FLOAT
+            .with(|kernel| kernel.gemm(out, GemmInputA::Unpacked(input), GemmInputB::Packed(&self.weight), options))
+            .expect(SHAPES_AGREE);
     }
 }
 
@@ -95,7 +100,12 @@ impl IntegerLinear {
             scales.push(scale);
             column_sums.push(rounded.iter().map(|&value| i32::from(value)).sum());
         }
-        Self { weight: INTEGER.with(|kernel| kernel.prepack_b(matrix(&rounded, inputs).transposed())), scales, column_sums, bias }
+        Self {
+            weight: INTEGER.with(|kernel| kernel.prepack_b(matrix(&rounded, inputs).transposed())),
+            scales,
+            column_sums,
+            bias,
+        }
     }
 
     pub fn apply(&self, input: &[f32], out: &mut Vec<f32>, scratch: &mut IntegerScratch) {
@@ -108,13 +118,22 @@ impl IntegerLinear {
             // 254 steps leave room for rounding at both ends.
             let scale = (high.max(0.0) - low.min(0.0)).max(1e-20) / 254.0;
             let (inverse, zero) = (scale.recip(), (-low.min(0.0) / scale).ceil() as i32);
-            vectorised(|| bytes.iter_mut().zip(row).for_each(|(to, from)| *to = (nearest(from * inverse) + zero) as u8));
+            vectorised(|| {
+                bytes.iter_mut().zip(row).for_each(|(to, from)| *to = (nearest(from * inverse) + zero) as u8)
+            });
             scales_and_zeros.push((scale, zero));
         }
         sums.resize(scales_and_zeros.len() * outputs, 0);
         out.resize(sums.len(), 0.0);
         INTEGER
-            .with(|kernel| kernel.gemm(sums, GemmInputA::Unpacked(matrix(bytes, inputs)), GemmInputB::Packed(&self.weight), GemmOptions::default()))
+            .with(|kernel| {
+                kernel.gemm(
+                    sums,
+                    GemmInputA::Unpacked(matrix(bytes, inputs)),
+                    GemmInputB::Packed(&self.weight),
+                    GemmOptions::default(),
+                )
+            })
             .expect(SHAPES_AGREE);
         for ((out, sums), &(scale, zero)) in out.chunks_mut(outputs).zip(sums.chunks(outputs)).zip(&*scales_and_zeros) {
             let columns = self.column_sums.iter().zip(&self.scales).zip(&self.bias);
@@ -151,7 +170,8 @@ impl Norm {
         for row in rows.chunks_mut(self.scale.len()) {
             let (pre_scale_bias, scale) = self.moments(row);
             let (element_scale, element_bias) = (Some(&self.scale[..]), Some(&self.shift[..]));
-            Normalize::new_mut(row, NormalizeOptions { pre_scale_bias, scale, element_scale, element_bias, bias: 0.0 }).dispatch();
+            Normalize::new_mut(row, NormalizeOptions { pre_scale_bias, scale, element_scale, element_bias, bias: 0.0 })
+                .dispatch();
         }
     }
 }
@@ -190,7 +210,9 @@ impl Head {
     }
 
     pub fn write(&self, values: &mut [f32], part: usize, parts: usize, block: &[f32]) {
-        for (row, block) in values[self.offset(part, parts)..].chunks_mut(parts * self.width).zip(block.chunks(self.columns)) {
+        for (row, block) in
+            values[self.offset(part, parts)..].chunks_mut(parts * self.width).zip(block.chunks(self.columns))
+        {
             row[..self.columns].copy_from_slice(block);
         }
     }

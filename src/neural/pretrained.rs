@@ -149,7 +149,9 @@ impl WordPieces {
     pub fn load(hub: &Hub, model: &Pinned) -> Result<Self> {
         let mut tokenizer = Tokenizer::from_bytes(hub.read(model, "tokenizer.json")?).map_err(Error::model)?;
         tokenizer.with_padding(None).with_truncation(None).map_err(Error::model)?;
-        let id = |name: &str| tokenizer.token_to_id(name).ok_or_else(|| Error::model(format!("the tokenizer has no {name}")));
+        let id = |name: &str| {
+            tokenizer.token_to_id(name).ok_or_else(|| Error::model(format!("the tokenizer has no {name}")))
+        };
         Ok(Self { start: id("[CLS]")?, end: id("[SEP]")?, unknown: id("[UNK]")?, tokenizer })
     }
 
@@ -160,7 +162,8 @@ impl WordPieces {
         {
             return vec![whole];
         }
-        let mut pieces = self.tokenizer.encode_fast(word, false).map(|split| split.get_ids().to_vec()).unwrap_or_default();
+        let mut pieces =
+            self.tokenizer.encode_fast(word, false).map(|split| split.get_ids().to_vec()).unwrap_or_default();
         pieces.truncate(Self::MOST_PER_WORD);
         if pieces.is_empty() {
             pieces.push(self.unknown);

@@ -43,7 +43,13 @@ struct Checkpoint {
 
 /// Trains, and replaces `out` with the best epoch once the last has ended. An interrupted run resumes after its last
 /// whole epoch.
-pub fn train(task: &impl Task, parameters: &Parameters, schedule: Schedule, out: &Path, progress: &Progress) -> Result<()> {
+pub fn train(
+    task: &impl Task,
+    parameters: &Parameters,
+    schedule: Schedule,
+    out: &Path,
+    progress: &Progress,
+) -> Result<()> {
     let (checkpoint_path, best_path) = (out.with_added_extension("checkpoint"), out.with_added_extension("best"));
     let lengths = task.lengths();
     let run = files::sha256(serde_json::to_vec(&(&lengths, schedule, task.about())).map_err(Error::model)?);
@@ -67,7 +73,8 @@ pub fn train(task: &impl Task, parameters: &Parameters, schedule: Schedule, out:
         for (index, batch) in batches.iter().enumerate() {
             steps += 1.0;
             let elapsed = (epoch as f64 + index as f64 / batches.len() as f64) / schedule.epochs as f64;
-            optimiser.set_learning_rate(schedule.learning_rate * (1.0 - elapsed) * f64::min(steps / WARM_UP_STEPS, 1.0));
+            optimiser
+                .set_learning_rate(schedule.learning_rate * (1.0 - elapsed) * f64::min(steps / WARM_UP_STEPS, 1.0));
             let loss = task.loss(batch, &mut random)?;
             optimiser.backward_step(&loss)?;
             total_loss += loss.to_scalar::<f32>()?;
@@ -75,7 +82,11 @@ pub fn train(task: &impl Task, parameters: &Parameters, schedule: Schedule, out:
         }
         let (score, description) = task.validate(&parameters.snapshot()?)?;
         let loss = total_loss / batches.len() as f32;
-        progress.tell(Event::Note(&format!("epoch {} of {}: loss {loss:.3}, {description}", epoch + 1, schedule.epochs)));
+        progress.tell(Event::Note(&format!(
+            "epoch {} of {}: loss {loss:.3}, {description}",
+            epoch + 1,
+            schedule.epochs
+        )));
         if score > state.best {
             state.best = score;
             parameters.save(&best_path, &task.about())?;

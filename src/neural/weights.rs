@@ -26,12 +26,18 @@ pub struct Weights(HashMap<String, Tensor>);
 impl Weights {
     /// The tensors and what was saved about them.
     pub fn from_bytes<T: DeserializeOwned>(name: &str, bytes: &[u8]) -> Result<(Self, T)> {
-        let unusable = |cause: &dyn std::fmt::Display| Error::input(name, format!("not a model that `ordain train` wrote ({cause})"));
-        let mut tensors = candle_core::safetensors::load_buffer(bytes, &Device::Cpu).map_err(|error| unusable(&error))?;
+        let unusable = |cause: &dyn std::fmt::Display| {
+            Error::input(name, format!("not a model that `ordain train` wrote ({cause})"))
+        };
+        let mut tensors =
+            candle_core::safetensors::load_buffer(bytes, &Device::Cpu).map_err(|error| unusable(&error))?;
         let card = tensors.remove(CARD).ok_or_else(|| unusable(&"no card"))?.to_vec1::<u8>()?;
         let card: Card<serde_json::Value> = serde_json::from_slice(&card).map_err(|error| unusable(&error))?;
         if card.format > FORMAT {
-            return Err(Error::input(name, format!("model format {} is newer than this ordain reads; upgrade ordain", card.format)));
+            return Err(Error::input(
+                name,
+                format!("model format {} is newer than this ordain reads; upgrade ordain", card.format),
+            ));
         }
         for tensor in tensors.values_mut() {
             *tensor = tensor.to_dtype(DType::F32)?;

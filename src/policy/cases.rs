@@ -58,34 +58,70 @@ impl Condition {
     fn cases_where(&self, holds: bool, vocabulary: &Vocabulary, lean: Lean) -> Option<Vec<Case>> {
         let within = |dimension: Dimension, (low, high): (i64, i64), (least, most): (i64, i64)| {
             let ranges = if holds { vec![(low, high)] } else { vec![(least, low - 1), (high + 1, most)] };
-            ranges.into_iter().filter(|(low, high)| low <= high).map(|range| Case { ranges: [(dimension.clone(), range)].into(), ..Case::default() }).collect::<Vec<_>>()
+            ranges
+                .into_iter()
+                .filter(|(low, high)| low <= high)
+                .map(|range| Case { ranges: [(dimension.clone(), range)].into(), ..Case::default() })
+                .collect::<Vec<_>>()
         };
         let all = (-(1 << 60), 1 << 60);
-        let bounded = |comparison: &Comparison, bound: i64| if *comparison == Comparison::AtMost { (all.0, bound) } else { (bound, all.1) };
+        let bounded = |comparison: &Comparison, bound: i64| {
+            if *comparison == Comparison::AtMost { (all.0, bound) } else { (bound, all.1) }
+        };
         let terms = |kind: Kind, term: &Term| {
             // A prohibition applies where its test is open; a permit does not.
             let (hierarchy, open_counts) = (&vocabulary[kind], lean == Lean::Wide);
-            let passes = |other: &&Term| match Self::term_truth(hierarchy, Some(&TermUse::Exactly((*other).clone())), term, lean, FactKind::Purpose) {
+            let passes = |other: &&Term| match Self::term_truth(
+                hierarchy,
+                Some(&TermUse::Exactly((*other).clone())),
+                term,
+                lean,
+                FactKind::Purpose,
+            ) {
                 Truth::Unknown(_) => open_counts,
                 known => known == Truth::True,
             };
             let passing = hierarchy.overlapping(term).into_iter().filter(passes).cloned();
-            vec![if holds { Case { only: [(kind, passing.collect())].into(), ..Case::default() } } else { Case { never: passing.map(|term| (kind, term)).collect(), ..Case::default() } }]
+            vec![if holds {
+                Case { only: [(kind, passing.collect())].into(), ..Case::default() }
+            } else {
+                Case { never: passing.map(|term| (kind, term)).collect(), ..Case::default() }
+            }]
         };
         let mut cases = match self {
             Self::Not(inner) => inner.cases_where(!holds, vocabulary, !lean)?,
-            Self::All(parts) | Self::Any(parts) if matches!(self, Self::All(_)) == holds => parts.iter().try_fold(vec![Case::default()], |so_far, part| {
-                let next = part.cases_where(holds, vocabulary, lean)?;
-                Some(so_far.iter().flat_map(|one| next.iter().filter_map(|other| one.and(other))).collect::<Vec<_>>()).filter(|cases| cases.len() <= MOST_CASES)
-            })?,
-            Self::All(parts) | Self::Any(parts) => parts.iter().map(|part| part.cases_where(holds, vocabulary, lean)).collect::<Option<Vec<_>>>()?.concat(),
+            Self::All(parts) | Self::Any(parts) if matches!(self, Self::All(_)) == holds => {
+                parts.iter().try_fold(vec![Case::default()], |so_far, part| {
+                    let next = part.cases_where(holds, vocabulary, lean)?;
+                    Some(
+                        so_far
+                            .iter()
+                            .flat_map(|one| next.iter().filter_map(|other| one.and(other)))
+                            .collect::<Vec<_>>(),
+                    )
+                    .filter(|cases| cases.len() <= MOST_CASES)
+                })?
+            }
+            Self::All(parts) | Self::Any(parts) => {
+                parts.iter().map(|part| part.cases_where(holds, vocabulary, lean)).collect::<Option<Vec<_>>>()?.concat()
+            }
             Self::Time { from, to } => within(Dimension::Time, (i64::from(*from), i64::from(*to) - 1), (0, 1439)),
             Self::Weekdays(days) => {
                 let wanted: Vec<i64> = (1..=7).filter(|day| days.contains(day) == holds).map(i64::from).collect();
-                wanted.chunk_by(|a, b| a + 1 == *b).map(|run| Case { ranges: [(Dimension::Weekday, (run[0], run[run.len() - 1]))].into(), ..Case::default() }).collect()
+                wanted
+                    .chunk_by(|a, b| a + 1 == *b)
+                    .map(|run| Case {
+                        ranges: [(Dimension::Weekday, (run[0], run[run.len() - 1]))].into(),
+                        ..Case::default()
+                    })
+                    .collect()
             }
-            Self::Date(comparison, date) => within(Dimension::Date, bounded(comparison, date.num_days_from_ce().into()), all),
-            Self::Quantity(fact, comparison, bound) => within(Dimension::Fact(fact.id.clone()), bounded(comparison, *bound), all),
+            Self::Date(comparison, date) => {
+                within(Dimension::Date, bounded(comparison, date.num_days_from_ce().into()), all)
+            }
+            Self::Quantity(fact, comparison, bound) => {
+                within(Dimension::Fact(fact.id.clone()), bounded(comparison, *bound), all)
+            }
             Self::Fact(fact) => within(Dimension::Fact(fact.id.clone()), (1, 1), (0, 1)),
             Self::Purpose(term) => terms(Kind::Purpose, term),
             Self::Recipient(term) => terms(Kind::Role, term),

@@ -56,7 +56,8 @@ impl Fact {
     pub(crate) fn named(kind: FactKind, text: &str) -> Self {
         let words = lexicon::words(text);
         let content = words.iter().filter(|word| !lexicon::list("articles").has(word));
-        let slug: Vec<String> = content.take(5).map(|word| word.chars().filter(char::is_ascii_alphanumeric).take(20).collect()).collect();
+        let slug: Vec<String> =
+            content.take(5).map(|word| word.chars().filter(char::is_ascii_alphanumeric).take(20).collect()).collect();
         let id = content_id(&slug.join("-"), &(kind, text.to_lowercase()));
         Self { id: id[..id.len() - 6].trim_start_matches('-').into(), kind, text: text.to_lowercase() }
     }
@@ -90,7 +91,10 @@ pub enum Condition {
     Any(Vec<Condition>),
     Not(Box<Condition>),
     /// Minutes after midnight, `from` included and `to` not. A range across midnight is two of these.
-    Time { from: u16, to: u16 },
+    Time {
+        from: u16,
+        to: u16,
+    },
     /// Monday is 1.
     Weekdays(BTreeSet<u8>),
     /// The bound is included.
@@ -238,20 +242,32 @@ impl Condition {
     }
 
     pub fn truth(&self, given: Circumstances, vocabulary: &Vocabulary, lean: Lean) -> Truth {
-        let at = |test: &dyn Fn(NaiveDateTime) -> bool| given.at.map_or_else(|| Truth::unknown(Fact::of_field(FactKind::Time)), |at| test(at).into());
+        let at = |test: &dyn Fn(NaiveDateTime) -> bool| {
+            given.at.map_or_else(|| Truth::unknown(Fact::of_field(FactKind::Time)), |at| test(at).into())
+        };
         match self {
-            Self::All(parts) => parts.iter().fold(Truth::True, |all, part| all.and(part.truth(given, vocabulary, lean))),
-            Self::Any(parts) => parts.iter().fold(Truth::False, |any, part| any.or(part.truth(given, vocabulary, lean))),
+            Self::All(parts) => {
+                parts.iter().fold(Truth::True, |all, part| all.and(part.truth(given, vocabulary, lean)))
+            }
+            Self::Any(parts) => {
+                parts.iter().fold(Truth::False, |any, part| any.or(part.truth(given, vocabulary, lean)))
+            }
             Self::Not(inner) => !inner.truth(given, vocabulary, !lean),
-            Self::Time { from, to } => at(&|at| (u32::from(*from)..u32::from(*to)).contains(&(at.hour() * 60 + at.minute()))),
+            Self::Time { from, to } => {
+                at(&|at| (u32::from(*from)..u32::from(*to)).contains(&(at.hour() * 60 + at.minute())))
+            }
             Self::Weekdays(days) => at(&|at| days.contains(&(at.weekday().number_from_monday() as u8))),
             Self::Date(comparison, bound) => at(&|at| comparison.holds(at.date(), *bound)),
             Self::Quantity(fact, comparison, bound) => match given.facts.get(&fact.id).and_then(Value::hundredths) {
                 Some(value) => comparison.holds(value, *bound).into(),
                 None => Truth::unknown(fact.clone()),
             },
-            Self::Purpose(term) => Self::term_truth(&vocabulary[Kind::Purpose], given.purpose, term, lean, FactKind::Purpose),
-            Self::Recipient(term) => Self::term_truth(&vocabulary[Kind::Role], given.recipient, term, lean, FactKind::Recipient),
+            Self::Purpose(term) => {
+                Self::term_truth(&vocabulary[Kind::Purpose], given.purpose, term, lean, FactKind::Purpose)
+            }
+            Self::Recipient(term) => {
+                Self::term_truth(&vocabulary[Kind::Role], given.recipient, term, lean, FactKind::Recipient)
+            }
             Self::Fact(fact) => match given.facts.get(&fact.id) {
                 Some(Value::Boolean(value)) => (*value).into(),
                 _ => Truth::unknown(fact.clone()),
@@ -264,7 +280,9 @@ impl Condition {
         match used {
             Some(used) if hierarchy.inherits_permits(used, term) => Truth::True,
             Some(used) if hierarchy.inherits_prohibitions(used, term) => (lean == Lean::Wide).into(),
-            Some(used) if !hierarchy.parts(used).iter().any(|part| hierarchy.inherits_prohibitions(part, term)) => Truth::False,
+            Some(used) if !hierarchy.parts(used).iter().any(|part| hierarchy.inherits_prohibitions(part, term)) => {
+                Truth::False
+            }
             _ => Truth::unknown(Fact::of_field(field)),
         }
     }
@@ -278,7 +296,9 @@ impl Comparison {
 
 impl fmt::Display for Condition {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let nested = |part: &Self| if matches!(part, Self::All(_) | Self::Any(_)) { format!("({part})") } else { part.to_string() };
+        let nested = |part: &Self| {
+            if matches!(part, Self::All(_) | Self::Any(_)) { format!("({part})") } else { part.to_string() }
+        };
         let joined = |parts: &[Self], word: &str| parts.iter().map(nested).collect::<Vec<_>>().join(word);
         match self {
             Self::All(parts) if parts.is_empty() => f.write_str("always"),
@@ -286,7 +306,9 @@ impl fmt::Display for Condition {
             Self::All(parts) => f.write_str(&joined(parts, " and ")),
             Self::Any(parts) => f.write_str(&joined(parts, " or ")),
             Self::Not(inner) => write!(f, "not {}", nested(inner)),
-            Self::Time { from, to } => write!(f, "between {:02}:{:02} and {:02}:{:02}", from / 60, from % 60, to / 60, to % 60),
+            Self::Time { from, to } => {
+                write!(f, "between {:02}:{:02} and {:02}:{:02}", from / 60, from % 60, to / 60, to % 60)
+            }
             Self::Weekdays(days) => {
                 let name = |day: &u8| ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"][usize::from(day + 6) % 7];
                 write!(f, "on {}", days.iter().map(name).collect::<Vec<_>>().join("/"))
@@ -294,7 +316,13 @@ impl fmt::Display for Condition {
             Self::Date(Comparison::AtMost, date) => write!(f, "on or before {date}"),
             Self::Date(Comparison::AtLeast, date) => write!(f, "on or after {date}"),
             Self::Quantity(fact, comparison, bound) => {
-                write!(f, "{} {} {}", fact.text, if *comparison == Comparison::AtMost { "≤" } else { "≥" }, *bound as f64 / 100.0)
+                write!(
+                    f,
+                    "{} {} {}",
+                    fact.text,
+                    if *comparison == Comparison::AtMost { "≤" } else { "≥" },
+                    *bound as f64 / 100.0
+                )
             }
             Self::Purpose(term) => write!(f, "for {term}"),
             Self::Recipient(term) => write!(f, "to {term}"),

@@ -32,9 +32,11 @@ struct Point<'a> {
 
 impl Decider {
     pub fn new(policy: &Policy) -> Self {
-        let deciding = policy.rules.iter().filter(|rule| rule.is_enforced(Effect::Permit) || rule.is_enforced(Effect::Deny));
+        let deciding =
+            policy.rules.iter().filter(|rule| rule.is_enforced(Effect::Permit) || rule.is_enforced(Effect::Deny));
         let rules: Vec<Rule> = deciding.cloned().chain(separation_guards(policy)).collect();
-        let position: HashMap<&str, usize> = rules.iter().enumerate().map(|(index, rule)| (rule.id.as_str(), index)).collect();
+        let position: HashMap<&str, usize> =
+            rules.iter().enumerate().map(|(index, rule)| (rule.id.as_str(), index)).collect();
         let (mut lifted_by, mut by_resource) = (vec![Vec::new(); rules.len()], HashMap::<_, Vec<_>>::new());
         for (index, rule) in rules.iter().enumerate() {
             by_resource.entry(rule.resource.term.clone()).or_default().push(index);
@@ -44,18 +46,25 @@ impl Decider {
                 }
             }
         }
-        let facts = rules.iter().flat_map(|rule| rule.condition.facts()).map(|fact| (fact.id.clone(), fact.clone())).collect();
+        let facts =
+            rules.iter().flat_map(|rule| rule.condition.facts()).map(|fact| (fact.id.clone(), fact.clone())).collect();
         Self { vocabulary: policy.vocabulary.clone(), rules, lifted_by, facts, by_resource }
     }
 
     pub fn decide(&self, query: &Query) -> Answer {
-        let purposes: Vec<Option<&TermUse>> = if query.purposes.is_empty() { vec![None] } else { query.purposes.iter().map(Some).collect() };
+        let purposes: Vec<Option<&TermUse>> =
+            if query.purposes.is_empty() { vec![None] } else { query.purposes.iter().map(Some).collect() };
         let mut verdicts = Vec::new();
         for resource in &query.resources {
             let candidates = self.candidates(resource);
-            for (action, &purpose) in query.actions.iter().flat_map(|action| purposes.iter().map(move |purpose| (action, purpose))) {
-                let circumstances = Circumstances { at: query.at, purpose, recipient: query.recipient.as_ref(), facts: &query.facts };
-                verdicts.push(self.decide_point(Point { roles: &query.roles, action, resource, circumstances }, &candidates));
+            for (action, &purpose) in
+                query.actions.iter().flat_map(|action| purposes.iter().map(move |purpose| (action, purpose)))
+            {
+                let circumstances =
+                    Circumstances { at: query.at, purpose, recipient: query.recipient.as_ref(), facts: &query.facts };
+                verdicts.push(
+                    self.decide_point(Point { roles: &query.roles, action, resource, circumstances }, &candidates),
+                );
             }
         }
         let decision = verdicts.iter().map(|(decision, _)| *decision).max().unwrap_or(Decision::NotApplicable);
@@ -67,14 +76,17 @@ impl Decider {
             }
         }
         let deciding = || deciding.iter().map(|&index| &self.rules[index]);
-        let duties: BTreeSet<&String> = deciding().filter(|_| decision == Decision::Permit).flat_map(|rule| &rule.duties).collect();
+        let duties: BTreeSet<&String> =
+            deciding().filter(|_| decision == Decision::Permit).flat_map(|rule| &rule.duties).collect();
         let used = query.roles.iter().chain(&query.actions).chain(&query.resources);
         Answer {
             decision,
             rules: deciding().map(|rule| rule.id.clone()).collect(),
             missing: missing.into_iter().collect(),
             duties: duties.into_iter().cloned().collect(),
-            unknown: used.filter_map(|used| if let TermUse::Unknown(words) = used { Some(words.clone()) } else { None }).collect(),
+            unknown: used
+                .filter_map(|used| if let TermUse::Unknown(words) = used { Some(words.clone()) } else { None })
+                .collect(),
         }
     }
 
@@ -82,9 +94,12 @@ impl Decider {
     pub fn reaching(&self, query: &Query) -> Vec<&Rule> {
         let circumstances = Circumstances { at: None, purpose: None, recipient: None, facts: &query.facts };
         let mut found = BTreeSet::new();
-        for (resource, action) in query.resources.iter().flat_map(|resource| query.actions.iter().map(move |action| (resource, action))) {
+        for (resource, action) in
+            query.resources.iter().flat_map(|resource| query.actions.iter().map(move |action| (resource, action)))
+        {
             let point = Point { roles: &query.roles, action, resource, circumstances };
-            found.extend(self.candidates(resource).into_iter().filter(|&index| self.reach(index, point) != Reach::None));
+            found
+                .extend(self.candidates(resource).into_iter().filter(|&index| self.reach(index, point) != Reach::None));
         }
         found.into_iter().map(|index| &self.rules[index]).collect()
     }
@@ -92,10 +107,18 @@ impl Decider {
     /// The terms of which a scope covers at least so much, in a rule with this effect.
     pub fn covered(&self, effect: Effect, kind: Kind, scope: &Scope, least: Reach) -> Vec<&Term> {
         let hierarchy = &self.vocabulary[kind];
-        let candidates: Vec<&Term> = scope.term.as_ref().map_or_else(|| hierarchy.terms().collect(), |term| hierarchy.overlapping(term).into_iter().collect());
+        let candidates: Vec<&Term> = scope
+            .term
+            .as_ref()
+            .map_or_else(|| hierarchy.terms().collect(), |term| hierarchy.overlapping(term).into_iter().collect());
         let covers = |term: &&Term| {
             let used = TermUse::Exactly((*term).clone());
-            !hierarchy.concepts[*term].stand_in && if kind == Kind::Role { scope.binds(effect, &[used], hierarchy) } else { scope.reach(effect, &used, hierarchy) >= least }
+            !hierarchy.concepts[*term].stand_in
+                && if kind == Kind::Role {
+                    scope.binds(effect, &[used], hierarchy)
+                } else {
+                    scope.reach(effect, &used, hierarchy) >= least
+                }
         };
         candidates.into_iter().filter(covers).collect()
     }
@@ -114,20 +137,25 @@ impl Decider {
     fn decide_point(&self, point: Point, candidates: &BTreeSet<usize>) -> (Decision, Vec<(usize, Truth)>) {
         let applying = |effect: Effect| {
             let of_effect = candidates.iter().filter(|&&index| self.rules[index].effect == effect);
-            let each = of_effect.map(|&index| (index, self.applies(index, point))).filter(|(_, truth)| *truth != Truth::False);
+            let each =
+                of_effect.map(|&index| (index, self.applies(index, point))).filter(|(_, truth)| *truth != Truth::False);
             each.partition::<Vec<_>, _>(|(_, truth)| *truth == Truth::True)
         };
         let ((permits, open_permits), (mut bans, mut open_bans)) = (applying(Effect::Permit), applying(Effect::Deny));
         let may_be_permitted = !permits.is_empty() || !open_permits.is_empty();
         if !may_be_permitted {
             bans.retain(|(index, _)| self.rules[*index].origin != Origin::Separated);
-            open_bans.retain(|(index, _)| self.rules[*index].origin != Origin::Separated && self.reach(*index, point) == Reach::Whole);
+            open_bans.retain(|(index, _)| {
+                self.rules[*index].origin != Origin::Separated && self.reach(*index, point) == Reach::Whole
+            });
         }
         if !bans.is_empty() {
             (Decision::Deny, bans)
         } else if !permits.is_empty() {
             if open_bans.is_empty() { (Decision::Permit, permits) } else { (Decision::Conditional, open_bans) }
-        } else if may_be_permitted || !open_bans.is_empty() && open_bans.iter().all(|(index, _)| self.rules[*index].is_gate()) {
+        } else if may_be_permitted
+            || !open_bans.is_empty() && open_bans.iter().all(|(index, _)| self.rules[*index].is_gate())
+        {
             (Decision::Conditional, [open_permits, open_bans].concat())
         } else if open_bans.is_empty() {
             (Decision::NotApplicable, Vec::new())
@@ -165,16 +193,22 @@ fn separation_guards(policy: &Policy) -> Vec<Rule> {
     let mut guards = Vec::new();
     for separation in &policy.separations {
         let resources = separation.resource.term.as_ref().map(|term| vocabulary[Kind::Resource].overlapping(term));
-        let on_resource = |rule: &&Rule| resources.as_ref().zip(rule.resource.term.as_ref()).is_none_or(|(related, term)| related.contains(term));
+        let on_resource = |rule: &&Rule| {
+            resources.as_ref().zip(rule.resource.term.as_ref()).is_none_or(|(related, term)| related.contains(term))
+        };
         let [first, second] = &separation.actions;
         for (guarded, other) in [(first, second), (second, first)] {
             let other_action = TermUse::Exactly(other.term.clone());
             let permits = policy.rules.iter().filter(|rule| rule.is_enforced(Effect::Permit)).filter(on_resource);
-            let permits = permits.filter(|rule| rule.action.reach(Effect::Permit, &other_action, &vocabulary[Kind::Action]) != Reach::None);
+            let permits = permits.filter(|rule| {
+                rule.action.reach(Effect::Permit, &other_action, &vocabulary[Kind::Action]) != Reach::None
+            });
             // The permit's exclusions are left out: a guard that binds too many opens no access.
             for role in permits.map(|rule| &rule.subject.term).collect::<BTreeSet<_>>() {
-                let subject = Scope { term: role.clone(), except: separation.subject.except.clone(), ..Scope::default() };
-                let action = Scope { term: Some(guarded.term.clone()), words: Some(guarded.words.clone()), ..Scope::default() };
+                let subject =
+                    Scope { term: role.clone(), except: separation.subject.except.clone(), ..Scope::default() };
+                let action =
+                    Scope { term: Some(guarded.term.clone()), words: Some(guarded.words.clone()), ..Scope::default() };
                 let resource = separation.resource.words.as_deref().unwrap_or("resource");
                 guards.push(Rule {
                     id: content_id(&separation.id, &(role, &guarded.term)),

@@ -3,6 +3,8 @@
 mod cases;
 mod condition;
 mod decide;
+#[cfg(test)]
+pub mod generate;
 mod request;
 mod rule;
 mod samples;

@@ -88,7 +88,12 @@ fn one_or_many<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>
 impl Request {
     /// Asks about one role, action and resource.
     pub fn new(subject: &str, action: &str, resource: &str) -> Self {
-        Self { subject: vec![subject.into()], action: vec![action.into()], resource: vec![resource.into()], ..Self::default() }
+        Self {
+            subject: vec![subject.into()],
+            action: vec![action.into()],
+            resource: vec![resource.into()],
+            ..Self::default()
+        }
     }
 
     /// Adds a purpose.
@@ -123,7 +128,8 @@ impl Request {
             return Err(wrong("it needs an action and a resource".into()));
         }
         for (id, value) in &self.facts {
-            if matches!(value, Value::Number(number) if value.hundredths().is_none_or(|exact| exact as f64 / 100.0 != *number)) {
+            if matches!(value, Value::Number(number) if value.hundredths().is_none_or(|exact| exact as f64 / 100.0 != *number))
+            {
                 return Err(wrong(format!("the fact {id} is too large or has more than two decimals")));
             }
         }
@@ -131,10 +137,13 @@ impl Request {
         let at = self.at.as_deref().map(|at| {
             let local = formats.iter().find_map(|format| NaiveDateTime::parse_from_str(at.trim(), format).ok());
             let first = NaiveDate::from_ymd_opt(1000, 1, 1).map(NaiveDateTime::from);
-            local.filter(|at| Some(*at) >= first).ok_or_else(|| wrong(format!("`at` is {at:?}; give local time with no zone, as 2026-03-02T22:30:00")))
+            local
+                .filter(|at| Some(*at) >= first)
+                .ok_or_else(|| wrong(format!("`at` is {at:?}; give local time with no zone, as 2026-03-02T22:30:00")))
         });
         let terms = |kind: Kind, wordings: &[String]| {
-            let mut all: Vec<TermUse> = wordings.iter().flat_map(|words| vocabulary[kind].interpret(words, self.document.as_deref())).collect();
+            let mut all: Vec<TermUse> =
+                wordings.iter().flat_map(|words| vocabulary[kind].interpret(words, self.document.as_deref())).collect();
             all.sort();
             all.dedup();
             all

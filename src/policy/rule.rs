@@ -95,7 +95,10 @@ impl Scope {
             };
         }
         let excluded = |part: &TermUse| self.except.iter().any(|term| hierarchy.inherits_prohibitions(part, term));
-        let named = self.term.as_ref().map_or(matches!(used, TermUse::Exactly(_)), |term| hierarchy.inherits_permits(used, term));
+        let named = self
+            .term
+            .as_ref()
+            .map_or(matches!(used, TermUse::Exactly(_)), |term| hierarchy.inherits_permits(used, term));
         match named && !excluded(used) {
             false => Reach::None,
             true if !self.except.is_empty() && hierarchy.parts(used).iter().any(excluded) => Reach::Part,
@@ -240,7 +243,13 @@ impl fmt::Display for Rule {
             Effect::Oblige => "must",
         };
         let unnamed = if self.effect == Effect::Deny { "anything" } else { "(unstated)" };
-        write!(f, "{} {modal} {} {}", self.subject.phrase("anyone"), self.action.phrase("use"), self.resource.phrase(unnamed))?;
+        write!(
+            f,
+            "{} {modal} {} {}",
+            self.subject.phrase("anyone"),
+            self.action.phrase("use"),
+            self.resource.phrase(unnamed)
+        )?;
         match &self.condition {
             condition if condition.is_always() => {}
             Condition::Not(inner) => write!(f, ", unless {inner}")?,
@@ -263,7 +272,14 @@ pub struct Separation {
 impl fmt::Display for Separation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let [first, second] = &self.actions;
-        write!(f, "no one {} may both {} and {} {}", self.subject.phrase("person"), first.words, second.words, self.resource.phrase("the same thing"))
+        write!(
+            f,
+            "no one {} may both {} and {} {}",
+            self.subject.phrase("person"),
+            first.words,
+            second.words,
+            self.resource.phrase("the same thing")
+        )
     }
 }
 

@@ -85,13 +85,15 @@ impl Hierarchy {
             graph.add_node(term);
         }
         for link in &links {
-            let passes = link.passage != Passage::Modifier || graph.edge_weight(&link.narrower, &link.broader) == Some(&true);
+            let passes =
+                link.passage != Passage::Modifier || graph.edge_weight(&link.narrower, &link.broader) == Some(&true);
             graph.add_edge(&link.narrower, &link.broader, passes);
         }
         let for_permits = EdgeFiltered::from_fn(&graph, |(_, _, passes): (&str, &str, &bool)| *passes);
         let (mut above, mut below) = (HashMap::new(), HashMap::<Term, BTreeSet<Term>>::new());
         for term in graph.nodes() {
-            let mut ancestors: BTreeMap<Term, bool> = Bfs::new(&graph, term).iter(&graph).map(|ancestor| (ancestor.into(), false)).collect();
+            let mut ancestors: BTreeMap<Term, bool> =
+                Bfs::new(&graph, term).iter(&graph).map(|ancestor| (ancestor.into(), false)).collect();
             ancestors.extend(Bfs::new(&for_permits, term).iter(&for_permits).map(|ancestor| (ancestor.into(), true)));
             for ancestor in ancestors.keys() {
                 below.entry(ancestor.clone()).or_default().insert(term.into());
@@ -99,7 +101,9 @@ impl Hierarchy {
             above.insert(term.into(), ancestors);
         }
         let named = concepts.iter().filter(|(_, concept)| !concept.stand_in);
-        let wordings = named.flat_map(|(term, concept)| concept.aliases.iter().chain([term]).map(move |wording| (fold(kind, wording), term.clone())));
+        let wordings = named.flat_map(|(term, concept)| {
+            concept.aliases.iter().chain([term]).map(move |wording| (fold(kind, wording), term.clone()))
+        });
         Self { kind, by_wording: wordings.collect(), concepts, links, above, below }
     }
 
@@ -159,7 +163,8 @@ impl Hierarchy {
 
     /// What a request means by `words`: a known term, or else the known terms that it modifies.
     pub fn interpret(&self, words: &str, document: Option<&str>) -> Vec<TermUse> {
-        let qualified = document.filter(|_| split_qualifier(words).1.is_none()).map(|document| format!("{words}@{document}"));
+        let qualified =
+            document.filter(|_| split_qualifier(words).1.is_none()).map(|document| format!("{words}@{document}"));
         let folded = fold(self.kind, qualified.as_deref().unwrap_or(words));
         let plain = fold(self.kind, split_qualifier(words).0);
         let rivals = self.qualified_as(&plain);
@@ -170,10 +175,16 @@ impl Hierarchy {
             return vec![TermUse::Exactly(term.clone())];
         }
         let mut found: BTreeSet<TermUse> = rivals.into_iter().map(TermUse::KindOf).collect();
-        for (broader, passage) in generalisations(self.kind, &plain).into_iter().chain(generalisations(self.kind, &folded)) {
+        for (broader, passage) in
+            generalisations(self.kind, &plain).into_iter().chain(generalisations(self.kind, &folded))
+        {
             let rivals = self.qualified_as(&broader);
             let exact = passage == Passage::Harmless && rivals.is_empty();
-            found.extend(self.by_wording.get(&broader).cloned().map(if exact { TermUse::Exactly } else { TermUse::KindOf }));
+            found.extend(self.by_wording.get(&broader).cloned().map(if exact {
+                TermUse::Exactly
+            } else {
+                TermUse::KindOf
+            }));
             found.extend(rivals.into_iter().filter(|_| document.is_none()).map(TermUse::KindOf));
         }
         let implied = |used: &TermUse| {
@@ -195,7 +206,10 @@ impl Hierarchy {
     /// The terms that have this wording and are qualified by a document.
     fn qualified_as(&self, folded: &[String]) -> Vec<Term> {
         let below = self.by_wording.get(folded).into_iter().flat_map(|term| self.below(term));
-        below.filter(|term| matches!(split_qualifier(term), (words, Some(_)) if fold(self.kind, words) == folded)).cloned().collect()
+        below
+            .filter(|term| matches!(split_qualifier(term), (words, Some(_)) if fold(self.kind, words) == folded))
+            .cloned()
+            .collect()
     }
 }
 

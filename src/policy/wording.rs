@@ -10,11 +10,15 @@ const MOST_MODIFIERS: usize = 6;
 pub fn fold(kind: Kind, wording: &str) -> Vec<String> {
     let (wording, document) = split_qualifier(wording);
     let words = lexicon::words(&wording.replace('’', "'"));
-    let words = words.iter().map(|word| word.trim_end_matches("'s")).filter(|word| words.len() == 1 || !list("articles").has(word));
+    let words = words
+        .iter()
+        .map(|word| word.trim_end_matches("'s"))
+        .filter(|word| words.len() == 1 || !list("articles").has(word));
     let mut folded: Vec<String> = match kind {
         Kind::Action => {
             let verb = |word: &str| lexicon::base_verb(word).or_else(|| lexicon::act_of(word));
-            let words = words.enumerate().map(|(index, word)| verb(word).filter(|_| index == 0).unwrap_or_else(|| word.into()));
+            let words =
+                words.enumerate().map(|(index, word)| verb(word).filter(|_| index == 0).unwrap_or_else(|| word.into()));
             let phrase = words.map(|word| lexicon::one_spelling(&word)).collect::<Vec<_>>().join(" ");
             vec![list("same-actions").value(&phrase).map_or_else(|| phrase.replace('-', ""), str::to_owned)]
         }
@@ -22,7 +26,8 @@ pub fn fold(kind: Kind, wording: &str) -> Vec<String> {
         Kind::Purpose => {
             // "To investigate complaints" and "complaint investigation" are one purpose.
             let content = words.flat_map(split_hyphens).filter(|word| !list("purpose-fillers").has(word));
-            let stem = |word: &str| lexicon::act_of(&lexicon::singular(word)).map_or_else(|| noun(word), |verb| noun(&verb));
+            let stem =
+                |word: &str| lexicon::act_of(&lexicon::singular(word)).map_or_else(|| noun(word), |verb| noun(&verb));
             let mut stems: Vec<String> = content.map(stem).collect();
             stems.sort();
             stems
@@ -55,7 +60,8 @@ pub fn generalisations(kind: Kind, folded: &[String]) -> Vec<(Vec<String>, Passa
         let head = folded.first().and_then(|phrase| phrase.split_once(' '));
         return head.map(|(verb, _)| (fold(kind, verb), Passage::Modifier)).into_iter().collect();
     }
-    let (words, qualifier) = folded.split_at(folded.iter().position(|word| word.starts_with('@')).unwrap_or(folded.len()));
+    let (words, qualifier) =
+        folded.split_at(folded.iter().position(|word| word.starts_with('@')).unwrap_or(folded.len()));
     let tail_at = words.iter().skip(1).position(|word| list("prepositions").has(word)).map_or(words.len(), |at| at + 1);
     let (core, tail) = words.split_at(if kind == Kind::Purpose { words.len() } else { tail_at });
     // A purpose's words have no order, so any of them may be the modifier.
@@ -65,11 +71,17 @@ pub fn generalisations(kind: Kind, folded: &[String]) -> Vec<(Vec<String>, Passa
     let mut found = Vec::new();
     for kept in 0..1usize << varied {
         let keeps = |index: usize| index >= modifiers || index >= skipped && kept >> (index - skipped) & 1 == 1;
-        let part = |wanted: bool| core.iter().enumerate().filter(move |(index, _)| keeps(*index) == wanted).map(|(_, word)| word.clone());
+        let part = |wanted: bool| {
+            core.iter().enumerate().filter(move |(index, _)| keeps(*index) == wanted).map(|(_, word)| word.clone())
+        };
         let (rest, dropped): (Vec<String>, Vec<String>) = (part(true).collect(), part(false).collect());
         let passage = if all_harmless(kind, &dropped) { Passage::Harmless } else { Passage::Modifier };
         found.push(([&rest, tail, qualifier].concat(), passage));
-        found.extend([[&rest, tail].concat(), [&rest, qualifier].concat(), rest].into_iter().map(|shorter| (shorter, Passage::Modifier)));
+        found.extend(
+            [[&rest, tail].concat(), [&rest, qualifier].concat(), rest]
+                .into_iter()
+                .map(|shorter| (shorter, Passage::Modifier)),
+        );
     }
     // What is forbidden for a record is forbidden for its copies and parts.
     if kind == Kind::Resource && tail.len() > 1 && core.last().is_some_and(|head| list("portions").has(head)) {

@@ -29,7 +29,12 @@ pub fn coverage(policy: &Policy) -> String {
 }
 
 pub(super) fn spans<'a>(rules: impl IntoIterator<Item = &'a Rule>) -> Vec<(usize, Span)> {
-    rules.into_iter().flat_map(|rule| rule.scopes().into_iter().enumerate().filter_map(|(slot, (_, scope))| Some((slot, scope.span?)))).collect()
+    rules
+        .into_iter()
+        .flat_map(|rule| {
+            rule.scopes().into_iter().enumerate().filter_map(|(slot, (_, scope))| Some((slot, scope.span?)))
+        })
+        .collect()
 }
 
 /// A sentence under its citation, wrapped, with the words of these rules underlined.
@@ -50,7 +55,9 @@ pub fn quotation(sentence: &Sentence, rules: &[&Rule]) -> String {
             flush(&mut line, &mut marks);
         }
         line += word;
-        marks.extend(word.char_indices().map(|(within, _)| if marked.iter().any(|(_, span)| span.range().contains(&(at + within))) { '^' } else { ' ' }));
+        marks.extend(word.char_indices().map(|(within, _)| {
+            if marked.iter().any(|(_, span)| span.range().contains(&(at + within))) { '^' } else { ' ' }
+        }));
         at += word.len();
     }
     flush(&mut line, &mut marks);
@@ -67,13 +74,36 @@ pub fn text<'a>(policy: &Policy, findings: impl IntoIterator<Item = &'a Finding>
     for finding in findings {
         let _ = writeln!(out, "{}[{}]: {} ({})", level(finding.severity), finding.kind, finding.message, finding.id);
         for sentence in finding.sentences.iter().filter_map(|id| sentences.get(id.as_str())) {
-            let own: Vec<&Rule> = finding.rules.iter().filter_map(|id| rules.get(id.as_str()).copied()).filter(|rule| rule.sentence == sentence.id).collect();
+            let own: Vec<&Rule> = finding
+                .rules
+                .iter()
+                .filter_map(|id| rules.get(id.as_str()).copied())
+                .filter(|rule| rule.sentence == sentence.id)
+                .collect();
             out += &quotation(sentence, &own);
             own.iter().take(4).for_each(|rule| _ = writeln!(out, "   = {rule} ({})", rule.id));
         }
-        let defined = finding.definitions.iter().filter_map(|id| sentences.get(id.as_str())).map(|sentence| sentence.citation()).collect::<Vec<_>>().join(", ");
-        let chain = (!finding.chain.is_empty()).then(|| format!("terms: {}{}", finding.chain.join("; "), if defined.is_empty() { defined } else { format!(" ({defined})") }));
-        let notes = finding.details.iter().cloned().chain(chain).chain(finding.witness.iter().map(|request| format!("witness: {request}"))).chain(finding.resolution.clone());
+        let defined = finding
+            .definitions
+            .iter()
+            .filter_map(|id| sentences.get(id.as_str()))
+            .map(|sentence| sentence.citation())
+            .collect::<Vec<_>>()
+            .join(", ");
+        let chain = (!finding.chain.is_empty()).then(|| {
+            format!(
+                "terms: {}{}",
+                finding.chain.join("; "),
+                if defined.is_empty() { defined } else { format!(" ({defined})") }
+            )
+        });
+        let notes = finding
+            .details
+            .iter()
+            .cloned()
+            .chain(chain)
+            .chain(finding.witness.iter().map(|request| format!("witness: {request}")))
+            .chain(finding.resolution.clone());
         notes.for_each(|note| _ = writeln!(out, "  {note}"));
         out.push('\n');
     }
@@ -87,11 +117,16 @@ pub fn sarif(policy: &Policy, findings: &[Finding]) -> String {
         let sentence = sentences.get(id.as_str())?;
         let uri = percent_encoding::utf8_percent_encode(&sentence.doc.replace('\\', "/"), IN_URI).to_string();
         let region = json!({"startLine": sentence.line.unwrap_or(1), "snippet": {"text": sentence.text}});
-        Some(json!({"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}, "message": {"text": sentence.citation()}}))
+        Some(
+            json!({"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}, "message": {"text": sentence.citation()}}),
+        )
     };
     let result = |finding: &Finding| {
         let mut locations = finding.sentences.iter().filter_map(location);
-        let message = [finding.message.clone()].into_iter().chain(finding.details.iter().cloned()).chain(finding.witness.iter().map(|request| format!("Witness: {request}")));
+        let message = [finding.message.clone()]
+            .into_iter()
+            .chain(finding.details.iter().cloned())
+            .chain(finding.witness.iter().map(|request| format!("Witness: {request}")));
         json!({
             "ruleId": finding.kind,
             "level": level(finding.severity),
@@ -101,8 +136,13 @@ pub fn sarif(policy: &Policy, findings: &[Finding]) -> String {
             "partialFingerprints": {"ordain/v1": finding.id},
         })
     };
-    let kinds: std::collections::BTreeMap<&String, &String> = findings.iter().map(|finding| (&finding.kind, &finding.message)).collect();
-    let rules: Vec<_> = kinds.into_iter().map(|(kind, message)| json!({"id": kind, "shortDescription": {"text": message}})).collect();
+    let kinds: std::collections::BTreeMap<&String, &String> =
+        findings.iter().map(|finding| (&finding.kind, &finding.message)).collect();
+    let rules: Vec<_> =
+        kinds.into_iter().map(|(kind, message)| json!({"id": kind, "shortDescription": {"text": message}})).collect();
     let run = json!({"tool": {"driver": {"name": "ordain", "version": env!("CARGO_PKG_VERSION"), "rules": rules}}, "results": findings.iter().map(result).collect::<Vec<_>>(), "properties": {"coverage": coverage(policy)}});
-    format!("{:#}\n", json!({"version": "2.1.0", "$schema": "https://json.schemastore.org/sarif-2.1.0.json", "runs": [run]}))
+    format!(
+        "{:#}\n",
+        json!({"version": "2.1.0", "$schema": "https://json.schemastore.org/sarif-2.1.0.json", "runs": [run]})
+    )
 }

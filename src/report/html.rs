@@ -26,20 +26,48 @@ fn marked(sentence: &Sentence, rules: &[&Rule]) -> String {
 fn rule_line(rule: &Rule) -> String {
     let class = if rule.status() == Status::Held { "held".into() } else { format!("{:?}", rule.effect).to_lowercase() };
     let reasons = rule.held_because.iter().map(|reason| format!(" <small>Held: {}.</small>", escape(reason)));
-    format!("<div class={class}>{}{}{}</div>", escape(rule.to_string()), if rule.is_implied() { " <small>(implied)</small>" } else { "" }, reasons.collect::<String>())
+    format!(
+        "<div class={class}>{}{}{}</div>",
+        escape(rule.to_string()),
+        if rule.is_implied() { " <small>(implied)</small>" } else { "" },
+        reasons.collect::<String>()
+    )
 }
 
 pub fn html(policy: &Policy, findings: &[Finding], access: &[Access]) -> String {
     let (sentences, rules) = (policy.sentences_by_id(), policy.rules_by_id());
-    let link = |sentence: &Sentence| format!("<a href=\"#{}\">{}</a>", escape(&sentence.id), escape(sentence.citation()));
+    let link =
+        |sentence: &Sentence| format!("<a href=\"#{}\">{}</a>", escape(&sentence.id), escape(sentence.citation()));
     let finding = |finding: &Finding| {
         let passage = |sentence: &&Sentence| {
-            let own: Vec<&Rule> = finding.rules.iter().filter_map(|id| rules.get(id.as_str()).copied()).filter(|rule| rule.sentence == sentence.id).collect();
-            let lead_in = sentence.parent.as_deref().and_then(|id| sentences.get(id)).filter(|parent| !parent.heading).map(|parent| format!("<small>{}</small> ", escape(&parent.text)));
-            format!("<blockquote><cite>{}</cite>{}{}{}</blockquote>", link(sentence), lead_in.unwrap_or_default(), marked(sentence, &own), own.iter().take(6).map(|rule| rule_line(rule)).collect::<String>())
+            let own: Vec<&Rule> = finding
+                .rules
+                .iter()
+                .filter_map(|id| rules.get(id.as_str()).copied())
+                .filter(|rule| rule.sentence == sentence.id)
+                .collect();
+            let lead_in = sentence
+                .parent
+                .as_deref()
+                .and_then(|id| sentences.get(id))
+                .filter(|parent| !parent.heading)
+                .map(|parent| format!("<small>{}</small> ", escape(&parent.text)));
+            format!(
+                "<blockquote><cite>{}</cite>{}{}{}</blockquote>",
+                link(sentence),
+                lead_in.unwrap_or_default(),
+                marked(sentence, &own),
+                own.iter().take(6).map(|rule| rule_line(rule)).collect::<String>()
+            )
         };
         let chain = (!finding.chain.is_empty()).then(|| format!("Terms: {}", finding.chain.join("; ")));
-        let notes = finding.details.iter().cloned().chain(chain).chain(finding.witness.iter().map(|request| format!("Example request: {request}"))).chain(finding.resolution.clone());
+        let notes = finding
+            .details
+            .iter()
+            .cloned()
+            .chain(chain)
+            .chain(finding.witness.iter().map(|request| format!("Example request: {request}")))
+            .chain(finding.resolution.clone());
         format!(
             "<section class=\"finding {}\"><h3>{} <small>{} · {}</small></h3><div class=passages>{}</div>{}</section>\n",
             format!("{:?}", finding.severity).to_lowercase(),
@@ -52,13 +80,40 @@ pub fn html(policy: &Policy, findings: &[Finding], access: &[Access]) -> String 
     };
     let of_severity = |severity: Severity| findings.iter().filter(move |finding| finding.severity == severity);
     let errors: String = of_severity(Severity::Error).map(finding).collect();
-    let lesser = [(Severity::Warning, "warning"), (Severity::Note, "note")].into_iter().filter(|(severity, _)| of_severity(*severity).next().is_some());
-    let lesser: String = lesser.map(|(severity, name)| format!("<details><summary>{}</summary>\n{}</details>\n", super::counted(of_severity(severity).count(), name), of_severity(severity).map(finding).collect::<String>())).collect();
+    let lesser = [(Severity::Warning, "warning"), (Severity::Note, "note")]
+        .into_iter()
+        .filter(|(severity, _)| of_severity(*severity).next().is_some());
+    let lesser: String = lesser
+        .map(|(severity, name)| {
+            format!(
+                "<details><summary>{}</summary>\n{}</details>\n",
+                super::counted(of_severity(severity).count(), name),
+                of_severity(severity).map(finding).collect::<String>()
+            )
+        })
+        .collect();
     let access_row = |each: &Access| {
-        let sources = each.rules.iter().filter_map(|id| sentences.get(rules.get(id.as_str())?.sentence.as_str())).map(|sentence| link(sentence)).collect::<Vec<_>>().join("<br>");
-        format!("<tr><td>{}<td>{}<td>{}<td>{}<td><small>{sources}</small>\n", escape(&each.subject), escape(&each.action), escape(&each.resource), escape(each.condition.as_deref().unwrap_or_default()))
+        let sources = each
+            .rules
+            .iter()
+            .filter_map(|id| sentences.get(rules.get(id.as_str())?.sentence.as_str()))
+            .map(|sentence| link(sentence))
+            .collect::<Vec<_>>()
+            .join("<br>");
+        format!(
+            "<tr><td>{}<td>{}<td>{}<td>{}<td><small>{sources}</small>\n",
+            escape(&each.subject),
+            escape(&each.action),
+            escape(&each.resource),
+            escape(each.condition.as_deref().unwrap_or_default())
+        )
     };
-    let more = (access.len() > MOST_ACCESS_ROWS).then(|| format!("<p>These are the first {MOST_ACCESS_ROWS} of {}. <code>ordain who</code> lists them all.</p>", access.len()));
+    let more = (access.len() > MOST_ACCESS_ROWS).then(|| {
+        format!(
+            "<p>These are the first {MOST_ACCESS_ROWS} of {}. <code>ordain who</code> lists them all.</p>",
+            access.len()
+        )
+    });
     format!(
         "<!doctype html>\n<html lang=en><meta charset=utf-8><meta name=viewport content=\"width=device-width\">\n\
          <meta http-equiv=Content-Security-Policy content=\"default-src 'none'; style-src 'unsafe-inline'\">\n\
@@ -77,12 +132,34 @@ pub fn html(policy: &Policy, findings: &[Finding], access: &[Access]) -> String 
 }
 
 fn summary(policy: &Policy, findings: &[Finding]) -> String {
-    let rules = |status: Status| policy.rules.iter().filter(|rule| rule.status() == status && rule.origin != Origin::Suggested).count();
+    let rules = |status: Status| {
+        policy.rules.iter().filter(|rule| rule.status() == status && rule.origin != Origin::Suggested).count()
+    };
     let unread = policy.sentences.iter().filter(|sentence| sentence.outcome == Outcome::UnreadProhibition).count();
-    let figures = [(findings.iter().filter(|finding| finding.is_conflict()).count(), "conflicts", true), (unread, "unread prohibitions", true), (rules(Status::Enforced), "rules in force", false), (rules(Status::Held), "permits held for review", false)];
-    let figures: String = figures.iter().map(|(count, name, bad)| format!("<div><b{}>{count}</b>{name}</div>", if *bad && *count > 0 { " class=bad" } else { "" })).collect();
-    let warning = |document: &crate::policy::DocumentRecord, warning: &String| if document.read { format!("<p class=held>{}: {}</p>", escape(&document.path), escape(warning)) } else { format!("<p class=bad>Not read: {}</p>", escape(warning)) };
-    let warnings: String = policy.documents.iter().flat_map(|document| document.warnings.iter().map(move |each| warning(document, each))).collect();
+    let figures = [
+        (findings.iter().filter(|finding| finding.is_conflict()).count(), "conflicts", true),
+        (unread, "unread prohibitions", true),
+        (rules(Status::Enforced), "rules in force", false),
+        (rules(Status::Held), "permits held for review", false),
+    ];
+    let figures: String = figures
+        .iter()
+        .map(|(count, name, bad)| {
+            format!("<div><b{}>{count}</b>{name}</div>", if *bad && *count > 0 { " class=bad" } else { "" })
+        })
+        .collect();
+    let warning = |document: &crate::policy::DocumentRecord, warning: &String| {
+        if document.read {
+            format!("<p class=held>{}: {}</p>", escape(&document.path), escape(warning))
+        } else {
+            format!("<p class=bad>Not read: {}</p>", escape(warning))
+        }
+    };
+    let warnings: String = policy
+        .documents
+        .iter()
+        .flat_map(|document| document.warnings.iter().map(move |each| warning(document, each)))
+        .collect();
     format!("<p>{}</p>\n<div class=figures>{figures}</div>\n{warnings}", escape(coverage(policy)))
 }
 
@@ -91,7 +168,11 @@ fn documents(policy: &Policy) -> String {
     policy.rules.iter().for_each(|rule| by_sentence.entry(&rule.sentence).or_default().push(rule));
     let row = |sentence: &Sentence| {
         let rules = by_sentence.get(sentence.id.as_str()).map_or(&[][..], Vec::as_slice);
-        let separations = policy.separations.iter().filter(|each| each.sentence == sentence.id).map(|each| format!("<div class=deny>{}</div>", escape(each.to_string())));
+        let separations = policy
+            .separations
+            .iter()
+            .filter(|each| each.sentence == sentence.id)
+            .map(|each| format!("<div class=deny>{}</div>", escape(each.to_string())));
         let (class, note) = match sentence.outcome {
             Outcome::Rule => ("rule", ""),
             Outcome::Definition => ("definition", "<small>definition</small>"),
@@ -99,10 +180,21 @@ fn documents(policy: &Policy) -> String {
             Outcome::Unread => ("unread", "<span class=held>not read</span>"),
             Outcome::UnreadProhibition => ("unread-prohibition", "<span class=bad>prohibition not read</span>"),
         };
-        let text = if sentence.heading { format!("<b>{}</b>", escape(&sentence.text)) } else { marked(sentence, rules) };
+        let text =
+            if sentence.heading { format!("<b>{}</b>", escape(&sentence.text)) } else { marked(sentence, rules) };
         let lines: String = rules.iter().map(|rule| rule_line(rule)).chain(separations).collect();
-        format!("<tr id=\"{}\" class={class}><td>{}<td>{text}<td>{lines}{note}\n", escape(&sentence.id), escape(sentence.section.as_deref().unwrap_or_default()))
+        format!(
+            "<tr id=\"{}\" class={class}><td>{}<td>{text}<td>{lines}{note}\n",
+            escape(&sentence.id),
+            escape(sentence.section.as_deref().unwrap_or_default())
+        )
     };
-    let document = |sentences: &[Sentence]| format!("<h3>{}</h3>\n<table class=document>\n{}</table>\n", escape(&sentences[0].doc), sentences.iter().map(row).collect::<String>());
+    let document = |sentences: &[Sentence]| {
+        format!(
+            "<h3>{}</h3>\n<table class=document>\n{}</table>\n",
+            escape(&sentences[0].doc),
+            sentences.iter().map(row).collect::<String>()
+        )
+    };
     policy.sentences.chunk_by(|a, b| a.doc == b.doc).map(document).collect()
 }

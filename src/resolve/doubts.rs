@@ -2,9 +2,10 @@
 
 use super::Source;
 use super::references::Resolved;
-use crate::extract::{Force, Reference};
+use crate::document::UnitKind;
+use crate::extract::{Force, Qualifier, Reference};
 use crate::lexicon::{self, list};
-use crate::policy::{Class, Effect};
+use crate::policy::{Class, Condition, Effect};
 
 /// Below this probability of being policy, a sentence is confidently something else.
 const UNLIKELY: f32 = 0.25;
@@ -19,17 +20,37 @@ pub fn weigh(source: &Source, resolved: &Resolved) -> Option<(Effect, Vec<String
     let policy = if in_table { 1.0 } else { class.policy };
     let verb = statement.action.verb.split(' ').next().unwrap_or_default();
     let happens = list("happening-verbs").has(verb) && !in_table;
-    let acts = statement.subjects.iter().all(|subject| subject.is_actor || subject.reference != Reference::Name && subject.reference != Reference::Definite || !lexicon::is_word(subject.head()));
-    let reads_as_rule = class.is_policy() || class.access || class.class == Class::Functional;
+    let acts = statement.subjects.iter().all(|subject| {
+        subject.is_actor
+            || subject.reference != Reference::Name && subject.reference != Reference::Definite
+            || !lexicon::is_word(subject.head())
+    });
+    let reads_as_rule = class.is_policy()
+        || class.access
+        || class.class == Class::Functional
+        || policy > 0.1 && statement.subjects.iter().all(|subject| subject.is_actor);
     let must = lexicon::words(&source.parsed[*unit].passage.text).iter().any(|word| list("binding-words").has(word));
     let mut reasons: Vec<String> = Vec::new();
     let effect = match statement.force {
-        Force::Deny if statement.unmarked && (policy < 0.5 && !class.access || happens || ["have", "be"].contains(&verb)) || (happens || !acts && !must) && policy < UNLIKELY => return None,
+        Force::Deny
+            if statement.unmarked && (policy < 0.5 && !class.access || happens || ["have", "be"].contains(&verb))
+                || (happens || !acts && !must) && policy < UNLIKELY =>
+        {
+            return None;
+        }
         Force::Deny => return Some((Effect::Deny, reasons)),
-        Force::Oblige if policy < UNLIKELY && !class.access && !(acts && !statement.unmarked && statement.subjects.iter().all(|subject| subject.is_actor)) => return None,
+        Force::Oblige
+            if policy < UNLIKELY
+                && !class.access
+                && !(acts && !statement.unmarked && statement.subjects.iter().all(|subject| subject.is_actor)) =>
+        {
+            return None;
+        }
         Force::Oblige => return Some((Effect::Oblige, reasons)),
         Force::Describe if !reads_as_rule || happens => return None,
-        Force::Describe if acts && document.is_under(*unit, list("duty-headings")) => return Some((Effect::Oblige, reasons)),
+        Force::Describe if acts && document.is_under(*unit, list("duty-headings")) => {
+            return Some((Effect::Oblige, reasons));
+        }
         Force::Describe => {
             reasons.push("it describes what is done, and does not say that it is allowed".into());
             Effect::Permit
@@ -37,15 +58,49 @@ pub fn weigh(source: &Source, resolved: &Resolved) -> Option<(Effect, Vec<String
         Force::Permit => Effect::Permit,
     };
     // "Is allowed to" and its like are never a mere possibility.
-    if statement.patterns.iter().all(|pattern| ["verb", "do-so", "attempts-to", "agrees-that"].contains(pattern)) && statement.force == Force::Permit {
+    if statement.patterns.iter().all(|pattern| ["verb", "do-so", "attempts-to", "agrees-that"].contains(pattern))
+        && statement.force == Force::Permit
+    {
         let risky = list("risk-cues").occurs_in(&lexicon::words(&source.parsed[*unit].passage.text));
-        let in_background = document.headings(*unit).next().is_some_and(|heading| list("background-headings").occurs_in(&lexicon::words(&document.units[heading].text)));
+        let in_background = document.headings(*unit).next().is_some_and(|heading| {
+            list("background-headings").occurs_in(&lexicon::words(&document.units[heading].text))
+        });
+        // In "may forget a password or give the wrong date", one verb tells what the other "may" means.
+        let happens = source.extracted[*unit]
+            .statements
+            .iter()
+            .any(|other| other.force == Force::Permit && list("happening-verbs").has(&other.action.verb));
+        let is_typed = |condition: &Condition| {
+            condition
+                .atoms()
+                .iter()
+                .any(|atom| !matches!(atom, Condition::Fact(_) | Condition::Recipient(_) | Condition::Purpose(_)))
+        };
+        let has_figures = statement
+            .qualifiers
+            .iter()
+            .any(|qualifier| matches!(qualifier, Qualifier::When(condition) if is_typed(condition)));
+        let is_clause = document.units[*unit].kind == UnitKind::Item
+            || source.extracted[*unit]
+                .mentions
+                .first()
+                .is_some_and(|subject| subject.plural && statement.qualifiers.is_empty() && policy > 0.02);
+        let is_formal = acts && (has_figures || statement.only_subjects || is_clause && !in_background);
         if (risky || happens || !acts) && policy < UNLIKELY {
             return None;
-        } else if risky || happens && !acts || policy < UNLIKELY || (in_background || !acts) && policy < NEARLY_SURE {
+        } else if risky
+            || happens
+            || policy < UNLIKELY && !is_formal
+            || (in_background || !acts) && policy < NEARLY_SURE
+        {
             reasons.push("its “may” could be a possibility, not a permission".into());
         }
-    } else if policy < UNLIKELY / 2.0 && statement.force == Force::Permit && !statement.repeats_force && !class.access && class.class == Class::NotApplicable {
+    } else if policy < UNLIKELY / 2.0
+        && statement.force == Force::Permit
+        && !statement.repeats_force
+        && !class.access
+        && class.class == Class::NotApplicable
+    {
         reasons.push("its sentence does not read as policy".into());
     }
     reasons.extend(statement.doubts.iter().cloned());

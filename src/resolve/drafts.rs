@@ -30,7 +30,8 @@ pub struct Draft {
 }
 
 pub fn is_too_many(statements: &[Statement]) -> bool {
-    statements.iter().map(|statement| statement.subjects.len() * statement.resources.len()).sum::<usize>() > MOST_RULES_A_SENTENCE
+    statements.iter().map(|statement| statement.subjects.len() * statement.resources.len()).sum::<usize>()
+        > MOST_RULES_A_SENTENCE
 }
 
 pub fn of_document(document: usize, source: &Source) -> Vec<Draft> {
@@ -42,10 +43,25 @@ pub fn of_document(document: usize, source: &Source) -> Vec<Draft> {
     for resolved in &resolver.done {
         if let Some((effect, reasons)) = doubts::weigh(source, resolved) {
             // "Only A and B may" excepts both, though their qualifiers may have parted them.
-            let peers = resolver.done[resolver.done.partition_point(|other| other.unit < resolved.unit)..].iter().take_while(|other| other.unit == resolved.unit);
-            let siblings = resolver.done.iter().filter(|other| resolved.statement.only_subjects && other.unit != resolved.unit && shares_lead_in(source, other.unit, resolved.unit));
-            let alike = |other: &&Resolved| other.statement.only_subjects && other.statement.action.verb == resolved.statement.action.verb && other.statement.resources.iter().map(|phrase| &phrase.words).eq(resolved.statement.resources.iter().map(|phrase| &phrase.words));
-            let exclusive: Vec<&Phrase> = peers.chain(siblings).filter(alike).flat_map(|other| &other.statement.subjects).collect();
+            let peers = resolver.done[resolver.done.partition_point(|other| other.unit < resolved.unit)..]
+                .iter()
+                .take_while(|other| other.unit == resolved.unit);
+            let siblings = resolver.done.iter().filter(|other| {
+                resolved.statement.only_subjects
+                    && other.unit != resolved.unit
+                    && shares_lead_in(source, other.unit, resolved.unit)
+            });
+            let alike = |other: &&Resolved| {
+                other.statement.only_subjects
+                    && other.statement.action.verb == resolved.statement.action.verb
+                    && other.statement.resources.iter().map(|phrase| &phrase.words).eq(resolved
+                        .statement
+                        .resources
+                        .iter()
+                        .map(|phrase| &phrase.words))
+            };
+            let exclusive: Vec<&Phrase> =
+                peers.chain(siblings).filter(alike).flat_map(|other| &other.statement.subjects).collect();
             Drafter { source, document, resolved, effect, reasons, exclusive }.draft_into(&mut drafts);
         }
     }
@@ -53,7 +69,11 @@ pub fn of_document(document: usize, source: &Source) -> Vec<Draft> {
 }
 
 fn shares_lead_in(source: &Source, one: usize, other: usize) -> bool {
-    source.parsed[one].passage.lead_ins.last().is_some_and(|lead_in| source.parsed[other].passage.lead_ins.last() == Some(lead_in))
+    source.parsed[one]
+        .passage
+        .lead_ins
+        .last()
+        .is_some_and(|lead_in| source.parsed[other].passage.lead_ins.last() == Some(lead_in))
 }
 
 struct Drafter<'a> {
@@ -78,15 +98,27 @@ impl Drafter<'_> {
     /// A span in the passage as a span in the sentence's own text.
     fn own_span(&self, span: Option<Span>) -> Option<Span> {
         let own = self.source.parsed[self.resolved.unit].passage.own;
-        span.filter(|span| own.start <= span.start && span.end <= own.end).map(|span| Span::new(span.start - own.start, span.end - own.start))
+        span.filter(|span| own.start <= span.start && span.end <= own.end)
+            .map(|span| Span::new(span.start - own.start, span.end - own.start))
     }
 
     fn scope(&self, phrase: &Phrase) -> Scope {
-        let words = Some(phrase.words.clone()).filter(|words| !matches!(phrase.reference, Reference::Any | Reference::Unstated) && !words.is_empty());
+        let words = Some(phrase.words.clone())
+            .filter(|words| !matches!(phrase.reference, Reference::Any | Reference::Unstated) && !words.is_empty());
         // Keeping or destroying every copy of a thing is doing so to the thing.
-        let whole = |words: String| words.split_once(" of ").filter(|(part, _)| self.effect != Effect::Permit && list("portions").has(part)).map_or(words.clone(), |(_, whole)| whole.into());
+        let whole = |words: String| {
+            words
+                .split_once(" of ")
+                .filter(|(part, _)| self.effect != Effect::Permit && list("portions").has(part))
+                .map_or(words.clone(), |(_, whole)| whole.into())
+        };
         let words = words.map(whole);
-        Scope { term: words.clone(), words, span: self.own_span(phrase.span), except: phrase.except.iter().map(|excluded| excluded.words.clone()).collect() }
+        Scope {
+            term: words.clone(),
+            words,
+            span: self.own_span(phrase.span),
+            except: phrase.except.iter().map(|excluded| excluded.words.clone()).collect(),
+        }
     }
 
     fn sort(&self) -> Sorted {
@@ -96,11 +128,16 @@ impl Drafter<'_> {
                 Qualifier::When(condition) => sorted.when.push(condition.clone()),
                 Qualifier::OnlyWhen(condition) => sorted.only_when.push(condition.clone()),
                 // "Without X" and "before X" gate a prohibition, and are plain conditions on anything else.
-                Qualifier::Unless(Condition::Not(inner)) if self.effect != Effect::Deny => sorted.when.push((**inner).clone()),
+                Qualifier::Unless(Condition::Not(inner)) if self.effect != Effect::Deny => {
+                    sorted.when.push((**inner).clone())
+                }
                 Qualifier::Unless(condition) => sorted.unless.push(condition.clone()),
                 Qualifier::Period(period, start, wording) => {
-                    let limit = limit_kind(self.effect, &self.resolved.statement.action.verb, period).map(|kind| Limit { kind, minutes: period.minutes, words: wording.clone() });
-                    sorted.when.extend((self.effect != Effect::Oblige || limit.is_none()).then(|| period.condition(start, wording)));
+                    let limit = limit_kind(self.effect, &self.resolved.statement.action.verb, period)
+                        .map(|kind| Limit { kind, minutes: period.minutes, words: wording.clone() });
+                    sorted.when.extend(
+                        (self.effect != Effect::Oblige || limit.is_none()).then(|| period.condition(start, wording)),
+                    );
                     sorted.limit = sorted.limit.take().or(limit);
                 }
                 Qualifier::Overrides(_) | Qualifier::YieldsTo(..) | Qualifier::Except(_) => {}
@@ -114,19 +151,46 @@ impl Drafter<'_> {
         // "Must use it only for research" lets them use it for research.
         let confined = !sorted.only_when.is_empty() || statement.only_resources || statement.only_subjects;
         let effect = if self.effect == Effect::Oblige && confined { Effect::Permit } else { self.effect };
-        for (subject, resource) in statement.subjects.iter().flat_map(|subject| statement.resources.iter().map(move |resource| (subject, resource))) {
+        for (subject, resource) in statement
+            .subjects
+            .iter()
+            .flat_map(|subject| statement.resources.iter().map(move |resource| (subject, resource)))
+        {
             let broad = effect == Effect::Deny && statement.action.verb == "access";
-            let action = Scope { term: (!broad).then(|| statement.action.verb.clone()), words: Some(statement.action.verb.clone()), span: self.own_span(statement.action.span), ..Scope::default() };
-            let mut rule = Rule::new(effect, &self.source.ids[self.resolved.unit], [self.scope(subject), action, self.scope(resource)]);
+            let action = Scope {
+                term: (!broad).then(|| statement.action.verb.clone()),
+                words: Some(statement.action.verb.clone()),
+                span: self.own_span(statement.action.span),
+                ..Scope::default()
+            };
+            let mut rule = Rule::new(
+                effect,
+                &self.source.ids[self.resolved.unit],
+                [self.scope(subject), action, self.scope(resource)],
+            );
             // "Their records" narrows a permit to their own. Only "their own" narrows a prohibition.
             let says_own = self.source.parsed[self.resolved.unit].passage.text.to_lowercase().contains(" own ");
-            let on_phrases: Vec<Condition> = subject.conditions.iter().chain(&resource.conditions).filter(|condition| effect == Effect::Permit || says_own || !matches!(condition, Condition::Fact(fact) if fact.id == "own")).cloned().collect();
+            let on_phrases: Vec<Condition> = subject
+                .conditions
+                .iter()
+                .chain(&resource.conditions)
+                .filter(|condition| {
+                    effect == Effect::Permit
+                        || says_own
+                        || !matches!(condition, Condition::Fact(fact) if fact.id == "own")
+                })
+                .cloned()
+                .collect();
             let exceptions = sorted.unless.iter().cloned().map(Condition::negated);
-            rule.condition = Condition::all(sorted.when.iter().chain(&sorted.only_when).chain(&on_phrases).cloned().chain(exceptions));
-            (rule.limit, rule.patterns, rule.inferences) = (sorted.limit.clone(), statement.patterns.join(" > "), self.resolved.inferences.clone());
+            rule.condition = Condition::all(
+                sorted.when.iter().chain(&sorted.only_when).chain(&on_phrases).cloned().chain(exceptions),
+            );
+            (rule.limit, rule.patterns, rule.inferences) =
+                (sorted.limit.clone(), statement.patterns.join(" > "), self.resolved.inferences.clone());
             if effect == Effect::Permit {
                 rule.held_because.extend(self.reasons.iter().chain(&statement.doubts).cloned());
-                rule.held_because.extend((subject.reference == Reference::Unstated).then(|| "it does not say who may".into()));
+                rule.held_because
+                    .extend((subject.reference == Reference::Unstated).then(|| "it does not say who may".into()));
                 rule.held_because.extend(rule.resource.term.is_none().then(|| "it does not name a resource".into()));
             }
             let draft = self.draft(rule, subject, resource);
@@ -137,13 +201,34 @@ impl Drafter<'_> {
 
     fn draft(&self, rule: Rule, subject: &Phrase, resource: &Phrase) -> Draft {
         let qualifiers = &self.resolved.statement.qualifiers;
-        let examples = |kind: Kind, phrase: &Phrase| phrase.examples.iter().filter(|example| example.reference != Reference::Pronoun).map(|example| (kind, example.words.clone(), phrase.words.clone())).collect::<Vec<_>>();
+        let examples = |kind: Kind, phrase: &Phrase| {
+            phrase
+                .examples
+                .iter()
+                .filter(|example| example.reference != Reference::Pronoun)
+                .map(|example| (kind, example.words.clone(), phrase.words.clone()))
+                .collect::<Vec<_>>()
+        };
         let words = lexicon::words(&self.source.parsed[self.resolved.unit].passage.text);
         Draft {
             document: self.document,
             unit: self.resolved.unit,
-            overrides: qualifiers.iter().filter_map(|qualifier| if let Qualifier::Overrides(cited) = qualifier { Some(cited.clone()) } else { None }).collect(),
-            yields_to: qualifiers.iter().filter_map(|qualifier| if let Qualifier::YieldsTo(cited, words) = qualifier { Some((cited.clone(), words.clone())) } else { None }).collect(),
+            overrides: qualifiers
+                .iter()
+                .filter_map(
+                    |qualifier| if let Qualifier::Overrides(cited) = qualifier { Some(cited.clone()) } else { None },
+                )
+                .collect(),
+            yields_to: qualifiers
+                .iter()
+                .filter_map(|qualifier| {
+                    if let Qualifier::YieldsTo(cited, words) = qualifier {
+                        Some((cited.clone(), words.clone()))
+                    } else {
+                        None
+                    }
+                })
+                .collect(),
             separated_from: None,
             follows_access: self.resolved.unit > 0 && list("attaching-phrases").occurs_in(&words),
             widened: resource.reference == Reference::Unstated,
@@ -158,7 +243,8 @@ impl Drafter<'_> {
             return vec![draft];
         }
         if let Some(other) = &self.resolved.statement.separated_from {
-            let separation = Draft { separated_from: Some(Mention { term: other.clone(), words: other.clone() }), ..draft.clone() };
+            let separation =
+                Draft { separated_from: Some(Mention { term: other.clone(), words: other.clone() }), ..draft.clone() };
             // "Claims that they entered" binds even those whom no rule lets enter one.
             draft.rule.origin = Origin::Gate;
             return [separation].into_iter().chain((!draft.rule.condition.is_always()).then_some(draft)).collect();
@@ -167,7 +253,12 @@ impl Drafter<'_> {
             return vec![draft];
         }
         draft.rule.origin = Origin::Gate;
-        let mut suggested = self.implying(&draft, Effect::Permit, Origin::Suggested, "“not unless” suggests that it is allowed once the condition holds");
+        let mut suggested = self.implying(
+            &draft,
+            Effect::Permit,
+            Origin::Suggested,
+            "“not unless” suggests that it is allowed once the condition holds",
+        );
         suggested.rule.condition = Condition::any(sorted.unless.iter().cloned());
         suggested.rule.action.term.clone_from(&suggested.rule.action.words);
         suggested.rule.held_because.insert("the text only says when it is not forbidden".into());
@@ -187,34 +278,55 @@ impl Drafter<'_> {
     /// The prohibitions that follow from "only".
     fn implied(&self, permit: &Draft, sorted: &Sorted, on_phrases: &[Condition]) -> Vec<Draft> {
         let statement = &self.resolved.statement;
-        let is_possibility = self.reasons.iter().any(|reason| reason.contains("possibility")) && self.source.classes[self.resolved.unit].policy < 0.5;
-        if permit.rule.effect != Effect::Permit || is_possibility || statement.unmarked && self.source.classes[self.resolved.unit].policy < 0.5 {
+        let is_possibility = self.reasons.iter().any(|reason| reason.contains("possibility"))
+            && self.source.classes[self.resolved.unit].policy < 0.5;
+        if permit.rule.effect != Effect::Permit
+            || is_possibility
+            || statement.unmarked && self.source.classes[self.resolved.unit].policy < 0.5
+        {
             return Vec::new();
         }
         let mut implied = Vec::new();
         if statement.only_subjects && permit.rule.subject.term.is_some() {
             let mut others = self.implying(permit, Effect::Deny, Origin::Exclusive, "“only” forbids everyone else");
-            others.rule.subject = Scope { except: self.exclusive.iter().map(|phrase| phrase.words.clone()).collect(), ..Scope::default() };
+            others.rule.subject = Scope {
+                except: self.exclusive.iter().map(|phrase| phrase.words.clone()).collect(),
+                ..Scope::default()
+            };
             // "Only managers may approve refunds over $500" says nothing about smaller ones.
-            let about_the_resource = |condition: &&Condition| condition.atoms().iter().all(|atom| matches!(atom, Condition::Quantity(..)));
+            let about_the_resource =
+                |condition: &&Condition| condition.atoms().iter().all(|atom| matches!(atom, Condition::Quantity(..)));
             others.rule.condition = Condition::all(sorted.when.iter().filter(about_the_resource).cloned());
             implied.push(others);
         }
-        let confining: Vec<Condition> = sorted.only_when.iter().chain(on_phrases.iter().filter(|_| statement.only_resources)).cloned().collect();
+        let confining: Vec<Condition> =
+            sorted.only_when.iter().chain(on_phrases.iter().filter(|_| statement.only_resources)).cloned().collect();
         if !confining.is_empty() {
-            let mut otherwise = self.implying(permit, Effect::Deny, Origin::Confined, "“only” forbids it in other circumstances");
+            let mut otherwise =
+                self.implying(permit, Effect::Deny, Origin::Confined, "“only” forbids it in other circumstances");
             otherwise.rule.condition = Condition::all(confining).negated();
             implied.push(otherwise);
         } else if statement.only_resources && permit.rule.subject.term.is_some() {
-            let mut elsewhere = self.implying(permit, Effect::Deny, Origin::Exclusive, "“only” forbids it for anything else");
-            elsewhere.rule.resource = Scope { except: statement.resources.iter().map(|phrase| phrase.words.clone()).collect(), ..Scope::default() };
+            let mut elsewhere =
+                self.implying(permit, Effect::Deny, Origin::Exclusive, "“only” forbids it for anything else");
+            elsewhere.rule.resource = Scope {
+                except: statement.resources.iter().map(|phrase| phrase.words.clone()).collect(),
+                ..Scope::default()
+            };
             elsewhere.widened = true;
             implied.push(elsewhere);
         }
         if statement.only_action && !permit.widened {
-            let mut otherwise = self.implying(permit, Effect::Deny, Origin::Exclusive, "“only” forbids every other action");
-            let peers = self.source.extracted[self.resolved.unit].statements.iter().filter(|other| other.only_action && other.subjects == statement.subjects);
-            otherwise.rule.action = Scope { except: peers.map(|other| other.action.verb.clone()).chain([statement.action.verb.clone()]).collect(), ..Scope::default() };
+            let mut otherwise =
+                self.implying(permit, Effect::Deny, Origin::Exclusive, "“only” forbids every other action");
+            let peers = self.source.extracted[self.resolved.unit]
+                .statements
+                .iter()
+                .filter(|other| other.only_action && other.subjects == statement.subjects);
+            otherwise.rule.action = Scope {
+                except: peers.map(|other| other.action.verb.clone()).chain([statement.action.verb.clone()]).collect(),
+                ..Scope::default()
+            };
             implied.push(otherwise);
         }
         implied
@@ -225,10 +337,20 @@ fn limit_kind(effect: Effect, verb: &str, period: &Period) -> Option<LimitKind> 
     let action = fold(Kind::Action, verb).concat();
     let (keeps, destroys) = (list("keeping-verbs").has(&action), list("destroying-verbs").has(&action));
     match (effect, period.kind) {
-        (Effect::Oblige, PeriodKind::Exactly | PeriodKind::AtLeast | PeriodKind::After) if keeps => Some(LimitKind::KeepAtLeast),
-        (Effect::Oblige | Effect::Permit, PeriodKind::AtMost) | (Effect::Deny, PeriodKind::After) if keeps => Some(LimitKind::KeepAtMost),
-        (Effect::Oblige, PeriodKind::Within | PeriodKind::After | PeriodKind::AtMost) if destroys => Some(LimitKind::KeepAtMost),
-        (Effect::Deny, PeriodKind::Within | PeriodKind::Exactly | PeriodKind::AtLeast | PeriodKind::AtMost) if destroys => Some(LimitKind::KeepAtLeast),
+        (Effect::Oblige, PeriodKind::Exactly | PeriodKind::AtLeast | PeriodKind::After) if keeps => {
+            Some(LimitKind::KeepAtLeast)
+        }
+        (Effect::Oblige | Effect::Permit, PeriodKind::AtMost) | (Effect::Deny, PeriodKind::After) if keeps => {
+            Some(LimitKind::KeepAtMost)
+        }
+        (Effect::Oblige, PeriodKind::Within | PeriodKind::After | PeriodKind::AtMost) if destroys => {
+            Some(LimitKind::KeepAtMost)
+        }
+        (Effect::Deny, PeriodKind::Within | PeriodKind::Exactly | PeriodKind::AtLeast | PeriodKind::AtMost)
+            if destroys =>
+        {
+            Some(LimitKind::KeepAtLeast)
+        }
         (Effect::Oblige, PeriodKind::Within) => Some(LimitKind::Deadline),
         _ => None,
     }

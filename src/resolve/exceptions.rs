@@ -14,15 +14,24 @@ use crate::policy::{Condition, Effect, Inference, Kind, Origin, Rule, Vocabulary
 struct Place(usize, usize);
 
 fn title_words(source: &Source) -> BTreeSet<String> {
-    let titles = source.document.units.iter().take(6).enumerate().filter(|(at, unit)| *at == 0 || unit.is_heading() && unit.section.is_none() || unit.parent.is_some_and(|parent| source.document.units[parent].text.ends_with(':')));
+    let titles = source.document.units.iter().take(6).enumerate().filter(|(at, unit)| {
+        *at == 0
+            || unit.is_heading() && unit.section.is_none()
+            || unit.parent.is_some_and(|parent| source.document.units[parent].text.ends_with(':'))
+    });
     let name = source.name.rsplit('/').next().unwrap_or_default().replace(['-', '_', '.'], " ");
-    titles.flat_map(|(_, unit)| lexicon::words(&unit.text)).chain(lexicon::words(&name)).map(|word| lexicon::singular(&word)).collect()
+    titles
+        .flat_map(|(_, unit)| lexicon::words(&unit.text))
+        .chain(lexicon::words(&name))
+        .map(|word| lexicon::singular(&word))
+        .collect()
 }
 
 /// The one document, other than `own`, whose title best fits the words.
 fn document_named(sources: &[Source], own: usize, words: &str) -> Option<usize> {
     let is_content = |word: &String| !list("function-words").has(word) && !list("citing-words").has(word);
-    let wanted: Vec<String> = lexicon::words(words).into_iter().filter(is_content).map(|word| lexicon::singular(&word)).collect();
+    let wanted: Vec<String> =
+        lexicon::words(words).into_iter().filter(is_content).map(|word| lexicon::singular(&word)).collect();
     let fit = |document: usize| {
         let title = title_words(&sources[document]);
         wanted.iter().filter(|word| title.contains(*word)).count()
@@ -34,46 +43,105 @@ fn document_named(sources: &[Source], own: usize, words: &str) -> Option<usize> 
 
 /// The units of a document that lie in the numbered section.
 pub fn section(source: &Source, parts: &[String], from: Option<usize>) -> Vec<usize> {
-    let numbers: Vec<Vec<String>> = source.document.units.iter().map(|unit| unit.section.as_deref().map(section_parts).unwrap_or_default()).collect();
-    let under = |prefix: &[String]| (0..numbers.len()).filter(|&unit| numbers[unit].starts_with(&[prefix, parts].concat())).collect::<Vec<_>>();
+    let numbers: Vec<Vec<String>> = source
+        .document
+        .units
+        .iter()
+        .map(|unit| unit.section.as_deref().map(section_parts).unwrap_or_default())
+        .collect();
+    let under = |prefix: &[String]| {
+        (0..numbers.len()).filter(|&unit| numbers[unit].starts_with(&[prefix, parts].concat())).collect::<Vec<_>>()
+    };
     // "Paragraph (b)" is the nearest one, and an enclosure's paragraphs are numbered within it.
     let own = from.map(|unit| numbers[unit].as_slice()).unwrap_or_default();
-    let is_relative = parts.first().is_some_and(|first| first.parse::<usize>().is_err()) || from.and_then(|unit| source.document.units[unit].section.as_ref()).is_some_and(|section| section.contains(", "));
+    let is_relative = parts.first().is_some_and(|first| first.parse::<usize>().is_err())
+        || from
+            .and_then(|unit| source.document.units[unit].section.as_ref())
+            .is_some_and(|section| section.contains(", "));
     let prefixes = (1..=own.len()).rev().filter(|_| is_relative).chain([0]);
     prefixes.map(|length| under(&own[..length])).find(|units| !units.is_empty()).unwrap_or_default()
 }
 
 /// The indices of the drafts that a citation points to.
 fn cited(sources: &[Source], drafts: &[Draft], Place(document, unit): Place, citation: &Citation) -> Vec<usize> {
-    let of_document = |document: usize| drafts.partition_point(|draft| draft.document < document)..drafts.partition_point(|draft| draft.document <= document);
-    let in_units = |document: usize, units: &[usize]| of_document(document).filter(|&index| units.binary_search(&drafts[index].unit).is_ok()).collect::<Vec<_>>();
+    let of_document = |document: usize| {
+        drafts.partition_point(|draft| draft.document < document)
+            ..drafts.partition_point(|draft| draft.document <= document)
+    };
+    let in_units = |document: usize, units: &[usize]| {
+        of_document(document).filter(|&index| units.binary_search(&drafts[index].unit).is_ok()).collect::<Vec<_>>()
+    };
     let units = &sources[document].document.units;
     match citation {
         Citation::Everything => (0..drafts.len()).collect(),
         Citation::ThisDocument => of_document(document).collect(),
-        Citation::Document(words) => document_named(sources, document, words).map(|named| of_document(named).collect()).unwrap_or_default(),
+        Citation::Document(words) => {
+            document_named(sources, document, words).map(|named| of_document(named).collect()).unwrap_or_default()
+        }
         Citation::Section(parts, words) => match document_named(sources, document, words) {
             Some(named) => in_units(named, &section(&sources[named], parts, None)),
-            None if list("document-words").occurs_in(&lexicon::words(words)) && !lexicon::words(words).iter().all(|word| title_words(&sources[document]).contains(word) || word == "the") => Vec::new(),
+            None if list("document-words").occurs_in(&lexicon::words(words))
+                && !lexicon::words(words)
+                    .iter()
+                    .all(|word| title_words(&sources[document]).contains(word) || word == "the") =>
+            {
+                Vec::new()
+            }
             None => in_units(document, &section(&sources[document], parts, Some(unit))),
         },
         Citation::ThisSection => {
             let heading = sources[document].document.headings(unit).next();
-            of_document(document).filter(|&index| heading.is_none_or(|heading| sources[document].document.headings(drafts[index].unit).any(|above| above == heading))).collect()
+            of_document(document)
+                .filter(|&index| {
+                    heading.is_none_or(|heading| {
+                        sources[document].document.headings(drafts[index].unit).any(|above| above == heading)
+                    })
+                })
+                .collect()
         }
         Citation::Previous => {
             // The rest of its own paragraph, or else the paragraph or list before it.
-            let earlier: Vec<usize> = of_document(document).filter(|&index| drafts[index].unit <= unit && drafts[index].rule.effect == Effect::Deny).collect();
-            let same: Vec<usize> = earlier.iter().copied().filter(|&index| units[drafts[index].unit].paragraph == units[unit].paragraph).collect();
-            let last = (0..unit).rev().find(|&before| units[before].paragraph != units[unit].paragraph && !units[before].is_heading());
-            let is_last = |other: usize| last.is_some_and(|last| units[other].paragraph == units[last].paragraph || sources[document].parsed[last].passage.lead_ins.first().is_some_and(|lead_in| sources[document].parsed[other].passage.lead_ins.first() == Some(lead_in)));
-            if same.is_empty() { earlier.into_iter().filter(|&index| is_last(drafts[index].unit)).collect() } else { same }
+            let is_exemption = !sources[document].extracted[unit].precedence.is_empty();
+            let earlier: Vec<usize> = of_document(document)
+                .filter(|&index| {
+                    drafts[index].unit <= unit && (is_exemption || drafts[index].rule.effect == Effect::Deny)
+                })
+                .collect();
+            let mut same: Vec<usize> = earlier
+                .iter()
+                .copied()
+                .filter(|&index| units[drafts[index].unit].paragraph == units[unit].paragraph)
+                .collect();
+            // "This does not apply to X" is about the last rule alone.
+            let nearest = same.iter().map(|&index| drafts[index].unit).filter(|&other| other < unit).max();
+            same.retain(|&index| !is_exemption || Some(drafts[index].unit) == nearest);
+            let last = (0..unit)
+                .rev()
+                .find(|&before| units[before].paragraph != units[unit].paragraph && !units[before].is_heading());
+            let is_last = |other: usize| {
+                last.is_some_and(|last| {
+                    units[other].paragraph == units[last].paragraph
+                        || sources[document].parsed[last].passage.lead_ins.first().is_some_and(|lead_in| {
+                            sources[document].parsed[other].passage.lead_ins.first() == Some(lead_in)
+                        })
+                })
+            };
+            if same.is_empty() {
+                earlier.into_iter().filter(|&index| is_last(drafts[index].unit)).collect()
+            } else {
+                same
+            }
         }
     }
 }
 
 fn statements<'a>(sources: &'a [Source]) -> impl Iterator<Item = (Place, &'a Precedence)> {
-    let in_document = |(document, source): (usize, &'a Source)| source.extracted.iter().enumerate().flat_map(move |(unit, found)| found.precedence.iter().map(move |stated| (Place(document, unit), stated)));
+    let in_document =
+        |(document, source): (usize, &'a Source)| {
+            source.extracted.iter().enumerate().flat_map(move |(unit, found)| {
+                found.precedence.iter().map(move |stated| (Place(document, unit), stated))
+            })
+        };
     sources.iter().enumerate().flat_map(in_document)
 }
 
@@ -97,11 +165,16 @@ pub fn exempt(sources: &[Source], drafts: &mut [Draft]) -> HashSet<(usize, usize
                 (true, false) => rule.resource.except.extend(names()),
                 (false, _) => {
                     let wording = who.iter().map(|phrase| Condition::named(&format!("it concerns {}", phrase.words)));
-                    let exempted = Condition::all(when.iter().cloned().chain((!who.is_empty()).then(|| Condition::any(wording))));
+                    let exempted =
+                        Condition::all(when.iter().cloned().chain((!who.is_empty()).then(|| Condition::any(wording))));
                     rule.condition = Condition::all([rule.condition.clone(), exempted.negated()]);
                 }
             }
-            rule.inferences.insert(Inference { note: "another sentence makes an exemption from it".into(), evidence: Some(sources[place.0].ids[place.1].clone()), confidence: 85 });
+            rule.inferences.insert(Inference {
+                note: "another sentence makes an exemption from it".into(),
+                evidence: Some(sources[place.0].ids[place.1].clone()),
+                confidence: 85,
+            });
             effective.insert((place.0, place.1));
         }
     }
@@ -109,9 +182,13 @@ pub fn exempt(sources: &[Source], drafts: &mut [Draft]) -> HashSet<(usize, usize
 }
 
 fn may_clash(one: &Rule, other: &Rule, vocabulary: &Vocabulary) -> bool {
-    let opposed = (one.effect == Effect::Deny) != (other.effect == Effect::Deny) || one.limit.is_some() && other.limit.is_some();
+    let opposed =
+        (one.effect == Effect::Deny) != (other.effect == Effect::Deny) || one.limit.is_some() && other.limit.is_some();
     let resources = one.resource.term.as_ref().zip(other.resource.term.as_ref());
-    opposed && one.origin != Origin::Suggested && other.origin != Origin::Suggested && resources.is_none_or(|(one, other)| vocabulary[Kind::Resource].overlapping(one).contains(other))
+    opposed
+        && one.origin != Origin::Suggested
+        && other.origin != Origin::Suggested
+        && resources.is_none_or(|(one, other)| vocabulary[Kind::Resource].overlapping(one).contains(other))
 }
 
 /// Pairs of an exception and the rule that it overrides, by index.
@@ -119,35 +196,67 @@ pub fn link(sources: &[Source], drafts: &mut [Draft], vocabulary: &Vocabulary) -
     let mut pairs = BTreeSet::new();
     let mut rank = |drafts: &[Draft], winners: &[usize], losers: &[usize]| {
         for &winner in winners.iter().filter(|&&winner| drafts[winner].separated_from.is_none()) {
-            let clashing = losers.iter().filter(|&&loser| drafts[loser].separated_from.is_none() && may_clash(&drafts[winner].rule, &drafts[loser].rule, vocabulary));
+            let clashing = losers.iter().filter(|&&loser| {
+                drafts[loser].separated_from.is_none()
+                    && may_clash(&drafts[winner].rule, &drafts[loser].rule, vocabulary)
+            });
             // A permit is no exception to the "only" or "unless" that it comes with.
-            pairs.extend(clashing.filter(|&&loser| drafts[loser].rule.sentence != drafts[winner].rule.sentence || !drafts[loser].rule.is_implied() && drafts[loser].rule.action.span != drafts[winner].rule.action.span).map(|&loser| (winner, loser)));
+            pairs.extend(
+                clashing
+                    .filter(|&&loser| {
+                        drafts[loser].rule.sentence != drafts[winner].rule.sentence
+                            || !drafts[loser].rule.is_implied()
+                                && drafts[loser].rule.action.span != drafts[winner].rule.action.span
+                    })
+                    .map(|&loser| (winner, loser)),
+            );
         }
     };
     for index in 0..drafts.len() {
         let place = Place(drafts[index].document, drafts[index].unit);
-        let labelled = sources[place.0].document.headings(place.1).next().is_some_and(|heading| list("contrast-words").has(&lexicon::words(&sources[place.0].document.units[heading].text).join(" ")));
+        let labelled = sources[place.0].document.headings(place.1).next().is_some_and(|heading| {
+            list("contrast-words").has(&lexicon::words(&sources[place.0].document.units[heading].text).join(" "))
+        });
         for citation in drafts[index].overrides.iter().chain(labelled.then_some(&Citation::Previous)) {
             rank(drafts, &[index], &cited(sources, drafts, place, citation));
         }
         for (citation, wording) in drafts[index].yields_to.clone() {
-            let others: Vec<usize> = cited(sources, drafts, place, &citation).into_iter().filter(|&other| drafts[other].rule.sentence != drafts[index].rule.sentence).collect();
+            let others: Vec<usize> = cited(sources, drafts, place, &citation)
+                .into_iter()
+                .filter(|&other| drafts[other].rule.sentence != drafts[index].rule.sentence)
+                .collect();
             rank(drafts, &others, &[index]);
             // A permit "subject to" something needs it met, unless that is only prohibitions, which win anyway.
             let rule = &drafts[index].rule;
-            let covered = !others.is_empty() && (rule.effect == Effect::Deny || others.iter().all(|&other| drafts[other].rule.effect == Effect::Deny));
+            let covered = !others.is_empty()
+                && (rule.effect == Effect::Deny
+                    || others.iter().all(|&other| drafts[other].rule.effect == Effect::Deny));
             if !covered {
                 let rule = &mut drafts[index].rule;
                 let fact = Condition::named(&wording);
-                rule.condition = Condition::all([rule.condition.clone(), if rule.effect == Effect::Deny || !wording.to_lowercase().starts_with("subject") { fact.negated() } else { fact }]);
-                rule.origin = if rule.effect == Effect::Deny && rule.origin == Origin::Stated { Origin::Gate } else { rule.origin };
+                rule.condition = Condition::all([
+                    rule.condition.clone(),
+                    if rule.effect == Effect::Deny || !wording.to_lowercase().starts_with("subject") {
+                        fact.negated()
+                    } else {
+                        fact
+                    },
+                ]);
+                rule.origin = if rule.effect == Effect::Deny && rule.origin == Origin::Stated {
+                    Origin::Gate
+                } else {
+                    rule.origin
+                };
             }
         }
     }
     for (place, stated) in statements(sources) {
         if let Precedence::Prevails { winner, loser } = stated {
             let winners = cited(sources, drafts, place, winner);
-            let losers: Vec<usize> = cited(sources, drafts, place, loser).into_iter().filter(|loser| winners.binary_search(loser).is_err()).collect();
+            let losers: Vec<usize> = cited(sources, drafts, place, loser)
+                .into_iter()
+                .filter(|loser| winners.binary_search(loser).is_err())
+                .collect();
             rank(drafts, &winners, &losers);
         }
     }

@@ -4,6 +4,7 @@ mod doubts;
 mod drafts;
 mod exceptions;
 mod names;
+mod neighbours;
 mod outcomes;
 mod references;
 
@@ -45,8 +46,13 @@ impl std::ops::Deref for Source<'_> {
 
 pub fn resolve(documents: &[Analysed]) -> Policy {
     let paths: Vec<&str> = documents.iter().map(|analysed| analysed.document.path.as_str()).collect();
-    let sources: Vec<Source> = documents.iter().zip(short_names(&paths)).map(|(analysed, name)| Source { ids: sentence_ids(analysed, &name), analysed, name }).collect();
-    let mut drafts: Vec<Draft> = sources.par_iter().enumerate().flat_map_iter(|(index, source)| drafts::of_document(index, source)).collect();
+    let sources: Vec<Source> = documents
+        .iter()
+        .zip(short_names(&paths))
+        .map(|(analysed, name)| Source { ids: sentence_ids(analysed, &name), analysed, name })
+        .collect();
+    let mut drafts: Vec<Draft> =
+        sources.par_iter().enumerate().flat_map_iter(|(index, source)| drafts::of_document(index, source)).collect();
     let exemptions = exceptions::exempt(&sources, &mut drafts);
     let vocabulary = names::assign_terms(&sources, &mut drafts);
     let links = exceptions::link(&sources, &mut drafts, &vocabulary);
@@ -55,7 +61,10 @@ pub fn resolve(documents: &[Analysed]) -> Policy {
 
     for Draft { rule, separated_from, .. } in &mut drafts {
         let terms = rule.scopes().map(|(_, scope)| (&scope.term, &scope.words, &scope.except));
-        let id = content_id("r", &(&rule.sentence, rule.effect, rule.origin, terms, &rule.condition, &rule.limit, &*separated_from));
+        let id = content_id(
+            "r",
+            &(&rule.sentence, rule.effect, rule.origin, terms, &rule.condition, &rule.limit, &*separated_from),
+        );
         rule.id = id;
     }
     for (exception, rule) in links {
@@ -70,22 +79,49 @@ pub fn resolve(documents: &[Analysed]) -> Policy {
             None => rules.push(draft.rule),
         }
     }
-    let record = |source: &Source| DocumentRecord { path: source.document.path.clone(), name: source.name.clone(), sha256: source.document.sha256.clone(), warnings: source.document.warnings.clone(), read: true };
-    Policy { documents: sources.iter().map(record).collect(), sentences, rules, separations, vocabulary, tools: BTreeMap::new() }
+    let record = |source: &Source| DocumentRecord {
+        path: source.document.path.clone(),
+        name: source.name.clone(),
+        sha256: source.document.sha256.clone(),
+        warnings: source.document.warnings.clone(),
+        read: true,
+    };
+    Policy {
+        documents: sources.iter().map(record).collect(),
+        sentences,
+        rules,
+        separations,
+        vocabulary,
+        tools: BTreeMap::new(),
+    }
 }
 
 fn separation(rule: Rule, other: crate::policy::Mention) -> Option<Separation> {
     let action = crate::policy::Mention { term: rule.action.term?, words: rule.action.words? };
-    Some(Separation { id: rule.id, sentence: rule.sentence, subject: rule.subject, actions: [action, other], resource: rule.resource })
+    Some(Separation {
+        id: rule.id,
+        sentence: rule.sentence,
+        subject: rule.subject,
+        actions: [action, other],
+        resource: rule.resource,
+    })
 }
 
 /// A duty comes with a permit when one sentence gives both to the same subject, or the duty says "when doing so".
 fn attach_duties(drafts: &mut [Draft]) {
     for duty in (0..drafts.len()).filter(|&duty| drafts[duty].rule.effect == Effect::Oblige).collect::<Vec<_>>() {
-        let (id, subject, document) = (drafts[duty].rule.id.clone(), drafts[duty].rule.subject.term.clone(), drafts[duty].document);
+        let (id, subject, document) =
+            (drafts[duty].rule.id.clone(), drafts[duty].rule.subject.term.clone(), drafts[duty].document);
         let units = drafts[duty].unit - usize::from(drafts[duty].follows_access)..=drafts[duty].unit;
-        let near = drafts[..duty].iter_mut().rev().take_while(|draft| draft.document == document && units.contains(&draft.unit));
-        for permit in near.filter(|draft| draft.rule.effect == Effect::Permit && !draft.rule.is_implied() && (subject.is_none() || draft.rule.subject.term == subject)) {
+        let near = drafts[..duty]
+            .iter_mut()
+            .rev()
+            .take_while(|draft| draft.document == document && units.contains(&draft.unit));
+        for permit in near.filter(|draft| {
+            draft.rule.effect == Effect::Permit
+                && !draft.rule.is_implied()
+                && (subject.is_none() || draft.rule.subject.term == subject)
+        }) {
             permit.rule.duties.insert(id.clone());
         }
     }
@@ -99,8 +135,12 @@ pub fn short_names(paths: &[&str]) -> Vec<String> {
         kept.join("/")
     };
     let name = |(index, path): (usize, &&str)| {
-        let is_own = |parts: &usize| paths.iter().enumerate().all(|(other, its)| other == index || ending(its, *parts) != ending(path, *parts));
-        (1..=path.split(['/', '\\']).count()).find(is_own).map_or_else(|| format!("{path}#{}", index + 1), |parts| ending(path, parts))
+        let is_own = |parts: &usize| {
+            paths.iter().enumerate().all(|(other, its)| other == index || ending(its, *parts) != ending(path, *parts))
+        };
+        (1..=path.split(['/', '\\']).count())
+            .find(is_own)
+            .map_or_else(|| format!("{path}#{}", index + 1), |parts| ending(path, parts))
     };
     paths.iter().enumerate().map(name).collect()
 }
@@ -110,7 +150,8 @@ fn sentence_ids(analysed: &Analysed, name: &str) -> Vec<String> {
     let (units, mut seen) = (&analysed.document.units, HashMap::new());
     let id = |unit: &crate::document::Unit| {
         let words = (unit.text.as_str(), unit.parent.map(|parent| units[parent].text.as_str()));
-        let repeats = seen.entry((words.0.to_owned(), words.1.map(str::to_owned))).and_modify(|count| *count += 1).or_insert(0);
+        let repeats =
+            seen.entry((words.0.to_owned(), words.1.map(str::to_owned))).and_modify(|count| *count += 1).or_insert(0);
         content_id("s", &(name, words, *repeats))
     };
     units.iter().map(id).collect()

@@ -6,7 +6,9 @@ use super::Source;
 use super::drafts::Draft;
 use crate::extract::{Definition, from_words};
 use crate::policy::wording::{fold, generalisations};
-use crate::policy::{Concept, Condition, Effect, Hierarchy, Inference, Kind, Link, Passage, Scope, Term, TermUse, Vocabulary};
+use crate::policy::{
+    Concept, Condition, Effect, Hierarchy, Inference, Kind, Link, Passage, Scope, Term, TermUse, Vocabulary,
+};
 
 type Key = Vec<String>;
 
@@ -37,7 +39,14 @@ impl<'a> Glossary<'a> {
         }
         // Each document's "we" and "you" are its own.
         for pronoun in ["we", "you"] {
-            let users = sources.iter().enumerate().filter(|(_, source)| source.extracted.iter().flat_map(|found| &found.statements).flat_map(|statement| &statement.subjects).any(|subject| subject.words == pronoun));
+            let users = sources.iter().enumerate().filter(|(_, source)| {
+                source
+                    .extracted
+                    .iter()
+                    .flat_map(|found| &found.statements)
+                    .flat_map(|statement| &statement.subjects)
+                    .any(|subject| subject.words == pronoun)
+            });
             glossary.definers.entry(noun(pronoun)).or_default().extend(users.map(|(document, _)| document));
         }
         glossary
@@ -46,11 +55,17 @@ impl<'a> Glossary<'a> {
     /// A document's own long name for a short one, or the one on which all documents agree.
     fn long_name(&self, document: Option<usize>, short: &str) -> Option<&String> {
         let longs = self.aliases.get(&noun(short))?;
-        document.and_then(|document| longs.get(&document)).or_else(|| longs.values().next().filter(|first| longs.values().all(|other| noun(other) == noun(first))))
+        document
+            .and_then(|document| longs.get(&document))
+            .or_else(|| longs.values().next().filter(|first| longs.values().all(|other| noun(other) == noun(first))))
     }
 
     fn expanded(&self, document: usize, words: &str) -> String {
-        let ending = || words.rsplit_once(' ').and_then(|(modifiers, last)| Some(format!("{modifiers} {}", self.long_name(Some(document), last)?)));
+        let ending = || {
+            words
+                .rsplit_once(' ')
+                .and_then(|(modifiers, last)| Some(format!("{modifiers} {}", self.long_name(Some(document), last)?)))
+        };
         self.long_name(Some(document), words).cloned().or_else(ending).unwrap_or_else(|| words.into())
     }
 
@@ -60,7 +75,9 @@ impl<'a> Glossary<'a> {
             return words.into();
         }
         let words = self.expanded(document, &words.replace('@', " at "));
-        let contested = |key: &Key| self.definers.get(key).is_some_and(|definers| definers.len() > 1 && definers.contains(&document));
+        let contested = |key: &Key| {
+            self.definers.get(key).is_some_and(|definers| definers.len() > 1 && definers.contains(&document))
+        };
         let key = noun(&words);
         let qualified = contested(&key) || generalisations(kind, &key).iter().any(|(broader, _)| contested(broader));
         if qualified { format!("{words}@{}", self.sources[document].name) } else { words }
@@ -68,7 +85,12 @@ impl<'a> Glossary<'a> {
 }
 
 fn definitions<'a>(sources: &'a [Source]) -> impl Iterator<Item = (usize, usize, &'a Definition)> {
-    let in_document = |(document, source): (usize, &'a Source)| source.extracted.iter().enumerate().flat_map(move |(unit, found)| found.definitions.iter().map(move |definition| (document, unit, definition)));
+    let in_document =
+        |(document, source): (usize, &'a Source)| {
+            source.extracted.iter().enumerate().flat_map(move |(unit, found)| {
+                found.definitions.iter().map(move |definition| (document, unit, definition))
+            })
+        };
     sources.iter().enumerate().flat_map(in_document)
 }
 
@@ -90,7 +112,9 @@ impl Wordings {
 
 fn each_wording(draft: &mut Draft, mut change: impl FnMut(Kind, &str) -> String) {
     let rule = &mut draft.rule;
-    for (kind, scope) in [(Kind::Role, &mut rule.subject), (Kind::Action, &mut rule.action), (Kind::Resource, &mut rule.resource)] {
+    for (kind, scope) in
+        [(Kind::Role, &mut rule.subject), (Kind::Action, &mut rule.action), (Kind::Resource, &mut rule.resource)]
+    {
         scope.term = scope.term.as_deref().map(|words| change(kind, words));
         scope.except = scope.except.iter().map(|words| change(kind, words)).collect();
     }
@@ -127,21 +151,36 @@ pub fn assign_terms(sources: &[Source], drafts: &mut [Draft]) -> Vocabulary {
     let linked = spread(&stated, &mut wordings);
     for kind in [Kind::Role, Kind::Resource] {
         // The plain wording of a qualified term stands above it, so that a prohibition on it reaches every sense.
-        let plain: Vec<String> = wordings[kind as usize].0.values().flatten().filter_map(|words| Some(words.split_once('@')?.0.to_owned())).collect();
+        let plain: Vec<String> = wordings[kind as usize]
+            .0
+            .values()
+            .flatten()
+            .filter_map(|words| Some(words.split_once('@')?.0.to_owned()))
+            .collect();
         plain.into_iter().for_each(|words| wordings[kind as usize].add(kind, words));
     }
-    let term = |kind: Kind, words: &str| wordings[kind as usize].term(&fold(kind, words)).unwrap_or_else(|| words.into());
+    let term =
+        |kind: Kind, words: &str| wordings[kind as usize].term(&fold(kind, words)).unwrap_or_else(|| words.into());
     drafts.iter_mut().for_each(|draft| each_wording(draft, term));
 
     let vocabulary = Vocabulary::from_fn(|kind| {
         let own = &wordings[kind as usize];
-        let mut concepts: BTreeMap<Term, Concept> = own.0.keys().filter_map(|key| Some((own.term(key)?, Concept::default()))).collect();
+        let mut concepts: BTreeMap<Term, Concept> =
+            own.0.keys().filter_map(|key| Some((own.term(key)?, Concept::default()))).collect();
         add_aliases(&glossary, kind, own, &mut concepts);
-        let stated = linked[kind as usize].iter().map(|&index| &stated[index]).map(|link| (term(kind, &link.narrower), term(kind, &link.broader), link));
+        let stated = linked[kind as usize]
+            .iter()
+            .map(|&index| &stated[index])
+            .map(|link| (term(kind, &link.narrower), term(kind, &link.broader), link));
         let mut links = modifier_links(kind, own);
         for (narrower, broader, link) in stated.filter(|(narrower, broader, _)| narrower != broader) {
             links.retain(|known| known.sentence.is_some() || known.narrower != narrower || known.broader != broader);
-            links.extend(link.passage.map(|passage| Link { narrower, broader, passage, sentence: Some(link.sentence.clone()) }));
+            links.extend(link.passage.map(|passage| Link {
+                narrower,
+                broader,
+                passage,
+                sentence: Some(link.sentence.clone()),
+            }));
         }
         if kind == Kind::Resource {
             link_exclusions(drafts, &concepts, &mut links);
@@ -151,7 +190,9 @@ pub fn assign_terms(sources: &[Source], drafts: &mut [Draft]) -> Vocabulary {
     });
     for kind in [Kind::Role, Kind::Resource] {
         let denied = linked[kind as usize].iter().map(|&index| &stated[index]).filter(|link| link.passage.is_none());
-        denied.for_each(|link| exclude(drafts, &vocabulary, kind, &term(kind, &link.narrower), &term(kind, &link.broader), &link.sentence));
+        denied.for_each(|link| {
+            exclude(drafts, &vocabulary, kind, &term(kind, &link.narrower), &term(kind, &link.broader), &link.sentence)
+        });
     }
     vocabulary
 }
@@ -164,11 +205,21 @@ fn stated_links(glossary: &Glossary, drafts: &[Draft]) -> Vec<Stated> {
         sentence: glossary.sources[document].ids[unit].clone(),
     };
     let defined = definitions(glossary.sources).filter_map(|(document, unit, definition)| match definition {
-        Definition::Beneath { narrower, broader, sure } => Some(link(document, unit, [narrower, broader], Some(if *sure { Passage::Stated } else { Passage::Modifier }))),
+        Definition::Beneath { narrower, broader, sure } => Some(link(
+            document,
+            unit,
+            [narrower, broader],
+            Some(if *sure { Passage::Stated } else { Passage::Modifier }),
+        )),
         Definition::NotBeneath { narrower, broader } => Some(link(document, unit, [narrower, broader], None)),
         _ => None,
     });
-    let examples = drafts.iter().flat_map(|draft| draft.examples.iter().map(|(_, narrower, broader)| link(draft.document, draft.unit, [narrower, broader], Some(Passage::Stated))));
+    let examples = drafts.iter().flat_map(|draft| {
+        draft
+            .examples
+            .iter()
+            .map(|(_, narrower, broader)| link(draft.document, draft.unit, [narrower, broader], Some(Passage::Stated)))
+    });
     defined.chain(examples).filter(|link| !link.narrower.is_empty() && !link.broader.is_empty()).collect()
 }
 
@@ -177,16 +228,36 @@ fn spread(stated: &[Stated], wordings: &mut [Wordings; 4]) -> [BTreeSet<usize>; 
     let mut linked: [BTreeSet<usize>; 4] = Default::default();
     let take = |kind: Kind, index: usize, wordings: &mut [Wordings; 4], linked: &mut [BTreeSet<usize>; 4]| {
         linked[kind as usize].insert(index);
-        [&stated[index].narrower, &stated[index].broader].into_iter().for_each(|words| wordings[kind as usize].add(kind, words.clone()));
+        [&stated[index].narrower, &stated[index].broader]
+            .into_iter()
+            .for_each(|words| wordings[kind as usize].add(kind, words.clone()));
     };
     let keys: Vec<[Key; 2]> = stated.iter().map(|link| [noun(&link.narrower), noun(&link.broader)]).collect();
     for (index, link) in stated.iter().enumerate().filter(|(_, link)| link.passage.is_some()) {
-        take(if from_words(&link.narrower).is_actor { Kind::Role } else { Kind::Resource }, index, wordings, &mut linked);
+        take(
+            if from_words(&link.narrower).is_actor { Kind::Role } else { Kind::Resource },
+            index,
+            wordings,
+            &mut linked,
+        );
     }
     for kind in [Kind::Role, Kind::Resource, Kind::Purpose] {
-        let is_known = |key: &Key, wordings: &[Wordings; 4]| wordings[kind as usize].0.contains_key(&if kind == Kind::Purpose { fold(kind, &key.join(" ")) } else { key.clone() });
+        let is_known = |key: &Key, wordings: &[Wordings; 4]| {
+            wordings[kind as usize].0.contains_key(&if kind == Kind::Purpose {
+                fold(kind, &key.join(" "))
+            } else {
+                key.clone()
+            })
+        };
         loop {
-            let touches = |index: &usize| !linked[kind as usize].contains(index) && if stated[*index].passage.is_some() { keys[*index].iter().any(|key| is_known(key, wordings)) } else { is_known(&keys[*index][1], wordings) };
+            let touches = |index: &usize| {
+                !linked[kind as usize].contains(index)
+                    && if stated[*index].passage.is_some() {
+                        keys[*index].iter().any(|key| is_known(key, wordings))
+                    } else {
+                        is_known(&keys[*index][1], wordings)
+                    }
+            };
             let reached: Vec<usize> = (0..stated.len()).filter(touches).collect();
             if reached.is_empty() {
                 break;
@@ -198,11 +269,16 @@ fn spread(stated: &[Stated], wordings: &mut [Wordings; 4]) -> [BTreeSet<usize>; 
 }
 
 fn add_aliases(glossary: &Glossary, kind: Kind, wordings: &Wordings, concepts: &mut BTreeMap<Term, Concept>) {
-    for (document, _, definition) in definitions(glossary.sources).filter(|_| matches!(kind, Kind::Role | Kind::Resource)) {
+    for (document, _, definition) in
+        definitions(glossary.sources).filter(|_| matches!(kind, Kind::Role | Kind::Resource))
+    {
         let Definition::Alias { short, long } = definition else { continue };
         let term = wordings.term(&fold(kind, &glossary.full(kind, document, long)));
         // A short name that documents use differently would let a request pick either meaning.
-        if let Some(concept) = term.and_then(|term| concepts.get_mut(&term)).filter(|_| glossary.long_name(None, short).is_some() && !wordings.0.contains_key(&fold(kind, short))) {
+        if let Some(concept) = term
+            .and_then(|term| concepts.get_mut(&term))
+            .filter(|_| glossary.long_name(None, short).is_some() && !wordings.0.contains_key(&fold(kind, short)))
+        {
             concept.aliases.insert(short.clone());
         }
     }
@@ -211,8 +287,12 @@ fn add_aliases(glossary: &Glossary, kind: Kind, wordings: &Wordings, concepts: &
 fn modifier_links(kind: Kind, wordings: &Wordings) -> BTreeSet<Link> {
     let links = |key: &Key| {
         let narrower = wordings.term(key).unwrap_or_default();
-        let known = generalisations(kind, key).into_iter().filter_map(|(broader, passage)| Some((wordings.term(&broader)?, passage)));
-        known.map(|(broader, passage)| Link { narrower: narrower.clone(), broader, passage, sentence: None }).collect::<Vec<_>>()
+        let known = generalisations(kind, key)
+            .into_iter()
+            .filter_map(|(broader, passage)| Some((wordings.term(&broader)?, passage)));
+        known
+            .map(|(broader, passage)| Link { narrower: narrower.clone(), broader, passage, sentence: None })
+            .collect::<Vec<_>>()
     };
     wordings.0.keys().flat_map(links).collect()
 }
@@ -220,9 +300,19 @@ fn modifier_links(kind: Kind, wordings: &Wordings) -> BTreeSet<Link> {
 /// "Customer data except tax forms" says that tax forms are customer data.
 fn link_exclusions(drafts: &[Draft], concepts: &BTreeMap<Term, Concept>, links: &mut BTreeSet<Link>) {
     for rule in drafts.iter().map(|draft| &draft.rule) {
-        for (broader, narrower) in rule.resource.term.iter().flat_map(|term| rule.resource.except.iter().map(move |excluded| (term, excluded))) {
-            if narrower != broader && concepts.contains_key(narrower) && !links.iter().any(|link| link.narrower == *narrower && link.broader == *broader) {
-                links.insert(Link { narrower: narrower.clone(), broader: broader.clone(), passage: Passage::Modifier, sentence: Some(rule.sentence.clone()) });
+        for (broader, narrower) in
+            rule.resource.term.iter().flat_map(|term| rule.resource.except.iter().map(move |excluded| (term, excluded)))
+        {
+            if narrower != broader
+                && concepts.contains_key(narrower)
+                && !links.iter().any(|link| link.narrower == *narrower && link.broader == *broader)
+            {
+                links.insert(Link {
+                    narrower: narrower.clone(),
+                    broader: broader.clone(),
+                    passage: Passage::Modifier,
+                    sentence: Some(rule.sentence.clone()),
+                });
             }
         }
     }
@@ -232,12 +322,22 @@ fn link_exclusions(drafts: &[Draft], concepts: &BTreeMap<Term, Concept>, links: 
 fn widen(sources: &[Source], drafts: &mut [Draft], concepts: &mut BTreeMap<Term, Concept>, links: &mut BTreeSet<Link>) {
     for in_document in drafts.chunk_by_mut(|a, b| a.document == b.document) {
         let stand_in = format!("the resources of {}", sources[in_document[0].document].name);
-        let resources: BTreeSet<Term> = in_document.iter().filter_map(|draft| draft.rule.resource.term.clone()).collect();
+        let resources: BTreeSet<Term> =
+            in_document.iter().filter_map(|draft| draft.rule.resource.term.clone()).collect();
         for draft in in_document.iter_mut().filter(|draft| draft.widened && draft.rule.effect == Effect::Deny) {
             draft.rule.resource.term = Some(stand_in.clone());
-            draft.rule.inferences.insert(Inference { note: "it names no resource, so it covers those of its document".into(), evidence: None, confidence: 40 });
+            draft.rule.inferences.insert(Inference {
+                note: "it names no resource, so it covers those of its document".into(),
+                evidence: None,
+                confidence: 40,
+            });
             if concepts.insert(stand_in.clone(), Concept { stand_in: true, ..Concept::default() }).is_none() {
-                links.extend(resources.iter().map(|resource| Link { narrower: resource.clone(), broader: stand_in.clone(), passage: Passage::Modifier, sentence: None }));
+                links.extend(resources.iter().map(|resource| Link {
+                    narrower: resource.clone(),
+                    broader: stand_in.clone(),
+                    passage: Passage::Modifier,
+                    sentence: None,
+                }));
             }
         }
     }
@@ -251,10 +351,17 @@ fn exclude(drafts: &mut [Draft], vocabulary: &Vocabulary, kind: Kind, narrower: 
     }
     for rule in drafts.iter_mut().map(|draft| &mut draft.rule) {
         let scope: &mut Scope = if kind == Kind::Role { &mut rule.subject } else { &mut rule.resource };
-        let through = |term: &Term| term == broader || rule.effect == Effect::Permit && hierarchy.inherits_permits(&TermUse::Exactly(broader.clone()), term);
+        let through = |term: &Term| {
+            term == broader
+                || rule.effect == Effect::Permit && hierarchy.inherits_permits(&TermUse::Exactly(broader.clone()), term)
+        };
         if scope.term.as_ref().is_some_and(through) {
             scope.except.insert(narrower.clone());
-            rule.inferences.insert(Inference { note: format!("{narrower} is not {broader}"), evidence: Some(sentence.into()), confidence: 90 });
+            rule.inferences.insert(Inference {
+                note: format!("{narrower} is not {broader}"),
+                evidence: Some(sentence.into()),
+                confidence: 90,
+            });
         }
     }
 }

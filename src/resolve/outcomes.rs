@@ -19,7 +19,8 @@ pub fn sentences(sources: &[Source], drafts: &[Draft], ranking: &HashSet<(usize,
     let in_document = |(document, source): (usize, &Source)| {
         let sentence = |index: usize| {
             let (unit, class) = (&source.document.units[index], source.classes[index]);
-            let outcome = outcome(source, index, ruled.contains(&(document, index)), forbidding.contains(&(document, index)));
+            let outcome =
+                outcome(source, index, ruled.contains(&(document, index)), forbidding.contains(&(document, index)));
             let is_table_rule = matches!(unit.kind, crate::document::UnitKind::Row(_)) && outcome == Outcome::Rule;
             Sentence {
                 id: source.ids[index].clone(),
@@ -47,16 +48,27 @@ pub fn sentences(sources: &[Source], drafts: &[Draft], ranking: &HashSet<(usize,
 fn outcome(source: &Source, index: usize, ruled: bool, forbidding: bool) -> Outcome {
     let (found, class, passage) = (&source.extracted[index], source.classes[index], &source.parsed[index].passage);
     // A "do so" with nothing to repeat, or a sentence of too many rules, loses its statements after extraction.
-    let dropped = !forbidding && found.statements.iter().any(|statement| statement.force == Force::Deny && (statement.action.verb.is_empty() && !statement.unmarked || is_too_many(&found.statements)));
-    let under_ban = !forbidding && passage.under.is_some_and(|lead_in| forbids(&source.document.units[lead_in].text) && source.parsed[lead_in].passage.text.is_empty());
+    let dropped = !forbidding
+        && found.statements.iter().any(|statement| {
+            statement.force == Force::Deny
+                && (statement.action.verb.is_empty() && !statement.unmarked || is_too_many(&found.statements))
+        });
+    let under_ban = !forbidding
+        && passage.under.is_some_and(|lead_in| {
+            forbids(&source.document.units[lead_in].text) && source.parsed[lead_in].passage.text.is_empty()
+        });
     // "The service may not be available" has a cue and forbids nothing.
     let words = lexicon::words(&passage.text);
-    let only_possibility = class.policy < 0.1 && !words.iter().any(|word| list("binding-words").has(word));
+    let only_possibility = class.policy < 0.1
+        && words.first().is_none_or(|first| first != "no")
+        && !words.iter().any(|word| list("binding-words").has(word));
     if found.loses_prohibition && (!only_possibility || passage.text.is_empty()) || dropped || under_ban {
         Outcome::UnreadProhibition
     } else if ruled {
         Outcome::Rule
-    } else if found.definitions.iter().any(|definition| !matches!(definition, Definition::Alias { .. })) || !found.definitions.is_empty() && !class.is_policy() {
+    } else if found.definitions.iter().any(|definition| !matches!(definition, Definition::Alias { .. }))
+        || !found.definitions.is_empty() && !class.is_policy()
+    {
         Outcome::Definition
     } else if class.is_policy() && !found.dismissed && !passage.text.is_empty() || is_too_many(&found.statements) {
         Outcome::Unread
@@ -66,31 +78,67 @@ fn outcome(source: &Source, index: usize, ruled: bool, forbidding: bool) -> Outc
 }
 
 fn remarks(source: &Source, index: usize, outcome: Outcome) -> BTreeSet<Remark> {
-    let defined = source.extracted[index].definitions.iter().filter_map(|definition| if let Definition::Term(term) = definition { Some(Remark::Defines(term.clone())) } else { None });
-    // A list of members defines its term once, however many items complete it.
-    let defined = defined.filter(|_| source.parsed[index].passage.lead_ins.last().is_none_or(|lead_in| lead_in + 1 == index));
-    let text = &source.document.units[index].text;
-    let is_own = |words: &str| words.is_empty() && !text.contains('§') && !list("statute-words").occurs_in(&lexicon::words(text));
-    let missing = cited_sections(text).into_iter().filter(|_| outcome == Outcome::Rule).filter_map(|cited| match cited {
-        Citation::Section(parts, words) if is_own(&words) && exceptions::section(source, &parts, Some(index)).is_empty() => Some(Remark::CitesMissing(parts.join("."))),
-        _ => None,
+    let defined = source.extracted[index].definitions.iter().filter_map(|definition| {
+        if let Definition::Term(term) = definition { Some(Remark::Defines(term.clone())) } else { None }
     });
+    // A list of members defines its term once, however many items complete it.
+    let defined =
+        defined.filter(|_| source.parsed[index].passage.lead_ins.last().is_none_or(|lead_in| lead_in + 1 == index));
+    let text = &source.document.units[index].text;
+    let is_own = |words: &str| {
+        words.is_empty() && !text.contains('§') && !list("statute-words").occurs_in(&lexicon::words(text))
+    };
+    let missing =
+        cited_sections(text).into_iter().filter(|_| outcome == Outcome::Rule).filter_map(|cited| match cited {
+            Citation::Section(parts, words)
+                if is_own(&words) && exceptions::section(source, &parts, Some(index)).is_empty() =>
+            {
+                Some(Remark::CitesMissing(parts.join(".")))
+            }
+            _ => None,
+        });
     defined.chain(missing).collect()
 }
 
 /// An unread prohibition holds the permits in its section that share a term with it.
 pub fn hold_near_unread(sources: &[Source], sentences: &[Sentence], drafts: &mut [Draft]) {
-    let places = sources.iter().enumerate().flat_map(|(document, source)| (0..source.ids.len()).map(move |unit| (document, unit)));
-    for ((document, unit), sentence) in places.zip(sentences).filter(|(_, sentence)| sentence.outcome == Outcome::UnreadProhibition) {
+    let places = sources
+        .iter()
+        .enumerate()
+        .flat_map(|(document, source)| (0..source.ids.len()).map(move |unit| (document, unit)));
+    for ((document, unit), sentence) in
+        places.zip(sentences).filter(|(_, sentence)| sentence.outcome == Outcome::UnreadProhibition)
+    {
         let source = &sources[document];
         let text = format!("{} {}", source.parsed[unit].passage.text, sentence.text);
-        let stems = |text: &str| lexicon::words(text).iter().flat_map(|word| [lexicon::singular(word), lexicon::base_verb(word).or_else(|| lexicon::act_of(word)).unwrap_or_default()]).filter(|stem| !stem.is_empty()).collect::<HashSet<_>>();
+        let stems = |text: &str| {
+            lexicon::words(text)
+                .iter()
+                .flat_map(|word| {
+                    [
+                        lexicon::singular(word),
+                        lexicon::base_verb(word).or_else(|| lexicon::act_of(word)).unwrap_or_default(),
+                    ]
+                })
+                .filter(|stem| !stem.is_empty())
+                .collect::<HashSet<_>>()
+        };
         let (words, heading) = (stems(&text), source.document.headings(unit).next());
-        let refers_back = lexicon::words(&text).iter().any(|word| list("pronouns").has(word) || list("demonstratives").has(word) || word == "so");
-        for draft in drafts.iter_mut().filter(|draft| draft.document == document && draft.rule.effect == Effect::Permit) {
-            let in_section = heading.is_none_or(|heading| source.document.headings(draft.unit).any(|above| above == heading));
-            let shares = draft.rule.scopes().iter().filter_map(|(_, scope)| scope.words.as_deref()).any(|term| words.contains(crate::extract::from_words(term).head()));
-            let is_before = refers_back && source.document.units[draft.unit].paragraph == source.document.units[unit].paragraph;
+        let refers_back = lexicon::words(&text)
+            .iter()
+            .any(|word| list("pronouns").has(word) || list("demonstratives").has(word) || word == "so");
+        for draft in drafts.iter_mut().filter(|draft| draft.document == document && draft.rule.effect == Effect::Permit)
+        {
+            let in_section =
+                heading.is_none_or(|heading| source.document.headings(draft.unit).any(|above| above == heading));
+            let shares = draft
+                .rule
+                .scopes()
+                .iter()
+                .filter_map(|(_, scope)| scope.words.as_deref())
+                .any(|term| words.contains(crate::extract::from_words(term).head()));
+            let is_before =
+                refers_back && source.document.units[draft.unit].paragraph == source.document.units[unit].paragraph;
             if in_section && (shares || is_before || draft.unit == unit) {
                 draft.rule.held_because.insert(format!("a prohibition near it could not be read: “{}”", sentence.text));
             }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::Source;
 use crate::extract::{Force, Phrase, Qualifier, Reference, Statement, from_words};
 use crate::lexicon::{self, list};
-use crate::policy::Inference;
+use crate::policy::{Condition, Inference};
 
 /// How many units back an antecedent is looked for.
 const REACH: usize = 6;
@@ -49,16 +49,43 @@ impl<'a> Resolver<'a> {
         for &lead_in in self.source.parsed[unit].passage.lead_ins.iter().take(4) {
             self.record(&mut resolved, "it is read together with another part of its list".into(), lead_in, 95);
         }
-        resolved.statement.subjects = statement.subjects.iter().flat_map(|phrase| self.subject(&mut resolved, phrase)).collect();
+        resolved.statement.subjects =
+            statement.subjects.iter().flat_map(|phrase| self.subject(&mut resolved, phrase)).collect();
         if statement.action.verb.is_empty() {
             return self.repeat(resolved);
         }
-        resolved.statement.resources = statement.resources.iter().flat_map(|phrase| self.resource(&mut resolved, phrase)).collect();
+        resolved.statement.resources =
+            statement.resources.iter().flat_map(|phrase| self.resource(&mut resolved, phrase)).collect();
+        self.finish(resolved);
+    }
+
+    fn finish(&mut self, mut resolved: Resolved) {
+        let is_permit = resolved.statement.force == Force::Permit;
+        for limit in super::neighbours::limiting(self.source, resolved.unit, &resolved.statement)
+            .into_iter()
+            .filter(|_| is_permit)
+        {
+            let units = &self.source.document.units;
+            let beneath = (limit + 1..units.len()).take_while(|&later| {
+                units[limit].text.ends_with(':') && self.source.document.ancestors(later).any(|above| above == limit)
+            });
+            let wording: Vec<&str> =
+                [limit].into_iter().chain(beneath.take(REACH)).map(|unit| units[unit].text.as_str()).collect();
+            resolved.statement.qualifiers.push(Qualifier::When(Condition::named(&format!(
+                "this is respected: {}",
+                wording.join(" ").trim_end_matches('.')
+            ))));
+            self.record(&mut resolved, "another sentence limits it".into(), limit, 70);
+        }
         self.done.push(resolved);
     }
 
     fn record(&self, resolved: &mut Resolved, note: String, unit: usize, confidence: u8) {
-        resolved.inferences.insert(Inference { note, evidence: (unit != resolved.unit).then(|| self.source.ids[unit].clone()), confidence });
+        resolved.inferences.insert(Inference {
+            note,
+            evidence: (unit != resolved.unit).then(|| self.source.ids[unit].clone()),
+            confidence,
+        });
     }
 
     /// The units that a reference in this one can look back to, nearest first. A heading ends the search.
@@ -66,7 +93,10 @@ impl<'a> Resolver<'a> {
         let (units, passage) = (&self.source.document.units, &self.source.parsed[unit].passage);
         // A reference in a lead-in looks back from the lead-in, past the other items.
         let start = passage.lead_ins.iter().copied().min().map_or(unit, |first| first.min(unit));
-        [unit].into_iter().chain((start.saturating_sub(REACH)..start).rev().take_while(|&before| !units[before].is_heading())).collect()
+        [unit]
+            .into_iter()
+            .chain((start.saturating_sub(REACH)..start).rev().take_while(|&before| !units[before].is_heading()))
+            .collect()
     }
 
     fn resolved_in(&self, unit: usize) -> impl DoubleEndedIterator<Item = &Statement> {
@@ -77,8 +107,16 @@ impl<'a> Resolver<'a> {
 
     /// The phrases that a unit's statements have in one slot, from the last clause that fills it.
     fn slot_in(&self, unit: usize, slot: fn(&Statement) -> &Vec<Phrase>) -> Vec<Phrase> {
-        let Some(last) = self.resolved_in(unit).rfind(|statement| slot(statement).iter().any(is_named)) else { return Vec::new() };
-        let mut phrases: Vec<Phrase> = self.resolved_in(unit).filter(|statement| statement.action.span == last.action.span).flat_map(slot).filter(|phrase| is_named(phrase)).cloned().collect();
+        let Some(last) = self.resolved_in(unit).rfind(|statement| slot(statement).iter().any(is_named)) else {
+            return Vec::new();
+        };
+        let mut phrases: Vec<Phrase> = self
+            .resolved_in(unit)
+            .filter(|statement| statement.action.span == last.action.span)
+            .flat_map(slot)
+            .filter(|phrase| is_named(phrase))
+            .cloned()
+            .collect();
         phrases.dedup();
         phrases
     }
@@ -87,13 +125,30 @@ impl<'a> Resolver<'a> {
     fn mentions_before(&self, unit: usize, own: usize, phrase: &Phrase) -> impl Iterator<Item = (bool, &Phrase)> {
         let (found, start) = (&self.source.extracted[unit], phrase.span.map(|span| span.start));
         let mentions = found.mentions.iter().enumerate().map(|(at, mention)| (at < found.topics, mention));
-        mentions.filter(move |(_, mention)| unit != own || mention.span.zip(start).is_some_and(|(span, start)| span.end <= start))
+        mentions.filter(move |(_, mention)| {
+            unit != own || mention.span.zip(start).is_some_and(|(span, start)| span.end <= start)
+        })
     }
 
-    fn substitute(&self, resolved: &mut Resolved, phrase: &Phrase, candidate: Candidate, confidence: u8) -> Vec<Phrase> {
+    fn substitute(
+        &self,
+        resolved: &mut Resolved,
+        phrase: &Phrase,
+        candidate: Candidate,
+        confidence: u8,
+    ) -> Vec<Phrase> {
         let Candidate { mut phrases, unit, rivals } = candidate;
-        let what = if phrase.words.is_empty() || phrase.reference == Reference::Unstated { "what it leaves unsaid".to_owned() } else { format!("“{}”", phrase.words) };
-        self.record(resolved, format!("{what} is taken to be {}", wording(&phrases)), unit, if rivals.is_empty() { confidence } else { 50 });
+        let what = if phrase.words.is_empty() || phrase.reference == Reference::Unstated {
+            "what it leaves unsaid".to_owned()
+        } else {
+            format!("“{}”", phrase.words)
+        };
+        self.record(
+            resolved,
+            format!("{what} is taken to be {}", wording(&phrases)),
+            unit,
+            if rivals.is_empty() { confidence } else { 50 },
+        );
         if !rivals.is_empty() {
             resolved.statement.doubts.insert(format!("{what} could be {} or {}", wording(&phrases), wording(&rivals)));
             phrases.extend(rivals.into_iter().filter(|_| resolved.statement.force == Force::Deny));
@@ -115,22 +170,37 @@ impl<'a> Resolver<'a> {
         let found = match phrase.reference {
             Reference::Name | Reference::Any => None,
             Reference::Definite | Reference::Demonstrative => self.by_noun(unit, phrase).map(|found| (found, 85)),
-            Reference::Pronoun => self.earlier_actor(unit, phrase).map(|found| (found, 85)).or_else(|| self.role_in_heading(unit).map(|found| (found, 75))),
+            Reference::Pronoun => self
+                .earlier_actor(unit, phrase)
+                .map(|found| (found, 85))
+                .or_else(|| self.role_in_heading(unit).map(|found| (found, 75))),
             Reference::Reader => self.role_in_heading(unit).map(|found| (found, 80)),
             // An agentless prohibition binds everyone, and an agentless permit names nobody.
-            Reference::Unstated if is_subjectless => self.listed_under(unit).or_else(|| self.role_in_heading(unit)).map(|found| (found, 80)),
-            Reference::Unstated if matches!(force, Force::Oblige | Force::Describe) || resolved.statement.imperative => self.role_in_heading(unit).map(|found| (found, 75)),
+            Reference::Unstated if is_subjectless => {
+                self.listed_under(unit).or_else(|| self.role_in_heading(unit)).map(|found| (found, 80))
+            }
+            Reference::Unstated
+                if matches!(force, Force::Oblige | Force::Describe) || resolved.statement.imperative =>
+            {
+                self.role_in_heading(unit).map(|found| (found, 75))
+            }
             Reference::Unstated => None,
         };
         match found {
             Some((found, confidence)) => self.substitute(resolved, phrase, found, confidence),
-            None if phrase.reference == Reference::Reader && self.defines_reader() => vec![Phrase { words: "you".into(), reference: Reference::Name, ..phrase.clone() }],
+            None if phrase.reference == Reference::Reader && self.defines_reader() => {
+                vec![Phrase { words: "you".into(), reference: Reference::Name, ..phrase.clone() }]
+            }
             None => vec![self.unresolved(resolved, phrase)],
         }
     }
 
     fn defines_reader(&self) -> bool {
-        self.source.extracted.iter().flat_map(|found| &found.definitions).any(|definition| matches!(definition, crate::extract::Definition::Term(term) if term == "you"))
+        self.source
+            .extracted
+            .iter()
+            .flat_map(|found| &found.definitions)
+            .any(|definition| matches!(definition, crate::extract::Definition::Term(term) if term == "you"))
     }
 
     fn unresolved(&self, resolved: &mut Resolved, phrase: &Phrase) -> Phrase {
@@ -150,16 +220,30 @@ impl<'a> Resolver<'a> {
         let from_heading = || self.thing_in_heading(unit).map(|found| (found, 75));
         let found = match phrase.reference {
             Reference::Name | Reference::Any | Reference::Reader => None,
-            Reference::Pronoun if phrase.words.contains("sel") => Some((Candidate { phrases: resolved.statement.subjects.clone(), unit, rivals: Vec::new() }, 95)),
+            Reference::Pronoun if phrase.words.contains("sel") => {
+                Some((Candidate { phrases: resolved.statement.subjects.clone(), unit, rivals: Vec::new() }, 95))
+            }
             Reference::Definite => self.by_noun(unit, phrase).map(|found| (found, 80)),
-            Reference::Demonstrative => self.by_noun(unit, phrase).or_else(|| self.earlier_thing(unit, phrase).filter(|_| list("collective-nouns").has(&phrase.words))).map(|found| (found, 85)).or_else(|| from_heading().filter(|_| list("collective-nouns").has(&phrase.words))),
+            Reference::Demonstrative => self
+                .by_noun(unit, phrase)
+                .or_else(|| self.earlier_thing(unit, phrase).filter(|_| list("collective-nouns").has(&phrase.words)))
+                .map(|found| (found, 85))
+                .or_else(|| from_heading().filter(|_| list("collective-nouns").has(&phrase.words))),
             Reference::Pronoun => self.earlier_thing(unit, phrase).map(|found| (found, 80)).or_else(from_heading),
-            Reference::Unstated if resolved.statement.nominal => from_heading().or_else(|| self.earlier_thing(unit, phrase).filter(|found| self.source.document.units[found.unit].paragraph == self.source.document.units[unit].paragraph).map(|found| (found, 65))),
+            Reference::Unstated if resolved.statement.nominal => from_heading().or_else(|| {
+                self.earlier_thing(unit, phrase)
+                    .filter(|found| {
+                        self.source.document.units[found.unit].paragraph == self.source.document.units[unit].paragraph
+                    })
+                    .map(|found| (found, 65))
+            }),
             Reference::Unstated => None,
         };
         match found {
             Some((found, confidence)) => self.substitute(resolved, phrase, found, confidence),
-            None if phrase.reference == Reference::Reader => vec![Phrase { words: "you".into(), reference: Reference::Name, ..phrase.clone() }],
+            None if phrase.reference == Reference::Reader => {
+                vec![Phrase { words: "you".into(), reference: Reference::Name, ..phrase.clone() }]
+            }
             None => vec![self.unresolved(resolved, phrase)],
         }
     }
@@ -168,13 +252,27 @@ impl<'a> Resolver<'a> {
     fn by_noun(&self, own: usize, phrase: &Phrase) -> Option<Candidate> {
         let document = &self.source.document;
         let definite = phrase.reference == Reference::Definite;
-        let defined = || self.source.extracted.iter().flat_map(|found| &found.definitions).any(|definition| matches!(definition, crate::extract::Definition::Term(term) if *term == phrase.words));
-        let capitalised = phrase.span.is_some_and(|span| self.source.parsed[own].passage.text[span.range()].starts_with(char::is_uppercase));
+        let defined =
+            || {
+                self.source.extracted.iter().flat_map(|found| &found.definitions).any(
+                    |definition| matches!(definition, crate::extract::Definition::Term(term) if *term == phrase.words),
+                )
+            };
+        let capitalised = phrase
+            .span
+            .is_some_and(|span| self.source.parsed[own].passage.text[span.range()].starts_with(char::is_uppercase));
         if definite && (phrase.words.contains(' ') || capitalised || defined()) {
             return None;
         }
-        let fits = |other: &&Phrase| is_named(other) && other.head() == phrase.head() && (other.words.ends_with(&phrase.words) || other.words.starts_with(&phrase.words));
-        let near = self.earlier(own).into_iter().filter(|&unit| !definite || document.units[unit].paragraph == document.units[own].paragraph);
+        let fits = |other: &&Phrase| {
+            is_named(other)
+                && other.head() == phrase.head()
+                && (other.words.ends_with(&phrase.words) || other.words.starts_with(&phrase.words))
+        };
+        let near = self
+            .earlier(own)
+            .into_iter()
+            .filter(|&unit| !definite || document.units[unit].paragraph == document.units[own].paragraph);
         let far = (own.saturating_sub(4 * REACH)..own).rev().filter(|_| !definite);
         near.chain(document.headings(own).take(if definite { 0 } else { 2 })).chain(far).find_map(|unit| {
             let in_rules = self.resolved_in(unit).flat_map(|statement| statement.resources.iter().chain(&statement.subjects)).filter(fits).filter(|other| other.span != phrase.span || unit != own);
@@ -197,20 +295,41 @@ impl<'a> Resolver<'a> {
         let is_thing = phrase.words == "it";
         let mut found = self.earlier(own).into_iter().filter_map(|unit| {
             let acts = |other: &&Phrase| other.is_actor || is_thing || !lexicon::is_word(other.head());
-            let mentions: Vec<(bool, &Phrase)> = self.mentions_before(unit, own, phrase).filter(|(_, mention)| acts(mention)).collect();
-            let topics: Vec<Phrase> = mentions.iter().filter(|(is_topic, _)| *is_topic).map(|(_, mention)| (*mention).clone()).collect();
+            let mentions: Vec<(bool, &Phrase)> =
+                self.mentions_before(unit, own, phrase).filter(|(_, mention)| acts(mention)).collect();
+            let topics: Vec<Phrase> =
+                mentions.iter().filter(|(is_topic, _)| *is_topic).map(|(_, mention)| (*mention).clone()).collect();
             let is_rule = self.resolved_in(unit).any(|statement| !statement.unmarked);
-            let subjects: Vec<Phrase> = self.slot_in(unit, |statement| &statement.subjects).into_iter().filter(|subject| is_rule || acts(&subject)).collect();
-            let objects: Vec<Phrase> = self.slot_in(unit, |statement| &statement.resources).into_iter().filter(|object| object.is_actor && object.plural == phrase.plural).collect();
+            let subjects: Vec<Phrase> = self
+                .slot_in(unit, |statement| &statement.subjects)
+                .into_iter()
+                .filter(|subject| is_rule || acts(&subject))
+                .collect();
+            let objects: Vec<Phrase> = self
+                .slot_in(unit, |statement| &statement.resources)
+                .into_iter()
+                .filter(|object| object.is_actor && object.plural == phrase.plural)
+                .collect();
             match [subjects, topics].into_iter().find(|phrases| !phrases.is_empty()) {
-                Some(phrases) => Some((Candidate { rivals: objects.into_iter().filter(|object| !phrases.contains(object)).collect(), phrases, unit }, true)),
-                None => mentions.iter().find(|(_, mention)| mention.is_actor).map(|(_, mention)| (Candidate { phrases: vec![(*mention).clone()], unit, rivals: Vec::new() }, false)),
+                Some(phrases) => Some((
+                    Candidate {
+                        rivals: objects.into_iter().filter(|object| !phrases.contains(object)).collect(),
+                        phrases,
+                        unit,
+                    },
+                    true,
+                )),
+                None => mentions.iter().find(|(_, mention)| mention.is_actor).map(|(_, mention)| {
+                    (Candidate { phrases: vec![(*mention).clone()], unit, rivals: Vec::new() }, false)
+                }),
             }
         });
         // In "If a customer complains, they may", the customer competes with the last sentence's subject.
         let (first, is_subject) = found.next()?;
         match found.find(|(_, is_subject)| *is_subject).filter(|_| !is_subject) {
-            Some((earlier, _)) if wording(&earlier.phrases) != wording(&first.phrases) => Some(Candidate { rivals: first.phrases, ..earlier }),
+            Some((earlier, _)) if wording(&earlier.phrases) != wording(&first.phrases) => {
+                Some(Candidate { rivals: first.phrases, ..earlier })
+            }
             _ => Some(first),
         }
     }
@@ -219,15 +338,31 @@ impl<'a> Resolver<'a> {
         self.earlier(own).into_iter().find_map(|unit| {
             let mut phrases = self.slot_in(unit, |statement| &statement.resources);
             let is_rule = self.resolved_in(unit).any(|statement| !statement.unmarked);
-            let things: Vec<(bool, &Phrase)> = self.mentions_before(unit, own, phrase).filter(|(_, mention)| !mention.is_actor).collect();
-            let topics: Vec<Phrase> = things.iter().filter(|(is_topic, _)| *is_topic).map(|(_, thing)| (*thing).clone()).collect();
+            let things: Vec<(bool, &Phrase)> =
+                self.mentions_before(unit, own, phrase).filter(|(_, mention)| !mention.is_actor).collect();
+            let topics: Vec<Phrase> =
+                things.iter().filter(|(is_topic, _)| *is_topic).map(|(_, thing)| (*thing).clone()).collect();
             if !is_rule && !topics.is_empty() && unit != own || phrases.is_empty() {
                 phrases = topics;
             }
             // "After signing a deed, clerks may file it."
             if phrases.is_empty() && unit == own {
-                phrases.extend(things.iter().rev().find(|(_, thing)| thing.plural == phrase.plural && !lexicon::words(&thing.words).iter().any(|word| list("not-in-purposes").has(word))).filter(|_| phrase.reference == Reference::Pronoun).map(|(_, thing)| (*thing).clone()));
-                let rivals = self.earlier(own).get(1).map(|&before| self.slot_in(before, |statement| &statement.resources)).unwrap_or_default();
+                phrases.extend(
+                    things
+                        .iter()
+                        .rev()
+                        .find(|(_, thing)| {
+                            thing.plural == phrase.plural
+                                && !lexicon::words(&thing.words).iter().any(|word| list("not-in-purposes").has(word))
+                        })
+                        .filter(|_| phrase.reference == Reference::Pronoun)
+                        .map(|(_, thing)| (*thing).clone()),
+                );
+                let rivals = self
+                    .earlier(own)
+                    .get(1)
+                    .map(|&before| self.slot_in(before, |statement| &statement.resources))
+                    .unwrap_or_default();
                 let rivals: Vec<Phrase> = rivals.into_iter().filter(|rival| rival.plural == phrase.plural).collect();
                 return (!phrases.is_empty() && rivals.is_empty()).then_some(Candidate { phrases, unit, rivals });
             }
@@ -239,29 +374,64 @@ impl<'a> Resolver<'a> {
     fn listed_under(&self, unit: usize) -> Option<Candidate> {
         let lead_in = self.source.parsed[unit].passage.under?;
         let found = &self.source.extracted[lead_in];
-        let phrases: Vec<Phrase> = found.mentions.iter().filter(|mention| mention.is_actor).take(found.topics.max(1)).cloned().collect();
+        let phrases: Vec<Phrase> =
+            found.mentions.iter().filter(|mention| mention.is_actor).take(found.topics.max(1)).cloned().collect();
         (!phrases.is_empty()).then_some(Candidate { phrases, unit: lead_in, rivals: Vec::new() })
     }
 
     /// The nearest heading that names a role: "Tellers", "Duties of the Institute", "What pilots do".
     fn role_in_heading(&self, unit: usize) -> Option<Candidate> {
         self.source.document.headings(unit).find_map(|heading| {
-            let text = self.source.document.units[heading].text.split('(').next().unwrap_or_default().trim_end_matches([' ', '.', ':']);
+            let text = self.source.document.units[heading]
+                .text
+                .split('(')
+                .next()
+                .unwrap_or_default()
+                .trim_end_matches([' ', '.', ':']);
             let words: Vec<&str> = text.split(' ').collect();
             let lower: Vec<String> = words.iter().map(|word| word.to_lowercase()).collect();
             let is_topic = |word: &String| list("duty-headings").has(word) || list("role-heading-words").has(word);
             let (start, end) = match lower.iter().position(is_topic) {
-                Some(at) if lower.get(at + 1).is_some_and(|next| ["of", "for"].contains(&next.as_str())) => (at + 2, words.len()),
+                Some(at) if lower.get(at + 1).is_some_and(|next| ["of", "for"].contains(&next.as_str())) => {
+                    (at + 2, words.len())
+                }
                 Some(at) if at > 0 && at + 1 == words.len() => (0, at),
-                _ if ["what", "how", "for", "when"].contains(&lower[0].as_str()) => (1, (1..words.len()).find(|&at| from_words(words[at]).is_actor && !words.get(at + 1).is_some_and(|next| from_words(next).is_actor && from_words(next).plural))? + 1),
+                _ if ["what", "how", "for", "when"].contains(&lower[0].as_str()) => (
+                    1,
+                    (1..words.len()).find(|&at| {
+                        from_words(words[at]).is_actor
+                            && !words
+                                .get(at + 1)
+                                .is_some_and(|next| from_words(next).is_actor && from_words(next).plural)
+                    })? + 1,
+                ),
                 _ => (0, words.len()),
             };
-            let end = (start + 1..end).find(|&at| list("prepositions").has(&lower[at]) && lower[at] != "of").map_or(end, |_| if start == 0 { 0 } else { end });
+            let end = (start + 1..end)
+                .find(|&at| list("prepositions").has(&lower[at]) && lower[at] != "of")
+                .map_or(end, |_| if start == 0 { 0 } else { end });
             let names = words.get(start..end)?.join(" ").replace(" and ", ",").replace(" AND ", ",");
-            let phrases: Vec<Phrase> = names.split(',').map(from_words).filter(|phrase| !phrase.words.is_empty()).collect();
+            let phrases: Vec<Phrase> =
+                names.split(',').map(from_words).filter(|phrase| !phrase.words.is_empty()).collect();
             let owns_duties = start == 2 && list("duty-headings").has(&lower[0]);
-            let is_role = |phrase: &Phrase| phrase.reference == Reference::Name && (phrase.is_actor && !list("not-resources").has(phrase.head()) || owns_duties || self.is_short_for_role(phrase));
-            let phrases = if phrases.iter().all(is_role) { phrases } else { Some(from_words(&names.replace(',', " and "))).filter(|whole| whole.is_actor && is_role(whole) && !phrases[0].is_actor).into_iter().collect() };
+            let is_role = |phrase: &Phrase| {
+                phrase.reference == Reference::Name
+                    && (phrase.is_actor && !list("not-resources").has(phrase.head())
+                        || owns_duties
+                        || self.is_short_for_role(phrase))
+            };
+            // A document's title names a role only in the plural: "Tellers", not "Claims Authority".
+            if heading == 0 && start == 0 && !phrases.iter().all(|phrase| phrase.plural) {
+                return None;
+            }
+            let phrases = if phrases.iter().all(is_role) {
+                phrases
+            } else {
+                Some(from_words(&names.replace(',', " and ")))
+                    .filter(|whole| whole.is_actor && is_role(whole) && !phrases[0].is_actor)
+                    .into_iter()
+                    .collect()
+            };
             (!phrases.is_empty()).then_some(Candidate { phrases, unit: heading, rivals: Vec::new() })
         })
     }
@@ -275,31 +445,70 @@ impl<'a> Resolver<'a> {
         self.source.document.headings(unit).find_map(|heading| {
             let text = self.source.document.units[heading].text.split('(').next().unwrap_or_default();
             let words: Vec<&str> = text.split(' ').collect();
-            let about = words.iter().position(|word| ["to", "of", "for", "on"].contains(&word.to_lowercase().as_str())).filter(|&at| at == 1 && (list("not-resources").has(&from_words(words[0]).words) || lexicon::act_of(&words[0].to_lowercase()).is_some()));
+            let about = words
+                .iter()
+                .position(|word| ["to", "of", "for", "on"].contains(&word.to_lowercase().as_str()))
+                .filter(|&at| {
+                    at == 1
+                        && (list("not-resources").has(&from_words(words[0]).words)
+                            || lexicon::act_of(&words[0].to_lowercase()).is_some())
+                });
             let names = words[about.map_or(0, |at| at + 1)..].join(" ");
             let parts: Vec<Phrase> = names.replace(" and ", ",").split(',').map(from_words).collect();
             let phrases = if parts.iter().all(|part| part.plural) { parts } else { vec![from_words(&names)] };
-            let is_thing = |phrase: &Phrase| !phrase.words.is_empty() && !phrase.is_actor && phrase.words.split(' ').count() <= 5 && !list("bare-topics").has(&phrase.words) && !list("not-resources").has(phrase.head()) && !list("question-words").occurs_in(&lexicon::words(&phrase.words));
+            let is_thing = |phrase: &Phrase| {
+                !phrase.words.is_empty()
+                    && !phrase.is_actor
+                    && phrase.words.split(' ').count() <= 5
+                    && !list("bare-topics").has(&phrase.words)
+                    && !list("not-resources").has(phrase.head())
+                    && !list("question-words").occurs_in(&lexicon::words(&phrase.words))
+            };
             let is_title = self.source.document.units[heading].parent.is_none() && heading == 0;
-            (phrases.iter().all(is_thing) && !(is_title && !phrases[0].plural)).then_some(Candidate { phrases, unit: heading, rivals: Vec::new() })
+            (phrases.iter().all(is_thing) && !(is_title && !phrases[0].plural)).then_some(Candidate {
+                phrases,
+                unit: heading,
+                rivals: Vec::new(),
+            })
         })
     }
 
     /// "Do so" and "the same applies" repeat the last statements, with their qualifiers unless they have their own.
     fn repeat(&mut self, resolved: Resolved) {
-        let unit = self.earlier(resolved.unit).into_iter().find(|&unit| self.resolved_in(unit).any(|statement| !statement.unmarked));
+        let unit = self
+            .earlier(resolved.unit)
+            .into_iter()
+            .find(|&unit| self.resolved_in(unit).any(|statement| !statement.unmarked));
         let Some(unit) = unit else { return };
         let all: Vec<&Statement> = self.resolved_in(unit).filter(|statement| !statement.unmarked).collect();
         let last = all[all.len() - 1];
-        let repeated: Vec<Statement> = all.iter().filter(|statement| statement.force == last.force || resolved.statement.repeats_force).map(|statement| (*statement).clone()).collect();
+        let repeated: Vec<Statement> = all
+            .iter()
+            .filter(|statement| statement.force == last.force || resolved.statement.repeats_force)
+            .map(|statement| (*statement).clone())
+            .collect();
         for earlier in repeated {
             let mut copy = resolved.clone();
-            self.record(&mut copy, format!("it repeats “{} {}”", earlier.action.verb, wording(&earlier.resources)), unit, 85);
+            self.record(
+                &mut copy,
+                format!("it repeats “{} {}”", earlier.action.verb, wording(&earlier.resources)),
+                unit,
+                85,
+            );
             let own = &mut copy.statement;
-            let is_condition = |qualifier: &Qualifier| !matches!(qualifier, Qualifier::Overrides(_) | Qualifier::YieldsTo(..));
+            let is_condition =
+                |qualifier: &Qualifier| !matches!(qualifier, Qualifier::Overrides(_) | Qualifier::YieldsTo(..));
             let same_sort = |a: &Qualifier, b: &Qualifier| matches!((a, b), (Qualifier::When(a), Qualifier::When(b)) if a.atoms().iter().zip(b.atoms()).any(|(a, b)| std::mem::discriminant(*a) == std::mem::discriminant(b)));
             // A permit keeps every limit that it does not restate; a prohibition with limits of its own keeps none.
-            let keeps = |old: &&Qualifier| is_condition(old) && if own.force == Force::Deny { !own.qualifiers.iter().any(is_condition) && (earlier.force == Force::Deny || own.repeats_force) } else { !own.qualifiers.iter().any(|new| same_sort(old, new)) && !(earlier.force == Force::Deny && matches!(old, Qualifier::Unless(_))) };
+            let keeps = |old: &&Qualifier| {
+                is_condition(old)
+                    && if own.force == Force::Deny {
+                        !own.qualifiers.iter().any(is_condition) && (earlier.force == Force::Deny || own.repeats_force)
+                    } else {
+                        !own.qualifiers.iter().any(|new| same_sort(old, new))
+                            && !(earlier.force == Force::Deny && matches!(old, Qualifier::Unless(_)))
+                    }
+            };
             let kept: Vec<Qualifier> = earlier.qualifiers.iter().filter(keeps).cloned().collect();
             own.qualifiers.extend(kept);
             own.action.verb.clone_from(&earlier.action.verb);
@@ -309,11 +518,14 @@ impl<'a> Resolver<'a> {
                 (own.force, own.unmarked) = (earlier.force, false);
                 // "The same applies to invoices" swaps the resource.
                 if own.subjects.iter().all(|phrase| !phrase.is_actor && lexicon::is_word(phrase.head())) {
-                    own.resources = std::mem::replace(&mut own.subjects, earlier.subjects.iter().map(|phrase| Phrase { span: None, ..phrase.clone() }).collect());
+                    own.resources = std::mem::replace(
+                        &mut own.subjects,
+                        earlier.subjects.iter().map(|phrase| Phrase { span: None, ..phrase.clone() }).collect(),
+                    );
                     own.only_subjects = earlier.only_subjects;
                 }
             }
-            self.done.push(copy);
+            self.finish(copy);
         }
     }
 }

@@ -32,7 +32,10 @@ fn triple(quad: &Quad) -> [SimpleTerm<'_>; 3] {
         NamedOrBlankNode::BlankNode(node) => node.as_str(),
     };
     let object = match &quad.object {
-        Term::Literal(literal) => SimpleTerm::LiteralDatatype(literal.value().into(), IriRef::new_unchecked(literal.datatype().as_str().into())),
+        Term::Literal(literal) => SimpleTerm::LiteralDatatype(
+            literal.value().into(),
+            IriRef::new_unchecked(literal.datatype().as_str().into()),
+        ),
         Term::NamedNode(node) => iri(node.as_str()),
         Term::BlankNode(node) => iri(node.as_str()),
     };
@@ -56,10 +59,20 @@ impl Store {
     }
 
     fn turtle(&self) -> Result<String> {
-        let prefixes: Vec<_> = PREFIXES.iter().map(|(prefix, namespace)| (Prefix::new_unchecked(Box::<str>::from(*prefix)), sophia_api::prelude::Iri::new_unchecked(Box::<str>::from(*namespace)))).collect();
-        let mut writer = TurtleSerializer::new_stringifier_with_config(TurtleConfig::new().with_own_prefix_map(prefixes));
+        let prefixes: Vec<_> = PREFIXES
+            .iter()
+            .map(|(prefix, namespace)| {
+                (
+                    Prefix::new_unchecked(Box::<str>::from(*prefix)),
+                    sophia_api::prelude::Iri::new_unchecked(Box::<str>::from(*namespace)),
+                )
+            })
+            .collect();
+        let mut writer =
+            TurtleSerializer::new_stringifier_with_config(TurtleConfig::new().with_own_prefix_map(prefixes));
         let mut seen = std::collections::HashSet::new();
-        let mut triples: Vec<&Quad> = self.quads.iter().filter(|quad| seen.insert((&quad.subject, &quad.predicate, &quad.object))).collect();
+        let mut triples: Vec<&Quad> =
+            self.quads.iter().filter(|quad| seen.insert((&quad.subject, &quad.predicate, &quad.object))).collect();
         // Each subject's statements stand together, in the order in which the subjects first appear.
         let mut order = std::collections::HashMap::new();
         for quad in &triples {
@@ -72,9 +85,12 @@ impl Store {
 
     /// The SHA-256 of the dataset's canonical form, by RDFC-1.0.
     pub fn canonical_hash(&self) -> Result<String> {
-        let graph = |quad: &'_ Quad| if let GraphName::NamedNode(name) = &quad.graph_name { Some(name.as_str().to_owned()) } else { None };
+        let graph = |quad: &'_ Quad| {
+            if let GraphName::NamedNode(name) = &quad.graph_name { Some(name.as_str().to_owned()) } else { None }
+        };
         let names: Vec<Option<String>> = self.quads.iter().map(graph).collect();
-        let dataset: std::collections::HashSet<_> = self.quads.iter().zip(&names).map(|(quad, name)| (triple(quad), name.as_deref().map(iri))).collect();
+        let dataset: std::collections::HashSet<_> =
+            self.quads.iter().zip(&names).map(|(quad, name)| (triple(quad), name.as_deref().map(iri))).collect();
         let mut canonical = Vec::new();
         sophia_c14n::rdfc10::normalize(&dataset, &mut canonical).map_err(failed)?;
         Ok(crate::files::sha256(canonical))

@@ -37,7 +37,10 @@ impl Store {
     /// Reads N-Quads or Turtle, as `name` ends.
     pub fn parse(name: &str, bytes: &[u8]) -> Result<Self> {
         let format = if name.ends_with(".nq") { RdfFormat::NQuads } else { RdfFormat::Turtle };
-        let quads = RdfParser::from_format(format).for_slice(bytes).collect::<Result<_, _>>().map_err(|error| Error::input(name, error))?;
+        let quads = RdfParser::from_format(format)
+            .for_slice(bytes)
+            .collect::<Result<_, _>>()
+            .map_err(|error| Error::input(name, error))?;
         Ok(Self { quads, indexed: OnceLock::new() })
     }
 
@@ -73,8 +76,22 @@ mod tests {
     }
 
     #[test]
+    fn an_operator_or_status_that_we_do_not_write_is_refused() {
+        let text = Store::from_policy(&generate::policy(1, 60)).serialise(Notation::NQuads).unwrap();
+        for (ours, other) in [("/lteq>", "/lt>"), ("/isA>", "/neq>"), ("\"enforced\"", "\"maybe\"")] {
+            assert!(
+                Store::parse("p.nq", text.replace(ours, other).as_bytes()).unwrap().to_policy().is_err(),
+                "{other}"
+            );
+        }
+    }
+
+    #[test]
     fn a_newer_format_is_refused() {
-        let text = Store::from_policy(&generate::policy(1, 2)).serialise(Notation::NQuads).unwrap().replace("<urn:ordain:format> \"1\"", "<urn:ordain:format> \"2\"");
+        let text = Store::from_policy(&generate::policy(1, 2))
+            .serialise(Notation::NQuads)
+            .unwrap()
+            .replace("<urn:ordain:format> \"1\"", "<urn:ordain:format> \"2\"");
         assert!(Store::parse("p.nq", text.as_bytes()).unwrap().to_policy().unwrap_err().contains("upgrade ordain"));
     }
 }

@@ -19,12 +19,14 @@ pub const PREFIXES: [(&str, &str); 9] = [
 ];
 
 /// What is escaped when a name becomes part of an IRI.
-pub const ID_ESCAPES: &percent_encoding::AsciiSet = &percent_encoding::NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
+pub const ID_ESCAPES: &percent_encoding::AsciiSet =
+    &percent_encoding::NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
 
 /// The IRI that a name such as `odrl:target` stands for.
 pub fn expand(name: &str) -> String {
     let (prefix, local) = name.split_once(':').unwrap_or(("ord", name));
-    let namespace = PREFIXES.iter().find(|(known, _)| *known == prefix).map_or("urn:ordain:", |(_, namespace)| namespace);
+    let namespace =
+        PREFIXES.iter().find(|(known, _)| *known == prefix).map_or("urn:ordain:", |(_, namespace)| namespace);
     [namespace, local].concat()
 }
 

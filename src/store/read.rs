@@ -5,7 +5,10 @@ use std::collections::{BTreeSet, HashMap};
 use oxigraph::model::{NamedOrBlankNode, Quad, Term};
 
 use super::names::{SCOPES, expand, from_word, local_id, word};
-use crate::policy::{Comparison, Concept, Condition, DocumentRecord, Effect, Fact, Hierarchy, Inference, Limit, Link, Mention, Origin, Policy, Remark, Rule, Scope, Sentence, Separation, Span, Vocabulary};
+use crate::policy::{
+    Comparison, Concept, Condition, DocumentRecord, Effect, Fact, Hierarchy, Inference, Limit, Link, Mention, Origin,
+    Policy, Remark, Rule, Scope, Sentence, Separation, Span, Status, Vocabulary,
+};
 
 /// Deeper conditions are a cycle.
 const DEEPEST: usize = 64;
@@ -57,7 +60,13 @@ impl<'a> Graph<'a> {
 impl<'a> Node<'a> {
     fn values(self, predicate: &str) -> impl Iterator<Item = &'a str> + use<'a> {
         let predicate = expand(predicate);
-        self.graph.about.get(self.iri).into_iter().flatten().filter(move |(own, _)| *own == predicate).map(|(_, object)| lexical(object))
+        self.graph
+            .about
+            .get(self.iri)
+            .into_iter()
+            .flatten()
+            .filter(move |(own, _)| *own == predicate)
+            .map(|(_, object)| lexical(object))
     }
 
     fn value(self, predicate: &str) -> Option<&'a str> {
@@ -90,12 +99,18 @@ impl<'a> Node<'a> {
     }
 
     fn span(self, predicate: &str) -> Option<Span> {
-        self.nodes(predicate).find_map(|selector| Some(Span::new(selector.parsed("oa:start")?, selector.parsed("oa:end")?)))
+        self.nodes(predicate)
+            .find_map(|selector| Some(Span::new(selector.parsed("oa:start")?, selector.parsed("oa:end")?)))
     }
 }
 
 fn each<'a, T>(nodes: Vec<Node<'a>>, read: impl Fn(Node<'a>) -> Option<T>) -> Result<Vec<T>, String> {
-    nodes.into_iter().map(|node| read(node).ok_or_else(|| format!("<{}> lacks a property that ontologies/shapes.ttl requires", node.iri))).collect()
+    nodes
+        .into_iter()
+        .map(|node| {
+            read(node).ok_or_else(|| format!("<{}> lacks a property that ontologies/shapes.ttl requires", node.iri))
+        })
+        .collect()
 }
 
 pub fn policy(quads: &[Quad]) -> Result<Policy, String> {
@@ -103,7 +118,9 @@ pub fn policy(quads: &[Quad]) -> Result<Policy, String> {
     let build = Node { graph: &graph, iri: "urn:ordain:build" };
     match build.parsed::<i64>("format") {
         None => return Err("it is not a graph that ordain wrote".into()),
-        Some(format) if format > super::FORMAT => return Err(format!("its format {format} is newer than this ordain reads; upgrade ordain")),
+        Some(format) if format > super::FORMAT => {
+            return Err(format!("its format {format} is newer than this ordain reads; upgrade ordain"));
+        }
         Some(_) => {}
     }
     let links = each(graph.all(&["Link"]), link)?;
@@ -116,9 +133,19 @@ pub fn policy(quads: &[Quad]) -> Result<Policy, String> {
             let own = |sort: &str| sort == word(&kind);
             let concepts = graph.all(&["skos:Concept"]).into_iter().filter_map(|node| {
                 let (_, term) = local_id(node.iri).filter(|(sort, _)| own(sort))?;
-                Some((term, Concept { aliases: node.values("skos:altLabel").map(str::to_owned).collect(), stand_in: node.is("StandIn") }))
+                Some((
+                    term,
+                    Concept {
+                        aliases: node.values("skos:altLabel").map(str::to_owned).collect(),
+                        stand_in: node.is("StandIn"),
+                    },
+                ))
             });
-            Hierarchy::new(kind, concepts.collect(), links.iter().filter(|(sort, _)| own(sort)).map(|(_, link)| link.clone()).collect())
+            Hierarchy::new(
+                kind,
+                concepts.collect(),
+                links.iter().filter(|(sort, _)| own(sort)).map(|(_, link)| link.clone()).collect(),
+            )
         }),
         tools: build.nodes("prov:wasAssociatedWith").filter_map(|tool| tool.id().zip(tool.text("version"))).collect(),
     })
@@ -129,21 +156,40 @@ pub fn concepts(quads: &[Quad]) -> Vec<(String, Vec<String>, Vec<String>)> {
     let mut subjects: Vec<Node> = graph.about.keys().map(|iri| Node { graph: &graph, iri }).collect();
     subjects.sort_by_key(|node| node.iri);
     let concept = |node: Node| {
-        let from_above = subjects.iter().filter(|other| other.values("skos:narrower").any(|narrower| narrower == node.iri)).copied();
+        let from_above =
+            subjects.iter().filter(|other| other.values("skos:narrower").any(|narrower| narrower == node.iri)).copied();
         let broader = node.nodes("skos:broader").chain(from_above).filter_map(|broader| broader.text("skos:prefLabel"));
-        Some((node.text("skos:prefLabel")?, node.values("skos:altLabel").map(str::to_owned).collect(), broader.collect()))
+        Some((
+            node.text("skos:prefLabel")?,
+            node.values("skos:altLabel").map(str::to_owned).collect(),
+            broader.collect(),
+        ))
     };
     subjects.iter().copied().filter_map(concept).collect()
 }
 
 fn link(node: Node<'_>) -> Option<(&str, Link)> {
     let (sort, narrower) = local_id(node.value("narrower")?)?;
-    Some((sort, Link { narrower, broader: node.ids("broader").next()?, passage: from_word(node.value("passage")?)?, sentence: node.ids("prov:wasDerivedFrom").next() }))
+    Some((
+        sort,
+        Link {
+            narrower,
+            broader: node.ids("broader").next()?,
+            passage: from_word(node.value("passage")?)?,
+            sentence: node.ids("prov:wasDerivedFrom").next(),
+        },
+    ))
 }
 
 fn document(node: Node) -> Option<DocumentRecord> {
     let warnings = node.values("warning").map(str::to_owned).collect();
-    Some(DocumentRecord { path: node.text("path")?, name: node.id()?, sha256: node.text("sha256")?, warnings, read: node.parsed("wasRead")? })
+    Some(DocumentRecord {
+        path: node.text("path")?,
+        name: node.id()?,
+        sha256: node.text("sha256")?,
+        warnings,
+        read: node.parsed("wasRead")?,
+    })
 }
 
 fn sentence(node: Node) -> Option<Sentence> {
@@ -163,7 +209,9 @@ fn sentence(node: Node) -> Option<Sentence> {
         statement_type: node.value("statementType").and_then(from_word),
         access: node.parsed("concernsAccess")?,
         outcome: from_word(node.value("outcome")?)?,
-        remarks: defined.chain(node.values("citesMissingSection").map(|section| Remark::CitesMissing(section.into()))).collect(),
+        remarks: defined
+            .chain(node.values("citesMissingSection").map(|section| Remark::CitesMissing(section.into())))
+            .collect(),
     })
 }
 
@@ -172,54 +220,112 @@ fn scope(node: Node, slot: usize) -> Option<Scope> {
     let named = node.value(of_term)?;
     // A term that cannot be read must not become "everything".
     let term = if named == super::names::everything(kind).as_str() { None } else { Some(local_id(named)?.1) };
-    Some(Scope { term, words: node.text(of_words), span: node.span(of_span), except: node.nodes(of_except).map(Node::id).collect::<Option<_>>()? })
+    Some(Scope {
+        term,
+        words: node.text(of_words),
+        span: node.span(of_span),
+        except: node.nodes(of_except).map(Node::id).collect::<Option<_>>()?,
+    })
 }
 
 fn rule(node: Node) -> Option<Rule> {
-    let effect = if node.is("odrl:Prohibition") { Effect::Deny } else if node.is("odrl:Duty") { Effect::Oblige } else { Effect::Permit };
-    let inference = |step: Node| Some(Inference { note: step.text("rdfs:comment")?, evidence: step.ids("prov:used").next(), confidence: step.parsed("confidence")? });
-    let limit = |kind: &str| Some(Limit { kind: from_word(kind)?, minutes: node.parsed("limitMinutes")?, words: node.text("limitWords")? });
+    let effect = if node.is("odrl:Prohibition") {
+        Effect::Deny
+    } else if node.is("odrl:Duty") {
+        Effect::Oblige
+    } else {
+        Effect::Permit
+    };
+    let inference = |step: Node| {
+        Some(Inference {
+            note: step.text("rdfs:comment")?,
+            evidence: step.ids("prov:used").next(),
+            confidence: step.parsed("confidence")?,
+        })
+    };
+    let limit = |kind: &str| {
+        Some(Limit { kind: from_word(kind)?, minutes: node.parsed("limitMinutes")?, words: node.text("limitWords")? })
+    };
     let mut held_because: BTreeSet<String> = node.values("heldBecause").map(str::to_owned).collect();
-    held_because.extend((node.value("status")? != "enforced" && held_because.is_empty()).then(|| "its status is held".into()));
+    held_because.extend(
+        (from_word::<Status>(node.value("status")?)? == Status::Held && held_because.is_empty())
+            .then(|| "its status is held".into()),
+    );
     Some(Rule {
         id: node.id()?,
         origin: node.value("origin").map_or(Some(Origin::Stated), from_word)?,
-        condition: Condition::all(node.nodes("odrl:constraint").map(|constraint| condition(constraint, 0)).collect::<Option<Vec<_>>>()?),
+        condition: Condition::all(
+            node.nodes("odrl:constraint").map(|constraint| condition(constraint, 0)).collect::<Option<Vec<_>>>()?,
+        ),
         limit: node.value("limitKind").map_or(Some(None), |kind| limit(kind).map(Some))?,
         duties: node.ids("odrl:duty").collect(),
         overrides: node.ids("overrides").collect(),
         held_because,
         patterns: node.text("pattern").unwrap_or_default(),
         inferences: node.nodes("inference").map(inference).collect::<Option<_>>()?,
-        ..Rule::new(effect, &node.ids("prov:wasDerivedFrom").next()?, [scope(node, 0)?, scope(node, 1)?, scope(node, 2)?])
+        ..Rule::new(
+            effect,
+            &node.ids("prov:wasDerivedFrom").next()?,
+            [scope(node, 0)?, scope(node, 1)?, scope(node, 2)?],
+        )
     })
 }
 
 fn separation(node: Node) -> Option<Separation> {
-    let action = |name: &str| Some(Mention { term: node.ids(name).next()?, words: node.text(&format!("{name}Words"))? });
+    let action =
+        |name: &str| Some(Mention { term: node.ids(name).next()?, words: node.text(&format!("{name}Words"))? });
     let actions = [action("firstAction")?, action("secondAction")?];
-    Some(Separation { id: node.id()?, sentence: node.ids("prov:wasDerivedFrom").next()?, subject: scope(node, 0)?, actions, resource: scope(node, 2)? })
+    Some(Separation {
+        id: node.id()?,
+        sentence: node.ids("prov:wasDerivedFrom").next()?,
+        subject: scope(node, 0)?,
+        actions,
+        resource: scope(node, 2)?,
+    })
 }
 
 fn condition(node: Node, depth: usize) -> Option<Condition> {
-    let parts = |predicate: &str| node.nodes(predicate).map(|part| condition(part, depth + 1)).collect::<Option<Vec<_>>>().filter(|parts| !parts.is_empty());
+    let parts = |predicate: &str| {
+        node.nodes(predicate)
+            .map(|part| condition(part, depth + 1))
+            .collect::<Option<Vec<_>>>()
+            .filter(|parts| !parts.is_empty())
+    };
     if node.is("odrl:LogicalConstraint") {
         let negated = || parts("not")?.pop().map(Condition::negated);
-        return (depth < DEEPEST).then(|| parts("odrl:and").map(Condition::all).or_else(|| parts("odrl:or").map(Condition::any)).or_else(negated))?;
+        return (depth < DEEPEST).then(|| {
+            parts("odrl:and").map(Condition::all).or_else(|| parts("odrl:or").map(Condition::any)).or_else(negated)
+        })?;
     }
     let (left, right) = (node.nodes("odrl:leftOperand").next()?, node.value("odrl:rightOperand")?);
-    let comparison = if node.value("odrl:operator")? == expand("odrl:lteq") { Comparison::AtMost } else { Comparison::AtLeast };
-    let minutes = |clock: &str| Some(clock.get(..2)?.parse::<u16>().ok()? * 60 + clock.get(3..5)?.parse::<u16>().ok()?).filter(|minutes| *minutes < 1440);
+    // An operator that we do not write must not be taken for one that we do.
+    let operator = node.value("odrl:operator")?.strip_prefix(&expand("odrl:"))?;
+    let comparison = || {
+        [("lteq", Comparison::AtMost), ("gteq", Comparison::AtLeast)]
+            .into_iter()
+            .find(|(name, _)| *name == operator)
+            .map(|(_, comparison)| comparison)
+    };
+    let minutes = |clock: &str| {
+        Some(clock.get(..2)?.parse::<u16>().ok()? * 60 + clock.get(3..5)?.parse::<u16>().ok()?)
+            .filter(|minutes| *minutes < 1440)
+    };
     Some(match left.iri.rsplit(['/', ':']).next()? {
         _ if left.value("factType").is_some() => {
             let fact = Fact::new(&left.id()?, from_word(left.value("factType")?)?, left.value("rdfs:label")?);
-            if right == "true" { Condition::Fact(fact) } else { Condition::Quantity(fact, comparison, (right.parse::<f64>().ok()? * 100.0).round() as i64) }
+            if right == "true" && operator == "eq" {
+                Condition::Fact(fact)
+            } else {
+                Condition::Quantity(fact, comparison()?, (right.parse::<f64>().ok()? * 100.0).round() as i64)
+            }
         }
-        "timeOfDay" => Condition::between(minutes(right)?, minutes(node.value("until")?)?),
-        "weekday" => Condition::Weekdays(node.values("odrl:rightOperand").map(|day| day.parse().ok()).collect::<Option<_>>()?),
-        "dateTime" => Condition::Date(comparison, right.parse().ok()?),
-        "purpose" => Condition::Purpose(local_id(right)?.1),
-        "recipient" => Condition::Recipient(local_id(right)?.1),
+        "timeOfDay" if operator == "gteq" => Condition::between(minutes(right)?, minutes(node.value("until")?)?),
+        "weekday" if operator == "isAnyOf" => {
+            Condition::Weekdays(node.values("odrl:rightOperand").map(|day| day.parse().ok()).collect::<Option<_>>()?)
+        }
+        "dateTime" => Condition::Date(comparison()?, right.parse().ok()?),
+        "purpose" if operator == "isA" => Condition::Purpose(local_id(right)?.1),
+        "recipient" if operator == "isA" => Condition::Recipient(local_id(right)?.1),
         _ => return None,
     })
 }

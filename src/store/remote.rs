@@ -24,33 +24,48 @@ pub struct Endpoint {
 impl Endpoint {
     /// Servers differ in whether the default graph is the union of all, so queries name the store's graphs.
     pub fn new(query_url: &str, update_url: Option<&str>, store: &Store) -> Self {
-        let update_url = update_url.map_or_else(|| query_url.strip_suffix("/query").map_or(query_url.into(), |base| format!("{base}/update")), str::to_owned);
+        let update_url = update_url.map_or_else(
+            || query_url.strip_suffix("/query").map_or(query_url.into(), |base| format!("{base}/update")),
+            str::to_owned,
+        );
         Self { query_url: query_url.into(), update_url, graphs: store.graphs().into_keys().collect() }
     }
 
     fn post(&self, url: &str, fields: Vec<(&str, &str)>, accept: &str, time_limit: Duration) -> Result<Vec<u8>> {
-        let failed = |cause: &dyn std::fmt::Display| Error::query(format!("{}: {cause}", url.rsplit('@').next().unwrap_or(url)));
-        let request = http::agent(time_limit).post(url).config().http_status_as_error(false).build().header("Accept", accept);
+        let failed =
+            |cause: &dyn std::fmt::Display| Error::query(format!("{}: {cause}", url.rsplit('@').next().unwrap_or(url)));
+        let request =
+            http::agent(time_limit).post(url).config().http_status_as_error(false).build().header("Accept", accept);
         let mut response = request.send_form(fields).map_err(|error| failed(&error))?;
         // Virtuoso answers a query that it cut short with 200 and one of these.
-        let cut_short = ["x-sparql-maxrows", "x-sql-state"].into_iter().find(|header| response.headers().contains_key(*header));
+        let cut_short =
+            ["x-sparql-maxrows", "x-sql-state"].into_iter().find(|header| response.headers().contains_key(*header));
         let body = response.body_mut().with_config().limit(u64::MAX).read_to_vec().map_err(|error| failed(&error))?;
         if !response.status().is_success() {
-            return Err(failed(&format!("{}: {}", response.status(), String::from_utf8_lossy(&body[..body.len().min(300)]))));
+            return Err(failed(&format!(
+                "{}: {}",
+                response.status(),
+                String::from_utf8_lossy(&body[..body.len().min(300)])
+            )));
         }
         match cut_short.or((response.status() == 206).then_some("206")) {
-            Some(sign) => Err(failed(&format!("the server cut the answer short ({sign}); raise its row cap or time limit"))),
+            Some(sign) => {
+                Err(failed(&format!("the server cut the answer short ({sign}); raise its row cap or time limit")))
+            }
             None => Ok(body),
         }
     }
 
     /// Replaces each of the store's graphs. A graph is loaded aside and then moved, so a failure leaves the old one.
     pub fn push(&self, store: &Store) -> Result<usize> {
-        let update = |text: String| self.post(&self.update_url, vec![("update", &text)], "*/*", UPDATE_TIME_LIMIT).map(drop);
+        let update =
+            |text: String| self.post(&self.update_url, vec![("update", &text)], "*/*", UPDATE_TIME_LIMIT).map(drop);
         let graphs = store.graphs();
         for (graph, triples) in &graphs {
             update(format!("DROP SILENT GRAPH {STAGING}"))?;
-            triples.chunks(TRIPLES_AN_UPDATE).try_for_each(|some| update(format!("INSERT DATA {{ GRAPH {STAGING} {{\n{}\n}} }}", some.join("\n"))))?;
+            triples.chunks(TRIPLES_AN_UPDATE).try_for_each(|some| {
+                update(format!("INSERT DATA {{ GRAPH {STAGING} {{\n{}\n}} }}", some.join("\n")))
+            })?;
             update(format!("MOVE {STAGING} TO {graph}"))?;
         }
         Ok(graphs.len())
@@ -67,7 +82,11 @@ impl Endpoint {
 
     fn ask(&self, query: &str, accept: &str, time_limit: Duration) -> Result<Vec<u8>> {
         let declared = |prefix: &str| query.to_lowercase().contains(&format!("prefix {prefix}:"));
-        let prefixes: String = PREFIXES.iter().filter(|(prefix, _)| !declared(prefix)).map(|(prefix, namespace)| format!("PREFIX {prefix}: <{namespace}> ")).collect();
+        let prefixes: String = PREFIXES
+            .iter()
+            .filter(|(prefix, _)| !declared(prefix))
+            .map(|(prefix, namespace)| format!("PREFIX {prefix}: <{namespace}> "))
+            .collect();
         let (text, names) = (prefixes + query, self.graphs.iter().map(|graph| graph.trim_matches(['<', '>'])));
         let dataset = names.flat_map(|name| [("default-graph-uri", name), ("named-graph-uri", name)]);
         self.post(&self.query_url, [("query", text.as_str())].into_iter().chain(dataset).collect(), accept, time_limit)
@@ -80,7 +99,9 @@ impl Endpoint {
             SliceQueryResultsParserOutput::Boolean(answer) => Answers::Boolean(answer),
             SliceQueryResultsParserOutput::Solutions(solutions) => {
                 let columns = solutions.variables().iter().map(|variable| variable.as_str().to_owned()).collect();
-                let rows = solutions.map(|solution| Ok(solution.map_err(broken)?.values().iter().map(|value| value.as_ref().map(cell)).collect()));
+                let rows = solutions.map(|solution| {
+                    Ok(solution.map_err(broken)?.values().iter().map(|value| value.as_ref().map(cell)).collect())
+                });
                 Answers::Table(Table { columns, rows: rows.collect::<Result<_>>()? })
             }
         })
@@ -89,20 +110,37 @@ impl Endpoint {
 
 impl Sparql for Endpoint {
     fn query(&self, query: &str, time_limit: Duration) -> Result<Answers> {
-        static FORM: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| regex::Regex::new(r"(?is)^(?<prologue>(?:\s+|#[^\n]*\n|(?:prefix|base)\b[^<]*<[^>]*>)*)(?<body>(?<form>\w+).*)$").expect("the pattern is valid"));
+        static FORM: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| {
+            regex::Regex::new(
+                r"(?is)^(?<prologue>(?:\s+|#[^\n]*\n|(?:prefix|base)\b[^<]*<[^>]*>)*)(?<body>(?<form>\w+).*)$",
+            )
+            .expect("the pattern is valid")
+        });
         evaluator().parse_query(query).map(drop).map_err(syntax_error)?;
         let parts = FORM.captures(query).ok_or_else(|| syntax_error("it is empty"))?;
         if ["construct", "describe"].contains(&parts["form"].to_lowercase().as_str()) {
-            return Ok(Answers::Graph(String::from_utf8_lossy(&self.ask(query, "application/n-triples", time_limit)?).into()));
+            return Ok(Answers::Graph(
+                String::from_utf8_lossy(&self.ask(query, "application/n-triples", time_limit)?).into(),
+            ));
         }
         let answers = self.results(query, time_limit)?;
         // A server may cap its rows and say nothing, but it still counts them all.
         if let Answers::Table(table) = &answers
             && !table.rows.is_empty()
-            && let Answers::Table(counted) = self.results(&format!("{} SELECT (COUNT(*) AS ?ordain_rows) {{ {{ {}\n}} }}", &parts["prologue"], &parts["body"]), time_limit)?
-            && let Some(Some(count)) = counted.rows.first().and_then(|row| row.first()).filter(|count| **count != Some(table.rows.len().to_string()))
+            && let Answers::Table(counted) = self.results(
+                &format!("{} SELECT (COUNT(*) AS ?ordain_rows) {{ {{ {}\n}} }}", &parts["prologue"], &parts["body"]),
+                time_limit,
+            )?
+            && let Some(Some(count)) = counted
+                .rows
+                .first()
+                .and_then(|row| row.first())
+                .filter(|count| **count != Some(table.rows.len().to_string()))
         {
-            return Err(Error::query(format!("the server gave {} of {count} rows; raise its row cap", table.rows.len())));
+            return Err(Error::query(format!(
+                "the server gave {} of {count} rows; raise its row cap",
+                table.rows.len()
+            )));
         }
         Ok(answers)
     }

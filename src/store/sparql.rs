@@ -37,7 +37,9 @@ pub trait Sparql: Sync {
 }
 
 pub(super) fn evaluator() -> SparqlEvaluator {
-    PREFIXES.iter().fold(SparqlEvaluator::new(), |evaluator, (prefix, namespace)| evaluator.with_prefix(*prefix, *namespace).expect("the namespaces are IRIs"))
+    PREFIXES.iter().fold(SparqlEvaluator::new(), |evaluator, (prefix, namespace)| {
+        evaluator.with_prefix(*prefix, *namespace).expect("the namespaces are IRIs")
+    })
 }
 
 pub(super) fn cell(term: &Term) -> String {
@@ -51,7 +53,10 @@ pub(super) fn cell(term: &Term) -> String {
 pub(super) fn syntax_error(error: impl std::fmt::Display) -> Error {
     // The parser lists every token that it would have taken, which helps nobody.
     let message = error.to_string();
-    Error::query(format!("the query is not valid SPARQL: {}", message.split(": expected one of").next().unwrap_or_default()))
+    Error::query(format!(
+        "the query is not valid SPARQL: {}",
+        message.split(": expected one of").next().unwrap_or_default()
+    ))
 }
 
 impl Store {
@@ -71,11 +76,16 @@ impl Sparql for Store {
         let (store, stop) = (self.indexed()?.clone(), CancellationToken::new());
         let (query, token, (answered, answer)) = (query.to_owned(), stop.clone(), mpsc::channel());
         // The evaluator looks at its token only when it reads the store, so the caller does not wait on it.
-        let worker = std::thread::Builder::new().stack_size(64 << 20).spawn(move || answered.send(evaluate(&store, &query, token)).is_ok());
+        let worker = std::thread::Builder::new()
+            .stack_size(64 << 20)
+            .spawn(move || answered.send(evaluate(&store, &query, token)).is_ok());
         worker.map_err(Error::query)?;
         answer.recv_timeout(time_limit).unwrap_or_else(|_| {
             stop.cancel();
-            Err(Error::query(format!("the query ran for more than {} s; narrow it or raise --timeout", time_limit.as_secs_f32())))
+            Err(Error::query(format!(
+                "the query ran for more than {} s; narrow it or raise --timeout",
+                time_limit.as_secs_f32()
+            )))
         })
     }
 }
@@ -86,15 +96,21 @@ fn evaluate(store: &oxigraph::store::Store, query: &str, stop: CancellationToken
         prepared.dataset_mut().set_default_graph_as_union();
     }
     let failed = |error: QueryEvaluationError| match error {
-        QueryEvaluationError::UnsupportedService(_) => Error::query("SERVICE is not allowed: a query never reaches the network"),
+        QueryEvaluationError::UnsupportedService(_) => {
+            Error::query("SERVICE is not allowed: a query never reaches the network")
+        }
         other => Error::query(other),
     };
     Ok(match prepared.on_store(store).execute().map_err(failed)? {
         QueryResults::Boolean(answer) => Answers::Boolean(answer),
-        QueryResults::Graph(triples) => Answers::Graph(triples.map(|triple| Ok(format!("{} .\n", triple.map_err(failed)?))).collect::<Result<_>>()?),
+        QueryResults::Graph(triples) => {
+            Answers::Graph(triples.map(|triple| Ok(format!("{} .\n", triple.map_err(failed)?))).collect::<Result<_>>()?)
+        }
         QueryResults::Solutions(solutions) => {
             let columns = solutions.variables().iter().map(|variable| variable.as_str().to_owned()).collect();
-            let rows = solutions.map(|solution| Ok(solution.map_err(failed)?.values().iter().map(|value| value.as_ref().map(cell)).collect()));
+            let rows = solutions.map(|solution| {
+                Ok(solution.map_err(failed)?.values().iter().map(|value| value.as_ref().map(cell)).collect())
+            });
             Answers::Table(Table { columns, rows: rows.collect::<Result<_>>()? })
         }
     })

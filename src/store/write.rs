@@ -5,7 +5,10 @@ use std::collections::{HashMap, HashSet};
 use oxigraph::model::{Literal, NamedNode, Quad, Term};
 
 use super::names::{SCOPES, everything, individual, node, term, word};
-use crate::policy::{Case, Comparison, Condition, Dimension, Effect, Fact, Kind, Lean, Passage, Policy, Remark, Rule, Scope, Sentence, Span, content_id};
+use crate::policy::{
+    Case, Comparison, Condition, Dimension, Effect, Fact, Kind, Lean, Passage, Policy, Remark, Rule, Scope, Sentence,
+    Span, content_id,
+};
 
 struct Writer<'a> {
     policy: &'a Policy,
@@ -33,8 +36,16 @@ pub fn quads(policy: &Policy) -> Vec<Quad> {
     writer.graph = node("vocabulary");
     Kind::ALL.into_iter().for_each(|kind| writer.hierarchy(kind));
 
-    let documents: HashMap<&str, NamedNode> = policy.documents.iter().map(|document| (document.path.as_str(), individual("document", &document.name))).collect();
-    let graphs: HashMap<&str, &NamedNode> = policy.sentences.iter().filter_map(|sentence| Some((sentence.id.as_str(), documents.get(sentence.doc.as_str())?))).collect();
+    let documents: HashMap<&str, NamedNode> = policy
+        .documents
+        .iter()
+        .map(|document| (document.path.as_str(), individual("document", &document.name)))
+        .collect();
+    let graphs: HashMap<&str, &NamedNode> = policy
+        .sentences
+        .iter()
+        .filter_map(|sentence| Some((sentence.id.as_str(), documents.get(sentence.doc.as_str())?)))
+        .collect();
     let graph_of = |sentence: &str| graphs.get(sentence).map_or_else(|| node("build"), |&graph| graph.clone());
     for (position, sentence) in policy.sentences.iter().enumerate() {
         writer.graph = graph_of(&sentence.id);
@@ -52,7 +63,9 @@ pub fn quads(policy: &Policy) -> Vec<Quad> {
         writer.add(&own, "prov:wasDerivedFrom", individual("sentence", &separation.sentence));
         writer.scope(&own, 0, &separation.subject);
         writer.scope(&own, 2, &separation.resource);
-        for (action, [of_term, of_words]) in separation.actions.iter().zip([["firstAction", "firstActionWords"], ["secondAction", "secondActionWords"]]) {
+        for (action, [of_term, of_words]) in
+            separation.actions.iter().zip([["firstAction", "firstActionWords"], ["secondAction", "secondActionWords"]])
+        {
             writer.add(&own, of_term, term(Kind::Action, &action.term));
             writer.add(&own, of_words, text(&action.words));
         }
@@ -108,11 +121,18 @@ impl Writer<'_> {
         for (name, concept) in &hierarchy.concepts {
             let own = term(kind, name);
             self.typed(&own, "skos:Concept");
-            self.typed(&own, if concept.stand_in { "StandIn" } else { ["Role", "Action", "Resource", "Purpose"][kind as usize] });
+            self.typed(
+                &own,
+                if concept.stand_in { "StandIn" } else { ["Role", "Action", "Resource", "Purpose"][kind as usize] },
+            );
             self.add(&own, "skos:prefLabel", text(name));
             self.add_all(&own, "skos:altLabel", concept.aliases.iter().map(|alias| text(alias)));
             // The closure is stored, since property paths are ten times slower.
-            for (ancestor, permits) in hierarchy.above(name).map(|(ancestor, permits)| (term(kind, ancestor), permits)).chain([(all.clone(), true)]) {
+            for (ancestor, permits) in hierarchy
+                .above(name)
+                .map(|(ancestor, permits)| (term(kind, ancestor), permits))
+                .chain([(all.clone(), true)])
+            {
                 self.add_all(&own, "inheritsPermitsFrom", permits.then(|| ancestor.clone()));
                 self.add(&own, "inheritsProhibitionsFrom", ancestor);
             }
@@ -120,13 +140,25 @@ impl Writer<'_> {
         self.add(&all, "inheritsPermitsFrom", all.clone());
         self.add(&all, "inheritsProhibitionsFrom", all.clone());
         for link in &hierarchy.links {
-            let (own, narrower, broader) = (individual("link", &content_id("l", &(kind, link))), term(kind, &link.narrower), term(kind, &link.broader));
-            self.add(&narrower, if link.passage == Passage::Modifier { "modifies" } else { "skos:broader" }, broader.clone());
+            let (own, narrower, broader) = (
+                individual("link", &content_id("l", &(kind, link))),
+                term(kind, &link.narrower),
+                term(kind, &link.broader),
+            );
+            self.add(
+                &narrower,
+                if link.passage == Passage::Modifier { "modifies" } else { "skos:broader" },
+                broader.clone(),
+            );
             self.typed(&own, "Link");
             self.add(&own, "narrower", narrower);
             self.add(&own, "broader", broader);
             self.add(&own, "passage", text(&word(&link.passage)));
-            self.add_all(&own, "prov:wasDerivedFrom", link.sentence.iter().map(|sentence| individual("sentence", sentence)));
+            self.add_all(
+                &own,
+                "prov:wasDerivedFrom",
+                link.sentence.iter().map(|sentence| individual("sentence", sentence)),
+            );
         }
     }
 
@@ -207,7 +239,11 @@ impl Writer<'_> {
                 self.typed(&step, "Inference");
                 self.add(&step, "rdfs:comment", text(&inference.note));
                 self.add(&step, "confidence", number(inference.confidence.into()));
-                self.add_all(&step, "prov:used", inference.evidence.iter().map(|sentence| individual("sentence", sentence)));
+                self.add_all(
+                    &step,
+                    "prov:used",
+                    inference.evidence.iter().map(|sentence| individual("sentence", sentence)),
+                );
             }
         }
         if !rule.condition.is_always() {
@@ -235,7 +271,8 @@ impl Writer<'_> {
         if !self.is_new(&own) {
             return own;
         }
-        let operator = |comparison: &Comparison| if *comparison == Comparison::AtMost { "odrl:lteq" } else { "odrl:gteq" };
+        let operator =
+            |comparison: &Comparison| if *comparison == Comparison::AtMost { "odrl:lteq" } else { "odrl:gteq" };
         let typed = |value: String, datatype: &str| Term::from(Literal::new_typed_literal(value, node(datatype)));
         let clock = |minutes: &u16| typed(format!("{:02}:{:02}:00", minutes / 60, minutes % 60), "xsd:time");
         let (left, operator, right): (NamedNode, &str, Vec<Term>) = match condition {
@@ -255,9 +292,17 @@ impl Writer<'_> {
                 self.add(&own, "until", clock(&(to % 1440)));
                 (node("timeOfDay"), "odrl:gteq", vec![clock(from)])
             }
-            Condition::Weekdays(days) => (node("weekday"), "odrl:isAnyOf", days.iter().map(|day| number((*day).into()).into()).collect()),
-            Condition::Date(comparison, date) => (node("odrl:dateTime"), operator(comparison), vec![typed(date.to_string(), "xsd:date")]),
-            Condition::Quantity(fact, comparison, bound) => (self.fact(fact), operator(comparison), vec![typed(format!("{:.2}", *bound as f64 / 100.0), "xsd:decimal")]),
+            Condition::Weekdays(days) => {
+                (node("weekday"), "odrl:isAnyOf", days.iter().map(|day| number((*day).into()).into()).collect())
+            }
+            Condition::Date(comparison, date) => {
+                (node("odrl:dateTime"), operator(comparison), vec![typed(date.to_string(), "xsd:date")])
+            }
+            Condition::Quantity(fact, comparison, bound) => (
+                self.fact(fact),
+                operator(comparison),
+                vec![typed(format!("{:.2}", *bound as f64 / 100.0), "xsd:decimal")],
+            ),
             Condition::Purpose(name) => (node("odrl:purpose"), "odrl:isA", vec![term(Kind::Purpose, name).into()]),
             Condition::Recipient(name) => (node("odrl:recipient"), "odrl:isA", vec![term(Kind::Role, name).into()]),
             Condition::Fact(fact) => (self.fact(fact), "odrl:eq", vec![Literal::from(true).into()]),
@@ -294,7 +339,11 @@ impl Writer<'_> {
         for (kind, terms) in &case.only {
             let choice = part(&own, &word(kind));
             self.add(&own, "choice", choice.clone());
-            self.add(&choice, "dimension", node(if *kind == Kind::Purpose { "odrl:purpose" } else { "odrl:recipient" }));
+            self.add(
+                &choice,
+                "dimension",
+                node(if *kind == Kind::Purpose { "odrl:purpose" } else { "odrl:recipient" }),
+            );
             self.add_all(&choice, "oneOf", terms.iter().map(|name| term(*kind, name)));
         }
         self.add_all(&own, "noneOf", case.never.iter().map(|(kind, name)| term(*kind, name)));

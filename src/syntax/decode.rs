@@ -3,7 +3,8 @@
 /// `scores[dependent][head]`, where 0 is the root. Returns each word's head.
 pub fn best_tree(scores: &[Vec<f32>]) -> Vec<usize> {
     let words = scores.len();
-    let greedy: Vec<usize> = (1..words).map(|word| best((0..words).filter(|&head| head != word), |head| scores[word][head]).0).collect();
+    let greedy: Vec<usize> =
+        (1..words).map(|word| best((0..words).filter(|&head| head != word), |head| scores[word][head]).0).collect();
     if is_tree(&greedy) { greedy } else { best_projective_tree(scores) }
 }
 

@@ -112,24 +112,62 @@ impl Graph {
 
     /// Gives each verb conjoined to `first` the subject, auxiliaries, negation and object that it leaves unsaid.
     fn share_arguments(&mut self, first: usize) {
-        let verbs: Vec<usize> = [first].into_iter().chain(self.children_by(first, "conj").filter(|&verb| self.is_predicate(verb))).collect();
-        for (position, &verb) in verbs.iter().enumerate().filter(|_| verbs.len() > 1 && self.is_predicate(first)).collect::<Vec<_>>() {
+        let verbs: Vec<usize> = [first]
+            .into_iter()
+            .chain(self.children_by(first, "conj").filter(|&verb| self.is_predicate(verb)))
+            .collect();
+        for (position, &verb) in
+            verbs.iter().enumerate().filter(|_| verbs.len() > 1 && self.is_predicate(first)).collect::<Vec<_>>()
+        {
             let own = |relation: &str| self.children(verb).any(|child| self[child].relation.starts_with(relation));
-            let (has_subject, has_modal) = (own("nsubj") || own("csubj"), self.children_by(verb, "aux").next().is_some());
+            let (has_subject, has_modal) =
+                (own("nsubj") || own("csubj"), self.children_by(verb, "aux").next().is_some());
             let is_passive = |verb: usize| self.dependents(verb).any(|child| self[child].relation == "aux:pass");
-            let participle = self[verb].form != self[verb].lemma && !self[verb].form.ends_with('s') || self[verb].form == self[verb].lemma && self[verb].form.ends_with(['t', 'd']) && !own("obj");
+            let participle = self[verb].form != self[verb].lemma && !self[verb].form.ends_with('s')
+                || self[verb].form == self[verb].lemma && self[verb].form.ends_with(['t', 'd']) && !own("obj");
             let contrasted = self.children_by(verb, "cc").any(|word| self[word].form == "but");
             let inflected = self[verb].form.ends_with('s') && self[verb].form != self[verb].lemma;
             let from_previous = |&word: &usize| match self[word].relation.as_str() {
                 "nsubj" | "nsubj:pass" | "csubj" | "csubj:pass" => !has_subject,
                 "aux" => !has_subject && !has_modal && !inflected,
                 "aux:pass" => !has_subject && !has_modal && !own("aux") && participle,
-                "advmod" | "cc:preconj" => !has_subject && !has_modal && !contrasted && word < first && ["not", "never", "neither", "only"].contains(&self[word].form.as_str()) || word > first && word < verb && !has_modal && !contrasted && !has_subject && self[word].form == "not",
+                "advmod" | "cc:preconj" if own("aux:pass") && !is_passive(first) => false,
+                "advmod" | "cc:preconj" => {
+                    !has_subject
+                        && !has_modal
+                        && !contrasted
+                        && word < first
+                        && ["not", "never", "neither", "only"].contains(&self[word].form.as_str())
+                        || word > first
+                            && word < verb
+                            && !has_modal
+                            && !contrasted
+                            && !has_subject
+                            && self[word].form == "not"
+                }
                 _ => false,
             };
-            let mut shared: Vec<usize> = position.checked_sub(1).into_iter().flat_map(|previous| self.dependents(verbs[previous])).filter(from_previous).collect();
-            let takes = |relation: &'static str| verbs.iter().filter(|&&other| other != verb).flat_map(|&other| self.children_by(other, relation)).filter(|&word| word > verb).min();
-            let same_clause = |word: usize| !verbs.iter().any(|&other| other > verb && other < word && self.children(other).any(|child| self[child].relation.starts_with("nsubj")));
+            let mut shared: Vec<usize> = position
+                .checked_sub(1)
+                .into_iter()
+                .flat_map(|previous| self.dependents(verbs[previous]))
+                .filter(from_previous)
+                .collect();
+            let takes = |relation: &'static str| {
+                verbs
+                    .iter()
+                    .filter(|&&other| other != verb)
+                    .flat_map(|&other| self.children_by(other, relation))
+                    .filter(|&word| word > verb)
+                    .min()
+            };
+            let same_clause = |word: usize| {
+                !verbs.iter().any(|&other| {
+                    other > verb
+                        && other < word
+                        && self.children(other).any(|child| self[child].relation.starts_with("nsubj"))
+                })
+            };
             if !own("obj") && !own("xcomp") && !own("ccomp") && !is_passive(verb) {
                 shared.extend(takes("obj").filter(|&object| same_clause(object)));
             }
@@ -149,12 +187,17 @@ impl Graph {
     }
 
     pub fn is_predicate(&self, word: usize) -> bool {
-        matches!(self[word].tag, Tag::Verb | Tag::Auxiliary) || self.children(word).any(|child| ["cop", "aux"].contains(&self[child].relation.as_str()))
+        matches!(self[word].tag, Tag::Verb | Tag::Auxiliary)
+            || self.children(word).any(|child| ["cop", "aux"].contains(&self[child].relation.as_str()))
     }
 
     /// A word's dependents in their order, with those that it shares with a conjunct.
     pub fn dependents(&self, word: usize) -> impl Iterator<Item = usize> + use<> {
-        let mut found: Vec<usize> = self.graph.edges_directed(NodeIndex::new(word), Direction::Outgoing).map(|edge| edge.target().index()).collect();
+        let mut found: Vec<usize> = self
+            .graph
+            .edges_directed(NodeIndex::new(word), Direction::Outgoing)
+            .map(|edge| edge.target().index())
+            .collect();
         found.sort_unstable();
         found.into_iter()
     }
@@ -190,7 +233,9 @@ impl Graph {
 
     /// The preposition that introduces a phrase.
     pub fn preposition(&self, word: usize) -> Option<&str> {
-        self.children(word).find(|&child| child < word && ["case", "mark"].contains(&self[child].relation.as_str())).map(|child| self[child].form.as_str())
+        self.children(word)
+            .find(|&child| child < word && ["case", "mark"].contains(&self[child].relation.as_str()))
+            .map(|child| self[child].form.as_str())
     }
 
     pub fn forms(&self, words: &[usize]) -> Vec<&str> {
@@ -201,7 +246,9 @@ impl Graph {
     pub fn quote(&self, words: &[usize]) -> String {
         let mut text = String::new();
         for (position, &word) in words.iter().enumerate() {
-            let touches = position == 0 || self[words[position - 1]].span.end == self[word].span.start || [",", "."].contains(&self[word].form.as_str());
+            let touches = position == 0
+                || self[words[position - 1]].span.end == self[word].span.start
+                || [",", "."].contains(&self[word].form.as_str());
             text += if touches { "" } else { " " };
             text += &self[word].text;
         }
@@ -224,7 +271,8 @@ impl fmt::Display for Graph {
             let Word { text, lemma, tag, relation, .. } = &self[word];
             let lemma = if text.to_lowercase() == *lemma { String::new() } else { format!(", {lemma}") };
             writeln!(f, "{:depth$}{relation}: {text} ({tag:?}{lemma}){}", "", if own { "" } else { " shared" })?;
-            let dependents: Vec<usize> = self.dependents(word).filter(|&next| own && self[next].tag != Tag::Punctuation).collect();
+            let dependents: Vec<usize> =
+                self.dependents(word).filter(|&next| own && self[next].tag != Tag::Punctuation).collect();
             waiting.extend(dependents.into_iter().rev().map(|next| (next, depth + 2, self[next].head == Some(word))));
         }
         Ok(())
@@ -242,13 +290,17 @@ mod tests {
 
     #[test]
     fn conjuncts_share_subject_modal_negation_and_object() {
-        let graph = Graph::from_brackets("Guests/NOUN/nsubj must/AUX/aux not/PART/advmod copy/VERB [conj or/CCONJ/cc sell/VERB] maps/NOUN/obj");
+        let graph = Graph::from_brackets(
+            "Guests/NOUN/nsubj must/AUX/aux not/PART/advmod copy/VERB [conj or/CCONJ/cc sell/VERB] maps/NOUN/obj",
+        );
         assert_eq!(dependents_of(&graph, "sell"), "guests must not or maps");
     }
 
     #[test]
     fn a_conjunct_with_its_own_modal_takes_no_negation() {
-        let graph = Graph::from_brackets("Guests/NOUN/nsubj must/AUX/aux not/PART/advmod copy/VERB maps/NOUN/obj [conj but/CCONJ/cc may/AUX/aux view/VERB them/PRON/obj]");
+        let graph = Graph::from_brackets(
+            "Guests/NOUN/nsubj must/AUX/aux not/PART/advmod copy/VERB maps/NOUN/obj [conj but/CCONJ/cc may/AUX/aux view/VERB them/PRON/obj]",
+        );
         assert_eq!(dependents_of(&graph, "view"), "guests but may them");
     }
 }

@@ -11,10 +11,9 @@ mod tokens;
 mod training;
 pub mod treebank;
 
-pub use graph::{Graph, Tag, Word};
+pub use graph::{Graph, Tag};
 pub use parser::Parser;
 pub use passage::{Passage, UNSTATED_SUBJECT};
-pub use simplify::Aside;
 pub use tokens::tokenise;
 pub use training::{check_annotated, train_parser};
 
@@ -30,13 +29,24 @@ pub struct Parsed {
 }
 
 /// `trees` parses word sequences, so that the caller can cache them and tests can do without the model.
-pub fn parse_document(document: &Document, trees: impl FnOnce(&[Vec<&str>]) -> Result<Vec<Tree>>) -> Result<Vec<Parsed>> {
+pub fn parse_document(
+    document: &Document,
+    trees: impl FnOnce(&[Vec<&str>]) -> Result<Vec<Tree>>,
+) -> Result<Vec<Parsed>> {
     let (passages, terms) = (passage::compose(document), simplify::defined_terms(document));
     let clauses: Vec<_> = passages.iter().map(|passage| simplify::clauses(&passage.text, &terms)).collect();
-    let words: Vec<Vec<&str>> = clauses.iter().flatten().map(|clause| clause.tokens.iter().map(|token| token.form.as_str()).collect()).collect();
+    let words: Vec<Vec<&str>> = clauses
+        .iter()
+        .flatten()
+        .map(|clause| clause.tokens.iter().map(|token| token.form.as_str()).collect())
+        .collect();
     let mut trees = trees(&words)?.into_iter();
     let parsed = passages.into_iter().zip(clauses).map(|(passage, clauses)| {
-        let graphs = clauses.into_iter().zip(trees.by_ref()).map(|(clause, tree)| Graph::new(&passage.text, clause, tree)).collect();
+        let graphs = clauses
+            .into_iter()
+            .zip(trees.by_ref())
+            .map(|(clause, tree)| Graph::new(&passage.text, clause, tree))
+            .collect();
         Parsed { passage, graphs }
     });
     Ok(parsed.collect())

@@ -21,7 +21,8 @@ pub struct Edit(String, String);
 impl Edit {
     pub fn between(form: &str, lemma: &str) -> Self {
         let (form, lemma) = (form.to_lowercase(), lemma.to_lowercase());
-        let shared: usize = form.chars().zip(lemma.chars()).take_while(|(a, b)| a == b).map(|(a, _)| a.len_utf8()).sum();
+        let shared: usize =
+            form.chars().zip(lemma.chars()).take_while(|(a, b)| a == b).map(|(a, _)| a.len_utf8()).sum();
         Self(form[shared..].into(), lemma[shared..].into())
     }
 
@@ -121,7 +122,11 @@ pub struct Scores {
 
 impl Network {
     /// `tensor` creates a variable, or looks up a trained one.
-    pub fn new(labels: Labels, width: usize, mut tensor: impl FnMut(&str, &[usize], Init) -> Result<Tensor>) -> Result<Self> {
+    pub fn new(
+        labels: Labels,
+        width: usize,
+        mut tensor: impl FnMut(&str, &[usize], Init) -> Result<Tensor>,
+    ) -> Result<Self> {
         let spelling = tensor("spelling", &[SPELLING_BUCKETS, TAG_WIDTH], Init::Zeros)?;
         let distance = tensor("distance", &[2 * FARTHEST as usize + 2], Init::Zeros)?;
         let mut dense = |name: &str, inputs: usize, outputs: usize| -> Result<Dense> {
@@ -200,8 +205,10 @@ impl Network {
             let tag = &labels.tags[best(0..labels.tags.len(), |tag| tags[node][tag]).0];
             let fitting = (0..labels.edits.len()).filter(|&edit| labels.edits[edit].fits(&lower));
             let Edit(remove, add) = &labels.edits[best(fitting, |edit| edits[node][edit]).0];
-            let lemma = lower.strip_suffix(remove.as_str()).map_or_else(|| lower.clone(), |stem| format!("{stem}{add}"));
-            let allowed = (0..labels.relations.len()).filter(|&relation| (labels.relations[relation] == "root") == (head == 0));
+            let lemma =
+                lower.strip_suffix(remove.as_str()).map_or_else(|| lower.clone(), |stem| format!("{stem}{add}"));
+            let allowed =
+                (0..labels.relations.len()).filter(|&relation| (labels.relations[relation] == "root") == (head == 0));
             let relation = labels.relations[best(allowed, |relation| relations[node][relation]).0].clone();
             let lemma = if tag == "PROPN" && lemma == lower { form.to_owned() } else { lemma };
             Annotated { form: form.into(), lemma, tag: tag.clone(), head, relation }

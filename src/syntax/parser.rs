@@ -28,8 +28,14 @@ impl Parser {
         let windows: Vec<Vec<(&[&str], Input)>> = sentences.par_iter().map(|words| self.windows(words)).collect();
         let all: Vec<_> = windows.iter().flatten().collect();
         let pieces: Vec<&[u32]> = all.iter().map(|(_, input)| &input.pieces[..]).collect();
-        let mut parts = self.encoder.map(&pieces, |index, rows| self.network.annotate(all[index].0, &all[index].1, rows)).into_iter();
-        windows.iter().map(|windows| parts.by_ref().take(windows.len()).try_fold(Tree::new(), |tree, part| Ok(join(tree, part?)))).collect()
+        let mut parts = self
+            .encoder
+            .map(&pieces, |index, rows| self.network.annotate(all[index].0, &all[index].1, rows))
+            .into_iter();
+        windows
+            .iter()
+            .map(|windows| parts.by_ref().take(windows.len()).try_fold(Tree::new(), |tree, part| Ok(join(tree, part?))))
+            .collect()
     }
 
     fn windows<'a>(&self, words: &'a [&'a str]) -> Vec<(&'a [&'a str], Input)> {
@@ -47,7 +53,12 @@ impl Parser {
     }
 }
 
-pub(super) fn assemble(pretrained: &Pretrained, weights: &Weights, labels: Labels, precision: Precision) -> Result<(Encoder, Network)> {
+pub(super) fn assemble(
+    pretrained: &Pretrained,
+    weights: &Weights,
+    labels: Labels,
+    precision: Precision,
+) -> Result<(Encoder, Network)> {
     let encoder = Encoder::new(pretrained, Some(weights), precision)?;
     let network = Network::new(labels, encoder.width(), |name, dims, _| Ok(weights.get(name)?.reshape(dims)?))?;
     Ok((encoder, network))

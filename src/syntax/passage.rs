@@ -9,7 +9,7 @@ use crate::lexicon::{self, list};
 use crate::policy::Span;
 
 /// Longer lists of conditions are cut here and marked, so that their rules stay conditional.
-const LONGEST_JOINED: usize = 6000;
+const LONGEST_JOINED: usize = 1200;
 /// The subject given to a clause that has none. Resolution replaces it.
 pub const UNSTATED_SUBJECT: &str = "Someone-unstated";
 
@@ -44,18 +44,35 @@ fn bare(text: &str) -> &str {
 
 fn has_finite(text: &str) -> bool {
     let words = lexicon::words(text);
-    let main = words.iter().take_while(|word| !list("relative-words").has(word) && !list("proviso-openers").has(word) || Some(*word) == words.first());
+    let main = words.iter().take_while(|word| {
+        !list("relative-words").has(word) && !list("proviso-openers").has(word) || Some(*word) == words.first()
+    });
     main.into_iter().any(|word| list("modals").has(word) || list("finite-verbs").has(word))
 }
 
 fn joining(lead_in: &str, item: &str) -> Joining {
     static CONDITIONS: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(r"(?i)\b(if|unless|when|where|until|once|after|provided|provided that|so long as|as long as|on condition that|subject to|except|except for|excluding|other than|without|only|for|purposes? of)(,? (they|you|it|he or she|the \w+)( has| have| is| are)?|( (all|any|both|each|one|either)( of)?)? the following[^.:]*)?$|\bthe following (conditions|circumstances|cases|situations|purposes|exceptions|limits|restrictions|criteria|times|hours|reasons)\b")
+        pattern(
+            r"(?i)\b(if|unless|when|where|until|once|after|provided|provided that|so long as|as long as|on condition that|subject to|except|except for|excluding|other than|without|only|for|purposes? of)(,? (they|you|it|he or she|the \w+)( has| have| is| are)?|( (all|any|both|each|one|either)( of)?)? the following[^.:]*)?$|\b(if|unless|when|where|provided)\b[^,]*\bthe following\b|\bthe following (conditions|circumstances|cases|situations|purposes|exceptions|limits|restrictions|criteria|times|hours|reasons)\b",
+        )
     });
-    static FOLLOWING: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)((do|perform|take|carry out|engage in) )?((any|all|each|one|none|either) of )?(the following|these)( (?:\w+ )??(\w+s|data|information|staff|personnel|equipment|conduct)\b)?"));
+    static FOLLOWING: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(
+            r"(?i)((do|perform|take|carry out|engage in) )?((any|all|each|one|none|either) of )?(the following|these)( (?:\w+ )??(\w+s|data|information|staff|personnel|equipment|conduct)\b)?",
+        )
+    });
     let starts_with_verb = lexicon::words(item).first().is_some_and(|first| lexicon::base_verb(first).is_some());
     let responsible = lead_in.to_lowercase().ends_with("responsible for");
-    if has_finite(lead_in) && CONDITIONS.is_match(lead_in) && !responsible {
+    let first_words = lexicon::words(item);
+    let limits_whole_clause = !lead_in.ends_with(':')
+        && list("limiting-words").prefix_of(&first_words).is_some()
+        && lexicon::words(lead_in)
+            .iter()
+            .rev()
+            .take(2)
+            .all(|word| !list("modals").has(word) && word != "to" && word != "that");
+    if has_finite(lead_in) && (CONDITIONS.is_match(lead_in) && !responsible || limits_whole_clause && !has_finite(item))
+    {
         return Joining::Together;
     }
     let Some(found) = FOLLOWING.captures(lead_in) else {
@@ -64,10 +81,17 @@ fn joining(lead_in: &str, item: &str) -> Joining {
     let whole = found.get_match();
     let (before, after) = (&lead_in[..whole.start()], &lead_in[whole.end()..]);
     let verb = found.get(1).filter(|_| !starts_with_verb).map_or("", |verb| verb.as_str());
-    let none = if found.get(4).is_some_and(|quantifier| quantifier.as_str().eq_ignore_ascii_case("none")) { "not " } else { "" };
-    let duties = found.get(6).is_some_and(|noun| list("duty-headings").has(&noun.as_str().to_lowercase())) && found.get(1).is_none();
+    let none = if found.get(4).is_some_and(|quantifier| quantifier.as_str().eq_ignore_ascii_case("none")) {
+        "not "
+    } else {
+        ""
+    };
+    let duties = found.get(6).is_some_and(|noun| list("duty-headings").has(&noun.as_str().to_lowercase()))
+        && found.get(1).is_none();
     match before.trim_end().rsplit_once(' ') {
-        Some((subject, "has" | "have")) if duties && starts_with_verb => Joining::Each(format!("{subject} must"), after.into()),
+        Some((subject, "has" | "have")) if duties && starts_with_verb => {
+            Joining::Each(format!("{subject} must"), after.into())
+        }
         _ => Joining::Each(format!("{before}{none}{verb}").trim_end().into(), after.into()),
     }
 }
@@ -76,7 +100,9 @@ pub fn compose(document: &Document) -> Vec<Passage> {
     let units = &document.units;
     let mut items = vec![Vec::new(); units.len()];
     for (index, unit) in units.iter().enumerate() {
-        if let Some(parent) = unit.parent.filter(|&parent| units[parent].is_lead_in() && matches!(unit.kind, UnitKind::Item | UnitKind::Sentence | UnitKind::Heading)) {
+        if let Some(parent) = unit.parent.filter(|&parent| {
+            units[parent].is_lead_in() && matches!(unit.kind, UnitKind::Item | UnitKind::Sentence | UnitKind::Heading)
+        }) {
             items[parent].push(index);
         }
     }
@@ -100,21 +126,30 @@ pub fn compose(document: &Document) -> Vec<Passage> {
         if unit.is_heading() {
             // "Prohibited actions" is a lead-in in all but punctuation.
             let words = list("rule-headings").value(&lexicon::words(&unit.text).join(" "));
-            opening[index] = words.map(|words| Passage { text: format!("{UNSTATED_SUBJECT} {words}"), ..Passage::default() });
+            opening[index] =
+                words.map(|words| Passage { text: format!("{UNSTATED_SUBJECT} {words}"), ..Passage::default() });
         } else if let Some(&first) = items[index].first() {
             if let Joining::Together = joining(bare(&passage.text), &units[first].text) {
-                let beneath: Vec<usize> = (index + 1..units.len()).take_while(|&later| document.ancestors(later).any(|above| above == index)).collect();
+                let beneath: Vec<usize> = (index + 1..units.len())
+                    .take_while(|&later| document.ancestors(later).any(|above| above == index))
+                    .collect();
                 beneath.iter().for_each(|&later| absorbed[later] = true);
                 passage.text = together(&passage.text, beneath.iter().map(|&later| &units[later]));
                 passage.lead_ins.extend(beneath);
             } else {
                 // A lead-in that is a whole sentence says something of its own.
-                let whole = items[index].iter().all(|&item| has_finite(&units[item].text) && !opens_with_modal(&units[item].text)) && has_finite(&unit.text) && !bare(&unit.text).ends_with(" that");
+                let whole = items[index]
+                    .iter()
+                    .all(|&item| has_finite(&units[item].text) && !opens_with_modal(&units[item].text))
+                    && has_finite(&unit.text)
+                    && !bare(&unit.text).ends_with(" that");
                 opening[index] = Some(passage.clone());
                 passage = if whole { passage } else { Passage::default() };
             }
         }
-        for closing in passage.lead_ins.clone().into_iter().rev().filter_map(closing).filter(|&closing| !absorbed[closing]) {
+        for closing in
+            passage.lead_ins.clone().into_iter().rev().filter_map(closing).filter(|&closing| !absorbed[closing])
+        {
             passage.text = format!("{}, {}.", bare(&passage.text), bare(&units[closing].text));
             passage.lead_ins.push(closing);
         }
@@ -129,29 +164,51 @@ fn is_closing(unit: &Unit) -> bool {
 }
 
 fn opens_with_modal(text: &str) -> bool {
-    lexicon::words(text).first().is_some_and(|first| list("modals").has(first) || ["is", "are", "has"].contains(&first.as_str())) && !text.ends_with('?')
+    lexicon::words(text)
+        .first()
+        .is_some_and(|first| list("modals").has(first) || ["is", "are", "has"].contains(&first.as_str()))
+        && !text.ends_with('?')
 }
 
 fn alone(unit: &Unit) -> Passage {
     let words = list("rule-headings").value(&lexicon::words(&unit.text).join(" ")).filter(|_| unit.text.ends_with(':'));
-    let before = if words.is_some() || opens_with_modal(&unit.text) && !unit.is_heading() && !unit.text.to_lowercase().starts_with("should ") { format!("{UNSTATED_SUBJECT} ") } else { String::new() };
+    let before = if words.is_some()
+        || opens_with_modal(&unit.text) && !unit.is_heading() && !unit.text.to_lowercase().starts_with("should ")
+    {
+        format!("{UNSTATED_SUBJECT} ")
+    } else {
+        String::new()
+    };
     let own = words.unwrap_or(&unit.text);
-    Passage { text: format!("{before}{own}"), own: Span::new(before.len(), before.len() + own.len()), ..Passage::default() }
+    Passage {
+        text: format!("{before}{own}"),
+        own: Span::new(before.len(), before.len() + own.len()),
+        ..Passage::default()
+    }
 }
 
 fn complete(item: &Unit, lead_in: usize, start: &Passage) -> Passage {
     let (start_text, own) = (bare(&start.text), bare(&item.text));
     let lead_ins: Vec<usize> = start.lead_ins.iter().copied().chain([lead_in]).collect();
     let last_word = lexicon::words(start_text).pop().unwrap_or_default();
-    let fronted = lexicon::words(start_text).first().is_some_and(|first| list("proviso-openers").has(first) || list("prepositions").has(first)) && !start_text.contains(',');
+    let fronted = lexicon::words(start_text)
+        .first()
+        .is_some_and(|first| list("proviso-openers").has(first) || list("prepositions").has(first))
+        && !start_text.contains(',');
     let is_clause = has_finite(own) && !opens_with_modal(own);
-    let further_sentence = item.kind == UnitKind::Sentence && item.text.starts_with(char::is_uppercase) && !start.text.starts_with(UNSTATED_SUBJECT);
+    let further_sentence = item.kind == UnitKind::Sentence
+        && item.text.starts_with(char::is_uppercase)
+        && !start.text.starts_with(UNSTATED_SUBJECT);
     let Joining::Each(before, after) = joining(start_text, own) else { return alone(item) };
     let (before, after) = match () {
         () if is_clause && last_word == "that" => (before, after),
         () if is_clause && fronted => (before + ",", after),
-        () if is_clause || further_sentence && !opens_with_modal(own) => return Passage { under: Some(lead_in), ..alone(item) },
-        () if opens_with_modal(own) && has_finite(start_text) => return Passage { under: Some(lead_in), ..alone(item) },
+        () if is_clause || further_sentence && !opens_with_modal(own) => {
+            return Passage { under: Some(lead_in), ..alone(item) };
+        }
+        () if opens_with_modal(own) && has_finite(start_text) => {
+            return Passage { under: Some(lead_in), ..alone(item) };
+        }
         () => (before, after),
     };
     // "Sharing passwords" under "Prohibited" is a deed, where "share passwords" completes "must not".
@@ -168,7 +225,14 @@ fn complete(item: &Unit, lead_in: usize, start: &Passage) -> Passage {
 
 fn together<'a>(lead_in: &str, items: impl Iterator<Item = &'a Unit>) -> String {
     let mut text = bare(lead_in).to_owned();
-    let announced = text.to_lowercase().find("the following purposes").filter(|at| text.len() - at < 25);
+    static MARKER: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(
+            r"(?i),? ((only )?(if|unless|when|where|until|once|provided|so long as|as long as|on condition|subject to)\b[^,]*)$",
+        )
+    });
+    // Clauses go in brackets, where the parser cannot mistake one of them for a statement of its own.
+    let bracket = MARKER.captures(&text).and_then(|found| Some((found.get_match().start(), found.get(1)?.start())));
+    let announced = text.to_ascii_lowercase().find("the following purposes").filter(|at| text.len() - at < 25);
     announced.into_iter().for_each(|at| text.truncate(at));
     for (index, item) in items.enumerate() {
         if text.len() > LONGEST_JOINED {
@@ -176,9 +240,18 @@ fn together<'a>(lead_in: &str, items: impl Iterator<Item = &'a Unit>) -> String 
             break;
         }
         let joined = index == 0 || [",", " and", " or"].iter().any(|ending| text.ends_with(ending));
-        text = format!("{}{} {}", text.trim_end(), if joined { "" } else { "," }, item.text.trim_end_matches(['.', ':']).replace([';', '.'], ","));
+        text = format!(
+            "{}{} {}",
+            text.trim_end(),
+            if joined { "" } else { "," },
+            item.text.trim_end_matches(['.', ':']).replace([';', '.'], ",")
+        );
     }
-    text.trim_end_matches(',').to_owned() + "."
+    let text = text.trim_end_matches(',');
+    match bracket.filter(|(_, start)| *start < text.len()) {
+        Some((end, start)) => format!("{} ({}).", &text[..end], text[start..].replace(['(', ')', '[', ']'], "")),
+        None => format!("{text}."),
+    }
 }
 
 #[cfg(test)]
@@ -186,21 +259,32 @@ mod tests {
     use super::*;
 
     fn texts(markdown: &str) -> Vec<String> {
-        compose(&Document::of("a.md", markdown)).into_iter().map(|passage| passage.text).filter(|text| !text.is_empty()).collect()
+        compose(&Document::of("a.md", markdown))
+            .into_iter()
+            .map(|passage| passage.text)
+            .filter(|text| !text.is_empty())
+            .collect()
     }
 
     #[test]
     fn items_take_their_lead_ins_at_any_depth() {
-        let markdown = "Clerks may:\n\n- view:\n  - deeds; and\n  - wills;\n- print maps,\n\nprovided that a judge agrees.";
+        let markdown =
+            "Clerks may:\n\n- view:\n  - deeds; and\n  - wills;\n- print maps,\n\nprovided that a judge agrees.";
         let ending = ", provided that a judge agrees.";
         let read = texts(markdown);
         assert_eq!(read[2], format!("Clerks may print maps{ending}"));
-        assert!(read[0].starts_with("Clerks may view deeds") && read[0].contains("provided that a judge agrees"), "{read:?}");
+        assert!(
+            read[0].starts_with("Clerks may view deeds") && read[0].contains("provided that a judge agrees"),
+            "{read:?}"
+        );
     }
 
     #[test]
     fn conditions_stay_together() {
-        assert_eq!(texts("Clerks may print maps if:\n\n1. a judge agrees; and\n2. the fee is paid."), ["Clerks may print maps if a judge agrees, and the fee is paid."]);
+        assert_eq!(
+            texts("Clerks may print maps if:\n\n1. a judge agrees; and\n2. the fee is paid."),
+            ["Clerks may print maps (if a judge agrees, and the fee is paid)."]
+        );
     }
 
     #[test]

@@ -31,13 +31,29 @@ pub fn tokenise(text: &str) -> Vec<Token> {
     let mut tokens: Vec<Token> = Vec::new();
     for found in TOKEN.find_iter(text) {
         let (word, start) = (found.as_str(), found.start());
-        let mut add = |form: &str, from: usize, to: usize| tokens.push(Token { form: form.into(), span: Span::new(start + from, start + to), quoted: false });
-        let ends_with = |ending: &str| word.len() > ending.len() && word.as_bytes()[word.len() - ending.len()..].eq_ignore_ascii_case(ending.as_bytes());
+        let mut add = |form: &str, from: usize, to: usize| {
+            tokens.push(Token { form: form.into(), span: Span::new(start + from, start + to), quoted: false })
+        };
+        let ends_with = |ending: &str| {
+            word.len() > ending.len()
+                && word.as_bytes()[word.len() - ending.len()..].eq_ignore_ascii_case(ending.as_bytes())
+        };
         if word.eq_ignore_ascii_case("cannot") || ends_with("n't") {
             let stem = &word[..word.len() - 3];
-            add([("ca", "can"), ("wo", "will"), ("sha", "shall")].iter().find(|(short, _)| stem.eq_ignore_ascii_case(short)).map_or(stem, |(_, full)| full), 0, stem.len());
+            add(
+                [("ca", "can"), ("wo", "will"), ("sha", "shall")]
+                    .iter()
+                    .find(|(short, _)| stem.eq_ignore_ascii_case(short))
+                    .map_or(stem, |(_, full)| full),
+                0,
+                stem.len(),
+            );
             add("not", stem.len(), word.len());
-        } else if let Some(stem) = ["(s)", "(es)", "(ies)"].iter().find(|ending| ends_with(ending)).map(|ending| &word[..word.len() - ending.len()]) {
+        } else if let Some(stem) = ["(s)", "(es)", "(ies)"]
+            .iter()
+            .find(|ending| ends_with(ending))
+            .map(|ending| &word[..word.len() - ending.len()])
+        {
             add(stem, 0, word.len());
         } else if let Some(at) = word.find('\'').filter(|&at| at > 0 && !word.contains('/')) {
             add(&word[..at], 0, at);
@@ -50,7 +66,12 @@ pub fn tokenise(text: &str) -> Vec<Token> {
     let mut joined: Vec<Token> = Vec::new();
     for token in tokens {
         match &mut joined[..] {
-            [.., number, dash] if dash.form == "-" && number.span.end + 1 == token.span.start && number.form.parse::<u32>().is_ok() && token.form.starts_with(char::is_alphabetic) => {
+            [.., number, dash]
+                if dash.form == "-"
+                    && number.span.end + 1 == token.span.start
+                    && number.form.parse::<u32>().is_ok()
+                    && token.form.starts_with(char::is_alphabetic) =>
+            {
                 (number.form, number.span.end) = (format!("{}-{}", number.form, token.form), token.span.end);
                 joined.pop();
             }
@@ -66,7 +87,15 @@ mod tests {
 
     #[test]
     fn citations_figures_and_compounds_stay_whole() {
-        let forms: Vec<String> = tokenise("On-call staff can't see the user's 30-day file(s) per §164.514(e)(2) or 5.c.(2), 08:00-17:30, at $5,000.").into_iter().map(|token| token.form).collect();
-        assert_eq!(forms.join(" "), "On-call staff can not see the user 's 30-day file per § 164.514(e)(2) or 5.c.(2) , 08:00 - 17:30 , at $ 5,000 .");
+        let forms: Vec<String> = tokenise(
+            "On-call staff can't see the user's 30-day file(s) per §164.514(e)(2) or 5.c.(2), 08:00-17:30, at $5,000.",
+        )
+        .into_iter()
+        .map(|token| token.form)
+        .collect();
+        assert_eq!(
+            forms.join(" "),
+            "On-call staff can not see the user 's 30-day file per § 164.514(e)(2) or 5.c.(2) , 08:00 - 17:30 , at $ 5,000 ."
+        );
     }
 }

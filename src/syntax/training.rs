@@ -10,13 +10,17 @@ use super::network::{Edit, Input, Labels, Network};
 use super::parser::{MOST_PIECES, assemble};
 use super::treebank::{Annotated, Tree};
 use crate::error::{Error, Result};
-use crate::neural::{self, AdaptedEncoder, Hub, MINILM, Parameters, Precision, Pretrained, Schedule, Task, Weights, WordPieces, cross_entropy};
+use crate::neural::{
+    self, AdaptedEncoder, Hub, MINILM, Parameters, Precision, Pretrained, Schedule, Task, Weights, WordPieces,
+    cross_entropy,
+};
 use crate::progress::Progress;
 
 const RANK: usize = 32;
 /// Rarer edits are nearly all the treebank's corrections of typing errors.
 const RAREST_EDIT: usize = 3;
-const KEPT_SUBTYPES: [&str; 7] = ["nsubj:pass", "csubj:pass", "aux:pass", "obl:agent", "nmod:poss", "acl:relcl", "compound:prt"];
+const KEPT_SUBTYPES: [&str; 7] =
+    ["nsubj:pass", "csubj:pass", "aux:pass", "obl:agent", "nmod:poss", "acl:relcl", "compound:prt"];
 
 /// Refuses annotation that cannot be learned from.
 pub fn check_annotated(name: &str, trees: &[Tree]) -> Result<()> {
@@ -25,16 +29,25 @@ pub fn check_annotated(name: &str, trees: &[Tree]) -> Result<()> {
             && is_tree(&tree.iter().map(|word| word.head).collect::<Vec<_>>())
     };
     match trees.iter().position(|tree| !sound(tree)) {
-        Some(index) => Err(Error::input(name, format!("sentence {} lacks tags or relations, or is not a tree", index + 1))),
+        Some(index) => {
+            Err(Error::input(name, format!("sentence {} lacks tags or relations, or is not a tree", index + 1)))
+        }
         None if trees.is_empty() => Err(Error::input(name, "there is no sentence in it")),
         None => Ok(()),
     }
 }
 
-pub fn train_parser(hub: &Hub, [train, dev]: [Vec<Tree>; 2], schedule: Schedule, out: &Path, progress: &Progress) -> Result<()> {
+pub fn train_parser(
+    hub: &Hub,
+    [train, dev]: [Vec<Tree>; 2],
+    schedule: Schedule,
+    out: &Path,
+    progress: &Progress,
+) -> Result<()> {
     let splitter = WordPieces::load(hub, &MINILM)?;
     let examples = [train, dev].map(|trees| {
-        let with_input = trees.into_iter().map(|tree| (Input::new(tree.iter().map(|word| word.form.as_str()), &splitter), tree));
+        let with_input =
+            trees.into_iter().map(|tree| (Input::new(tree.iter().map(|word| word.form.as_str()), &splitter), tree));
         with_input.filter(|(input, _)| input.pieces.len() <= MOST_PIECES).collect()
     });
     let mut parameters = Parameters::new(schedule.seed);
@@ -43,7 +56,11 @@ pub fn train_parser(hub: &Hub, [train, dev]: [Vec<Tree>; 2], schedule: Schedule,
 }
 
 fn relation_of(word: &Annotated) -> &str {
-    if KEPT_SUBTYPES.contains(&&*word.relation) { &word.relation } else { word.relation.split(':').next().unwrap_or_default() }
+    if KEPT_SUBTYPES.contains(&&*word.relation) {
+        &word.relation
+    } else {
+        word.relation.split(':').next().unwrap_or_default()
+    }
 }
 
 fn edit_of(word: &Annotated) -> Option<Edit> {
@@ -74,7 +91,8 @@ impl Parsing {
             edits: frequent(words().filter_map(edit_of).chain(unchanged), RAREST_EDIT),
         };
         let encoder = AdaptedEncoder::new(&pretrained, RANK, parameters)?;
-        let network = Network::new(labels, pretrained.shape.width, |name, dims, init| parameters.create(name, dims, init))?;
+        let network =
+            Network::new(labels, pretrained.shape.width, |name, dims, init| parameters.create(name, dims, init))?;
         Ok(Self { pretrained, encoder, network, train, dev })
     }
 }
@@ -128,7 +146,9 @@ impl Task for Parsing {
         let rate = |right: &dyn Fn(&Annotated, &Annotated) -> bool| {
             100.0 * pairs.iter().filter(|(gold, got)| right(gold, got)).count() as f64 / pairs.len() as f64
         };
-        let las = rate(&|gold, got| gold.head == got.head && gold.relation.split(':').next() == got.relation.split(':').next());
+        let las = rate(&|gold, got| {
+            gold.head == got.head && gold.relation.split(':').next() == got.relation.split(':').next()
+        });
         let tags = rate(&|gold, got| gold.tag == got.tag);
         let lemmas = rate(&|gold, got| gold.lemma.is_empty() || gold.lemma.to_lowercase() == got.lemma.to_lowercase());
         Ok((las, format!("LAS {las:.1}, UPOS {tags:.1}, lemmas {lemmas:.1}")))
@@ -141,11 +161,13 @@ mod tests {
     use crate::syntax::treebank::read_tree;
 
     fn examples() -> Vec<(Input, Tree)> {
-        let lines = ["Clerks/NOUN/nsubj file/VERB [obj old/ADJ/amod forms/NOUN]", "Sign/VERB [obj the/DET/det deeds/NOUN]"];
+        let lines =
+            ["Clerks/NOUN/nsubj file/VERB [obj old/ADJ/amod forms/NOUN]", "Sign/VERB [obj the/DET/det deeds/NOUN]"];
         let example = |line: &&str| {
             let mut tree = read_tree(line).unwrap();
             tree.iter_mut().for_each(|word| word.lemma = word.form.trim_end_matches('s').into());
-            let pieces = tree.iter().map(|word| (word.form.as_str(), vec![u32::from(word.form.as_bytes()[1]) % 60 + 3]));
+            let pieces =
+                tree.iter().map(|word| (word.form.as_str(), vec![u32::from(word.form.as_bytes()[1]) % 60 + 3]));
             (Input::from_pieces(pieces, [1, 2]), tree.clone())
         };
         lines.iter().map(example).collect()

@@ -65,7 +65,9 @@ pub fn rewrite_conllu(text: &str, trees: &[Tree]) -> String {
 /// Reads one bracketed tree a line; see [`read_tree`].
 pub fn read_trees(name: &str, text: &str) -> Result<Vec<Tree>> {
     let lines = text.lines().enumerate().filter(|(_, line)| !line.trim().is_empty() && !line.starts_with('#'));
-    lines.map(|(index, line)| read_tree(line).map_err(|cause| Error::input(format!("{name}:{}", index + 1), cause))).collect()
+    lines
+        .map(|(index, line)| read_tree(line).map_err(|cause| Error::input(format!("{name}:{}", index + 1), cause)))
+        .collect()
 }
 
 /// A phrase is `[relation ...]` with one head, `form/TAG`, among its dependents, which are phrases or
@@ -92,7 +94,8 @@ pub fn read_tree(line: &str) -> Result<Tree, &'static str> {
         }
         let word = item.trim_end_matches(']');
         let phrase = open.last_mut().ok_or(UNBALANCED)?;
-        let annotated = |form: &str, tag: &str| Annotated { form: form.into(), tag: tag.into(), ..Annotated::default() };
+        let annotated =
+            |form: &str, tag: &str| Annotated { form: form.into(), tag: tag.into(), ..Annotated::default() };
         match word.split('/').collect::<Vec<_>>()[..] {
             [""] => {}
             [form, tag] if phrase.head.replace(tree.len()).is_none() => tree.push(annotated(form, tag)),
@@ -119,10 +122,15 @@ mod tests {
 
     #[test]
     fn brackets_give_heads_and_relations() {
-        let tree = read_tree("[nsubj The/DET/det clerk/NOUN] files/VERB [obj [nmod:poss its/PRON] forms/NOUN]").unwrap();
+        let tree =
+            read_tree("[nsubj The/DET/det clerk/NOUN] files/VERB [obj [nmod:poss its/PRON] forms/NOUN]").unwrap();
         let arcs: Vec<_> = tree.iter().map(|word| (word.head, word.relation.as_str())).collect();
         assert_eq!(arcs, [(2, "det"), (3, "nsubj"), (0, "root"), (5, "nmod:poss"), (3, "obj")]);
-        assert!(read_tree("[nsubj a/X b/X] c/X").is_err() && read_tree("a/X]").is_err() && read_tree("[obj a/X b/X/c").is_err());
+        assert!(
+            read_tree("[nsubj a/X b/X] c/X").is_err()
+                && read_tree("a/X]").is_err()
+                && read_tree("[obj a/X b/X/c").is_err()
+        );
     }
 
     #[test]

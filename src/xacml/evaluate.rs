@@ -45,7 +45,8 @@ struct Index {
 
 fn parse(name: &str, source: &str) -> Result<Node> {
     let root = Element::parse(source).map_err(|cause| Error::input(name, cause))?;
-    let node = read::policy(&root).map_err(|(offset, cause)| Error::input(format!("{name}:{}", line_at(source, offset)), cause))?;
+    let node = read::policy(&root)
+        .map_err(|(offset, cause)| Error::input(format!("{name}:{}", line_at(source, offset)), cause))?;
     typecheck::check(&node).map_err(|cause| Error::input(name, cause))?;
     Ok(node)
 }
@@ -60,14 +61,19 @@ impl XacmlPolicy {
     pub fn parse_with((name, source): (&str, &str), others: &[(&str, &str)]) -> Result<Self> {
         let root = parse(name, source)?;
         let library: Vec<Node> = others.iter().map(|(name, source)| parse(name, source)).collect::<Result<_>>()?;
-        let root = Linker { library: &library, done: HashMap::new() }.prepare(root, 0).map_err(|cause| Error::input(name, cause))?;
+        let root = Linker { library: &library, done: HashMap::new() }
+            .prepare(root, 0)
+            .map_err(|cause| Error::input(name, cause))?;
         Ok(Self { root })
     }
 
     /// Decides a request. An attribute that is missing or malformed gives Indeterminate, not an error.
     pub fn evaluate(&self, request: &XacmlRequest) -> XacmlResponse {
         let context = Context { request, now: OnceCell::new(), applicable: RefCell::default() };
-        let verdict = request.fault.clone().map_or_else(|| context.decide(&self.root, &Scope::default()), |status| Verdict::Indeterminate(None, status));
+        let verdict = request.fault.clone().map_or_else(
+            || context.decide(&self.root, &Scope::default()),
+            |status| Verdict::Indeterminate(None, status),
+        );
         XacmlResponse::new(verdict, request, context.applicable.into_inner())
     }
 }
@@ -86,13 +92,17 @@ fn version_fits(version: &str, [exact, earliest, latest]: &[Option<String>; 3]) 
             match (part, own.next()) {
                 (_, None) => return std::cmp::Ordering::Less,
                 ("+", _) => return std::cmp::Ordering::Equal,
-                (part, Some(number)) if part != "*" && part.parse() != Ok(number) => return number.cmp(&part.parse().unwrap_or(0)),
+                (part, Some(number)) if part != "*" && part.parse() != Ok(number) => {
+                    return number.cmp(&part.parse().unwrap_or(0));
+                }
                 _ => {}
             }
         }
         own.count().cmp(&0)
     };
-    exact.as_deref().is_none_or(|pattern| compare(pattern).is_eq()) && earliest.as_deref().is_none_or(|pattern| compare(pattern).is_ge()) && latest.as_deref().is_none_or(|pattern| compare(pattern).is_le())
+    exact.as_deref().is_none_or(|pattern| compare(pattern).is_eq())
+        && earliest.as_deref().is_none_or(|pattern| compare(pattern).is_ge())
+        && latest.as_deref().is_none_or(|pattern| compare(pattern).is_le())
 }
 
 impl Linker<'_> {
@@ -104,18 +114,36 @@ impl Linker<'_> {
             Body::Policy { rules: children, .. } | Body::PolicySet { children, .. } => std::mem::take(children),
             Body::Rule { .. } => Vec::new(),
         };
-        let children: Vec<Arc<Prepared>> = children.into_iter().map(|child| self.prepare(child, depth + 1)).collect::<Result<_, _>>()?;
-        let extent = children.iter().fold((usize::from(!matches!(node.body, Body::Rule { .. })), 0), |(count, height), child| (count + child.extent.0, height.max(child.extent.1 + 1)));
+        let children: Vec<Arc<Prepared>> =
+            children.into_iter().map(|child| self.prepare(child, depth + 1)).collect::<Result<_, _>>()?;
+        let extent = children
+            .iter()
+            .fold((usize::from(!matches!(node.body, Body::Rule { .. })), 0), |(count, height), child| {
+                (count + child.extent.0, height.max(child.extent.1 + 1))
+            });
         if extent.0 > MOST_EXPANDED || extent.1 > DEEPEST {
             return Err(too_large());
         }
         Ok(Arc::new(Prepared { node, index: Index::new(&children), children, extent }))
     }
 
-    fn follow(&mut self, id: &str, to_set: bool, versions: &[Option<String>; 3], depth: usize) -> Result<Arc<Prepared>, String> {
-        let fits = |(_, node): &(usize, &Node)| node.id == id && matches!(node.body, Body::PolicySet { .. }) == to_set && version_fits(&node.version, versions);
-        let newest = self.library.iter().enumerate().filter(fits).max_by_key(|(_, node)| node.version.split('.').map(|number| number.parse().unwrap_or(0)).collect::<Vec<u64>>());
-        let (index, node) = newest.ok_or_else(|| format!("it refers to {id}, which was not given; pass its folder with --policies"))?;
+    fn follow(
+        &mut self,
+        id: &str,
+        to_set: bool,
+        versions: &[Option<String>; 3],
+        depth: usize,
+    ) -> Result<Arc<Prepared>, String> {
+        let fits = |(_, node): &(usize, &Node)| {
+            node.id == id
+                && matches!(node.body, Body::PolicySet { .. }) == to_set
+                && version_fits(&node.version, versions)
+        };
+        let newest = self.library.iter().enumerate().filter(fits).max_by_key(|(_, node)| {
+            node.version.split('.').map(|number| number.parse().unwrap_or(0)).collect::<Vec<u64>>()
+        });
+        let (index, node) =
+            newest.ok_or_else(|| format!("it refers to {id}, which was not given; pass its folder with --policies"))?;
         if let Some(known) = self.done.get(&index) {
             return known.clone().ok_or_else(|| format!("{id} refers to itself"));
         }
@@ -129,7 +157,12 @@ impl Linker<'_> {
 /// The attribute and the strings of an AnyOf that only lists strings for one attribute.
 fn listed(any: &[Vec<Match>]) -> Option<(&Designator, Vec<&Arc<str>>)> {
     let designator = &any.first()?.first()?.designator;
-    let is_plain = |only: &Match| only.function.operation == Operation::Equal && only.designator == *designator && !designator.must_be_present && designator.kind == DataType::String;
+    let is_plain = |only: &Match| {
+        only.function.operation == Operation::Equal
+            && only.designator == *designator
+            && !designator.must_be_present
+            && designator.kind == DataType::String
+    };
     let strings = any.iter().map(|all| match &all[..] {
         [only @ Match { value: Value { data: Data::Text(text), .. }, .. }] if is_plain(only) => Some(text),
         _ => None,
@@ -148,8 +181,12 @@ impl Index {
             }
         }
         let best = tables.into_iter().max_by_key(|(_, table)| table.len());
-        let indexed: std::collections::HashSet<usize> = best.iter().flat_map(|(_, table)| table.values().flatten().copied()).collect();
-        Self { others: (0..children.len()).filter(|position| !indexed.contains(position)).collect(), by_value: best.map(|(designator, table)| (designator.clone(), table)) }
+        let indexed: std::collections::HashSet<usize> =
+            best.iter().flat_map(|(_, table)| table.values().flatten().copied()).collect();
+        Self {
+            others: (0..children.len()).filter(|position| !indexed.contains(position)).collect(),
+            by_value: best.map(|(designator, table)| (designator.clone(), table)),
+        }
     }
 }
 
@@ -184,16 +221,34 @@ fn settle(settles: bool, tests: impl Iterator<Item = Result<bool, Status>>) -> R
 impl<'a> Context<'a> {
     fn bag(&self, designator: &Designator) -> Result<Vec<Cow<'a, Value>>, Status> {
         let mut values: Vec<Cow<Value>> = self.request.values(designator).map(Cow::Borrowed).collect();
-        let is_clock = || designator.category == super::CATEGORIES[3].1 && designator.id.strip_prefix("urn:oasis:names:tc:xacml:1.0:environment:current-") == Some(designator.kind.name());
+        let is_clock = || {
+            designator.category == super::CATEGORIES[3].1
+                && designator.id.strip_prefix("urn:oasis:names:tc:xacml:1.0:environment:current-")
+                    == Some(designator.kind.name())
+        };
         if values.is_empty() && is_clock() && designator.issuer.is_none() {
             let now = Moment { local: *self.now.get_or_init(|| chrono::Utc::now().naive_utc()), zone: Some(0) };
-            values.extend(Value::parse(designator.kind, &Value::new(designator.kind, Data::Moment(now)).canonical()).map(Cow::Owned));
+            values.extend(
+                Value::parse(designator.kind, &Value::new(designator.kind, Data::Moment(now)).canonical())
+                    .map(Cow::Owned),
+            );
         }
-        if values.is_empty() && designator.must_be_present { Err(Status::MissingAttribute(format!("the request has no {}", designator.id))) } else { Ok(values) }
+        if values.is_empty() && designator.must_be_present {
+            Err(Status::MissingAttribute(format!("the request has no {}", designator.id)))
+        } else {
+            Ok(values)
+        }
     }
 
     fn matches(&self, target: &Target) -> Result<bool, Status> {
-        let one = |each: &Match| settle(true, self.bag(&each.designator)?.iter().map(|value| Ok(on_values(&each.function, &[&each.value, value])?.data == Data::Boolean(true))));
+        let one = |each: &Match| {
+            settle(
+                true,
+                self.bag(&each.designator)?
+                    .iter()
+                    .map(|value| Ok(on_values(&each.function, &[&each.value, value])?.data == Data::Boolean(true))),
+            )
+        };
         settle(false, target.iter().map(|any| settle(true, any.iter().map(|all| settle(false, all.iter().map(one))))))
     }
 
@@ -203,11 +258,17 @@ impl<'a> Context<'a> {
             Expression::Designator(designator) => return self.bag(designator).map(Operand::Bag),
             Expression::Apply(function, arguments) => (function, arguments),
             Expression::Variable(id) => return self.variable(id, scope),
-            Expression::Function(function) => return Err(Status::Processing(format!("{} is not a value", function.id))),
+            Expression::Function(function) => {
+                return Err(Status::Processing(format!("{} is not a value", function.id)));
+            }
         };
-        let all = |arguments: &'a [Expression]| arguments.iter().map(|argument| self.evaluate(argument, scope)).collect::<Result<Vec<_>, _>>();
+        let all = |arguments: &'a [Expression]| {
+            arguments.iter().map(|argument| self.evaluate(argument, scope)).collect::<Result<Vec<_>, _>>()
+        };
         match (function.operation, &arguments[..]) {
-            (Operation::And | Operation::Or, _) => self.at_least(if function.operation == Operation::And { arguments.len() } else { 1 }, arguments, scope),
+            (Operation::And | Operation::Or, _) => {
+                self.at_least(if function.operation == Operation::And { arguments.len() } else { 1 }, arguments, scope)
+            }
             (Operation::NOf, [least, rest @ ..]) => match self.evaluate(least, scope)?.values()[0].data {
                 Data::Integer(least) if least <= rest.len() as i64 => self.at_least(least.max(0) as usize, rest, scope),
                 _ => Err(Status::Processing("n-of asks for more arguments than it has".into())),
@@ -218,7 +279,12 @@ impl<'a> Context<'a> {
     }
 
     /// Evaluates from the left, and stops as soon as the answer is known.
-    fn at_least(&self, mut wanted: usize, arguments: &'a [Expression], scope: &Scope<'a>) -> Result<Operand<'a>, Status> {
+    fn at_least(
+        &self,
+        mut wanted: usize,
+        arguments: &'a [Expression],
+        scope: &Scope<'a>,
+    ) -> Result<Operand<'a>, Status> {
         for (position, argument) in arguments.iter().enumerate() {
             if wanted == 0 || wanted > arguments.len() - position {
                 break;
@@ -232,7 +298,10 @@ impl<'a> Context<'a> {
         if let Some(known) = scope.known.borrow().get(id) {
             return known.clone();
         }
-        let definition = scope.variables.and_then(|variables| variables.get(id)).ok_or_else(|| Status::Processing(format!("{id} is not defined")))?;
+        let definition = scope
+            .variables
+            .and_then(|variables| variables.get(id))
+            .ok_or_else(|| Status::Processing(format!("{id} is not defined")))?;
         let value = self.evaluate(definition, scope);
         scope.known.borrow_mut().insert(id, value.clone());
         value
@@ -240,25 +309,43 @@ impl<'a> Context<'a> {
 
     fn decide(&self, prepared: &'a Prepared, outer: &Scope<'a>) -> Verdict {
         let (node, matched) = (&prepared.node, self.matches(&prepared.node.target));
-        let own = Scope { variables: if let Body::Policy { variables, .. } = &node.body { Some(variables) } else { None }, ..Scope::default() };
+        let own = Scope {
+            variables: if let Body::Policy { variables, .. } = &node.body { Some(variables) } else { None },
+            ..Scope::default()
+        };
         let scope = if own.variables.is_some() { &own } else { outer };
         let verdict = match &node.body {
             _ if matches!(matched, Ok(false)) => return Verdict::NotApplicable,
-            Body::Rule { effect, condition } => match condition.as_ref().filter(|_| matched.is_ok()).map_or(Ok(true), |condition| Ok(self.evaluate(condition, scope)?.is_true())) {
+            Body::Rule { effect, condition } => match condition
+                .as_ref()
+                .filter(|_| matched.is_ok())
+                .map_or(Ok(true), |condition| Ok(self.evaluate(condition, scope)?.is_true()))
+            {
                 Ok(true) => Verdict::Effect(*effect, Vec::new()),
                 Ok(false) => Verdict::NotApplicable,
                 Err(status) => Verdict::Indeterminate(Some(*effect), status),
             },
-            Body::Policy { algorithm, .. } | Body::PolicySet { algorithm, .. } => self.combined(*algorithm, prepared, scope),
-            Body::Reference { .. } => Verdict::Indeterminate(None, Status::Processing(format!("{} was not resolved", node.id))),
+            Body::Policy { algorithm, .. } | Body::PolicySet { algorithm, .. } => {
+                self.combined(*algorithm, prepared, scope)
+            }
+            Body::Reference { .. } => {
+                Verdict::Indeterminate(None, Status::Processing(format!("{} was not resolved", node.id)))
+            }
         };
         match (verdict, matched) {
             (Verdict::Effect(effect, _), Err(status)) => Verdict::Indeterminate(Some(effect), status),
             (Verdict::Effect(effect, earlier), Ok(_)) => {
                 if self.request.wants_policy_list && !matches!(node.body, Body::Rule { .. }) {
-                    self.applicable.borrow_mut().push((matches!(node.body, Body::PolicySet { .. }), node.id.clone(), node.version.clone()));
+                    self.applicable.borrow_mut().push((
+                        matches!(node.body, Body::PolicySet { .. }),
+                        node.id.clone(),
+                        node.version.clone(),
+                    ));
                 }
-                self.fulfil(node, effect, earlier, scope).map_or_else(|status| Verdict::Indeterminate(Some(effect), status), |all| Verdict::Effect(effect, all))
+                self.fulfil(node, effect, earlier, scope).map_or_else(
+                    |status| Verdict::Indeterminate(Some(effect), status),
+                    |all| Verdict::Effect(effect, all),
+                )
             }
             (other, _) => other,
         }
@@ -267,29 +354,48 @@ impl<'a> Context<'a> {
     fn combined(&self, algorithm: Algorithm, prepared: &'a Prepared, scope: &Scope<'a>) -> Verdict {
         let mut candidates = prepared.index.others.clone();
         if let Some((designator, table)) = &prepared.index.by_value {
-            let strings = self.request.values(designator).filter_map(|value| if let Data::Text(text) = &value.data { table.get(text) } else { None });
+            let strings = self
+                .request
+                .values(designator)
+                .filter_map(|value| if let Data::Text(text) = &value.data { table.get(text) } else { None });
             candidates.extend(strings.flatten());
             candidates.sort_unstable();
             candidates.dedup();
         }
         let children = || candidates.iter().map(|&position| &*prepared.children[position]);
         if algorithm == Algorithm::OnlyOneApplicable {
-            return match children().map(|child| Ok(self.matches(&child.node.target)?.then_some(child))).filter_map(Result::transpose).collect::<Result<Vec<_>, Status>>().as_deref() {
+            return match children()
+                .map(|child| Ok(self.matches(&child.node.target)?.then_some(child)))
+                .filter_map(Result::transpose)
+                .collect::<Result<Vec<_>, Status>>()
+                .as_deref()
+            {
                 Ok([]) => Verdict::NotApplicable,
                 Ok([only]) => self.decide(only, scope),
-                Ok(_) => Verdict::Indeterminate(None, Status::Processing(format!("more than one policy of {} applies", prepared.node.id))),
+                Ok(_) => Verdict::Indeterminate(
+                    None,
+                    Status::Processing(format!("more than one policy of {} applies", prepared.node.id)),
+                ),
                 Err(status) => Verdict::Indeterminate(None, status.clone()),
             };
         }
         combine(algorithm, children().map(|child| self.decide(child, scope)))
     }
 
-    fn fulfil(&self, node: &'a Node, effect: Effect, mut all: Vec<Fulfilment>, scope: &Scope<'a>) -> Result<Vec<Fulfilment>, Status> {
+    fn fulfil(
+        &self,
+        node: &'a Node,
+        effect: Effect,
+        mut all: Vec<Fulfilment>,
+        scope: &Scope<'a>,
+    ) -> Result<Vec<Fulfilment>, Status> {
         for directive in node.directives.iter().filter(|directive| directive.on == effect) {
             let mut assignments = Vec::new();
             for each in &directive.assignments {
                 let values = self.evaluate(&each.value, scope)?;
-                assignments.extend(values.values().iter().map(|value| (each.id.clone(), each.category.clone(), each.issuer.clone(), value.clone().into_owned())));
+                assignments.extend(values.values().iter().map(|value| {
+                    (each.id.clone(), each.category.clone(), each.issuer.clone(), value.clone().into_owned())
+                }));
             }
             all.push(Fulfilment { id: directive.id.clone(), is_obligation: directive.is_obligation, assignments });
         }

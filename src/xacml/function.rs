@@ -2,7 +2,10 @@
 
 use std::cmp::Ordering;
 
-use super::value::DataType::{self, AnyUri, Boolean, Date, DateTime, DayTimeDuration, DnsName, Double, Integer, IpAddress, Rfc822Name, String as Text, Time, X500Name, YearMonthDuration};
+use super::value::DataType::{
+    self, AnyUri, Boolean, Date, DateTime, DayTimeDuration, DnsName, Double, Integer, IpAddress, Rfc822Name,
+    String as Text, Time, X500Name, YearMonthDuration,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Type {
@@ -78,14 +81,16 @@ type Signature = (Operation, Vec<Type>, Option<Type>, Type);
 impl Function {
     pub fn from_id(id: &str) -> Option<Self> {
         let (version, name) = id.strip_prefix("urn:oasis:names:tc:xacml:")?.split_once(":function:")?;
-        let (operation, takes, more, gives) = untyped(name).or_else(|| typed(name)).filter(|_| ["1.0", "2.0", "3.0"].contains(&version))?;
+        let (operation, takes, more, gives) =
+            untyped(name).or_else(|| typed(name)).filter(|_| ["1.0", "2.0", "3.0"].contains(&version))?;
         Some(Self { id: id.into(), operation, takes, more, gives })
     }
 
     /// A function of XACML 1.0 or, for `time-in-range`, 2.0.
     pub fn named(name: &str) -> Self {
         let version = if name == "time-in-range" { "2.0" } else { "1.0" };
-        Self::from_id(&format!("urn:oasis:names:tc:xacml:{version}:function:{name}")).unwrap_or_else(|| panic!("{name} is a standard function"))
+        Self::from_id(&format!("urn:oasis:names:tc:xacml:{version}:function:{name}"))
+            .unwrap_or_else(|| panic!("{name} is a standard function"))
     }
 }
 
@@ -112,7 +117,9 @@ fn untyped(name: &str) -> Option<Signature> {
         "all-of-any" => quantified(All, Any),
         "any-of-all" => quantified(Any, All),
         "map" => plain(Operation::Map, &[], Boolean),
-        "uri-string-concatenate" => (Operation::Concatenate, vec![Type::One(AnyUri)], Some(Type::One(Text)), Type::One(AnyUri)),
+        "uri-string-concatenate" => {
+            (Operation::Concatenate, vec![Type::One(AnyUri)], Some(Type::One(Text)), Type::One(AnyUri))
+        }
         _ => return None,
     })
 }
@@ -157,13 +164,17 @@ fn typed(name: &str) -> Option<Signature> {
         "ends-with" if is_text => plain(Operation::EndsWith, &[Text, kind], Boolean),
         "contains" if is_text => plain(Operation::Contains, &[Text, kind], Boolean),
         "substring" if is_text => plain(Operation::Substring, &[kind, Integer, Integer], Text),
-        "regexp-match" if is_text || matches!(kind, IpAddress | DnsName | Rfc822Name | X500Name) => plain(Operation::Regexp, &[Text, kind], Boolean),
+        "regexp-match" if is_text || matches!(kind, IpAddress | DnsName | Rfc822Name | X500Name) => {
+            plain(Operation::Regexp, &[Text, kind], Boolean)
+        }
         "match" if kind == X500Name => plain(Operation::MatchName, &[kind, kind], Boolean),
         "match" if kind == Rfc822Name => plain(Operation::MatchMailbox, &[Text, kind], Boolean),
         "in-range" if kind == Time => plain(Operation::TimeInRange, &[kind; 3], Boolean),
         _ => match rest.split_once('-').and_then(|(verb, other)| Some((verb, DataType::from_name(other)?)))? {
             ("from", other) if kind == Text => plain(Operation::Convert(Text), &[other], Text),
-            (verb @ ("add" | "subtract"), span) if matches!((kind, span), (DateTime, DayTimeDuration) | (DateTime | Date, YearMonthDuration)) => {
+            (verb @ ("add" | "subtract"), span)
+                if matches!((kind, span), (DateTime, DayTimeDuration) | (DateTime | Date, YearMonthDuration)) =>
+            {
                 plain(Operation::Shift(if verb == "add" { 1 } else { -1 }), &[kind, span], kind)
             }
             _ => return None,

@@ -14,7 +14,7 @@ mod write;
 
 pub use evaluate::XacmlPolicy;
 pub(crate) use function::Function;
-pub(crate) use model::{Algorithm, Assignment, Body, Designator, Directive, Effect, Expression, Match, Node, Target};
+pub(crate) use model::{Algorithm, Assignment, Body, Designator, Directive, Effect, Expression, Match, Node};
 pub(crate) use request::Attribute;
 pub use request::XacmlRequest;
 pub use response::{XacmlDecision, XacmlResponse};

@@ -113,11 +113,24 @@ impl Algorithm {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Body {
-    Rule { effect: Effect, condition: Option<Expression> },
-    Policy { algorithm: Algorithm, variables: BTreeMap<String, Expression>, rules: Vec<Node> },
-    PolicySet { algorithm: Algorithm, children: Vec<Node> },
+    Rule {
+        effect: Effect,
+        condition: Option<Expression>,
+    },
+    Policy {
+        algorithm: Algorithm,
+        variables: BTreeMap<String, Expression>,
+        rules: Vec<Node>,
+    },
+    PolicySet {
+        algorithm: Algorithm,
+        children: Vec<Node>,
+    },
     /// To the policy or policy set with the node's id, whose version must fit these patterns: exact, earliest, latest.
-    Reference { to_set: bool, versions: [Option<String>; 3] },
+    Reference {
+        to_set: bool,
+        versions: [Option<String>; 3],
+    },
 }
 
 /// A rule, policy, policy set or reference.
@@ -133,7 +146,14 @@ pub struct Node {
 
 impl Node {
     pub fn new(id: impl Into<String>, description: impl Into<String>, body: Body) -> Self {
-        Self { id: id.into(), version: "1.0".into(), description: description.into(), target: Vec::new(), directives: Vec::new(), body }
+        Self {
+            id: id.into(),
+            version: "1.0".into(),
+            description: description.into(),
+            target: Vec::new(),
+            directives: Vec::new(),
+            body,
+        }
     }
 
     pub fn children(&self) -> &[Self] {

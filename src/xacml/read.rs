@@ -32,12 +32,19 @@ pub fn check_namespace(root: &Element) -> Read<()> {
 
 pub fn policy(root: &Element) -> Read<Node> {
     check_namespace(root)?;
-    if ["Policy", "PolicySet"].contains(&root.name.as_str()) { node(root) } else { Err((root.offset, format!("expected <Policy> or <PolicySet>, found <{}>", root.name))) }
+    if ["Policy", "PolicySet"].contains(&root.name.as_str()) {
+        node(root)
+    } else {
+        Err((root.offset, format!("expected <Policy> or <PolicySet>, found <{}>", root.name)))
+    }
 }
 
 fn effect(element: &Element, attribute: &str) -> Read<Effect> {
     let name = required(element, attribute)?;
-    [Effect::Permit, Effect::Deny].into_iter().find(|effect| effect.name() == name).ok_or_else(|| (element.offset, format!("{attribute} is {name:?}, not Permit or Deny")))
+    [Effect::Permit, Effect::Deny]
+        .into_iter()
+        .find(|effect| effect.name() == name)
+        .ok_or_else(|| (element.offset, format!("{attribute} is {name:?}, not Permit or Deny")))
 }
 
 fn node(element: &Element) -> Read<Node> {
@@ -47,11 +54,22 @@ fn node(element: &Element) -> Read<Node> {
     };
     let body = match element.name.as_str() {
         "Rule" => Body::Rule { effect: effect(element, "Effect")?, condition: None },
-        "Policy" => Body::Policy { algorithm: algorithm("RuleCombiningAlgId", "rule")?, variables: BTreeMap::new(), rules: Vec::new() },
-        "PolicySet" => Body::PolicySet { algorithm: algorithm("PolicyCombiningAlgId", "policy")?, children: Vec::new() },
+        "Policy" => Body::Policy {
+            algorithm: algorithm("RuleCombiningAlgId", "rule")?,
+            variables: BTreeMap::new(),
+            rules: Vec::new(),
+        },
+        "PolicySet" => {
+            Body::PolicySet { algorithm: algorithm("PolicyCombiningAlgId", "policy")?, children: Vec::new() }
+        }
         name => {
-            let versions = ["Version", "EarliestVersion", "LatestVersion"].map(|name| element.attribute(name).map(str::to_owned));
-            return Ok(Node::new(element.text.trim(), "", Body::Reference { to_set: name == "PolicySetIdReference", versions }));
+            let versions =
+                ["Version", "EarliestVersion", "LatestVersion"].map(|name| element.attribute(name).map(str::to_owned));
+            return Ok(Node::new(
+                element.text.trim(),
+                "",
+                Body::Reference { to_set: name == "PolicySetIdReference", versions },
+            ));
         }
     };
     let mut built = Node::new(required(element, &format!("{}Id", element.name))?, "", body);
@@ -60,14 +78,20 @@ fn node(element: &Element) -> Read<Node> {
         match (child.name.as_str(), &mut built.body) {
             ("Description", _) => built.description.clone_from(&child.text),
             ("Target", _) => built.target.extend(target(child)?),
-            ("ObligationExpressions" | "AdviceExpressions", _) => built.directives.extend(child.children.iter().map(directive).collect::<Read<Vec<_>>>()?),
+            ("ObligationExpressions" | "AdviceExpressions", _) => {
+                built.directives.extend(child.children.iter().map(directive).collect::<Read<Vec<_>>>()?)
+            }
             ("Condition", Body::Rule { condition: condition @ None, .. }) => *condition = Some(only_expression(child)?),
             ("VariableDefinition", Body::Policy { variables, .. }) => {
                 if variables.insert(required(child, "VariableId")?.into(), only_expression(child)?).is_some() {
                     return Err((child.offset, "this variable is defined twice".into()));
                 }
             }
-            ("Rule", Body::Policy { rules: children, .. }) | ("Policy" | "PolicySet" | "PolicyIdReference" | "PolicySetIdReference", Body::PolicySet { children, .. }) => children.push(node(child)?),
+            ("Rule", Body::Policy { rules: children, .. })
+            | (
+                "Policy" | "PolicySet" | "PolicyIdReference" | "PolicySetIdReference",
+                Body::PolicySet { children, .. },
+            ) => children.push(node(child)?),
             // No standard algorithm takes parameters, and the defaults concern XPath alone.
             (name, _) if name.ends_with("Defaults") || name.ends_with("CombinerParameters") => {}
             _ => return unexpected(child),
@@ -82,11 +106,17 @@ fn each<T>(parent: &Element, name: &str, read: impl Fn(&Element) -> Read<T>) -> 
 
 fn target(element: &Element) -> Read<Target> {
     let one = |element: &Element| match &element.children.iter().map(expression).collect::<Read<Vec<_>>>()?[..] {
-        [Expression::Value(value), Expression::Designator(designator)] => Ok(Match { function: function(element, "MatchId")?, value: value.clone(), designator: designator.clone() }),
+        [Expression::Value(value), Expression::Designator(designator)] => {
+            Ok(Match { function: function(element, "MatchId")?, value: value.clone(), designator: designator.clone() })
+        }
         _ => Err((element.offset, "<Match> holds an <AttributeValue> and then an <AttributeDesignator>".into())),
     };
-    let some = |element: &Element| if element.children.is_empty() { Err((element.offset, format!("<{}> is empty", element.name))) } else { Ok(()) };
-    each(element, "AnyOf", |any| some(any).and_then(|()| each(any, "AllOf", |all| some(all).and_then(|()| each(all, "Match", one)))))
+    let some = |element: &Element| {
+        if element.children.is_empty() { Err((element.offset, format!("<{}> is empty", element.name))) } else { Ok(()) }
+    };
+    each(element, "AnyOf", |any| {
+        some(any).and_then(|()| each(any, "AllOf", |all| some(all).and_then(|()| each(all, "Match", one))))
+    })
 }
 
 fn directive(element: &Element) -> Read<Directive> {
@@ -94,9 +124,19 @@ fn directive(element: &Element) -> Read<Directive> {
     let (id, on) = if is_obligation { ("ObligationId", "FulfillOn") } else { ("AdviceId", "AppliesTo") };
     let assignment = |element: &Element| {
         let [category, issuer] = ["Category", "Issuer"].map(|name| element.attribute(name).map(str::to_owned));
-        Ok(Assignment { id: required(element, "AttributeId")?.into(), category, issuer, value: only_expression(element)? })
+        Ok(Assignment {
+            id: required(element, "AttributeId")?.into(),
+            category,
+            issuer,
+            value: only_expression(element)?,
+        })
     };
-    Ok(Directive { id: required(element, id)?.into(), is_obligation, on: effect(element, on)?, assignments: each(element, "AttributeAssignmentExpression", assignment)? })
+    Ok(Directive {
+        id: required(element, id)?.into(),
+        is_obligation,
+        on: effect(element, on)?,
+        assignments: each(element, "AttributeAssignmentExpression", assignment)?,
+    })
 }
 
 fn function(element: &Element, attribute: &str) -> Read<Function> {
@@ -120,7 +160,10 @@ fn expression(element: &Element) -> Read<Expression> {
     Ok(match element.name.as_str() {
         "AttributeValue" => {
             let kind = data_type(element)?;
-            Expression::Value(Value::parse(kind, &element.text).ok_or_else(|| (element.offset, format!("{:?} is not a valid {}", element.text, kind.name())))?)
+            Expression::Value(
+                Value::parse(kind, &element.text)
+                    .ok_or_else(|| (element.offset, format!("{:?} is not a valid {}", element.text, kind.name())))?,
+            )
         }
         "AttributeDesignator" => Expression::Designator(Designator {
             category: required(element, "Category")?.into(),
@@ -129,7 +172,10 @@ fn expression(element: &Element) -> Read<Expression> {
             issuer: element.attribute("Issuer").map(str::to_owned),
             must_be_present: ["true", "1"].contains(&required(element, "MustBePresent")?.trim()),
         }),
-        "Apply" => Expression::Apply(function(element, "FunctionId")?, element.children.iter().filter(|child| child.name != "Description").map(expression).collect::<Read<_>>()?),
+        "Apply" => Expression::Apply(
+            function(element, "FunctionId")?,
+            element.children.iter().filter(|child| child.name != "Description").map(expression).collect::<Read<_>>()?,
+        ),
         "Function" => Expression::Function(function(element, "FunctionId")?),
         "VariableReference" => Expression::Variable(required(element, "VariableId")?.into()),
         _ => return unexpected(element),

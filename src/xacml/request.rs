@@ -35,16 +35,27 @@ impl XacmlRequest {
     /// Reads XML, or the JSON profile.
     pub fn parse(source: &str) -> Result<Self> {
         if source.trim_start_matches(['\u{feff}', ' ', '\t', '\r', '\n']).starts_with('{') {
-            let json: Json = serde_json::from_str(source.trim_start_matches('\u{feff}')).map_err(|error| Error::input("request", error))?;
-            return Self::from_json(&json["Request"]).ok_or_else(|| Error::input("request", "it does not follow the JSON profile of XACML 3.0"));
+            let json: Json = serde_json::from_str(source.trim_start_matches('\u{feff}'))
+                .map_err(|error| Error::input("request", error))?;
+            return Self::from_json(&json["Request"])
+                .ok_or_else(|| Error::input("request", "it does not follow the JSON profile of XACML 3.0"));
         }
         let root = Element::parse(source).map_err(|cause| Error::input("request", cause))?;
-        Self::from_xml(&root).map_err(|(offset, cause)| Error::input(format!("request:{}", line_at(source, offset)), cause))
+        Self::from_xml(&root)
+            .map_err(|(offset, cause)| Error::input(format!("request:{}", line_at(source, offset)), cause))
     }
 
     pub(super) fn values(&self, designator: &Designator) -> impl Iterator<Item = &Value> {
-        let fits = |attribute: &&Attribute| attribute.id == designator.id && attribute.category == designator.category && (designator.issuer.is_none() || attribute.issuer == designator.issuer);
-        self.attributes.iter().filter(fits).flat_map(|attribute| &attribute.values).filter(|value| value.kind == designator.kind)
+        let fits = |attribute: &&Attribute| {
+            attribute.id == designator.id
+                && attribute.category == designator.category
+                && (designator.issuer.is_none() || attribute.issuer == designator.issuer)
+        };
+        self.attributes
+            .iter()
+            .filter(fits)
+            .flat_map(|attribute| &attribute.values)
+            .filter(|value| value.kind == designator.kind)
     }
 
     /// No policy can ask for a value of a type that is not supported, so such a value is left out.
@@ -69,7 +80,11 @@ impl XacmlRequest {
         }
         let flag = |element: &Element, name: &str| matches!(element.attribute(name), Some("true" | "1"));
         let several = root.child("MultiRequests").is_some() || flag(root, "CombinedDecision");
-        let mut request = Self { wants_policy_list: flag(root, "ReturnPolicyIdList"), fault: several.then(|| Status::Processing(SEVERAL.into())), ..Self::default() };
+        let mut request = Self {
+            wants_policy_list: flag(root, "ReturnPolicyIdList"),
+            fault: several.then(|| Status::Processing(SEVERAL.into())),
+            ..Self::default()
+        };
         for group in root.all("Attributes") {
             let category = required(group, "Category")?;
             request.begin_category(category);
@@ -78,8 +93,15 @@ impl XacmlRequest {
                 for value in attribute.all("AttributeValue") {
                     values.extend(request.value(DataType::from_id(required(value, "DataType")?), &value.text));
                 }
-                let (id, issuer) = (required(attribute, "AttributeId")?.into(), attribute.attribute("Issuer").map(str::to_owned));
-                request.attributes.push(Attribute { category: category.into(), id, issuer, include_in_result: flag(attribute, "IncludeInResult"), values });
+                let (id, issuer) =
+                    (required(attribute, "AttributeId")?.into(), attribute.attribute("Issuer").map(str::to_owned));
+                request.attributes.push(Attribute {
+                    category: category.into(),
+                    id,
+                    issuer,
+                    include_in_result: flag(attribute, "IncludeInResult"),
+                    values,
+                });
             }
         }
         Ok(request)
@@ -90,7 +112,11 @@ impl XacmlRequest {
             json.as_array().map_or(if json.is_null() { &[] } else { std::slice::from_ref(json) }, Vec::as_slice)
         }
         let several = json.get("MultiRequests").is_some() || json["CombinedDecision"] == true;
-        let mut request = Self { wants_policy_list: json["ReturnPolicyIdList"] == true, fault: several.then(|| Status::Processing(SEVERAL.into())), ..Self::default() };
+        let mut request = Self {
+            wants_policy_list: json["ReturnPolicyIdList"] == true,
+            fault: several.then(|| Status::Processing(SEVERAL.into())),
+            ..Self::default()
+        };
         let long = |name: &str| CATEGORIES.iter().find(|(short, _)| *short == name).map(|(_, id)| *id);
         for (key, groups) in json.as_object()?.iter().filter(|(key, _)| *key == "Category" || long(key).is_some()) {
             for group in each(groups) {
@@ -98,12 +124,30 @@ impl XacmlRequest {
                 request.begin_category(category);
                 for attribute in each(&group["Attribute"]) {
                     let written = each(&attribute["Value"]);
-                    let inferred = [(Json::is_boolean as fn(&Json) -> bool, "boolean"), (Json::is_i64, "integer"), (Json::is_number, "double")].into_iter().find(|(test, _)| written.iter().all(test));
+                    let inferred = [
+                        (Json::is_boolean as fn(&Json) -> bool, "boolean"),
+                        (Json::is_i64, "integer"),
+                        (Json::is_number, "double"),
+                    ]
+                    .into_iter()
+                    .find(|(test, _)| written.iter().all(test));
                     let name = attribute["DataType"].as_str().unwrap_or(inferred.map_or("string", |(_, name)| name));
                     let kind = DataType::from_name(name).or_else(|| DataType::from_id(name));
-                    let values = written.iter().filter_map(|value| request.value(kind, &value.as_str().map_or_else(|| value.to_string(), str::to_owned))).collect();
-                    let (id, issuer) = (attribute["AttributeId"].as_str()?.into(), attribute["Issuer"].as_str().map(str::to_owned));
-                    request.attributes.push(Attribute { category: category.into(), id, issuer, include_in_result: attribute["IncludeInResult"] == true, values });
+                    let values = written
+                        .iter()
+                        .filter_map(|value| {
+                            request.value(kind, &value.as_str().map_or_else(|| value.to_string(), str::to_owned))
+                        })
+                        .collect();
+                    let (id, issuer) =
+                        (attribute["AttributeId"].as_str()?.into(), attribute["Issuer"].as_str().map(str::to_owned));
+                    request.attributes.push(Attribute {
+                        category: category.into(),
+                        id,
+                        issuer,
+                        include_in_result: attribute["IncludeInResult"] == true,
+                        values,
+                    });
                 }
             }
         }
@@ -112,7 +156,10 @@ impl XacmlRequest {
 
     /// The request as XML.
     pub fn to_xml(&self) -> String {
-        let root = Element::new("Request").with("xmlns", NAMESPACE).with("ReturnPolicyIdList", self.wants_policy_list.to_string()).with("CombinedDecision", "false");
+        let root = Element::new("Request")
+            .with("xmlns", NAMESPACE)
+            .with("ReturnPolicyIdList", self.wants_policy_list.to_string())
+            .with("CombinedDecision", "false");
         root.holding(attributes_as_xml(&self.attributes)).to_document()
     }
 
@@ -135,10 +182,21 @@ fn by_category(attributes: &[Attribute]) -> Vec<(&str, Vec<&Attribute>)> {
 
 pub fn attributes_as_xml(attributes: &[Attribute]) -> Vec<Element> {
     let attribute = |own: &Attribute| {
-        let element = Element::new("Attribute").with("AttributeId", &own.id).with("IncludeInResult", own.include_in_result.to_string());
-        with_optional(element, "Issuer", own.issuer.as_ref()).holding(own.values.iter().map(|value| Element::new("AttributeValue").with("DataType", value.kind.id()).saying(value.text())))
+        let element = Element::new("Attribute")
+            .with("AttributeId", &own.id)
+            .with("IncludeInResult", own.include_in_result.to_string());
+        with_optional(element, "Issuer", own.issuer.as_ref()).holding(
+            own.values
+                .iter()
+                .map(|value| Element::new("AttributeValue").with("DataType", value.kind.id()).saying(value.text())),
+        )
     };
-    by_category(attributes).into_iter().map(|(category, group)| Element::new("Attributes").with("Category", category).holding(group.into_iter().map(attribute))).collect()
+    by_category(attributes)
+        .into_iter()
+        .map(|(category, group)| {
+            Element::new("Attributes").with("Category", category).holding(group.into_iter().map(attribute))
+        })
+        .collect()
 }
 
 pub fn value_as_json(value: &Value) -> Json {

@@ -53,7 +53,9 @@ pub struct XacmlResponse {
 impl XacmlResponse {
     pub(super) fn new(verdict: Verdict, request: &XacmlRequest, applicable: Vec<(bool, String, String)>) -> Self {
         let (decision, status, fulfilments) = match verdict {
-            Verdict::Effect(effect, fulfilments) => (if effect == Effect::Permit { XacmlDecision::Permit } else { XacmlDecision::Deny }, None, fulfilments),
+            Verdict::Effect(effect, fulfilments) => {
+                (if effect == Effect::Permit { XacmlDecision::Permit } else { XacmlDecision::Deny }, None, fulfilments)
+            }
             Verdict::NotApplicable => (XacmlDecision::NotApplicable, None, Vec::new()),
             Verdict::Indeterminate(_, status) => (XacmlDecision::Indeterminate, Some(status), Vec::new()),
         };
@@ -88,18 +90,40 @@ impl XacmlResponse {
     /// The response as XML.
     pub fn to_xml(&self) -> String {
         let (code, message) = self.status();
-        let status = Element::new("Status").holding([Element::new("StatusCode").with("Value", code)]).holding(message.map(|message| Element::new("StatusMessage").saying(message)));
-        let directives = [(true, "Obligations", "Obligation"), (false, "AssociatedAdvice", "Advice")].map(|(obligations, list, name)| {
-            Element::new(list).holding(self.of_sort(obligations).map(|each| {
-                Element::new(name).with(&format!("{name}Id"), &each.id).holding(each.assignments.iter().map(|(id, category, issuer, value)| {
-                    let element = Element::new("AttributeAssignment").with("AttributeId", id).with("DataType", value.kind.id()).saying(value.text());
-                    with_optional(with_optional(element, "Category", category.as_ref()), "Issuer", issuer.as_ref())
+        let status = Element::new("Status")
+            .holding([Element::new("StatusCode").with("Value", code)])
+            .holding(message.map(|message| Element::new("StatusMessage").saying(message)));
+        let directives = [(true, "Obligations", "Obligation"), (false, "AssociatedAdvice", "Advice")].map(
+            |(obligations, list, name)| {
+                Element::new(list).holding(self.of_sort(obligations).map(|each| {
+                    Element::new(name).with(&format!("{name}Id"), &each.id).holding(each.assignments.iter().map(
+                        |(id, category, issuer, value)| {
+                            let element = Element::new("AttributeAssignment")
+                                .with("AttributeId", id)
+                                .with("DataType", value.kind.id())
+                                .saying(value.text());
+                            with_optional(
+                                with_optional(element, "Category", category.as_ref()),
+                                "Issuer",
+                                issuer.as_ref(),
+                            )
+                        },
+                    ))
                 }))
-            }))
+            },
+        );
+        let references = self.applicable.iter().map(|(is_set, id, version)| {
+            Element::new(if *is_set { "PolicySetIdReference" } else { "PolicyIdReference" })
+                .with("Version", version)
+                .saying(id)
         });
-        let references = self.applicable.iter().map(|(is_set, id, version)| Element::new(if *is_set { "PolicySetIdReference" } else { "PolicyIdReference" }).with("Version", version).saying(id));
-        let lists = directives.into_iter().chain(attributes_as_xml(&self.attributes)).chain([Element::new("PolicyIdentifierList").holding(references)]);
-        let result = Element::new("Result").holding([Element::new("Decision").saying(format!("{:?}", self.decision)), status]).holding(lists.filter(|list| !list.children.is_empty()));
+        let lists = directives
+            .into_iter()
+            .chain(attributes_as_xml(&self.attributes))
+            .chain([Element::new("PolicyIdentifierList").holding(references)]);
+        let result = Element::new("Result")
+            .holding([Element::new("Decision").saying(format!("{:?}", self.decision)), status])
+            .holding(lists.filter(|list| !list.children.is_empty()));
         Element::new("Response").with("xmlns", NAMESPACE).holding([result]).to_document()
     }
 
@@ -107,10 +131,20 @@ impl XacmlResponse {
     pub fn to_json(&self) -> String {
         let (code, message) = self.status();
         let directives = |obligations: bool| {
-            let assignment = |(id, category, issuer, value): &(String, Option<String>, Option<String>, Value)| without_empty(json!({"AttributeId": id, "Category": category, "Issuer": issuer, "DataType": value.kind.id(), "Value": value_as_json(value)}));
+            let assignment = |(id, category, issuer, value): &(String, Option<String>, Option<String>, Value)| {
+                without_empty(
+                    json!({"AttributeId": id, "Category": category, "Issuer": issuer, "DataType": value.kind.id(), "Value": value_as_json(value)}),
+                )
+            };
             self.of_sort(obligations).map(|each| json!({"Id": each.id, "AttributeAssignment": each.assignments.iter().map(assignment).collect::<Vec<_>>()})).collect::<Vec<_>>()
         };
-        let references = |sets: bool| self.applicable.iter().filter(|(is_set, ..)| *is_set == sets).map(|(_, id, version)| json!({"Id": id, "Version": version})).collect::<Vec<_>>();
+        let references = |sets: bool| {
+            self.applicable
+                .iter()
+                .filter(|(is_set, ..)| *is_set == sets)
+                .map(|(_, id, version)| json!({"Id": id, "Version": version}))
+                .collect::<Vec<_>>()
+        };
         let result = json!({
             "Decision": format!("{:?}", self.decision),
             "Status": without_empty(json!({"StatusCode": {"Value": code}, "StatusMessage": message})),

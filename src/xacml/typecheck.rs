@@ -22,7 +22,13 @@ pub fn check(node: &Node) -> Result<(), String> {
     let within = |node: &Node, cause: String| format!("in {}: {cause}", node.id);
     variables.keys().try_for_each(|id| checker.variable(id, 0).map(drop)).map_err(|cause| within(node, cause))?;
     checker.node(node).map_err(|cause| within(node, cause))?;
-    node.children().iter().try_for_each(|child| if matches!(child.body, Body::Rule { .. }) { checker.node(child).map_err(|cause| within(child, cause)) } else { check(child) })
+    node.children().iter().try_for_each(|child| {
+        if matches!(child.body, Body::Rule { .. }) {
+            checker.node(child).map_err(|cause| within(child, cause))
+        } else {
+            check(child)
+        }
+    })
 }
 
 fn describe(kind: Type) -> String {
@@ -33,7 +39,8 @@ fn describe(kind: Type) -> String {
 }
 
 fn accepts(function: &Function, given: &[Type]) -> Result<Type, String> {
-    let fits = given.len() >= function.takes.len() && given.iter().enumerate().all(|(at, kind)| function.takes.get(at).copied().or(function.more) == Some(*kind));
+    let fits = given.len() >= function.takes.len()
+        && given.iter().enumerate().all(|(at, kind)| function.takes.get(at).copied().or(function.more) == Some(*kind));
     let higher_order = matches!(function.operation, Operation::Quantify(..) | Operation::Map);
     let given = given.iter().copied().map(describe).collect::<Vec<_>>().join(", ");
     if fits && !higher_order { Ok(function.gives) } else { Err(format!("{} cannot take ({given})", function.id)) }
@@ -46,7 +53,10 @@ impl<'a> Checker<'a> {
                 return Err(format!("{} does not give a boolean, so it cannot match", each.function.id));
             }
         }
-        node.directives.iter().flat_map(|directive| &directive.assignments).try_for_each(|assignment| self.expression(&assignment.value, 0).map(drop))?;
+        node.directives
+            .iter()
+            .flat_map(|directive| &directive.assignments)
+            .try_for_each(|assignment| self.expression(&assignment.value, 0).map(drop))?;
         if let Body::Rule { condition: Some(condition), .. } = &node.body
             && let (kind, _) = self.expression(condition, 0)?
             && kind != BOOLEAN
@@ -61,7 +71,8 @@ impl<'a> Checker<'a> {
             return known.ok_or_else(|| format!("the variable {id} is defined in terms of itself"));
         }
         self.known.insert(id, None);
-        let found = self.expression(self.variables.get(id).ok_or_else(|| format!("the variable {id} is not defined"))?, depth)?;
+        let found =
+            self.expression(self.variables.get(id).ok_or_else(|| format!("the variable {id} is not defined"))?, depth)?;
         self.known.insert(id, Some(found));
         Ok(found)
     }
@@ -76,19 +87,35 @@ impl<'a> Checker<'a> {
             Expression::Value(value) => (Type::One(value.kind), 0),
             Expression::Designator(designator) => (Type::Bag(designator.kind), 0),
             Expression::Variable(id) => self.variable(id, depth + 1)?,
-            Expression::Function(function) => return Err(format!("{} is passed to a function that takes none", function.id)),
+            Expression::Function(function) => {
+                return Err(format!("{} is passed to a function that takes none", function.id));
+            }
             Expression::Apply(function, arguments) => {
                 let inner = if let Some(Expression::Function(inner)) = arguments.first() { Some(inner) } else { None };
-                let given: Vec<(Type, usize)> = arguments.iter().skip(usize::from(inner.is_some())).map(|argument| self.expression(argument, depth + 1)).collect::<Result<_, _>>()?;
-                (applied(function, inner, arguments, &given.iter().map(|(kind, _)| *kind).collect::<Vec<_>>())?, given.iter().map(|(_, height)| *height).max().unwrap_or(0))
+                let given: Vec<(Type, usize)> = arguments
+                    .iter()
+                    .skip(usize::from(inner.is_some()))
+                    .map(|argument| self.expression(argument, depth + 1))
+                    .collect::<Result<_, _>>()?;
+                (
+                    applied(function, inner, arguments, &given.iter().map(|(kind, _)| *kind).collect::<Vec<_>>())?,
+                    given.iter().map(|(_, height)| *height).max().unwrap_or(0),
+                )
             }
         };
         if height < DEEPEST { Ok((kind, height + 1)) } else { Err(too_deep()) }
     }
 }
 
-fn applied(function: &Function, inner: Option<&Function>, arguments: &[Expression], given: &[Type]) -> Result<Type, String> {
-    if let (Operation::Substring, Some(Expression::Value(Value { data: Data::Integer(..0), .. }))) = (function.operation, arguments.get(1)) {
+fn applied(
+    function: &Function,
+    inner: Option<&Function>,
+    arguments: &[Expression],
+    given: &[Type],
+) -> Result<Type, String> {
+    if let (Operation::Substring, Some(Expression::Value(Value { data: Data::Integer(..0), .. }))) =
+        (function.operation, arguments.get(1))
+    {
         return Err(format!("{} starts before the string does", function.id));
     }
     let Some(inner) = inner else { return accepts(function, given) };

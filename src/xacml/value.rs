@@ -62,7 +62,10 @@ impl DataType {
 
     /// XACML 2.0 took the durations from a draft of XQuery.
     pub fn from_id(id: &str) -> Option<Self> {
-        let is_draft = |kind: &Self| kind.name().ends_with("Duration") && (id.contains("xquery-operators") || id.starts_with("urn:oasis:names:tc:xacml:2.0:data-type:"));
+        let is_draft = |kind: &Self| {
+            kind.name().ends_with("Duration")
+                && (id.contains("xquery-operators") || id.starts_with("urn:oasis:names:tc:xacml:2.0:data-type:"))
+        };
         Self::from_name(id.rsplit(['#', ':']).next()?).filter(|kind| kind.id() == id || is_draft(kind))
     }
 }
@@ -112,7 +115,9 @@ pub struct Value {
 
 impl PartialEq for Value {
     fn eq(&self, other: &Self) -> bool {
-        self.kind == other.kind && (self.data == other.data || matches!((&self.data, &other.data), (Data::Double(a), Data::Double(b)) if a.is_nan() && b.is_nan()))
+        self.kind == other.kind
+            && (self.data == other.data
+                || matches!((&self.data, &other.data), (Data::Double(a), Data::Double(b)) if a.is_nan() && b.is_nan()))
     }
 }
 
@@ -142,23 +147,44 @@ impl Value {
     }
 
     pub fn parse(kind: DataType, written: &str) -> Option<Self> {
-        static DOUBLE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^([+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?|[+-]?INF|NaN)$"));
-        static ADDRESS: LazyLock<Regex> = LazyLock::new(|| pattern(r"^([0-9]{1,3}(\.[0-9]{1,3}){3}(/[0-9]{1,3}(\.[0-9]{1,3}){3})?|\[[0-9a-fA-F:.]+\](/\[[0-9a-fA-F:.]+\])?)(:[0-9]*-?[0-9]*)?$"));
-        static HOST: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(\*\.)?[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)*\.?(:[0-9]*-?[0-9]*)?$"));
+        static DOUBLE: LazyLock<Regex> =
+            LazyLock::new(|| pattern(r"^([+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?|[+-]?INF|NaN)$"));
+        static ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
+            pattern(
+                r"^([0-9]{1,3}(\.[0-9]{1,3}){3}(/[0-9]{1,3}(\.[0-9]{1,3}){3})?|\[[0-9a-fA-F:.]+\](/\[[0-9a-fA-F:.]+\])?)(:[0-9]*-?[0-9]*)?$",
+            )
+        });
+        static HOST: LazyLock<Regex> =
+            LazyLock::new(|| pattern(r"^(\*\.)?[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)*\.?(:[0-9]*-?[0-9]*)?$"));
         let text = if kind == DataType::String { written } else { written.trim() };
         let data = match kind {
             DataType::String | DataType::AnyUri => return Some(Self::new(kind, Data::Text(text.into()))),
-            DataType::Boolean => Data::Boolean(["false", "true", "0", "1"].iter().position(|word| *word == text)? % 2 == 1),
+            DataType::Boolean => {
+                Data::Boolean(["false", "true", "0", "1"].iter().position(|word| *word == text)? % 2 == 1)
+            }
             DataType::Integer => Data::Integer(text.parse().ok()?),
             DataType::Double => Data::Double(text.parse().ok().filter(|_| DOUBLE.is_match(text))?),
             DataType::Time | DataType::Date | DataType::DateTime => Data::Moment(moment(kind, text)?),
             DataType::DayTimeDuration | DataType::YearMonthDuration => duration(kind, text)?,
             DataType::HexBinary => {
-                let byte = |pair: &[u8]| u8::from_str_radix(std::str::from_utf8(pair).ok().filter(|_| pair.len() == 2 && pair[0] != b'+')?, 16).ok();
+                let byte = |pair: &[u8]| {
+                    u8::from_str_radix(
+                        std::str::from_utf8(pair).ok().filter(|_| pair.len() == 2 && pair[0] != b'+')?,
+                        16,
+                    )
+                    .ok()
+                };
                 Data::Bytes(text.as_bytes().chunks(2).map(byte).collect::<Option<_>>()?)
             }
-            DataType::Base64Binary => Data::Bytes(base64::engine::general_purpose::STANDARD.decode(text.split_whitespace().collect::<String>()).ok()?.into()),
-            DataType::Rfc822Name => text.rsplit_once('@').map(|(local, domain)| Data::Text(format!("{local}@{}", domain.to_lowercase()).into()))?,
+            DataType::Base64Binary => Data::Bytes(
+                base64::engine::general_purpose::STANDARD
+                    .decode(text.split_whitespace().collect::<String>())
+                    .ok()?
+                    .into(),
+            ),
+            DataType::Rfc822Name => text
+                .rsplit_once('@')
+                .map(|(local, domain)| Data::Text(format!("{local}@{}", domain.to_lowercase()).into()))?,
             DataType::X500Name => Data::Names(relative_names(text)?.into()),
             DataType::IpAddress => Data::Text(ADDRESS.is_match(text).then_some(text)?.into()),
             DataType::DnsName => Data::Text(HOST.is_match(text).then(|| text.to_lowercase())?.into()),
@@ -171,25 +197,42 @@ impl Value {
         let zone = |moment: &Moment| match moment.zone {
             None => String::new(),
             Some(0) => "Z".into(),
-            Some(seconds) => format!("{}{:02}:{:02}", if seconds < 0 { '-' } else { '+' }, seconds.abs() / 3600, seconds.abs() / 60 % 60),
+            Some(seconds) => format!(
+                "{}{:02}:{:02}",
+                if seconds < 0 { '-' } else { '+' },
+                seconds.abs() / 3600,
+                seconds.abs() / 60 % 60
+            ),
         };
         let part = |count: i64, unit: &str| if count == 0 { String::new() } else { format!("{count}{unit}") };
         match (&self.data, self.kind) {
             (Data::Boolean(value), _) => value.to_string(),
             (Data::Integer(value), DataType::Integer) => value.to_string(),
             (Data::Integer(0), _) => "P0M".into(),
-            (Data::Integer(months), _) => format!("{}P{}{}", if *months < 0 { "-" } else { "" }, part((months / 12).abs(), "Y"), part((months % 12).abs(), "M")),
+            (Data::Integer(months), _) => format!(
+                "{}P{}{}",
+                if *months < 0 { "-" } else { "" },
+                part((months / 12).abs(), "Y"),
+                part((months % 12).abs(), "M")
+            ),
             (Data::Double(value), _) if value.is_infinite() => if *value > 0.0 { "INF" } else { "-INF" }.into(),
             (Data::Double(value), _) if value.is_nan() => "NaN".into(),
-            (Data::Double(value), _) => Some(format!("{value:E}")).map(|text| if text.contains('.') { text } else { text.replace('E', ".0E") }).unwrap_or_default(),
+            (Data::Double(value), _) => Some(format!("{value:E}"))
+                .map(|text| if text.contains('.') { text } else { text.replace('E', ".0E") })
+                .unwrap_or_default(),
             (Data::Moment(moment), kind) => {
-                let format = [(DataType::Time, "%H:%M:%S%.f"), (DataType::Date, "%Y-%m-%d")].into_iter().find(|(own, _)| *own == kind).map_or("%Y-%m-%dT%H:%M:%S%.f", |(_, format)| format);
+                let format = [(DataType::Time, "%H:%M:%S%.f"), (DataType::Date, "%Y-%m-%d")]
+                    .into_iter()
+                    .find(|(own, _)| *own == kind)
+                    .map_or("%Y-%m-%dT%H:%M:%S%.f", |(_, format)| format);
                 format!("{}{}", moment.local.format(format), zone(moment))
             }
             (Data::Span(span), _) => {
                 let (sign, span) = (if *span < TimeDelta::zero() { "-" } else { "" }, span.abs());
                 let seconds = (span.num_seconds() % 60) as f64 + f64::from(span.subsec_nanos()) / 1e9;
-                let clock = part(span.num_hours() % 24, "H") + &part(span.num_minutes() % 60, "M") + &if seconds > 0.0 || span.is_zero() { format!("{seconds}S") } else { String::new() };
+                let clock = part(span.num_hours() % 24, "H")
+                    + &part(span.num_minutes() % 60, "M")
+                    + &if seconds > 0.0 || span.is_zero() { format!("{seconds}S") } else { String::new() };
                 format!("{sign}P{}{}{clock}", part(span.num_days(), "D"), if clock.is_empty() { "" } else { "T" })
             }
             (Data::Text(text), DataType::String | DataType::AnyUri) => text.to_string(),
@@ -213,10 +256,16 @@ impl Value {
 }
 
 fn moment(kind: DataType, text: &str) -> Option<Moment> {
-    static FORM: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?<date>-?[0-9]{4,}-[0-9]{2}-[0-9]{2})?(?<mark>T)?(?<time>[0-9]{2}:[0-9]{2}:[0-9]{2}(\.[0-9]+)?)?(?<zone>Z|(?<hours>[+-][0-9]{2}):(?<minutes>[0-5][0-9]))?$"));
+    static FORM: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(
+            r"^(?<date>-?[0-9]{4,}-[0-9]{2}-[0-9]{2})?(?<mark>T)?(?<time>[0-9]{2}:[0-9]{2}:[0-9]{2}(\.[0-9]+)?)?(?<zone>Z|(?<hours>[+-][0-9]{2}):(?<minutes>[0-5][0-9]))?$",
+        )
+    });
     let found = FORM.captures(text)?;
     let part = |name: &str| found.name(name).map(|part| part.as_str());
-    if [part("date").is_some(), part("mark").is_some(), part("time").is_some()] != [kind != DataType::Time, kind == DataType::DateTime, kind != DataType::Date] {
+    if [part("date").is_some(), part("mark").is_some(), part("time").is_some()]
+        != [kind != DataType::Time, kind == DataType::DateTime, kind != DataType::Date]
+    {
         return None;
     }
     let ends_day = part("time").is_some_and(|time| time.trim_end_matches(['0', '.', ':']) == "24");
@@ -225,22 +274,35 @@ fn moment(kind: DataType, text: &str) -> Option<Moment> {
     let date: NaiveDate = part("date").unwrap_or("1972-12-31").parse().ok()?;
     let date = if ends_day && kind == DataType::DateTime { date.succ_opt()? } else { date };
     let zone = match part("hours").zip(part("minutes")) {
-        Some((hours, minutes)) => Some(hours.parse::<i32>().ok()? * 3600 + minutes.parse::<i32>().ok()? * if hours.starts_with('-') { -60 } else { 60 }),
+        Some((hours, minutes)) => Some(
+            hours.parse::<i32>().ok()? * 3600
+                + minutes.parse::<i32>().ok()? * if hours.starts_with('-') { -60 } else { 60 },
+        ),
         None => part("zone").map(|_| 0),
     };
     Some(Moment { local: date.and_time(time), zone })
 }
 
 fn duration(kind: DataType, text: &str) -> Option<Data> {
-    static FORM: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(-)?P(?:([0-9]+)Y)?(?:([0-9]+)M)?(?:([0-9]+)D)?(?:T(?:([0-9]+)H)?(?:([0-9]+)M)?(?:([0-9]+(?:\.[0-9]+)?)S)?)?$"));
+    static FORM: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(
+            r"^(-)?P(?:([0-9]+)Y)?(?:([0-9]+)M)?(?:([0-9]+)D)?(?:T(?:([0-9]+)H)?(?:([0-9]+)M)?(?:([0-9]+(?:\.[0-9]+)?)S)?)?$",
+        )
+    });
     let found = FORM.captures(text).filter(|_| !text.ends_with(['P', 'T']))?;
-    let count = |group: usize| found.get(group).map_or(Some(0), |digits| digits.as_str().parse::<i32>().ok()).map(i64::from);
-    let (sign, has) = (if found.get(1).is_some() { -1 } else { 1 }, |groups: std::ops::Range<usize>| groups.into_iter().any(|group| found.get(group).is_some()));
+    let count =
+        |group: usize| found.get(group).map_or(Some(0), |digits| digits.as_str().parse::<i32>().ok()).map(i64::from);
+    let (sign, has) = (if found.get(1).is_some() { -1 } else { 1 }, |groups: std::ops::Range<usize>| {
+        groups.into_iter().any(|group| found.get(group).is_some())
+    });
     if kind == DataType::YearMonthDuration {
         return (!has(4..8)).then_some(Data::Integer(i64::from(sign) * (count(2)? * 12 + count(3)?)));
     }
-    let seconds = found.get(7).map_or(Some(0.0), |digits| digits.as_str().parse::<f64>().ok().filter(|seconds| *seconds < 9e9))?;
-    let span = TimeDelta::try_seconds(((count(4)? * 24 + count(5)?) * 60 + count(6)?) * 60)? + TimeDelta::nanoseconds((seconds * 1e9).round() as i64);
+    let seconds = found
+        .get(7)
+        .map_or(Some(0.0), |digits| digits.as_str().parse::<f64>().ok().filter(|seconds| *seconds < 9e9))?;
+    let span = TimeDelta::try_seconds(((count(4)? * 24 + count(5)?) * 60 + count(6)?) * 60)?
+        + TimeDelta::nanoseconds((seconds * 1e9).round() as i64);
     (!has(2..4)).then_some(Data::Span(span * sign))
 }
 
@@ -249,10 +311,18 @@ fn relative_names(text: &str) -> Option<Vec<String>> {
     static PART: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?:\\.|"[^"]*"|[^,;\\"])+"#));
     let pair = |pair: &str| {
         let (key, value) = pair.split_once('=')?;
-        Some(format!("{}={}", key.trim(), value.replace(['"', '\\'], "").split_whitespace().collect::<Vec<_>>().join(" ")).to_lowercase())
+        Some(
+            format!(
+                "{}={}",
+                key.trim(),
+                value.replace(['"', '\\'], "").split_whitespace().collect::<Vec<_>>().join(" ")
+            )
+            .to_lowercase(),
+        )
     };
     let name = |part: regex::Match| {
-        let mut pairs: Vec<String> = part.as_str().split('+').map(pair).collect::<Option<_>>().or_else(|| Some(vec![pair(part.as_str())?]))?;
+        let mut pairs: Vec<String> =
+            part.as_str().split('+').map(pair).collect::<Option<_>>().or_else(|| Some(vec![pair(part.as_str())?]))?;
         pairs.sort();
         Some(pairs.join("+"))
     };
@@ -265,7 +335,13 @@ mod tests {
 
     #[test]
     fn values_have_canonical_forms() {
-        let cases = [(DataType::Double, "100", "1.0E2"), (DataType::DayTimeDuration, "-PT36H90.5S", "-P1DT12H1M30.5S"), (DataType::YearMonthDuration, "P14M", "P1Y2M"), (DataType::DateTime, "2026-01-31T24:00:00-05:30", "2026-02-01T00:00:00-05:30"), (DataType::Boolean, " 1 ", "true")];
+        let cases = [
+            (DataType::Double, "100", "1.0E2"),
+            (DataType::DayTimeDuration, "-PT36H90.5S", "-P1DT12H1M30.5S"),
+            (DataType::YearMonthDuration, "P14M", "P1Y2M"),
+            (DataType::DateTime, "2026-01-31T24:00:00-05:30", "2026-02-01T00:00:00-05:30"),
+            (DataType::Boolean, " 1 ", "true"),
+        ];
         for (kind, written, canonical) in cases {
             assert_eq!(Value::parse(kind, written).unwrap().canonical(), canonical);
         }
@@ -273,7 +349,14 @@ mod tests {
 
     #[test]
     fn malformed_values_are_refused() {
-        let cases = [(DataType::Double, "infinity"), (DataType::Date, "2026-02-30"), (DataType::Time, "2026-01-01"), (DataType::HexBinary, "ABC"), (DataType::DayTimeDuration, "P1Y"), (DataType::Rfc822Name, "nobody")];
+        let cases = [
+            (DataType::Double, "infinity"),
+            (DataType::Date, "2026-02-30"),
+            (DataType::Time, "2026-01-01"),
+            (DataType::HexBinary, "ABC"),
+            (DataType::DayTimeDuration, "P1Y"),
+            (DataType::Rfc822Name, "nobody"),
+        ];
         for (kind, written) in cases {
             assert_eq!(Value::parse(kind, written), None, "{written}");
         }

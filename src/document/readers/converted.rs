@@ -7,7 +7,12 @@ use std::time::{Duration, Instant};
 use crate::document::block::Refusal;
 
 const TIME_LIMIT: Duration = Duration::from_secs(180);
-const PROGRAMS: [&str; 4] = ["soffice", "libreoffice", "/Applications/LibreOffice.app/Contents/MacOS/soffice", r"C:\Program Files\LibreOffice\program\soffice.exe"];
+const PROGRAMS: [&str; 4] = [
+    "soffice",
+    "libreoffice",
+    "/Applications/LibreOffice.app/Contents/MacOS/soffice",
+    r"C:\Program Files\LibreOffice\program\soffice.exe",
+];
 
 pub fn to_docx(bytes: &[u8], extension: &str) -> Result<Vec<u8>, Refusal> {
     let failed = |cause: std::io::Error| format!("it could not be converted ({cause}); save it as .docx");
@@ -22,7 +27,9 @@ pub fn to_docx(bytes: &[u8], extension: &str) -> Result<Vec<u8>, Refusal> {
         command.args(["--headless", "--convert-to", "docx", "--outdir"]).arg(folder.path()).arg(&input);
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok()
     };
-    let mut child = PROGRAMS.iter().find_map(start).ok_or_else(|| format!("reading .{extension} files needs LibreOffice; install it, or save the file as .docx"))?;
+    let mut child = PROGRAMS.iter().find_map(start).ok_or_else(|| {
+        format!("reading .{extension} files needs LibreOffice; install it, or save the file as .docx")
+    })?;
     let started = Instant::now();
     while child.try_wait().map_err(failed)?.is_none() {
         if started.elapsed() > TIME_LIMIT {
@@ -31,5 +38,7 @@ pub fn to_docx(bytes: &[u8], extension: &str) -> Result<Vec<u8>, Refusal> {
         }
         std::thread::sleep(Duration::from_millis(20));
     }
-    std::fs::read(input.with_extension("docx")).map_err(|_| "LibreOffice cannot open it, so it is damaged or encrypted; save it as .docx with no password".into())
+    std::fs::read(input.with_extension("docx")).map_err(|_| {
+        "LibreOffice cannot open it, so it is damaged or encrypted; save it as .docx with no password".into()
+    })
 }

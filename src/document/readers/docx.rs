@@ -28,7 +28,8 @@ pub fn read(package: &mut Package, main: &str) -> Result<Reading, Refusal> {
         let name = package.related(main, kind)?;
         Ok(name.map(|name| package.xml(&name)).transpose()?.flatten().unwrap_or_default())
     };
-    let (styles, numbering, footnotes, endnotes) = (part("styles")?, part("numbering")?, part("footnotes")?, part("endnotes")?);
+    let (styles, numbering, footnotes, endnotes) =
+        (part("styles")?, part("numbering")?, part("footnotes")?, part("endnotes")?);
     let notes = footnotes.children.iter().chain(&endnotes.children);
     let mut reader = Reader {
         styles: styles.all("style").filter_map(|style| Some((style.attribute("styleId")?, style))).collect(),
@@ -62,7 +63,13 @@ impl<'a> Reader<'a> {
             // A note can refer to itself.
             for inner in std::mem::take(&mut self.waiting).into_iter().filter(|_| depth < 3) {
                 let texts = self.blocks(inner, depth + 1).into_iter();
-                blocks.extend(texts.map(|block| if let (Block::Paragraph(text), true) = (&block, inner.name.ends_with("note")) { Block::Note(text.clone()) } else { block }));
+                blocks.extend(texts.map(|block| {
+                    if let (Block::Paragraph(text), true) = (&block, inner.name.ends_with("note")) {
+                        Block::Note(text.clone())
+                    } else {
+                        block
+                    }
+                }));
             }
         }
         blocks
@@ -71,24 +78,37 @@ impl<'a> Reader<'a> {
     fn paragraph(&mut self, paragraph: &'a Element) -> Option<Block> {
         let own = paragraph.child("pPr");
         let style = own.and_then(|own| value(own, "pStyle"));
-        let name = style.and_then(|id| self.styles.get(id)).and_then(|style| value(style, "name")).unwrap_or_default().to_lowercase();
+        let name = style
+            .and_then(|id| self.styles.get(id))
+            .and_then(|style| value(style, "name"))
+            .unwrap_or_default()
+            .to_lowercase();
         let mut words = std::mem::take(&mut self.carried);
         self.runs(paragraph, style, &mut words);
-        if own.and_then(|own| own.child("rPr")).is_some_and(|mark| mark.child("del").or(mark.child("moveFrom")).is_some()) {
+        if own
+            .and_then(|own| own.child("rPr"))
+            .is_some_and(|mark| mark.child("del").or(mark.child("moveFrom")).is_some())
+        {
             self.carried = words;
             return None;
         }
         let properties = self.properties(own, style, "pPr");
         let numbered = |name: &str| properties.iter().find_map(|each| value(each.child("numPr")?, name));
         let level = numbered("ilvl").and_then(|level| level.parse().ok()).unwrap_or(0);
-        let marker = numbered("numId").and_then(|list| self.numbering.next(list, level)).filter(|marker| !marker.trim().is_empty());
+        let marker = numbered("numId")
+            .and_then(|list| self.numbering.next(list, level))
+            .filter(|marker| !marker.trim().is_empty());
         if words.is_empty() || name.starts_with("toc ") || super::plain::is_navigation(words.as_str()) {
             return None;
         }
         let mut text = Text::new(&format!("{} ", marker.as_deref().unwrap_or_default()), 0);
         text.append(&words);
-        let by_name = if name == "title" { Some(0) } else { name.strip_prefix("heading ").and_then(|level| level.parse().ok()) };
-        let by_outline = properties.iter().find_map(|each| value(each, "outlineLvl")?.parse::<usize>().ok()).filter(|level| *level < 9);
+        let by_name =
+            if name == "title" { Some(0) } else { name.strip_prefix("heading ").and_then(|level| level.parse().ok()) };
+        let by_outline = properties
+            .iter()
+            .find_map(|each| value(each, "outlineLvl")?.parse::<usize>().ok())
+            .filter(|level| *level < 9);
         Some(match by_name.or(by_outline.map(|level| level + 1)) {
             Some(level) => Block::Heading(level, text),
             None if marker.as_deref() == Some("•") => Block::Item { depth: level, text },
@@ -112,8 +132,17 @@ impl<'a> Reader<'a> {
 
     fn run(&mut self, run: &'a Element, style: Option<&str>, text: &mut Text) {
         let own = run.child("rPr");
-        let properties = [self.properties(own, own.and_then(|own| value(own, "rStyle")), "rPr"), self.properties(None, style, "rPr")].concat();
-        let on = |name: &str| properties.iter().find_map(|each| each.child(name)).is_some_and(|flag| !matches!(flag.attribute("val"), Some("0" | "false" | "off" | "none")));
+        let properties = [
+            self.properties(own, own.and_then(|own| value(own, "rStyle")), "rPr"),
+            self.properties(None, style, "rPr"),
+        ]
+        .concat();
+        let on = |name: &str| {
+            properties
+                .iter()
+                .find_map(|each| each.child(name))
+                .is_some_and(|flag| !matches!(flag.attribute("val"), Some("0" | "false" | "off" | "none")))
+        };
         if on("strike") || on("dstrike") || on("vanish") {
             return self.reading.warn(if on("vanish") { "hidden text was left out" } else { STRUCK_OUT });
         }
@@ -122,7 +151,15 @@ impl<'a> Reader<'a> {
                 "t" => text.push(&part.text, 0, on("b") || on("i") || on("u")),
                 "tab" | "br" | "cr" => text.space(),
                 "noBreakHyphen" => text.push("-", 0, false),
-                "sym" => text.push(match part.attribute("char").unwrap_or_default().to_uppercase().as_str() { "F0FC" | "F0FE" => "✓", "F0FB" | "F0FD" => "✗", _ => "•" }, 0, false),
+                "sym" => text.push(
+                    match part.attribute("char").unwrap_or_default().to_uppercase().as_str() {
+                        "F0FC" | "F0FE" => "✓",
+                        "F0FB" | "F0FD" => "✗",
+                        _ => "•",
+                    },
+                    0,
+                    false,
+                ),
                 "footnoteReference" | "endnoteReference" => {
                     let key = (part.name.trim_end_matches("Reference"), part.attribute("id").unwrap_or_default());
                     self.waiting.extend(self.notes.remove(&key));
@@ -143,17 +180,25 @@ impl<'a> Reader<'a> {
         let (mut grid, mut after) = (Grid::default(), Vec::new());
         for row in rows {
             grid.start_row();
-            if let Some(skipped) = row.child("trPr").and_then(|own| value(own, "gridBefore")?.parse().ok()).filter(|skipped| *skipped > 0) {
+            if let Some(skipped) =
+                row.child("trPr").and_then(|own| value(own, "gridBefore")?.parse().ok()).filter(|skipped| *skipped > 0)
+            {
                 grid.add(Text::default(), skipped, 1);
             }
             for cell in parts(row, "tc") {
                 let own = cell.child("tcPr");
-                let continues = own.and_then(|own| own.child("vMerge")).is_some_and(|merge| merge.attribute("val") != Some("restart"));
+                let continues = own
+                    .and_then(|own| own.child("vMerge"))
+                    .is_some_and(|merge| merge.attribute("val") != Some("restart"));
                 let mut text = if continues { grid.above() } else { Text::default() };
                 for block in self.blocks(cell, depth) {
                     match block {
                         Block::Table(_) | Block::Note(_) => after.push(block),
-                        Block::Heading(_, line) | Block::Paragraph(line) | Block::Literal(line) | Block::Item { text: line, .. } | Block::Continuation { text: line, .. } => text.append_line(&line),
+                        Block::Heading(_, line)
+                        | Block::Paragraph(line)
+                        | Block::Literal(line)
+                        | Block::Item { text: line, .. }
+                        | Block::Continuation { text: line, .. } => text.append_line(&line),
                     }
                 }
                 grid.add(text, own.and_then(|own| value(own, "gridSpan")?.parse().ok()).unwrap_or(1), 1);

@@ -37,7 +37,9 @@ impl Grid {
     }
 
     fn fill_covered(&mut self) {
-        while let Some(left) = self.rows.last().and_then(|row| self.pending.get_mut(row.len())).filter(|left| **left > 0) {
+        while let Some(left) =
+            self.rows.last().and_then(|row| self.pending.get_mut(row.len())).filter(|left| **left > 0)
+        {
             *left -= 1;
             let above = self.above();
             self.rows.last_mut().into_iter().for_each(|row| row.push(above.clone()));

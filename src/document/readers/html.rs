@@ -7,11 +7,37 @@ use scraper::{ElementRef, Html, Node, Selector};
 
 use super::grid::Grid;
 use super::numbering::count_as;
-use crate::document::block::{Block, DEEPEST_NESTING, Reading, Refusal, STRUCK_OUT};
+use crate::document::block::{Block, DEEPEST_NESTING, DEFINED_TERM, Reading, Refusal, STRUCK_OUT};
 use crate::document::text::Text;
 
-const NEVER_CONTENT: [&str; 17] = ["head", "script", "style", "noscript", "template", "nav", "button", "select", "textarea", "svg", "iframe", "object", "canvas", "video", "audio", "dialog", "search"];
-const BLOCKS: [&str; 22] = ["p", "div", "section", "article", "main", "aside", "header", "footer", "blockquote", "dl", "dd", "figure", "figcaption", "details", "summary", "address", "form", "fieldset", "hr", "caption", "tr", "pre"];
+const NEVER_CONTENT: [&str; 17] = [
+    "head", "script", "style", "noscript", "template", "nav", "button", "select", "textarea", "svg", "iframe",
+    "object", "canvas", "video", "audio", "dialog", "search",
+];
+const BLOCKS: [&str; 22] = [
+    "p",
+    "div",
+    "section",
+    "article",
+    "main",
+    "aside",
+    "header",
+    "footer",
+    "blockquote",
+    "dl",
+    "dd",
+    "figure",
+    "figcaption",
+    "details",
+    "summary",
+    "address",
+    "form",
+    "fieldset",
+    "hr",
+    "caption",
+    "tr",
+    "pre",
+];
 
 struct Reader<'a> {
     source: &'a str,
@@ -33,7 +59,9 @@ struct Reader<'a> {
 pub fn read(source: &str, offset: usize) -> Result<Reading, Refusal> {
     refuse_deep_nesting(source)?;
     let page = Html::parse_document(source);
-    let select = |selector: &str| Selector::parse(selector).map(|selector| page.select(&selector).collect::<Vec<_>>()).unwrap_or_default();
+    let select = |selector: &str| {
+        Selector::parse(selector).map(|selector| page.select(&selector).collect::<Vec<_>>()).unwrap_or_default()
+    };
     let css: String = select("style").iter().flat_map(ElementRef::text).collect();
     let mains = select("main:not([hidden]), [role=main]");
     let main = mains.first().copied().filter(|main| main.text().any(|words| !words.trim().is_empty()));
@@ -60,7 +88,10 @@ fn too_deep() -> Refusal {
 
 /// The HTML parser takes quadratic time in the depth, so gross nesting is refused before it runs.
 fn refuse_deep_nesting(source: &str) -> Result<(), Refusal> {
-    static TAG: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?i)<(/?)(?:div|span|ul|ol|section|blockquote|table|b|i|em|strong)\b").expect("the pattern is valid"));
+    static TAG: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?i)<(/?)(?:div|span|ul|ol|section|blockquote|table|b|i|em|strong)\b")
+            .expect("the pattern is valid")
+    });
     let depths = TAG.captures_iter(source).scan(0usize, |depth, tag| {
         *depth = if tag[1].is_empty() { *depth + 1 } else { depth.saturating_sub(1) };
         Some(*depth)
@@ -73,7 +104,9 @@ fn declarations(style: &str) -> impl Iterator<Item = String> {
 }
 
 fn hides(style: &str) -> bool {
-    declarations(style).any(|part| ["display:none", "visibility:hidden", "opacity:0", "font-size:0", "font-size:0px"].contains(&part.as_str()))
+    declarations(style).any(|part| {
+        ["display:none", "visibility:hidden", "opacity:0", "font-size:0", "font-size:0px"].contains(&part.as_str())
+    })
 }
 
 fn strikes(style: &str) -> bool {
@@ -82,7 +115,9 @@ fn strikes(style: &str) -> bool {
 
 /// The selectors of the page's own style rules that pass `test`. Rules for one medium, such as print, do not count.
 fn selectors_with(css: &str, test: fn(&str) -> bool) -> Vec<Selector> {
-    static NOISE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?s)/\*.*?\*/|@[^{;]*(;|\{([^{}]*\{[^{}]*\})*[^{}]*\})").expect("the pattern is valid"));
+    static NOISE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?s)/\*.*?\*/|@[^{;]*(;|\{([^{}]*\{[^{}]*\})*[^{}]*\})").expect("the pattern is valid")
+    });
     let css = NOISE.replace_all(css, "");
     let rules = css.split('}').filter_map(|rule| rule.split_once('{'));
     rules.filter(|(_, style)| test(style)).filter_map(|(selector, _)| Selector::parse(selector.trim()).ok()).collect()
@@ -106,7 +141,10 @@ impl Reader<'_> {
     /// The parser keeps no positions, so each run of words is looked up a little further on in the source.
     fn words(&mut self, words: &str, emphasised: bool) {
         let start = words.len() - words.trim_start().len();
-        let opening = words[start..].split(|letter: char| !letter.is_ascii() || "&<>\"'\n".contains(letter)).next().unwrap_or_default();
+        let opening = words[start..]
+            .split(|letter: char| !letter.is_ascii() || "&<>\"'\n".contains(letter))
+            .next()
+            .unwrap_or_default();
         let window = &self.source[self.cursor..self.source.ceil_char_boundary(self.cursor + 200_000)];
         match window.find(opening).filter(|_| !opening.is_empty()) {
             Some(at) => {
@@ -120,17 +158,38 @@ impl Reader<'_> {
 
     fn is_content(&mut self, element: ElementRef) -> bool {
         let (name, attribute) = (element.value().name(), |name| element.attr(name).unwrap_or_default());
-        if ["s", "del", "strike"].contains(&name) || strikes(attribute("style")) || self.styled_struck.iter().any(|selector| selector.matches(&element)) {
+        if ["s", "del", "strike"].contains(&name)
+            || strikes(attribute("style"))
+            || self.styled_struck.iter().any(|selector| selector.matches(&element))
+        {
             self.reading.warn(STRUCK_OUT);
             return false;
         }
-        let framing = self.whole_page && ["header", "footer"].contains(&name) && !element.ancestors().filter_map(ElementRef::wrap).any(|outer| ["article", "section"].contains(&outer.value().name()));
-        let footnote_mark = name == "sup" && element.text().all(|words| words.chars().all(|letter| letter.is_ascii_digit() || "[]* ".contains(letter)));
-        let for_screen_readers = element.value().classes().any(|class| class.ends_with("sr-only") || class == "visually-hidden");
-        if NEVER_CONTENT.contains(&name) || framing || footnote_mark || for_screen_readers || ["navigation", "banner", "contentinfo", "search"].contains(&attribute("role")) {
+        let framing = self.whole_page
+            && ["header", "footer"].contains(&name)
+            && !element
+                .ancestors()
+                .filter_map(ElementRef::wrap)
+                .any(|outer| ["article", "section"].contains(&outer.value().name()));
+        let footnote_mark = name == "sup"
+            && element
+                .text()
+                .all(|words| words.chars().all(|letter| letter.is_ascii_digit() || "[]* ".contains(letter)));
+        let for_screen_readers =
+            element.value().classes().any(|class| class.ends_with("sr-only") || class == "visually-hidden");
+        if NEVER_CONTENT.contains(&name)
+            || framing
+            || footnote_mark
+            || for_screen_readers
+            || ["navigation", "banner", "contentinfo", "search"].contains(&attribute("role"))
+        {
             return false;
         }
-        let hidden = element.attr("hidden").is_some() || attribute("aria-hidden") == "true" || hides(attribute("style")) || !["html", "body"].contains(&name) && self.styled_hidden.iter().any(|selector| selector.matches(&element));
+        let hidden = element.attr("hidden").is_some()
+            || attribute("aria-hidden") == "true"
+            || hides(attribute("style"))
+            || !["html", "body"].contains(&name)
+                && self.styled_hidden.iter().any(|selector| selector.matches(&element));
         if hidden && crate::document::outline::has_modal(&element.text().collect::<Vec<_>>().join(" ")) {
             self.reading.warn("hidden text that may state rules was left out");
         }
@@ -140,12 +199,26 @@ impl Reader<'_> {
     fn element(&mut self, element: ElementRef, emphasised: bool, depth: usize) -> Result<(), Refusal> {
         let name = element.value().name();
         let level = name.strip_prefix('h').and_then(|level| level.parse::<usize>().ok());
-        let has_layout_tables = || element.descendants().skip(1).filter_map(ElementRef::wrap).any(|inner| ["table", "h1", "h2", "h3"].contains(&inner.value().name()));
+        let has_layout_tables = || {
+            element
+                .descendants()
+                .skip(1)
+                .filter_map(ElementRef::wrap)
+                .any(|inner| ["table", "h1", "h2", "h3"].contains(&inner.value().name()))
+        };
         match name {
             "b" | "strong" | "i" | "em" | "dfn" => self.children(element, true, depth)?,
-            "br" if self.inline == 0 && (super::plain::ends_clause(self.text.as_str()) || self.text.is_all_emphasised()) => self.end_block(),
+            "br" if self.inline == 0
+                && (super::plain::ends_clause(self.text.as_str()) || self.text.is_all_emphasised()) =>
+            {
+                self.end_block()
+            }
             "br" => self.text.space(),
-            "input" => self.text.push(if element.attr("checked").is_some() { "☑" } else { "" }, self.offset + self.cursor, false),
+            "input" => self.text.push(
+                if element.attr("checked").is_some() { "☑" } else { "" },
+                self.offset + self.cursor,
+                false,
+            ),
             _ if self.inline > 0 => {
                 let separate = BLOCKS.contains(&name) || ["li", "td", "th"].contains(&name);
                 self.children(element, emphasised, depth)?;
@@ -153,7 +226,7 @@ impl Reader<'_> {
             }
             _ if level.is_some() || name == "dt" => {
                 let text = self.run_of(element, depth)?;
-                self.reading.blocks.push(Block::Heading(level.unwrap_or(7), text));
+                self.reading.blocks.push(Block::Heading(level.unwrap_or(DEFINED_TERM), text));
             }
             "ul" | "ol" => self.list(element, depth)?,
             "table" if !has_layout_tables() => self.table(element, depth)?,
@@ -183,7 +256,11 @@ impl Reader<'_> {
             self.items.push(item.value().name() != "li");
             if item.value().name() == "li" {
                 number = item.attr("value").and_then(|value| value.parse().ok()).unwrap_or(number);
-                let marker = if list.value().name() == "ol" { count_as(number, list.attr("type").unwrap_or("1")) + ". " } else { "• ".into() };
+                let marker = if list.value().name() == "ol" {
+                    count_as(number, list.attr("type").unwrap_or("1")) + ". "
+                } else {
+                    "• ".into()
+                };
                 self.text.push(&marker, self.offset + self.cursor, false);
                 number = number.saturating_add(1);
             }
@@ -195,7 +272,10 @@ impl Reader<'_> {
 
     fn table(&mut self, table: ElementRef, depth: usize) -> Result<(), Refusal> {
         let mut grid = Grid::default();
-        let parts = table.descendants().filter_map(ElementRef::wrap).filter(|part| ["caption", "tr"].contains(&part.value().name()));
+        let parts = table
+            .descendants()
+            .filter_map(ElementRef::wrap)
+            .filter(|part| ["caption", "tr"].contains(&part.value().name()));
         for part in parts {
             if !self.is_content(part) {
                 continue;

@@ -3,7 +3,7 @@
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
 use super::{html, plain};
-use crate::document::block::{Block, DEEPEST_NESTING, Reading, Refusal, STRUCK_OUT};
+use crate::document::block::{Block, DEEPEST_NESTING, DEFINED_TERM, Reading, Refusal, STRUCK_OUT};
 use crate::document::marker::read_marker;
 use crate::document::text::Text;
 
@@ -18,12 +18,22 @@ struct Reader<'a> {
     emphasis: usize,
     hidden: usize,
     html: String,
+    cited_notes: Vec<String>,
+    /// For each footnote, the place after the block that first cites it.
+    note_places: Vec<(String, usize)>,
 }
 
 pub fn read(source: &str) -> Result<Reading, Refusal> {
-    let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_FOOTNOTES | Options::ENABLE_TASKLISTS | Options::ENABLE_HEADING_ATTRIBUTES;
+    let options = Options::ENABLE_TABLES
+        | Options::ENABLE_DEFINITION_LIST
+        | Options::ENABLE_STRIKETHROUGH
+        | Options::ENABLE_FOOTNOTES
+        | Options::ENABLE_TASKLISTS
+        | Options::ENABLE_HEADING_ATTRIBUTES;
     let (start, mut reader) = (front_matter_length(source), Reader { source, ..Reader::default() });
-    let mut events = Parser::new_ext(&source[start..], options).into_offset_iter().map(|(event, range)| (event, start + range.start..start + range.end));
+    let mut events = Parser::new_ext(&source[start..], options)
+        .into_offset_iter()
+        .map(|(event, range)| (event, start + range.start..start + range.end));
     while let Some((event, range)) = events.next() {
         match event {
             Event::Start(Tag::CodeBlock(kind)) => {
@@ -31,13 +41,31 @@ pub fn read(source: &str) -> Result<Reading, Refusal> {
                 events.find(|(event, _)| matches!(event, Event::End(TagEnd::CodeBlock)));
                 reader.code(&kind, range);
             }
+            Event::Start(Tag::FootnoteDefinition(label))
+                if reader.note_places.iter().any(|(cited, _)| **cited == *label) =>
+            {
+                let mut note = Text::default();
+                for (event, range) in
+                    events.by_ref().take_while(|(event, _)| *event != Event::End(TagEnd::FootnoteDefinition))
+                {
+                    if let Event::Text(words) | Event::Code(words) = event {
+                        note.push(&words, range.start, false)
+                    } else {
+                        note.space()
+                    }
+                }
+                reader.place_note(&label, note);
+            }
             Event::Start(tag) => reader.start(&tag, range.start)?,
             Event::End(tag) => reader.end(tag, range.start)?,
-            Event::Text(words) | Event::Code(words) if reader.hidden == 0 => match source[range.clone()].find(&*words) {
-                Some(at) => reader.text.push_verbatim(&words, range.start + at, reader.emphasis > 0),
-                None => reader.text.push(&words, range.start, reader.emphasis > 0),
-            },
+            Event::Text(words) | Event::Code(words) if reader.hidden == 0 => {
+                match source[range.clone()].find(&*words) {
+                    Some(at) => reader.text.push_verbatim(&words, range.start + at, reader.emphasis > 0),
+                    None => reader.text.push(&words, range.start, reader.emphasis > 0),
+                }
+            }
             Event::SoftBreak | Event::HardBreak => reader.line_break(range.end),
+            Event::FootnoteReference(label) => reader.cited_notes.push(label.into_string()),
             Event::Html(markup) => reader.html += &markup,
             Event::InlineHtml(markup) => reader.inline_html(&markup.to_lowercase()),
             _ => {}
@@ -93,13 +121,20 @@ impl Reader<'_> {
 
     fn end(&mut self, tag: TagEnd, start: usize) -> Result<(), Refusal> {
         match tag {
-            TagEnd::Paragraph => self.end_block(),
+            TagEnd::Paragraph | TagEnd::DefinitionListDefinition => self.end_block(),
+            TagEnd::DefinitionListTitle => {
+                self.reading.blocks.push(Block::Heading(DEFINED_TERM, std::mem::take(&mut self.text)))
+            }
             TagEnd::Item => {
                 self.end_block();
                 self.items.pop();
             }
-            TagEnd::Heading(level) => self.reading.blocks.push(Block::Heading(level as usize, std::mem::take(&mut self.text))),
-            TagEnd::TableCell => self.rows.last_mut().into_iter().for_each(|row| row.push(std::mem::take(&mut self.text))),
+            TagEnd::Heading(level) => {
+                self.reading.blocks.push(Block::Heading(level as usize, std::mem::take(&mut self.text)))
+            }
+            TagEnd::TableCell => {
+                self.rows.last_mut().into_iter().for_each(|row| row.push(std::mem::take(&mut self.text)))
+            }
             TagEnd::Table => self.reading.blocks.push(Block::Table(std::mem::take(&mut self.rows))),
             TagEnd::Emphasis | TagEnd::Strong => self.emphasis = self.emphasis.saturating_sub(1),
             TagEnd::Image | TagEnd::Strikethrough => self.hidden = self.hidden.saturating_sub(1),
@@ -112,6 +147,17 @@ impl Reader<'_> {
             _ => {}
         }
         Ok(())
+    }
+
+    /// A footnote may limit the sentence that cites it, so it goes right after that one.
+    fn place_note(&mut self, label: &str, note: Text) {
+        let place = self
+            .note_places
+            .iter()
+            .find(|(cited, _)| cited == label)
+            .map_or(self.reading.blocks.len(), |(_, place)| *place);
+        self.reading.blocks.insert(place, Block::Note(note));
+        self.note_places.iter_mut().filter(|(_, later)| *later >= place).for_each(|(_, later)| *later += 1);
     }
 
     fn strike(&mut self) {
@@ -132,10 +178,13 @@ impl Reader<'_> {
 
     /// "(a)" and "3.1" at the start of a line open an item, though Markdown does not know them.
     fn line_break(&mut self, next: usize) {
-        let line = self.source[next..].lines().next().unwrap_or_default().trim_start_matches([' ', '\t', '>', '*', '_']);
+        let line =
+            self.source[next..].lines().next().unwrap_or_default().trim_start_matches([' ', '\t', '>', '*', '_']);
         let before = self.text.as_str();
         let may_end = plain::ends_clause(before) || read_marker(before).is_some() && before.len() < 60;
-        if may_end && read_marker(&line.replace('*', "")).is_some() || self.text.is_all_emphasised() && !line.starts_with(char::is_lowercase) {
+        if may_end && read_marker(&line.replace('*', "")).is_some()
+            || self.text.is_all_emphasised() && !line.starts_with(char::is_lowercase)
+        {
             self.end_block();
         } else {
             self.text.space();
@@ -161,6 +210,9 @@ impl Reader<'_> {
         let text = std::mem::take(&mut self.text);
         // An inline tag that is never closed must not hide the rest of the document.
         self.hidden = 0;
-        self.reading.blocks.extend(Block::within(self.items.last_mut().map(|(depth, started)| (*depth, started)), text));
+        self.reading
+            .blocks
+            .extend(Block::within(self.items.last_mut().map(|(depth, started)| (*depth, started)), text));
+        self.note_places.extend(self.cited_notes.drain(..).map(|label| (label, self.reading.blocks.len())));
     }
 }

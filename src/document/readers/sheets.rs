@@ -19,15 +19,28 @@ pub fn read_csv(source: &str) -> Result<Reading, Refusal> {
     // Excel's hint at the separator is no row.
     let hint = source.strip_prefix("sep=").and_then(|rest| rest.bytes().next());
     let records = |separator: u8| {
-        let reader = csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(separator).from_reader(source.as_bytes());
+        let reader = csv::ReaderBuilder::new()
+            .has_headers(false)
+            .flexible(true)
+            .delimiter(separator)
+            .from_reader(source.as_bytes());
         reader.into_records().skip(usize::from(hint.is_some()))
     };
     // The right separator gives most rows the same width, and splits no sentence at its commas.
     let evenness = |separator: &u8| {
         let rows: Vec<csv::StringRecord> = records(*separator).take(200).flatten().collect();
         let widths: Vec<usize> = rows.iter().map(csv::StringRecord::len).collect();
-        let in_prose = rows.iter().any(|row| row.iter().zip(row.iter().skip(1)).any(|(cell, next)| has_modal(cell) && !cell.ends_with('.') && next.starts_with(' ')));
-        let alike = widths.iter().filter(|&&width| width > 1).map(|width| widths.iter().filter(|other| *other == width).count()).max().unwrap_or(0);
+        let in_prose = rows.iter().any(|row| {
+            row.iter()
+                .zip(row.iter().skip(1))
+                .any(|(cell, next)| has_modal(cell) && !cell.ends_with('.') && next.starts_with(' '))
+        });
+        let alike = widths
+            .iter()
+            .filter(|&&width| width > 1)
+            .map(|width| widths.iter().filter(|other| *other == width).count())
+            .max()
+            .unwrap_or(0);
         if in_prose || alike * 2 < widths.len().min(12) { 0 } else { alike }
     };
     let best = b",|;\t".iter().max_by_key(|separator| evenness(separator)).filter(|separator| evenness(separator) > 0);
@@ -38,7 +51,16 @@ pub fn read_csv(source: &str) -> Result<Reading, Refusal> {
         let start = record.position().map_or(0, |position| position.byte() as usize);
         let start = source.len() - source[start..].trim_start_matches(['\r', '\n']).len();
         let line = starts.partition_point(|&end| end < start) + 1;
-        let unquoted = |cell: &str| Text::new(cell.trim().strip_prefix('"').and_then(|inner| inner.strip_suffix('"')).filter(|inner| !inner.contains('"')).unwrap_or(cell), line);
+        let unquoted = |cell: &str| {
+            Text::new(
+                cell.trim()
+                    .strip_prefix('"')
+                    .and_then(|inner| inner.strip_suffix('"'))
+                    .filter(|inner| !inner.contains('"'))
+                    .unwrap_or(cell),
+                line,
+            )
+        };
         rows.push(record.iter().map(unquoted).collect());
         widest = widest.max(record.len());
         if (rows.len() * widest) as u64 > MOST_CELLS {
@@ -77,11 +99,14 @@ pub fn read_workbook(bytes: &[u8]) -> Result<Reading, Refusal> {
         let range = book.worksheet_range(&sheet.name).map_err(damaged)?;
         let Some(((top, left), (bottom, right))) = range.start().zip(range.end()) else { continue };
         let cell = |row: u32, column: u32| {
-            let place = merged.iter().find(|region| region.contains(row, column)).map_or((row, column), |region| region.start);
+            let place =
+                merged.iter().find(|region| region.contains(row, column)).map_or((row, column), |region| region.start);
             Text::new(&range.get_value(place).map(Data::to_string).unwrap_or_default(), row as usize + 1)
         };
         reading.blocks.push(Block::Heading(1, Text::new(&sheet.name, top as usize + 1)));
-        reading.blocks.push(Block::Table((top..=bottom).map(|row| (left..=right).map(|column| cell(row, column)).collect()).collect()));
+        reading.blocks.push(Block::Table(
+            (top..=bottom).map(|row| (left..=right).map(|column| cell(row, column)).collect()).collect(),
+        ));
     }
     Ok(reading)
 }

@@ -6,7 +6,10 @@ use hayro_interpret::font::{Glyph as FontGlyph, GlyphRun};
 use hayro_interpret::hayro_cmap::BfString;
 use hayro_interpret::hayro_syntax::page::Page;
 use hayro_interpret::kurbo::{BezPath, PathSeg, Point, Rect, Shape, Vec2};
-use hayro_interpret::{BlendMode, ClipPath, Context, Device, DrawMode, DrawProps, Image, ImageDrawProps, InterpreterCache, InterpreterSettings, SoftMask, TransformExt, interpret_page};
+use hayro_interpret::{
+    BlendMode, ClipPath, Context, Device, DrawMode, DrawProps, Image, ImageDrawProps, InterpreterCache,
+    InterpreterSettings, SoftMask, TransformExt, interpret_page,
+};
 
 /// A filled shape thinner than this is a line.
 const THIN: f64 = 3.0;
@@ -47,7 +50,13 @@ pub fn draw<'a>(page: &Page<'a>, cache: &InterpreterCache<'a>) -> Drawing {
     let (width, height) = page.render_dimensions();
     let mut drawing = Drawing { width: width.into(), height: height.into(), ..Drawing::default() };
     let bounds = Rect::new(0.0, 0.0, drawing.width, drawing.height);
-    let mut context = Context::new(page.initial_transform(true).to_kurbo(), bounds, cache, page.xref(), InterpreterSettings::default());
+    let mut context = Context::new(
+        page.initial_transform(true).to_kurbo(),
+        bounds,
+        cache,
+        page.xref(),
+        InterpreterSettings::default(),
+    );
     interpret_page(page, &mut context, &mut drawing);
     drawing
 }
@@ -57,10 +66,22 @@ impl Drawing {
     pub fn remove_struck(&mut self) -> bool {
         let before = self.glyphs.len();
         let (horizontal, vertical) = (&self.horizontal, &self.vertical);
-        let is_border = |line: &Ruling| vertical.iter().any(|side| side.from - 2.0 <= line.at && line.at <= side.to + 2.0 && line.from - 2.0 <= side.at && side.at <= line.to + 2.0);
+        let is_border = |line: &Ruling| {
+            vertical.iter().any(|side| {
+                side.from - 2.0 <= line.at
+                    && line.at <= side.to + 2.0
+                    && line.from - 2.0 <= side.at
+                    && side.at <= line.to + 2.0
+            })
+        };
         self.glyphs.retain(|glyph| {
             let middle = f64::midpoint(glyph.left, glyph.right);
-            !horizontal.iter().any(|line| (0.18..0.42).contains(&((glyph.baseline - line.at) / glyph.size)) && line.from < middle && middle < line.to && !is_border(line))
+            !horizontal.iter().any(|line| {
+                (0.18..0.42).contains(&((glyph.baseline - line.at) / glyph.size))
+                    && line.from < middle
+                    && middle < line.to
+                    && !is_border(line)
+            })
         });
         self.glyphs.len() < before
     }
@@ -83,7 +104,10 @@ impl Device<'_> for Drawing {
                 FontGlyph::Outline(outline) => {
                     let emphasised = outline.font_data().is_some_and(|font| {
                         let name = || font.postscript_name.as_deref().unwrap_or_default().to_lowercase();
-                        *self.emphatic_fonts.entry(font.cache_key).or_insert_with(|| font.is_italic || font.weight >= Some(650) || name().contains("bold"))
+                        *self
+                            .emphatic_fonts
+                            .entry(font.cache_key)
+                            .or_insert_with(|| font.is_italic || font.weight >= Some(650) || name().contains("bold"))
                     });
                     (transform * Point::ZERO, outline.advance_width(), emphasised)
                 }
@@ -92,15 +116,16 @@ impl Device<'_> for Drawing {
             let along: Vec2 = transform * Point::new(1000.0, 0.0) - origin;
             let size = (transform * Point::new(0.0, 1000.0) - origin).y.abs();
             let on_page = (0.0..=self.width).contains(&origin.x) && (0.0..=self.height).contains(&origin.y);
-            let text = match glyph.as_unicode().filter(|_| along.y.abs() < along.x * 0.1 && size > 0.5 && size.is_finite()) {
-                _ if !on_page => continue,
-                Some(BfString::Char(letter)) => letter.to_string(),
-                Some(BfString::String(letters)) => letters,
-                None => {
-                    self.unmapped += 1;
-                    continue;
-                }
-            };
+            let text =
+                match glyph.as_unicode().filter(|_| along.y.abs() < along.x * 0.1 && size > 0.5 && size.is_finite()) {
+                    _ if !on_page => continue,
+                    Some(BfString::Char(letter)) => letter.to_string(),
+                    Some(BfString::String(letters)) => letters,
+                    None => {
+                        self.unmapped += 1;
+                        continue;
+                    }
+                };
             let right = origin.x + along.x * f64::from(advance.unwrap_or(500.0)) / 1000.0;
             self.glyphs.push(Glyph { text, left: origin.x, right, baseline: origin.y, size, emphasised });
         }
@@ -112,12 +137,15 @@ impl Device<'_> for Drawing {
         if bounds.width().min(bounds.height()) < THIN {
             self.add_ruling(bounds);
         } else if !matches!(mode, DrawMode::Fill(_) | DrawMode::Invisible) {
-            path.segments().filter(|segment| matches!(segment, PathSeg::Line(_))).for_each(|line| self.add_ruling(Shape::bounding_box(&line)));
+            path.segments()
+                .filter(|segment| matches!(segment, PathSeg::Line(_)))
+                .for_each(|line| self.add_ruling(Shape::bounding_box(&line)));
         }
     }
 
     fn draw_image(&mut self, image: Image<'_, '_>, props: ImageDrawProps<'_>) {
-        self.pictured += props.transform.determinant().abs() * f64::from(image.width()) * f64::from(image.height()) / (self.width * self.height);
+        self.pictured += props.transform.determinant().abs() * f64::from(image.width()) * f64::from(image.height())
+            / (self.width * self.height);
     }
 
     fn push_clip_path(&mut self, _: &ClipPath) {}

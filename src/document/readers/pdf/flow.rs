@@ -38,10 +38,20 @@ impl Typography {
     fn of(pages: &[PageText]) -> Self {
         let all: Vec<&Line> = pages.iter().flat_map(lines).collect();
         let body = commonest(all.iter().map(|line| (half_points(line.size), line.text.as_str().len()))).unwrap_or(24);
-        let wrapped = all.windows(2).filter(|pair| half_points(pair[0].size) == body && pair[1].text.as_str().starts_with(char::is_lowercase) && !ends_clause(pair[0].text.as_str()));
-        let pitches = wrapped.map(|pair| (((pair[1].baseline - pair[0].baseline) / pair[0].size * 20.0).round() as i64, 1));
-        let larger: BTreeSet<i64> = all.iter().map(|line| half_points(line.size)).filter(|size| size * 100 > body * 107).collect();
-        Self { body_size: body as f64 / 2.0, pitch: commonest(pitches.filter(|(pitch, _)| *pitch > 0)).unwrap_or(24) as f64 / 20.0, heading_sizes: larger.into_iter().rev().collect() }
+        let wrapped = all.windows(2).filter(|pair| {
+            half_points(pair[0].size) == body
+                && pair[1].text.as_str().starts_with(char::is_lowercase)
+                && !ends_clause(pair[0].text.as_str())
+        });
+        let pitches =
+            wrapped.map(|pair| (((pair[1].baseline - pair[0].baseline) / pair[0].size * 20.0).round() as i64, 1));
+        let larger: BTreeSet<i64> =
+            all.iter().map(|line| half_points(line.size)).filter(|size| size * 100 > body * 107).collect();
+        Self {
+            body_size: body as f64 / 2.0,
+            pitch: commonest(pitches.filter(|(pitch, _)| *pitch > 0)).unwrap_or(24) as f64 / 20.0,
+            heading_sizes: larger.into_iter().rev().collect(),
+        }
     }
 
     fn continues(&self, previous: &Line, line: &Line) -> bool {
@@ -49,30 +59,49 @@ impl Typography {
         let pitch = (line.baseline - previous.baseline) / line.size;
         let new_column = line.page != previous.page || pitch < 0.0;
         let first_word = words.split(' ').next().unwrap_or_default().len() as f64 + 1.0;
-        let was_full = previous.margin - previous.right < (first_word * 0.6 + 1.0) * line.size && previous.right - previous.left > 12.0 * line.size;
+        let was_full = previous.margin - previous.right < (first_word * 0.6 + 1.0) * line.size
+            && previous.right - previous.left > 12.0 * line.size;
         let runs_on = !ends_clause(before) && words.starts_with(char::is_lowercase);
         let spaced = !new_column && pitch > self.pitch * if runs_on && was_full { 2.1 } else { 1.18 };
         if spaced || (previous.size - line.size).abs() > 0.09 * line.size && !runs_on || line.is_note {
             return false;
         }
         if let Some((readings, _)) = read_marker(words) {
-            return !matches!(readings[0].style, Style::Bullet(_)) && was_full && !ends_clause(before) && line.runs.len() == 1 && !line.text.is_all_emphasised();
+            return !matches!(readings[0].style, Style::Bullet(_))
+                && was_full
+                && !ends_clause(before)
+                && line.runs.len() == 1
+                && !line.text.is_all_emphasised();
         }
-        if previous.text.is_all_emphasised() != line.text.is_all_emphasised() && !runs_on && !(was_full && before.len() > 50) {
+        if previous.text.is_all_emphasised() != line.text.is_all_emphasised()
+            && !runs_on
+            && !(was_full && before.len() > 50)
+        {
             return false;
         }
-        let is_marker_alone = read_marker(before).is_some_and(|(readings, length)| length >= before.len() && !matches!(readings[0].style, Style::Named(_)));
+        let is_marker_alone = read_marker(before)
+            .is_some_and(|(readings, length)| length >= before.len() && !matches!(readings[0].style, Style::Named(_)));
         let is_large = previous.size > self.body_size * 1.07 && !ends_clause(before) && read_marker(before).is_none();
-        let fresh_start = ends_clause(before) && (new_column || line.left > previous.left + line.size && read_marker(before).is_none());
-        runs_on && !(previous.runs.len() > 1 && line.runs.len() > 1) || is_marker_alone || is_large && !new_column || was_full && !fresh_start || is_unfinished(before)
+        let fresh_start = ends_clause(before)
+            && (new_column || line.left > previous.left + line.size && read_marker(before).is_none());
+        runs_on && !(previous.runs.len() > 1 && line.runs.len() > 1)
+            || is_marker_alone
+            || is_large && !new_column
+            || was_full && !fresh_start
+            || is_unfinished(before)
     }
 
     fn block(&self, lines: &[Line]) -> Option<Block> {
         let first = lines.first()?;
         let mut text = Text::default();
         lines.iter().for_each(|line| text.append_line(&line.text));
-        let level = self.heading_sizes.iter().position(|size| *size == half_points(first.size)).filter(|_| lines.len() <= 3 && !text.as_str().contains(". ") || lines.len() == 1);
-        let is_bullet = read_marker(text.as_str()).is_some_and(|(readings, _)| matches!(readings[0].style, Style::Bullet(_)));
+        let level = self
+            .heading_sizes
+            .iter()
+            .position(|size| *size == half_points(first.size))
+            .filter(|_| lines.len() <= 3 && !text.as_str().contains(". ") || lines.len() == 1);
+        let is_bullet =
+            read_marker(text.as_str()).is_some_and(|(readings, _)| matches!(readings[0].style, Style::Bullet(_)));
         Some(match level {
             _ if is_navigation(text.as_str()) => return None,
             _ if is_bullet => Block::Item { depth: (first.left / 6.0) as usize, text },
@@ -95,7 +124,9 @@ pub fn blocks(mut pages: Vec<PageText>) -> Vec<Block> {
         for (index, part) in with_aligned_tables(page.parts).into_iter().enumerate() {
             match part {
                 Part::Line(line) => {
-                    if !paragraph.last().is_some_and(|previous| typography.continues(previous, &line) && !is_navigation(previous.text.as_str())) {
+                    if !paragraph.last().is_some_and(|previous| {
+                        typography.continues(previous, &line) && !is_navigation(previous.text.as_str())
+                    }) {
                         end_paragraph(&mut paragraph, &mut notes, &mut blocks);
                     }
                     paragraph.push(line);
@@ -103,7 +134,11 @@ pub fn blocks(mut pages: Vec<PageText>) -> Vec<Block> {
                 Part::Table(rows) => {
                     end_paragraph(&mut paragraph, &mut notes, &mut blocks);
                     match blocks.last_mut() {
-                        Some(Block::Table(begun)) if index == 0 && begun.first().map(Vec::len) == rows.first().map(Vec::len) => begun.extend(rows),
+                        Some(Block::Table(begun))
+                            if index == 0 && begun.first().map(Vec::len) == rows.first().map(Vec::len) =>
+                        {
+                            begun.extend(rows)
+                        }
                         _ => blocks.push(Block::Table(rows)),
                     }
                 }
@@ -123,12 +158,17 @@ fn with_aligned_tables(parts: Vec<Part>) -> Vec<Part> {
             done.push(part);
             continue;
         };
-        let column = |(left, right, _): &(f64, f64, Text)| header.runs.iter().position(|(from, to, _)| left < to && from < right);
+        let column = |(left, right, _): &(f64, f64, Text)| {
+            header.runs.iter().position(|(from, to, _)| left < to && from < right)
+        };
         let fits = |part: &Part| matches!(part, Part::Line(line) if header.runs.len() >= 3 && line.runs.len() >= 2 && read_marker(line.text.as_str()).is_none() && line.runs.iter().map(column).collect::<Option<Vec<_>>>().is_some_and(|columns| columns.is_sorted_by(|a, b| a < b)));
         let mut rows = vec![header.runs.iter().map(|(_, _, text)| text.clone()).collect::<Vec<_>>()];
         while let Some(Part::Line(line)) = parts.next_if(fits) {
             let mut row = vec![Text::default(); header.runs.len()];
-            line.runs.iter().filter_map(|run| Some((column(run)?, &run.2))).for_each(|(at, text)| row[at] = text.clone());
+            line.runs
+                .iter()
+                .filter_map(|run| Some((column(run)?, &run.2)))
+                .for_each(|(at, text)| row[at] = text.clone());
             rows.push(row);
         }
         done.push(if rows.len() > 1 { Part::Table(rows) } else { part });
@@ -139,14 +179,18 @@ fn with_aligned_tables(parts: Vec<Part>) -> Vec<Part> {
 /// The small print at the foot of a page, from its first numbered line on.
 fn take_notes(page: &mut PageText, body_size: f64) -> Vec<Text> {
     let is_small = |part: &&Part| matches!(part, Part::Line(line) if line.size < 0.93 * body_size && line.baseline > page.height / 2.0);
-    let opens_note = |line: &Line| line.is_note || line.text.as_str().split(' ').next().is_some_and(|first| first.parse::<u8>().is_ok());
+    let opens_note = |line: &Line| {
+        line.is_note || line.text.as_str().split(' ').next().is_some_and(|first| first.parse::<u8>().is_ok())
+    };
     let small = page.parts.len() - page.parts.iter().rev().take_while(is_small).count();
     let first = (small..page.parts.len()).find(|&at| matches!(&page.parts[at], Part::Line(line) if opens_note(line)));
     let mut notes = Vec::<Text>::new();
     for part in page.parts.drain(first.unwrap_or(page.parts.len())..) {
         match (part, notes.last_mut()) {
             (Part::Line(line), Some(note)) if !opens_note(&line) => note.append_line(&line.text),
-            (Part::Line(line), _) => notes.push(line.text.rest(if line.is_note { 0 } else { line.text.as_str().find(' ').unwrap_or(0) })),
+            (Part::Line(line), _) => {
+                notes.push(line.text.rest(if line.is_note { 0 } else { line.text.as_str().find(' ').unwrap_or(0) }))
+            }
             (Part::Table(_), _) => {}
         }
     }
@@ -158,22 +202,42 @@ fn remove_running_lines(pages: &mut [PageText]) {
     let key = |line: &Line| line.text.as_str().replace(|letter: char| letter.is_ascii_digit() || letter == ' ', "");
     let mut places: HashMap<String, Vec<(usize, f64)>> = HashMap::new();
     for page in &*pages {
-        lines(page).filter(|line| at_edge(line, page.height)).for_each(|line| places.entry(key(line)).or_default().push((line.page, line.baseline)));
+        lines(page)
+            .filter(|line| at_edge(line, page.height))
+            .for_each(|line| places.entry(key(line)).or_default().push((line.page, line.baseline)));
     }
     let enough = if pages.len() <= 4 { 2 } else { 3 };
-    let recurs = |line: &Line| places.get(&key(line)).is_some_and(|places| places.iter().filter(|(_, at)| (at - line.baseline).abs() < 4.0).count() >= enough);
+    let recurs = |line: &Line| {
+        places
+            .get(&key(line))
+            .is_some_and(|places| places.iter().filter(|(_, at)| (at - line.baseline).abs() < 4.0).count() >= enough)
+    };
     // A footer that names its part of the document may appear once, at the height of the others.
-    let heights: Vec<f64> = pages.iter().flat_map(|page| lines(page).filter(|line| at_edge(line, page.height) && recurs(line))).map(|line| line.baseline).collect();
-    let among_running = |line: &Line| heights.iter().filter(|at| (*at - line.baseline).abs() < 1.5).count() * 2 > pages.len().max(4);
+    let heights: Vec<f64> = pages
+        .iter()
+        .flat_map(|page| lines(page).filter(|line| at_edge(line, page.height) && recurs(line)))
+        .map(|line| line.baseline)
+        .collect();
+    let among_running =
+        |line: &Line| heights.iter().filter(|at| (*at - line.baseline).abs() < 1.5).count() * 2 > pages.len().max(4);
     let mut kept_rules = BTreeSet::new();
     let mut is_running = |line: &Line, height: f64| {
         let words = line.text.as_str();
         let is_roman = words.len() < 5 && words.chars().all(|letter| "ivx".contains(letter));
-        let running = at_edge(line, height) && (is_navigation(words) || is_roman || recurs(line) && read_marker(words).is_none_or(|(_, length)| length < words.len()) || among_running(line) && !has_modal(words) && !ends_clause(words));
+        let running = at_edge(line, height)
+            && (is_navigation(words)
+                || is_roman
+                || recurs(line) && read_marker(words).is_none_or(|(_, length)| length < words.len())
+                || among_running(line) && !has_modal(words) && !ends_clause(words));
         // A notice on every page is still a rule, once.
         running && !(has_modal(words) && kept_rules.insert(key(line)))
     };
-    let verdicts: Vec<Vec<bool>> = pages.iter().map(|page| page.parts.iter().map(|part| matches!(part, Part::Line(line) if is_running(line, page.height))).collect()).collect();
+    let verdicts: Vec<Vec<bool>> = pages
+        .iter()
+        .map(|page| {
+            page.parts.iter().map(|part| matches!(part, Part::Line(line) if is_running(line, page.height))).collect()
+        })
+        .collect();
     for (page, verdicts) in pages.iter_mut().zip(verdicts) {
         let mut verdicts = verdicts.into_iter();
         page.parts.retain(|_| verdicts.next() == Some(false));

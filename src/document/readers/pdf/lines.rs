@@ -51,7 +51,9 @@ pub fn arrange(mut drawing: Drawing, page: usize) -> PageText {
 fn in_reading_order(glyphs: Vec<Glyph>, width: f64, page: usize) -> Vec<Line> {
     let rows = rows_of(glyphs);
     let lines: Vec<Option<Line>> = rows.iter().map(|row| line_of(row, page)).collect();
-    let Some(gutter) = gutter(&lines.iter().flatten().collect::<Vec<_>>(), width) else { return with_margin(lines.into_iter().flatten().collect()) };
+    let Some(gutter) = gutter(&lines.iter().flatten().collect::<Vec<_>>(), width) else {
+        return with_margin(lines.into_iter().flatten().collect());
+    };
     // Lines that cross the gutter, such as a title, end one pair of columns and start the next.
     let (mut ordered, mut band) = (Vec::new(), Vec::<Glyph>::new());
     let flush = |band: &mut Vec<Glyph>, ordered: &mut Vec<Line>| {
@@ -89,7 +91,9 @@ fn gutter(lines: &[&Line], width: f64) -> Option<f64> {
     let crossing = |at: f64| lines.iter().filter(|line| crosses(line, at)).count();
     let gutter = candidates.min_by_key(|&at| crossing(at))?;
     let runs = || lines.iter().filter(|line| !crosses(line, gutter)).flat_map(|line| &line.runs);
-    let full = |on_left: bool| runs().filter(|(left, right, _)| (*left < gutter) == on_left && right - left > width * 0.27).count();
+    let full = |on_left: bool| {
+        runs().filter(|(left, right, _)| (*left < gutter) == on_left && right - left > width * 0.27).count()
+    };
     (full(true) >= 4 && full(false) >= 3 && full(true) + full(false) > crossing(gutter) / 2).then_some(gutter)
 }
 
@@ -102,7 +106,8 @@ fn rows_of(mut glyphs: Vec<Glyph>) -> Vec<Vec<Glyph>> {
     glyphs.sort_by(|a, b| b.baseline.total_cmp(&a.baseline));
     let mut rows: Vec<Vec<Glyph>> = Vec::new();
     for glyph in glyphs {
-        match rows.last_mut().filter(|row| row[0].baseline - glyph.baseline < 0.55 * row[0].size.min(glyph.size * 1.6)) {
+        match rows.last_mut().filter(|row| row[0].baseline - glyph.baseline < 0.55 * row[0].size.min(glyph.size * 1.6))
+        {
             Some(row) => row.push(glyph),
             None => rows.push(vec![glyph]),
         }
@@ -121,7 +126,11 @@ fn line_of(row: &[Glyph], page: usize) -> Option<Line> {
     let mut by_size: Vec<&Glyph> = row.iter().filter(is_ink).collect();
     by_size.sort_by(|a, b| a.size.total_cmp(&b.size));
     let Glyph { size, baseline, .. } = **by_size.get(by_size.len() * 2 / 3)?;
-    let is_mark = |glyph: &Glyph| glyph.size < 0.85 * size && baseline - glyph.baseline > 0.15 * size && glyph.text.chars().all(|letter| letter.is_ascii_digit() || ",*†‡".contains(letter));
+    let is_mark = |glyph: &Glyph| {
+        glyph.size < 0.85 * size
+            && baseline - glyph.baseline > 0.15 * size
+            && glyph.text.chars().all(|letter| letter.is_ascii_digit() || ",*†‡".contains(letter))
+    };
     let (mut runs, mut spaced): (Vec<(f64, f64, Text)>, bool) = (Vec::new(), false);
     for glyph in row {
         if !is_ink(&glyph) {
@@ -151,5 +160,15 @@ fn line_of(row: &[Glyph], page: usize) -> Option<Line> {
         text.append(run);
     }
     let is_note = row.iter().find(is_ink).is_some_and(is_mark);
-    (!text.is_empty()).then_some(Line { page, left: runs.first()?.0, right: runs.last()?.1, baseline, size, margin: 0.0, is_note, text, runs })
+    (!text.is_empty()).then_some(Line {
+        page,
+        left: runs.first()?.0,
+        right: runs.last()?.1,
+        baseline,
+        size,
+        margin: 0.0,
+        is_note,
+        text,
+        runs,
+    })
 }

@@ -25,23 +25,33 @@ pub fn take_tables(drawing: &mut Drawing, page: usize) -> Vec<(f64, Vec<Vec<Text
     let labels = groups.into_labeling();
     let mut tables = Vec::new();
     for group in labels.iter().copied().collect::<std::collections::BTreeSet<usize>>() {
-        let members = |lines: &[Ruling], labels: &[usize]| lines.iter().zip(labels).filter(|(_, label)| **label == group).map(|(line, _)| *line).collect::<Vec<_>>();
+        let members = |lines: &[Ruling], labels: &[usize]| {
+            lines.iter().zip(labels).filter(|(_, label)| **label == group).map(|(line, _)| *line).collect::<Vec<_>>()
+        };
         let (across, down) = (members(&horizontal, &labels), members(&vertical, &labels[horizontal.len()..]));
         let (rows, columns) = (positions(&across), positions(&down));
         if rows.len() < 2 || columns.len() < 3 {
             continue;
         }
-        let inside = |glyph: &Glyph, [left, right, top, bottom]: [f64; 4]| (left..right).contains(&f64::midpoint(glyph.left, glyph.right)) && (top..bottom).contains(&(glyph.baseline - glyph.size * 0.3));
+        let inside = |glyph: &Glyph, [left, right, top, bottom]: [f64; 4]| {
+            (left..right).contains(&f64::midpoint(glyph.left, glyph.right))
+                && (top..bottom).contains(&(glyph.baseline - glyph.size * 0.3))
+        };
         let whole = [columns[0], columns[columns.len() - 1], rows[0], rows[rows.len() - 1]];
         let glyphs: Vec<Glyph> = drawing.glyphs.extract_if(.., |glyph| inside(glyph, whole)).collect();
         let cell = |row: usize, column: usize| {
             let (left, right) = extent(&columns, column, &down, f64::midpoint(rows[row], rows[row + 1]));
             let (top, bottom) = extent(&rows, row, &across, f64::midpoint(columns[column], columns[column + 1]));
             let mut text = Text::default();
-            lines_of(glyphs.iter().filter(|glyph| inside(glyph, [left, right, top, bottom])).cloned().collect(), page).iter().for_each(|line| text.append_line(&line.text));
+            lines_of(glyphs.iter().filter(|glyph| inside(glyph, [left, right, top, bottom])).cloned().collect(), page)
+                .iter()
+                .for_each(|line| text.append_line(&line.text));
             text
         };
-        tables.push((rows[0], (0..rows.len() - 1).map(|row| (0..columns.len() - 1).map(|column| cell(row, column)).collect()).collect()));
+        tables.push((
+            rows[0],
+            (0..rows.len() - 1).map(|row| (0..columns.len() - 1).map(|column| cell(row, column)).collect()).collect(),
+        ));
     }
     tables
 }

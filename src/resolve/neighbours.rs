@@ -1,0 +1,122 @@
+//! Limits that a permit's neighbours put on it: "Engineers may restart servers. Approval is required."
+//!
+//! Such a sentence states no rule of its own, or a duty that grants nothing, so read alone it would leave the permit
+//! wider than the text. Its wording becomes a condition that has to be asserted.
+
+use super::Source;
+use crate::extract::{Force, Precedence, Statement};
+use crate::lexicon::{self, list};
+
+/// How many units after a permit can still be about it.
+const REACH: usize = 12;
+
+/// The units whose wording limits a permit in `unit`.
+pub fn limiting(source: &Source, unit: usize, permit: &Statement) -> Vec<usize> {
+    let units = &source.document.units;
+    let list_start = source.parsed[unit].passage.lead_ins.first().copied();
+    let in_own_list =
+        |other: usize| list_start.is_some() && source.parsed[other].passage.lead_ins.first().copied() == list_start;
+    let in_passage = |other: usize| units[other].paragraph == units[unit].paragraph || in_own_list(other);
+    let end = (unit..units.len()).take_while(|&other| in_passage(other)).last().unwrap_or(unit);
+    // Another permit ends what the sentences after it can be about, unless they say "both" or "these".
+    let next_permit =
+        (unit + 1..=end).find(|&other| grants(source, other) && !in_own_list(other)).unwrap_or(usize::MAX);
+    let speaks_of_all =
+        |other: usize| list("plural-back-references").prefix_of(&lexicon::words(&units[other].text)).is_some();
+    let same_paragraph = (unit + 1..=end.min(unit + REACH)).filter(|&other| {
+        units[other].paragraph == units[unit].paragraph && (other < next_permit || speaks_of_all(other))
+    });
+    let next_paragraph = Some(end + 1).filter(|&next| next < units.len() && refers_back(source, next));
+    let mut found: Vec<usize> =
+        same_paragraph.chain(next_paragraph).filter(|&other| limits(source, other, permit)).collect();
+
+    let words = lexicon::words(&source.parsed[unit].passage.text);
+    let has_duty =
+        |other: usize| source.extracted[other].statements.iter().any(|statement| statement.force == Force::Oblige);
+    found.extend((has_duty(unit) && list("precondition-words").occurs_in(&words)).then_some(unit));
+    found.extend(
+        unit.checked_sub(1).filter(|&before| list("sequel-phrases").occurs_in(&words) && !units[before].is_heading()),
+    );
+    let section = (0..unit).rev().take(REACH).take_while(|&before| !units[before].is_heading());
+    found.extend(section.filter(|&before| {
+        announces_limit(source, before)
+            && !source.parsed[unit].passage.lead_ins.contains(&before)
+            && source.parsed[unit].passage.under != Some(before)
+    }));
+    found
+}
+
+fn grants(source: &Source, unit: usize) -> bool {
+    source.extracted[unit].statements.iter().any(|statement| statement.force == Force::Permit)
+}
+
+/// Whether a unit that opens a paragraph leans on the paragraph before it.
+fn refers_back(source: &Source, unit: usize) -> bool {
+    let words = lexicon::words(&source.document.units[unit].text);
+    is_fragment(source, unit)
+        || is_label(source, unit)
+        || list("plural-back-references").prefix_of(&words).is_some()
+        || words.first().is_some_and(|first| first == "this")
+}
+
+/// "Only for their own team."
+fn is_fragment(source: &Source, unit: usize) -> bool {
+    let words = lexicon::words(&source.document.units[unit].text);
+    let main: Vec<&String> = words
+        .iter()
+        .enumerate()
+        .take_while(|(at, word)| *at > 1 || !list("hypothetical-words").has(word))
+        .map(|(_, word)| word)
+        .collect();
+    let is_clause = main.iter().any(|word| list("modals").has(word) || list("finite-verbs").has(word))
+        || source.document.units[unit].text.contains(',') && main.len() < words.len();
+    list("fragment-openers").prefix_of(&words).is_some()
+        && !is_clause
+        && source.parsed[unit].passage.lead_ins.is_empty()
+        && !source.document.units[unit].is_heading()
+}
+
+/// "Conditions:", or an "Exception:" that no rule follows.
+fn is_label(source: &Source, unit: usize) -> bool {
+    let own = &source.document.units[unit];
+    let introduces_rule = source.extracted.get(unit + 1).is_some_and(|next| {
+        next.statements.iter().any(|statement| !statement.unmarked && statement.force != Force::Oblige)
+    });
+    own.text.ends_with(':') && list("limit-labels").has(&lexicon::words(&own.text).join(" ")) && !introduces_rule
+}
+
+fn limits(source: &Source, unit: usize, permit: &Statement) -> bool {
+    let (found, words) = (&source.extracted[unit], lexicon::words(&source.document.units[unit].text));
+    if is_fragment(source, unit) || is_label(source, unit) {
+        return true;
+    }
+    let has_own_rule = found.statements.iter().any(|statement| !statement.unmarked && statement.force != Force::Oblige);
+    if has_own_rule
+        || found
+            .precedence
+            .iter()
+            .any(|stated| matches!(stated, Precedence::Exempts { .. } | Precedence::Prevails { .. }))
+    {
+        return false;
+    }
+    // "The software must be on the approved list" says which software.
+    let is_about_resource = found
+        .mentions
+        .iter()
+        .take(found.topics)
+        .any(|topic| permit.resources.iter().any(|resource| resource.head() == topic.head()));
+    let qualifies = is_about_resource
+        && found.statements.is_empty()
+        && words.iter().any(|word| ["must", "shall", "should"].contains(&word.as_str()));
+    let is_duty = found.statements.iter().any(|statement| statement.force == Force::Oblige && !statement.unmarked);
+    qualifies
+        || if is_duty { list("precondition-words").occurs_in(&words) } else { list("limit-cues").occurs_in(&words) }
+}
+
+/// "The following applies only during an incident."
+fn announces_limit(source: &Source, unit: usize) -> bool {
+    let words = lexicon::words(&source.document.units[unit].text);
+    list("forward-references").prefix_of(&words).is_some()
+        && words.iter().any(|word| word.starts_with("appl"))
+        && list("limiting-introductions").occurs_in(&words)
+}

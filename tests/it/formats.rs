@@ -1,0 +1,82 @@
+//! A document gives the same rules whatever it was saved as.
+
+use std::process::Command;
+
+use crate::{ENGINE, compile, in_repository};
+
+fn rules(build: &ordain::Build) -> Vec<String> {
+    build.rules().iter().map(|rule| format!("{rule} {:?}", rule.status())).collect()
+}
+
+#[test]
+fn capitals_and_typography_change_no_rule() {
+    let text = "\"Crew\" means cooks and pilots. Crew can't delete logbooks. Only the master's deputy may sign manifests on weekdays.";
+    let expected = rules(&compile(text));
+    assert_eq!(expected.len(), 3);
+    assert_eq!(rules(&compile(&text.to_uppercase())), expected);
+    assert_eq!(
+        rules(&compile(
+            &text.replacen('"', "“", 1).replace('"', "”").replace('\'', "’").replace("may sign", "may\u{a0}si\u{ad}gn")
+        )),
+        expected
+    );
+}
+
+#[test]
+fn spreadsheets_give_rules_as_lists_or_matrices() {
+    let read = |csv: &str| rules(&ENGINE.compile_bytes(&[("a.csv", csv)]).unwrap());
+    let expected = ["clerk may view deed Enforced", "guest must not access deed Enforced"];
+    assert_eq!(read("Role;Deeds\nClerk;R\nGuest;No access\n"), expected);
+    assert_eq!(read("Record,Clerk,Guest\nDeeds,view,forbidden\n"), expected);
+    assert_eq!(
+        read("Register rules,\n,\nID,Statement\n1,Clerks may view deeds.\n2,Guests must not access deeds.\n"),
+        expected
+    );
+}
+
+#[test]
+#[ignore = "needs LibreOffice"]
+fn office_formats_give_the_rules_of_the_markdown() {
+    let folder = tempfile::tempdir().unwrap();
+    let source = std::fs::read_to_string(in_repository("examples/policies/harbour-records-policy.md")).unwrap()
+        + "\n## 5. Seals\n\n| Role | View | Break |\n|---|---|---|\n| Lasher | Yes | No |\n";
+    let mut page = "<!doctype html><meta charset=utf-8>".to_owned();
+    // Only the tags that this document uses; the table gets borders, as a printed one has.
+    for block in source.trim().split("\n\n") {
+        let rows = || {
+            block
+                .lines()
+                .filter(|line| !line.contains("---"))
+                .map(|line| format!("<tr>{}", line.trim_end_matches('|').replace('|', "<td>")))
+                .collect::<String>()
+        };
+        page += &match block.split_once(' ').unwrap() {
+            (marks @ ("#" | "##"), title) => format!("<h{0}>{title}</h{0}>", marks.len()),
+            ("-", _) => format!("<ul>{}</ul>", block.replace("- (", "<li>(")),
+            ("|", _) => format!("<table border=1>{}</table>", rows()),
+            _ => format!("<p>{block}</p>"),
+        };
+    }
+    std::fs::write(folder.path().join("policy.html"), page).unwrap();
+    let expected = rules(&compile(&source));
+    assert_eq!(rules(&ENGINE.compile(&[folder.path().join("policy.html")]).unwrap()), expected);
+    for format in ["docx", "pdf", "odt", "rtf", "doc"] {
+        let mut convert = Command::new("soffice");
+        convert
+            .current_dir(folder.path())
+            .arg(format!("-env:UserInstallation=file://{}/profile", folder.path().display()));
+        assert!(
+            convert
+                .args(["--headless", "--infilter=HTML (StarWriter)", "--convert-to", format, "policy.html"])
+                .output()
+                .unwrap()
+                .status
+                .success()
+        );
+        assert_eq!(
+            rules(&ENGINE.compile(&[folder.path().join("policy").with_extension(format)]).unwrap()),
+            expected,
+            "{format}"
+        );
+    }
+}
