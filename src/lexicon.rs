@@ -139,7 +139,7 @@ pub fn singular(word: &str) -> String {
     if (last.ends_with("us") || last.ends_with("is")) && (is_noun(last) || is_adjective(last)) {
         return word.into();
     }
-    let endings = [("ies", "y"), ("sses", "ss"), ("s", ""), ("es", ""), ("men", "man")];
+    let endings = [("sses", "ss"), ("s", ""), ("ies", "y"), ("es", ""), ("men", "man")];
     let regular = endings
         .iter()
         .filter_map(|(from, to)| Some(format!("{}{to}", last.strip_suffix(from)?)))

@@ -39,7 +39,7 @@ static MARKER: LazyLock<Regex> = LazyLock::new(|| {
         r"(?<word>§|(?i:article|section|clause|part|chapter|annex|appendix|schedule|enclosure|exhibit|attachment)) ?(?<named>\d+(?:\.\d+)*|[IVX]+|[A-Z])\b(?:[.:]| [-–—])?(?: |$)",
         r"(?<decimal>(?:\d{1,3}|[A-Z]\d?)(?:\.\d{1,4})+)\.?(?: |$)|(?<lettered>[A-Z]\d{1,2})\. ",
         r"\(?(?<bracketed>\d{1,3}|[a-z]{1,5}|[A-Z])\)(?: |$)",
-        r"(?<dotted>\d{1,3}|[a-z]{1,5}|[A-Z]|[IVX]+)\.(?: |$)",
+        r"(?<dotted>\d{1,3}|[a-z]{1,5}|[A-Z]|[IVX]+)\.(?: |$|--|—|–)",
     ];
     Regex::new(&format!("^(?:{})", forms.join("|"))).expect("the pattern is valid")
 });

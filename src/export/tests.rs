@@ -56,7 +56,7 @@ fn decide_xacml_and_cedar_agree() {
         assert!(validator.validate(&policies, engine::ValidationMode::Strict).validation_passed(), "seed {seed}");
 
         let mut random = fastrand::Rng::with_seed(seed);
-        for _ in 0..150 {
+        for _ in 0..200 {
             let request = generate::request(&mut random, &decider);
             let query = request.interpret(&policy.vocabulary).unwrap();
             let (expected, asked) = (
@@ -149,7 +149,16 @@ fn verify_finds_a_dropped_prohibition_and_nothing_in_the_export() {
         policy.rules.retain(|rule| rule.effect != crate::policy::Effect::Deny);
         let (found, _) = departures(&decider, &profile, &exported(&policy)).unwrap();
         assert!(found.iter().all(|departure| departure.over_grants && !departure.sentences.is_empty()));
-        caught += usize::from(!found.is_empty());
+        let lax = Decider::new(&policy);
+        let permits = |decider: &Decider, query: &Query| decider.decide(query).decision == Decision::Permit;
+        let differs = |query: Query| permits(&lax, &query) != permits(&decider, &query);
+        for point in generate::points().filter(|point| differs(point.interpret(&policy.vocabulary).unwrap())) {
+            assert!(
+                found.iter().any(|departure| departure.request.to_string().starts_with(&point.to_string())),
+                "{point}"
+            );
+            caught += 1;
+        }
     }
-    assert!(caught >= 7);
+    assert!(caught > 0);
 }

@@ -555,6 +555,23 @@ impl<'a> Reader<'a> {
     fn verb(&mut self, predicate: Predicate, mut frame: Frame) {
         let graph = self.graph;
         let Predicate { word, subject, passive, mut others, .. } = predicate;
+        // "Whoever drafts a plan must not be the person who approves it."
+        let second_act = graph
+            .dependent(word, &["acl:relcl"])
+            .filter(|_| frame.force == Some(Force::Deny) && graph.dependent(word, &["cop"]).is_some());
+        if let Some((act, subject)) =
+            second_act.zip(subject.filter(|&subject| graph.dependent(subject, &["acl:relcl"]).is_some()))
+        {
+            let action = Action { verb: graph[act].lemma.clone(), span: Some(graph[act].span) };
+            self.visited.extend(graph.dependent(subject, &["acl:relcl"]).into_iter().chain([act]));
+            frame.path.extend(
+                graph.subtree(word).into_iter().filter(|&inner| graph[inner].head == Some(word) && inner != subject),
+            );
+            return self.emit(
+                Leaf { action, resource: graph.dependent(act, &["obj"]), ..Leaf::default() },
+                &Frame { actor: Some(subject), ..frame },
+            );
+        }
         let is_elided = graph[word].tag == Tag::Auxiliary && predicate.modal.is_some();
         if graph[word].tag != Tag::Verb && !is_elided
             || graph[word].lemma == "be"

@@ -109,7 +109,8 @@ pub fn read(document: &Document, index: usize, text: &str) -> Vec<Definition> {
         pattern(r#"[;,]? and (?<next>"[^"]+" (means|are|is)\b)|(?:;|, and) (?<other>[^;,]{3,40} (means|are)\b)"#)
     });
     let (unit, in_glossary) = (&document.units[index], document.is_under(index, list("glossary-headings")));
-    let text = OPENING.replace_all(text, "$term");
+    let text =
+        OPENING.replace_all(text.strip_prefix('(').and_then(|inner| inner.strip_suffix(')')).unwrap_or(text), "$term");
     // In a glossary, "cleared personnel. Engineers and managers." has no verb.
     let label = unit.parent.map(|parent| &document.units[parent]).filter(|parent| {
         parent.is_heading() && parent.paragraph + 1 >= unit.paragraph && unit.parent == index.checked_sub(1)

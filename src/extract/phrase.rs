@@ -151,6 +151,13 @@ impl Reader<'_> {
                         && list("collective-roles").has(&graph[inner].lemma)
                         && graph.dependent(head, &["amod", "compound"]).is_none()
             });
+        // "Everyone on the night crew" is the night crew.
+        let is_group = |inner: &usize| {
+            list("anyone").has(&word.form)
+                && matches!(graph.preposition(*inner), Some("on" | "in"))
+                && list("collective-roles").has(&graph[*inner].lemma)
+        };
+        let partitive = partitive.or_else(|| graph.children_by(head, "nmod").find(is_group));
         let mut phrase = Phrase { span: Some(word.span), ..Phrase::default() };
         let noun = term_word(&word.text, true);
         (phrase.plural, phrase.is_actor) = (
@@ -169,6 +176,7 @@ impl Reader<'_> {
                 "cop" | "aux" | "nsubj" if graph.is_predicate(head) => {}
                 "case" | "mark" | "cc" | "punct"
                     if !matches!(graph[child].tag, Tag::Noun | Tag::Adjective)
+                        && !(graph[child].tag == Tag::Verb && word.relation.contains("subj"))
                         && (relation != "case" || child < head || form.starts_with('\'')) =>
                 {
                     self.argument.negated |= ["neither", "nor"].contains(&form);

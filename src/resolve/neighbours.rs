@@ -33,7 +33,10 @@ pub fn limiting(source: &Source, unit: usize, permit: &Statement) -> Vec<usize> 
     let words = lexicon::words(&source.parsed[unit].passage.text);
     let has_duty =
         |other: usize| source.extracted[other].statements.iter().any(|statement| statement.force == Force::Oblige);
-    found.extend((has_duty(unit) && list("precondition-words").occurs_in(&words)).then_some(unit));
+    let after_semicolon = lexicon::words(units[unit].text.split_once(';').map_or("", |(_, rest)| rest));
+    let limits_itself = has_duty(unit) && list("precondition-words").occurs_in(&words)
+        || source.parsed[unit].graphs.len() > 1 && list("limit-cues").occurs_in(&after_semicolon);
+    found.extend(limits_itself.then_some(unit));
     found.extend(
         unit.checked_sub(1).filter(|&before| list("sequel-phrases").occurs_in(&words) && !units[before].is_heading()),
     );

@@ -6,6 +6,7 @@ use super::Source;
 use crate::extract::{Force, Phrase, Qualifier, Reference, Statement, from_words};
 use crate::lexicon::{self, list};
 use crate::policy::{Condition, Inference};
+use crate::syntax::UNSTATED_SUBJECT;
 
 /// How many units back an antecedent is looked for.
 const REACH: usize = 6;
@@ -418,6 +419,9 @@ impl<'a> Resolver<'a> {
                 phrase.reference == Reference::Name
                     && (phrase.is_actor && !list("not-resources").has(phrase.head())
                         || owns_duties
+                        || phrase.plural
+                            && ["er", "or", "ist", "ian"].iter().any(|ending| phrase.words.ends_with(ending))
+                            && self.source.parsed[unit].passage.text.starts_with(UNSTATED_SUBJECT)
                         || self.is_short_for_role(phrase))
             };
             // A document's title names a role only in the plural: "Tellers", not "Claims Authority".

@@ -124,6 +124,10 @@ impl Sparql for Endpoint {
             ));
         }
         let answers = self.results(query, time_limit)?;
+        if let (Answers::Table(table), true) = (&answers, parts["form"].eq_ignore_ascii_case("ask")) {
+            // Virtuoso answers ASK with a table that has a row if the answer is yes.
+            return Ok(Answers::Boolean(!table.rows.is_empty()));
+        }
         // A server may cap its rows and say nothing, but it still counts them all.
         if let Answers::Table(table) = &answers
             && !table.rows.is_empty()

@@ -149,7 +149,7 @@ fn users_add_a_vocabulary_and_checks() {
     fs::create_dir(folder.path().join("checks")).unwrap();
     fs::write(folder.path().join("checks/exports.rq"), "# title: Someone may export\n# severity: error\nSELECT ?rule { ?rule a odrl:Permission ; ord:actionWords \"export\" }").unwrap();
     assert!(
-        run(folder.path(), &["build", "docs", "--checks", "checks"])
+        run(folder.path(), &["build", "docs", "docs/roles.ttl", "--checks", "checks"])
             .1
             .contains("  exports: docs/harbour-records-policy.md:15 §2.3")
     );

@@ -26,7 +26,8 @@ fn capitals_and_typography_change_no_rule() {
 fn spreadsheets_give_rules_as_lists_or_matrices() {
     let read = |csv: &str| rules(&ENGINE.compile_bytes(&[("a.csv", csv)]).unwrap());
     let expected = ["clerk may view deed Enforced", "guest must not access deed Enforced"];
-    assert_eq!(read("Role;Deeds\nClerk;R\nGuest;No access\n"), expected);
+    assert_eq!(read("Role;Deeds\nClerk;view\nGuest;No access\n"), expected);
+    assert_eq!(read("Role,Deeds\nClerk,RU\n"), ["clerk may read deed Enforced", "clerk may update deed Enforced"]);
     assert_eq!(read("Record,Clerk,Guest\nDeeds,view,forbidden\n"), expected);
     assert_eq!(
         read("Register rules,\n,\nID,Statement\n1,Clerks may view deeds.\n2,Guests must not access deeds.\n"),
