@@ -1,0 +1,105 @@
+// Everything about the selected sentence or finding.
+
+/** @import { Child } from "./dom.js" */
+/** @import { Sentence } from "./types.js" */
+
+import { actionsNow } from "./actions.js";
+import { candidateList } from "./antecedents.js";
+import { button, byId, capital, fill, h, spoken } from "./dom.js";
+import { cite, findingCard, findingTag, passage, reviewTag, ruleLine, separationLine } from "./passages.js";
+import { reasonNow } from "./queue.js";
+import { tryRequest } from "./request.js";
+import { findings, findingsAbout, isEntry, on, select, selection, sentences, state, wordsOf } from "./store.js";
+
+/** What the reviewer is asked, by the reason for being in the queue. @type {Record<string, string | undefined>} */
+const ADVICE = {
+  "unread-prohibition": "Write its rule (e), or reject it (r) if it forbids nothing.",
+  conflict: "Correct the outlined passage (e), turn to the other (o), or waive the conflict (w).",
+  "stale-review": "Rule on the sentence again, or withdraw the old review (x).",
+  "held-permit": "It grants nothing until you accept (a) or correct it (e).",
+  "doubtful-class": "This may be policy. Write its rule (e), set its class (c), or accept (a) that it gives none.",
+  unread: "This seems to state a rule. Write it (e), or reject the sentence (r).",
+};
+
+/** Nothing, if it has no content. @param {string} title @param {Child[]} content */
+const section = (title, content) => content.some(Boolean) && h("section", "", h("h3", "", title), content);
+
+/** @param {Sentence} sentence */
+function inferences(sentence) {
+  const distinct = new Map(
+    sentence.rules.flatMap((rule) => rule.inferences).map((each) => [each.note + each.evidence, each]),
+  );
+  return [...distinct.values()].map(({ note, confidence, evidence }) => {
+    const source = sentences.get(evidence);
+    const quoted = source && h("blockquote", "", cite(source), !isEntry(source) && h("p", "words", wordsOf(source)));
+    return h("div", "inference", h("p", "", capital(note), " ", h("small", "", `${confidence}%`)), quoted);
+  });
+}
+
+/** @param {Sentence} sentence */
+function details(sentence) {
+  const { review, rules } = sentence;
+  const held = [...new Set(rules.flatMap((rule) => rule.heldBecause))];
+  const others = findingsAbout(sentence.id).filter((each) => each.id !== selection.finding);
+  const signed = review && [review.by && ` by ${review.by}`, review.on && ` on ${review.on}`];
+  const lines = [...rules.map(ruleLine), ...sentence.separations.map(separationLine)];
+  const quoted = findings.get(selection.finding)?.rules ?? [];
+  const isQuoted = lines.length > 0 && lines.length === rules.filter((rule) => quoted.includes(rule.id)).length;
+  return [
+    section(
+      "Why held",
+      held.map((why) => h("p", "held", capital(why))),
+    ),
+    candidateList(sentence),
+    !isQuoted && section("Rules", lines),
+    review &&
+      section("Review", [
+        h("p", "", reviewTag(review), signed),
+        review.stale && h("p", "notice", capital(review.stale)),
+      ]),
+    section("Inferences", inferences(sentence)),
+    section(
+      "Findings",
+      others.map((each) => {
+        const onclick = () => select({ finding: each.id, sentence: sentence.id });
+        return h("button", { className: "choice", onclick }, findingTag(each), capital(each.message));
+      }),
+    ),
+    !isEntry(sentence) &&
+      section("Reading", [
+        h(
+          "p",
+          "",
+          `${spoken(sentence.class)} `,
+          h("small", "", `${sentence.confidence}%`),
+          ` · ${spoken(sentence.outcome)}`,
+        ),
+      ]),
+  ];
+}
+
+function draw() {
+  const [sentence, finding] = [sentences.get(selection.sentence), findings.get(selection.finding)];
+  const advice = ADVICE[reasonNow() ?? ""];
+  const actions = actionsNow().filter((action) => action.inToolbar !== false);
+  fill(
+    byId("actions"),
+    actions.map(({ label, run, key }) => button(label, run, { key })),
+  );
+  fill(
+    byId("selected"),
+    finding ? findingCard(finding, { active: sentence?.id, onTry: tryRequest }) : sentence && passage(sentence),
+    advice && h("p", "advice", advice),
+    !finding && !sentence && h("p", "empty", state.coverage, " Select a sentence to see how it was read."),
+  );
+  fill(byId("details"), sentence && details(sentence));
+}
+
+export function startPanel() {
+  on("state", draw);
+  on("selection", () => {
+    draw();
+    byId("panel-scroll").scrollTop = 0;
+  });
+  draw();
+}

@@ -1,0 +1,108 @@
+// The shapes of the server's JSON (src/serve/state.rs and edits.rs). Only the type checker reads this file.
+
+/**
+ * @typedef {object} Rule
+ * @property {string} id
+ * @property {string} text
+ * @property {"permit" | "deny" | "oblige"} effect
+ * @property {"enforced" | "held"} status
+ * @property {boolean} implied
+ * @property {string | null} subject
+ * @property {string | null} action
+ * @property {string | null} resource
+ * @property {string[]} heldBecause
+ * @property {{note: string, evidence: string | null, confidence: number}[]} inferences
+ */
+
+/**
+ * @typedef {object} Sentence
+ * @property {string} id
+ * @property {string} doc
+ * @property {string | null} section
+ * @property {string} citation
+ * @property {string | null} parent
+ * @property {boolean} heading
+ * @property {string} class
+ * @property {number} confidence
+ * @property {"rule" | "definition" | "not-a-rule" | "unread" | "unread-prohibition"} outcome
+ * @property {[string, string | null][]} runs Its words, each run with the part of a rule that it is.
+ * @property {{statement: string, kind: string, by: string | null, on: string | null, stale: string | null} | null} review
+ * @property {Rule[]} rules
+ * @property {string[]} separations
+ * @property {string} source Its rules in the rule language.
+ */
+
+/**
+ * @typedef {object} AccessRequest
+ * @property {string[]} subject
+ * @property {string[]} action
+ * @property {string[]} resource
+ * @property {string[]} [purpose]
+ * @property {string} [recipient]
+ * @property {string} [at]
+ * @property {string} [document]
+ * @property {Record<string, boolean | number>} [facts]
+ */
+
+/**
+ * @typedef {object} Finding
+ * @property {string} id
+ * @property {string} kind
+ * @property {"error" | "warning" | "note"} severity
+ * @property {string} message
+ * @property {string[]} sentences
+ * @property {string[]} rules
+ * @property {string[]} details
+ * @property {string[]} chain
+ * @property {string[]} definitions
+ * @property {AccessRequest | null} witness
+ * @property {string | null} witnessText
+ * @property {string | null} resolution
+ * @property {string | null} waived
+ * @property {boolean} conflict
+ */
+
+/**
+ * @typedef {object} Judgement
+ * @property {string} doc
+ * @property {string} regulation
+ * @property {string} requirement
+ * @property {string} citation
+ * @property {string} text
+ * @property {"met" | "contradicted" | "not-addressed"} verdict
+ * @property {number} confidence
+ * @property {string | null} reason
+ * @property {boolean} review
+ * @property {{sentence: string, text?: string}[]} evidence
+ */
+
+/**
+ * @typedef {object} State
+ * @property {number} version
+ * @property {string | null} fault
+ * @property {string} author
+ * @property {string} reviewFile
+ * @property {boolean} canUndo
+ * @property {string} coverage
+ * @property {Source[]} documents
+ * @property {Sentence[]} sentences
+ * @property {Finding[]} findings
+ * @property {Item[]} queue
+ * @property {{kind: string, terms: Term[], picture: string | null}[]} terms
+ * @property {Judgement[]} judgements
+ * @property {{name: string, sparql: string}[]} queries
+ */
+
+/** @typedef {{path: string, name: string, read: boolean, warnings: string[], isReview: boolean}} Source */
+/** @typedef {{sentence?: string | null, finding?: string}} Selection */
+/** @typedef {Selection & {reason: string}} Item */
+/** @typedef {{term: string, aliases: string[], broader: {term: string, passage: string}[]}} Term */
+/** @typedef {{action: string} & Record<string, string | undefined>} Edit */
+/** @typedef {{version: number, gained: number, lost: number, changes: {gained: boolean, request: string}[]}} Effect */
+/** @typedef {{subject: string, action: string, resource: string, condition: string | null}} Access */
+/** @typedef {{id: string, type: string, text: string}} Fact */
+/** @typedef {{decision: string, rules: string[], missing: Fact[], duties: string[], unknown: string[], sentences: {id: string}[]}} Answer */
+/** @typedef {Record<string, {type: string, value: string} | undefined>} Binding */
+/** @typedef {{head: {vars?: string[]}, boolean?: boolean, results?: {bindings: Binding[]}}} Results */
+
+export {};
