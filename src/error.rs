@@ -36,6 +36,9 @@ pub enum Error {
     /// The arguments do not make sense together.
     #[error("{0}")]
     Usage(String),
+    /// The caller cancelled the job.
+    #[error("cancelled")]
+    Cancelled,
 }
 
 impl Error {
@@ -56,6 +59,7 @@ impl Error {
     }
 }
 
+#[cfg(feature = "compile")]
 #[doc(hidden)]
 impl From<candle_core::Error> for Error {
     fn from(error: candle_core::Error) -> Self {

@@ -7,6 +7,9 @@ use sha2::{Digest, Sha256};
 
 use crate::error::{Error, Result};
 
+/// The file that marks a folder as ordain's own output.
+pub const OUTPUT_MARK: &str = "ordain-build.json";
+
 pub fn read(path: &Path) -> Result<Vec<u8>> {
     std::fs::read(path).map_err(Error::io(path))
 }
@@ -18,6 +21,7 @@ pub fn read_text(path: &Path) -> Result<String> {
 
 /// Replaces `path` in one step, so that a reader or a crash sees the old bytes or the new.
 pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
+    let path = &path.canonicalize().unwrap_or_else(|_| path.into());
     let folder = parent(path);
     std::fs::create_dir_all(folder).map_err(Error::io(folder))?;
     let mut builder = tempfile::Builder::new();
@@ -25,6 +29,9 @@ pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
     let mut file = builder.tempfile_in(folder).map_err(Error::io(folder))?;
     file.write_all(bytes).and_then(|()| file.as_file().sync_all()).map_err(Error::io(path))?;
+    if let Ok(old) = std::fs::metadata(path) {
+        file.as_file().set_permissions(old.permissions()).map_err(Error::io(path))?;
+    }
     file.persist(path).map(drop).map_err(|failed| Error::io(path)(failed.error))
 }
 
@@ -46,4 +53,9 @@ pub fn parent(path: &Path) -> &Path {
 
 pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
     format!("{:x}", Sha256::digest(bytes))
+}
+
+/// In UTC. Only the expiry of waivers and the dates of reviews depend on it.
+pub fn today() -> chrono::NaiveDate {
+    chrono::Utc::now().date_naive()
 }

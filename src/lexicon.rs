@@ -8,6 +8,8 @@ use include_dir::{Dir, include_dir};
 static WORD_FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/grammars/words");
 const WORDNET: &str = include_str!("../grammars/wordnet/words.tsv");
 
+const HYPERNYMS: &str = include_str!("../grammars/wordnet/hypernyms.txt");
+
 /// One `[section]` of a word file. Entries are separated by commas or line ends; `a = b` gives `a` a value.
 #[derive(Default)]
 pub struct WordList {
@@ -23,6 +25,11 @@ impl WordList {
 
     pub fn value(&self, entry: &str) -> Option<&'static str> {
         self.values.get(entry).copied()
+    }
+
+    /// An entry with its value.
+    pub fn entry(&self, entry: &str) -> Option<(&'static str, &'static str)> {
+        self.values.get_key_value(entry).map(|(entry, value)| (*entry, *value))
     }
 
     /// The length of the longest entry that `words` start with.
@@ -87,6 +94,20 @@ fn wordnet(word: &str, column: usize) -> Option<&'static str> {
     None
 }
 
+fn numbers(text: &'static str) -> impl Iterator<Item = u32> {
+    text.split(' ').filter_map(|number| u32::from_str_radix(number, 36).ok())
+}
+
+/// The numbers of a word's commonest senses as a noun and as a verb.
+pub fn senses(word: &str) -> impl Iterator<Item = u32> + use<> {
+    numbers(wordnet(word, 4).unwrap_or_default())
+}
+
+pub fn hypernyms(sense: u32) -> impl Iterator<Item = u32> {
+    static LINES: LazyLock<Vec<&str>> = LazyLock::new(|| HYPERNYMS.lines().collect());
+    numbers(LINES.get(sense as usize).unwrap_or(&""))
+}
+
 fn has_class(word: &str, class: char) -> bool {
     wordnet(word, 0).is_some_and(|classes| classes.contains(class))
 }
@@ -147,7 +168,8 @@ pub fn singular(word: &str) -> String {
     let irregular = wordnet(last, 2).map(str::to_owned);
     let base =
         if last.ends_with("yses") || last.ends_with("noses") { irregular.or(regular) } else { regular.or(irregular) };
-    format!("{prefix}{}", base.unwrap_or_else(|| last.strip_suffix('s').unwrap_or(last).into()))
+    let ending = if ["xes", "ches", "shes"].iter().any(|ending| last.ends_with(ending)) { "es" } else { "s" };
+    format!("{prefix}{}", base.unwrap_or_else(|| last.strip_suffix(ending).unwrap_or(last).into()))
 }
 
 /// The base form of a lower-case verb, if it is one.

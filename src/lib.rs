@@ -1,37 +1,60 @@
-#![doc = include_str!("../README.md")]
+#![cfg_attr(feature = "compile", doc = include_str!("../README.md"))]
+#![cfg_attr(not(feature = "compile"), doc = "Opens, queries, decides and exports what `ordain build` wrote.")]
 #![warn(missing_docs)]
+// Training, the servers' client and the terminal's reports serve the command alone.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod audit;
-mod classify;
-#[doc(hidden)]
-pub mod cli;
-mod document;
 mod encoding;
 mod engine;
 mod error;
 mod export;
-mod extract;
 mod files;
-mod http;
 mod lexicon;
-mod neural;
 mod policy;
-mod progress;
 mod report;
-mod resolve;
 mod store;
-mod syntax;
 mod xacml;
 mod xml;
 
+#[cfg(feature = "compile")]
+mod classify;
+#[cfg(feature = "compile")]
+mod comply;
+#[cfg(feature = "compile")]
+mod document;
+#[cfg(feature = "compile")]
+mod extract;
+#[cfg(feature = "compile")]
+mod http;
+#[cfg(feature = "compile")]
+mod neural;
+#[cfg(feature = "compile")]
+mod progress;
+#[cfg(feature = "compile")]
+mod resolve;
+#[cfg(feature = "compile")]
+mod review;
+#[cfg(feature = "compile")]
+mod syntax;
+
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+#[cfg(feature = "cli")]
+mod serve;
+
 pub use audit::{Access, Change, Finding, Severity};
-pub use engine::{Build, Engine, Format, Options};
+pub use engine::{Build, Format};
+#[cfg(feature = "compile")]
+pub use engine::{Engine, Options};
 pub use error::{Error, Result};
 pub use export::{Departure, Profile};
 pub use policy::{
-    Answer, Class, Decision, Effect, Fact, FactKind, Outcome, Request, Rule, Sentence, Span, StatementType, Status,
-    Value,
+    Answer, Class, Decision, Effect, Evidence, Fact, FactKind, Judgement, Outcome, Request, Rule, Sentence, Span,
+    StatementType, Status, Value, Verdict,
 };
+#[cfg(feature = "compile")]
 pub use progress::Event;
 pub use store::{Answers, Table};
 pub use xacml::{XacmlDecision, XacmlPolicy, XacmlRequest, XacmlResponse};

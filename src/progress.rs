@@ -1,6 +1,7 @@
 //! How long jobs tell their caller what they are doing. The library itself never prints.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 /// One step of a long job.
 #[derive(Clone, Copy, Debug)]
@@ -33,15 +34,19 @@ pub enum Event<'a> {
 type Listener = dyn Fn(Event<'_>) + Send + Sync;
 
 #[derive(Clone, Default)]
-pub(crate) struct Progress(Option<Arc<Listener>>);
+pub(crate) struct Progress {
+    pub listener: Option<Arc<Listener>>,
+    pub cancelled: Arc<AtomicBool>,
+}
 
 impl Progress {
-    pub fn new(listener: impl Fn(Event<'_>) + Send + Sync + 'static) -> Self {
-        Self(Some(Arc::new(listener)))
+    /// Long jobs ask this between steps.
+    pub fn go_on(&self) -> crate::Result<()> {
+        if self.cancelled.load(Ordering::Relaxed) { Err(crate::Error::Cancelled) } else { Ok(()) }
     }
 
     pub fn tell(&self, event: Event<'_>) {
-        if let Some(listener) = &self.0 {
+        if let Some(listener) = &self.listener {
             listener(event);
         }
     }

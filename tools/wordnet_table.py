@@ -1,10 +1,12 @@
-"""Derive grammars/wordnet/words.tsv from a WordNet 3.0 database folder.
+"""Derive the tables in grammars/wordnet from a WordNet 3.0 database folder.
 
-Usage: python3 tools/wordnet_table.py WORDNET_DIR > grammars/wordnet/words.tsv
+Usage: python3 tools/wordnet_table.py WORDNET_DIR grammars/wordnet
 
-Columns, sorted bytewise by the first: the word; its classes (n noun, v verb, a adjective, p a noun that mainly
+Line n of hypernyms.txt has the hypernyms of sense n. Senses are numbered in base 36.
+
+The columns of words.tsv, sorted bytewise by the first: the word; its classes (n noun, v verb, a adjective, p a noun that mainly
 names a person, g one that mainly names a group); the verb that a noun names the act of; the base of an irregular
-noun; the base of an irregular verb.
+noun; the base of an irregular verb; its commonest senses.
 """
 
 import os.path
@@ -17,6 +19,7 @@ from pathlib import Path
 
 PERSON, GROUP = 18, 14
 ACT_FILES = {4, 9, 10, 11, 22, 26}  # act, cognition, communication, event, process, state
+MOST_SENSES = 3
 WORD = re.compile("[a-z]{2,}")
 
 
@@ -26,6 +29,7 @@ class Synset:
     words: list[str]
     # The source word's index, and the verb's synset and index.
     derivations: list[tuple[int, str, int]]
+    hypernyms: list[str]
 
 
 def rows(path: Path) -> Iterator[list[str]]:
@@ -45,7 +49,8 @@ def synsets(path: Path) -> dict[str, Synset]:
             for kind, target, part, ends in pointers
             if kind == "+" and part == "v"
         ]
-        found[cells[0]] = Synset(int(cells[1]), cells[4 : 4 + 2 * count : 2], derivations)
+        hypernyms = [target for kind, target, *_ in pointers if kind == "@"]
+        found[cells[0]] = Synset(int(cells[1]), cells[4 : 4 + 2 * count : 2], derivations, hypernyms)
     return found
 
 
@@ -65,9 +70,29 @@ def act_of(noun: str, meanings: list[Synset], verbs: dict[str, Synset]) -> str:
     return max(related, key=lambda verb: (related.count(verb), len(os.path.commonprefix([verb, noun]))), default="")
 
 
-def main(folder: Path) -> None:
+def base36(number: int) -> str:
+    return (base36(number // 36) if number >= 36 else "") + "0123456789abcdefghijklmnopqrstuvwxyz"[number % 36]
+
+
+class Hierarchy:
+    """Senses, numbered as they are first needed."""
+
+    def __init__(self) -> None:
+        self.numbers: dict[tuple[str, str], str] = {}
+        self.lines: list[str] = []
+
+    def number(self, part: str, offset: str, among: dict[str, Synset]) -> str:
+        if (part, offset) not in self.numbers:
+            line = len(self.lines)
+            self.numbers[part, offset] = base36(line)
+            self.lines.append("")
+            self.lines[line] = " ".join(self.number(part, above, among) for above in among[offset].hypernyms)
+        return self.numbers[part, offset]
+
+
+def main(folder: Path, out: Path) -> None:
     nouns, verbs = synsets(folder / "data.noun"), synsets(folder / "data.verb")
-    table: dict[str, list[str]] = defaultdict(lambda: ["", "", "", ""])
+    table: dict[str, list[str]] = defaultdict(lambda: [""] * 5)
     for word, offsets in senses(folder / "index.noun").items():
         meanings = [nouns[offset] for offset in offsets if word in nouns[offset].words]
         if meanings:
@@ -82,9 +107,16 @@ def main(folder: Path) -> None:
         for form, base, *_ in rows(folder / f"{name}.exc"):
             if WORD.fullmatch(form) and base in table and form != base:
                 table[form][column] = base
-    for word in sorted(table):
-        print("\t".join([word, *table[word]]).rstrip("\t"))
+    hierarchy = Hierarchy()
+    for part, among in (("noun", nouns), ("verb", verbs)):
+        for word, offsets in senses(folder / f"index.{part}").items():
+            common = [offset for offset in offsets if word in among[offset].words][:MOST_SENSES]
+            for offset in common:
+                table[word][4] = f"{table[word][4]} {hierarchy.number(part, offset, among)}".strip()
+    lines = ("\t".join([word, *table[word]]).rstrip("\t") + "\n" for word in sorted(table))
+    (out / "words.tsv").write_text("".join(lines), encoding="ascii")
+    (out / "hypernyms.txt").write_text("\n".join(hierarchy.lines) + "\n", encoding="ascii")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), Path(sys.argv[2]))

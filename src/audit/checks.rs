@@ -145,6 +145,7 @@ pub fn run_checks(checks: &[Check], graph: &dyn Sparql, policy: &Policy, decider
             definitions: Vec::new(),
             witness: None,
             resolution: None,
+            waived: None,
             sentences,
             kind,
         };
@@ -155,6 +156,7 @@ pub fn run_checks(checks: &[Check], graph: &dyn Sparql, policy: &Policy, decider
             .map(|pair| pair.map(|index| &policy.rules[index]))
             .collect();
         witness::substantiate(&mut finding, &pairs, decider);
+        finding.waive(&policy.reviews, crate::files::today());
         finding
     };
     Ok(groups.into_par_iter().map(finding).collect())

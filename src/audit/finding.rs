@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::policy::Request;
+use crate::policy::{Request, Review};
 
 /// How much a finding matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -43,9 +43,38 @@ pub struct Finding {
     pub witness: Option<Request>,
     /// What the exported policy does about it.
     pub resolution: Option<String>,
+    /// Who waived it and why, while the waiver lasts.
+    pub waived: Option<String>,
 }
 
 impl Finding {
+    /// Whether it fails `ordain check`: it is an error, and nobody has waived it.
+    pub fn fails(&self) -> bool {
+        self.severity == Severity::Error && self.waived.is_none()
+    }
+
+    /// Applies the waiver that covers it, or notes that the waiver has expired.
+    pub(super) fn waive(&mut self, reviews: &[Review], today: chrono::NaiveDate) {
+        for Review { waives, about, signature, stale, .. } in reviews {
+            let by_words = waives.as_ref() == Some(&self.kind)
+                && !self.sentences.is_empty()
+                && self.sentences.iter().all(|id| about.contains(id));
+            if stale.is_some() || !by_words && waives.as_ref() != Some(&self.id) {
+                continue;
+            }
+            let [by, because] = [&signature.by, &signature.because].map(|words| words.as_deref().unwrap_or_default());
+            match signature.until {
+                Some(last) if last < today => self.details.push(format!("the waiver by {by} expired on {last}")),
+                until => {
+                    self.waived = Some(format!(
+                        "waived by {by}{}: {because}",
+                        until.map(|last| format!(" until {last}")).unwrap_or_default()
+                    ))
+                }
+            }
+        }
+    }
+
     /// Whether two statements cannot both be followed.
     pub fn is_conflict(&self) -> bool {
         ["permit-deny", "duty-deny", "exclusivity", "separation", "limit"].contains(&self.kind.as_str())

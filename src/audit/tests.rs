@@ -43,7 +43,8 @@ fn conflicts_are_the_pairs_where_a_prohibition_takes_a_permit_away() {
         }
         let decider = Decider::new(&policy);
         let findings = run_checks(&built_in_checks(), &Store::from_policy(&policy), &policy, &decider).unwrap();
-        let conflicts: Vec<&Finding> = findings.iter().filter(|finding| finding.is_conflict()).collect();
+        let conflicts: Vec<&Finding> =
+            findings.iter().filter(|finding| finding.is_conflict() || finding.kind == "possible-clash").collect();
         assert_eq!(
             conflicts.iter().map(|finding| finding.rules.iter().cloned().collect()).collect::<BTreeSet<BTreeSet<_>>>(),
             expected,

@@ -19,6 +19,7 @@ pub(super) fn message(kind: &str) -> Option<&'static str> {
         "exclusivity" => "A permit reaches beyond an “only”",
         "held-clash" => "A held permit would clash with a prohibition",
         "widened-clash" => "A prohibition that names no resource may cover this rule",
+        "possible-clash" => "These clash if their differently worded circumstances can meet",
         "unread-prohibition" => "A prohibition could not be read",
         _ => return None,
     })

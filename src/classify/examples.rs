@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use crate::error::{Error, Result};
 
 /// Columns that are not labels.
-const INPUTS: [&str; 6] = ["text", "heading", "lead-in", "document", "doc", "project"];
+const INPUTS: [&str; 10] =
+    ["text", "hypothesis", "heading", "lead-in", "premise", "document", "doc", "project", "id", "genre"];
 
 /// A sentence with what stands above it.
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize)]
@@ -21,20 +22,49 @@ pub struct Example {
     pub context: Context,
     /// Examples of one document are never split between training and validation.
     pub document: String,
+    /// Its file and line.
+    pub place: String,
     /// By column.
     pub labels: BTreeMap<String, String>,
 }
 
-type Record = (usize, BTreeMap<String, String>);
+impl Example {
+    /// For training and for validation. One document in eight is held out, by the hash of its name.
+    pub fn split(examples: &[Self]) -> Result<[Vec<&Self>; 2]> {
+        let hash = |example: &Self| crate::files::sha256(&example.document);
+        let lowest = examples.iter().map(hash).min();
+        let is_held_out =
+            |hash: String| u8::from_str_radix(&hash[..2], 16).is_ok_and(|byte| byte % 8 == 0) || Some(hash) == lowest;
+        let (dev, train): (Vec<&Self>, Vec<&Self>) = examples.iter().partition(|example| is_held_out(hash(example)));
+        if train.is_empty() {
+            return Err(Error::input(
+                "training data",
+                "there are too few documents to keep some for validation; add more",
+            ));
+        }
+        Ok([train, dev])
+    }
+}
+
+pub type Record = (usize, BTreeMap<String, String>);
+
+/// Each row's line, and its cells by column.
+pub fn records(name: &str, source: &str) -> Result<Vec<Record>> {
+    if source.trim_start().starts_with('{') { json_records(name, source) } else { table_records(name, source) }
+}
 
 pub fn read_examples(name: &str, source: &str) -> Result<Vec<Example>> {
-    let records =
-        if source.trim_start().starts_with('{') { json_records(name, source)? } else { table_records(name, source)? };
     let example = |(line, mut fields): Record| {
         let wrong = |cause: String| Error::input(format!("{name}:{line}"), cause);
-        let [text, heading, lead_in, document, doc, project] =
+        // SNLI and MultiNLI have their own names for the columns, and columns that are no labels.
+        if let Some(label) = fields.remove("gold_label") {
+            let mut own = |column: &str| fields.remove(column).unwrap_or_default();
+            fields = [("premise".into(), own("sentence1")), ("text".into(), own("sentence2")), ("label".into(), label)]
+                .into();
+        }
+        let [text, hypothesis, heading, lead_in, premise, document, doc, project, ..] =
             INPUTS.map(|column| fields.remove(column).filter(|value| !value.is_empty()));
-        let text = text.ok_or_else(|| wrong("the `text` column is missing or empty".into()))?;
+        let text = text.or(hypothesis).ok_or_else(|| wrong("the `text` column is missing or empty".into()))?;
         fields.retain(|_, label| !label.is_empty());
         if fields.is_empty() {
             return Err(wrong("there is no label; add a column such as `class` or `label`".into()));
@@ -44,14 +74,20 @@ pub fn read_examples(name: &str, source: &str) -> Result<Vec<Example>> {
                 return Err(wrong(format!("`{label}` is not a label of `{column}`; use one of {}", known.join(", "))));
             }
         }
-        let context = Context { heading: heading.unwrap_or_default(), lead_in: lead_in.unwrap_or_default(), text };
+        let context =
+            Context { heading: heading.unwrap_or_default(), lead_in: lead_in.or(premise).unwrap_or_default(), text };
         Ok(Example {
             context,
             document: document.or(doc).or(project).unwrap_or_else(|| format!("{name}:{line}")),
+            place: format!("{name}:{line}"),
             labels: fields,
         })
     };
-    let examples: Vec<Example> = records.into_iter().map(example).collect::<Result<_>>()?;
+    let examples: Vec<Example> = records(name, source)?
+        .into_iter()
+        .filter(|(_, fields)| fields.get("gold_label").is_none_or(|label| label != "-"))
+        .map(example)
+        .collect::<Result<_>>()?;
     if examples.is_empty() { Err(Error::input(name, "there is no example in it")) } else { Ok(examples) }
 }
 
@@ -65,24 +101,38 @@ fn json_records(name: &str, source: &str) -> Result<Vec<Record>> {
             serde_json::Value::Bool(flag) => u8::from(flag).to_string(),
             other => other.to_string(),
         };
-        Ok((index + 1, fields.into_iter().map(|(key, value)| (key, plain(value))).collect()))
+        Ok((index + 1, fields.into_iter().map(|(key, value)| (key.to_lowercase(), plain(value))).collect()))
     };
     source.lines().enumerate().filter(|(_, line)| !line.trim().is_empty()).map(record).collect()
 }
 
 fn table_records(name: &str, source: &str) -> Result<Vec<Record>> {
+    // A spreadsheet may have a title above its header.
+    let is_header = |line: &&str| {
+        crate::lexicon::words(line).iter().any(|word| word == "text" || word == "hypothesis")
+            && (line.contains([',', ';', '\t']) || !line.trim().contains(' '))
+    };
+    let above = source.lines().take(10).position(|line| is_header(&line)).unwrap_or(0);
+    let source = source.splitn(above + 1, '\n').last().unwrap_or_default();
     let header = source.lines().next().unwrap_or_default();
     let separator = [b'\t', b';'].into_iter().find(|&separator| header.contains(char::from(separator))).unwrap_or(b',');
     let mut reader = csv::ReaderBuilder::new()
         .delimiter(separator)
         .quoting(separator != b'\t')
         .trim(csv::Trim::All)
+        .flexible(true)
         .from_reader(source.as_bytes());
     let columns: Vec<String> =
         reader.headers().map_err(|error| Error::input(name, error))?.iter().map(str::to_lowercase).collect();
     let record = |record: csv::Result<csv::StringRecord>| {
         let record = record.map_err(|error| Error::input(name, error))?;
-        let line = record.position().map_or(0, |position| position.line() as usize);
+        let line = record.position().map_or(0, |position| position.line() as usize + above);
+        if record.iter().skip(columns.len()).any(|cell| !cell.is_empty()) {
+            return Err(Error::input(
+                format!("{name}:{line}"),
+                "the row has more cells than the header; put quotation marks around text with a separator in it",
+            ));
+        }
         Ok((line, columns.iter().cloned().zip(record.iter().map(str::to_owned)).collect()))
     };
     reader

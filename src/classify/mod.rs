@@ -1,12 +1,23 @@
-//! What kind of statement each sentence makes.
+//! What kind of statement each sentence makes, what it is about, and whether it fits where it stands.
 
+mod bayes;
 mod dataset;
+mod evaluate;
 mod examples;
+mod neighbours;
 mod network;
+mod topics;
+mod training;
+mod wordnet;
 
-pub use dataset::statement_types;
-pub use examples::{Context, read_examples};
-pub use network::{Prediction, TextClassifier, train_classifier};
+pub use bayes::NaiveBayes;
+pub use dataset::{Task, derive};
+pub use evaluate::{Guess, Scores, folds, weighted_random};
+pub use examples::{Context, Example, read_examples, records};
+pub use neighbours::{Exemplars, Traversal, vote};
+pub use network::{Prediction, TextClassifier, likeliest, smooth_types};
+pub use topics::{Clusters, fit_by_closeness, fit_pairs, misfits};
+pub use training::train_classifier;
 
 use crate::document::{Document, UnitKind};
 use crate::policy::{Class, StatementType};
@@ -29,7 +40,7 @@ fn known_labels(column: &str) -> Option<Vec<&'static str>> {
     match column {
         "class" => Some(CLASSES.map(|(name, _)| name).into()),
         "type" => Some(TYPES.map(|(name, _)| name).into()),
-        "access" => Some(vec!["0", "1"]),
+        "access" | "fits" => Some(vec!["0", "1"]),
         _ => None,
     }
 }
@@ -77,6 +88,19 @@ impl Classification {
         }
     }
 
+    /// With the class that a person gave it, or gave a sentence like it.
+    pub fn corrected(self, class: Class, confidence: f32) -> Self {
+        let is_policy = matches!(class, Class::Policy | Class::DigitalPolicy);
+        let statement_type = is_policy.then(|| self.statement_type.unwrap_or(StatementType::Policy));
+        Self {
+            class,
+            confidence,
+            policy: f32::from(u8::from(is_policy)),
+            statement_type,
+            access: self.access && class != Class::NotApplicable,
+        }
+    }
+
     pub fn is_policy(&self) -> bool {
         matches!(self.class, Class::Policy | Class::DigitalPolicy)
     }
@@ -89,6 +113,12 @@ pub fn is_statement(kind: &UnitKind) -> bool {
 
 pub fn context_of(document: &Document, unit: usize) -> Context {
     let text = |above: Option<usize>| above.map(|above| document.units[above].text.clone()).unwrap_or_default();
-    let lead_in = document.ancestors(unit).find(|&above| document.units[above].is_lead_in());
-    Context { heading: text(document.headings(unit).next()), lead_in: text(lead_in), text: text(Some(unit)) }
+    let mut lead_ins: Vec<&str> = document
+        .ancestors(unit)
+        .map(|above| &document.units[above])
+        .filter(|above| above.is_lead_in())
+        .map(|above| above.text.as_str())
+        .collect();
+    lead_ins.reverse();
+    Context { heading: text(document.headings(unit).next()), lead_in: lead_ins.join(" "), text: text(Some(unit)) }
 }

@@ -1,57 +1,60 @@
-//! A text classifier with one head for each label column, and its training.
+//! A text classifier with one head for each label column.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
-use std::sync::Mutex;
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use candle_core::{Device, Tensor};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::examples::{Context, Example};
-use crate::error::{Error, Result};
-use crate::neural::{
-    self, AdaptedEncoder, Encoder, Hub, Init, MINILM, Parameters, Precision, Pretrained, Schedule, Task, Weights,
-    WordPieces, cross_entropy,
-};
-use crate::progress::Progress;
+use super::examples::Context;
+use crate::error::Result;
+use crate::neural::{Encoder, Precision, Pretrained, Weights, WordPieces, softmax};
 use crate::syntax::tokenise;
 
-const RANK: usize = 16;
-/// The pieces kept of a heading, of a lead-in's end and of a text's start.
-const MOST_PIECES: [usize; 3] = [12, 24, 96];
-/// One document in this many is kept for validation.
-const HELD_OUT: u8 = 8;
+/// The pieces kept of a heading, of each end of the lead-ins, and of a text's start.
+const MOST_PIECES: [usize; 3] = [12, 14, 72];
 
+/// How likely a statement is to be of another type than the one before it.
+const TYPE_CHANGES: f32 = 0.02;
+
+/// What a model's file says about it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-struct Head {
-    column: String,
-    labels: Vec<String>,
-    /// Scores are divided by this, so that a probability of 0.9 is right nine times in ten on held-out documents.
-    temperature: f32,
+pub(super) struct About {
+    /// The folder or hub name of the checkpoint that it adapts.
+    pub base: String,
+    pub heads: Vec<Head>,
 }
 
-struct Input {
-    pieces: Vec<u32>,
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Head {
+    pub column: String,
+    pub labels: Vec<String>,
+    /// Scores are divided by this, so that a probability of 0.9 is right nine times in ten on held-out documents.
+    pub temperature: f32,
+}
+
+pub(super) struct Input {
+    pub pieces: Vec<u32>,
     /// Where the text's own pieces start.
     own: usize,
 }
 
 impl Input {
-    fn new(context: &Context, splitter: &WordPieces) -> Self {
+    pub fn new(context: &Context, splitter: &WordPieces) -> Self {
         let split =
             |text: &str| tokenise(text).iter().flat_map(|token| splitter.of_word(&token.form)).collect::<Vec<u32>>();
         let [heading, lead_in, text] = [&context.heading, &context.lead_in, &context.text].map(|text| split(text));
         let mut pieces = vec![splitter.start];
         pieces.extend(heading.iter().take(MOST_PIECES[0]).chain([&splitter.end]));
-        pieces.extend(lead_in[lead_in.len().saturating_sub(MOST_PIECES[1])..].iter().chain([&splitter.end]));
+        let (first, rest) = lead_in.split_at(lead_in.len().min(MOST_PIECES[1]));
+        pieces.extend(first.iter().chain(&rest[rest.len().saturating_sub(MOST_PIECES[1])..]).chain([&splitter.end]));
         let own = pieces.len();
         pieces.extend(text.iter().take(MOST_PIECES[2]).chain([&splitter.end]));
         Self { pieces, own }
     }
 
     /// Each piece's share in the sentence's vector: half for the start mark, half for its own words.
-    fn pooling(&self) -> impl Iterator<Item = f32> {
+    pub fn pooling(&self) -> impl Iterator<Item = f32> {
         let (own, length) = (self.own, self.pieces.len());
         (0..length).map(move |at| {
             if at == 0 {
@@ -68,14 +71,14 @@ impl Input {
 /// The probability of each label, by column.
 pub type Prediction = BTreeMap<String, Vec<(String, f32)>>;
 
-struct Scorer {
+pub(super) struct Scorer {
     encoder: Encoder,
     /// For each head, a row for each label: its weights, then its bias.
     weights: Vec<Vec<Vec<f32>>>,
 }
 
 impl Scorer {
-    fn new(pretrained: &Pretrained, weights: &Weights, heads: &[Head], precision: Precision) -> Result<Self> {
+    pub fn new(pretrained: &Pretrained, weights: &Weights, heads: &[Head], precision: Precision) -> Result<Self> {
         let rows = |head: &Head| Ok(weights.get(&format!("head.{}", head.column))?.t()?.to_vec2()?);
         Ok(Self {
             encoder: Encoder::new(pretrained, Some(weights), precision)?,
@@ -84,7 +87,7 @@ impl Scorer {
     }
 
     /// By input, head and label.
-    fn scores(&self, inputs: &[&Input]) -> Vec<Vec<Vec<f32>>> {
+    pub fn scores(&self, inputs: &[&Input]) -> Vec<Vec<Vec<f32>>> {
         let (pieces, width): (Vec<&[u32]>, usize) =
             (inputs.iter().map(|input| &input.pieces[..]).collect(), self.encoder.width());
         self.encoder.map(&pieces, |index, rows| {
@@ -103,27 +106,27 @@ impl Scorer {
     }
 }
 
-fn softmax(scores: &[f32], temperature: f32) -> Vec<f32> {
-    let highest = scores.iter().copied().fold(f32::MIN, f32::max);
-    let weights: Vec<f32> = scores.iter().map(|score| ((score - highest) / temperature).exp()).collect();
-    weights.iter().map(|weight| weight / weights.iter().sum::<f32>()).collect()
-}
-
 pub struct TextClassifier {
-    splitter: WordPieces,
+    splitter: Arc<WordPieces>,
     scorer: Scorer,
     heads: Vec<Head>,
 }
 
 impl TextClassifier {
-    /// `trained` is a file that `ordain train classifier` wrote.
-    pub fn load(hub: &Hub, pretrained: &Pretrained, name: &str, trained: &[u8], precision: Precision) -> Result<Self> {
-        let (weights, heads): (_, Vec<Head>) = Weights::from_bytes(name, trained)?;
-        Ok(Self {
-            splitter: WordPieces::load(hub, &MINILM)?,
-            scorer: Scorer::new(pretrained, &weights, &heads, precision)?,
-            heads,
-        })
+    /// `trained` is a file that `ordain train classifier` wrote. `base` loads the checkpoint that it names.
+    pub fn load(
+        name: &str,
+        trained: &[u8],
+        precision: Precision,
+        base: impl FnOnce(&str) -> Result<(Arc<Pretrained>, Arc<WordPieces>)>,
+    ) -> Result<Self> {
+        let (weights, About { base: checkpoint, heads }) = Weights::from_bytes(name, trained)?;
+        let (pretrained, splitter) = base(&checkpoint)?;
+        Ok(Self { splitter, scorer: Scorer::new(&pretrained, &weights, &heads, precision)?, heads })
+    }
+
+    pub fn predicts(&self, column: &str) -> bool {
+        self.heads.iter().any(|head| head.column == column)
     }
 
     pub fn predict(&self, contexts: &[Context]) -> Vec<Prediction> {
@@ -139,132 +142,45 @@ impl TextClassifier {
     }
 }
 
-pub fn train_classifier(
-    hub: &Hub,
-    examples: &[Example],
-    schedule: Schedule,
-    out: &Path,
-    progress: &Progress,
-) -> Result<()> {
-    let mut columns: BTreeMap<&String, BTreeSet<&String>> = BTreeMap::new();
-    examples
-        .iter()
-        .flat_map(|example| &example.labels)
-        .for_each(|(column, label)| _ = columns.entry(column).or_default().insert(label));
-    if let Some((column, _)) = columns.iter().find(|(_, labels)| labels.len() < 2) {
-        return Err(Error::input(
-            "training data",
-            format!("every example has the same `{column}`; add examples of another"),
-        ));
-    }
-    let heads: Vec<Head> = columns
-        .into_iter()
-        .map(|(column, labels)| Head {
-            column: column.clone(),
-            labels: labels.into_iter().cloned().collect(),
-            temperature: 1.0,
-        })
-        .collect();
-    let (splitter, pretrained) = (WordPieces::load(hub, &MINILM)?, Pretrained::load(hub, &MINILM)?);
-    let is_held_out = |example: &&Example| {
-        u8::from_str_radix(&crate::files::sha256(&example.document)[..2], 16).is_ok_and(|hash| hash % HELD_OUT == 0)
-    };
-    let (dev, train): (Vec<&Example>, Vec<&Example>) = examples.iter().partition(is_held_out);
-    if dev.is_empty() || train.is_empty() {
-        return Err(Error::input("training data", "there are too few documents to keep some for validation; add more"));
-    }
-    let targets = |example: &Example| {
-        heads.iter().map(|head| head.labels.binary_search(example.labels.get(&head.column)?).ok()).collect()
-    };
-    let [train, dev] = [train, dev].map(|part| {
-        part.into_iter().map(|example| (Input::new(&example.context, &splitter), targets(example))).collect()
-    });
-    let mut parameters = Parameters::new(schedule.seed);
-    let encoder = AdaptedEncoder::new(&pretrained, RANK, &mut parameters)?;
-    let head = |head: &Head| {
-        parameters.create(
-            &format!("head.{}", head.column),
-            &[pretrained.shape.width + 1, head.labels.len()],
-            Init::FanIn,
-        )
-    };
-    let weights = heads.iter().map(head).collect::<Result<_>>()?;
-    neural::train(
-        &Classifying { pretrained, encoder, weights, heads: Mutex::new(heads), train, dev },
-        &parameters,
-        schedule,
-        out,
-        progress,
-    )
+/// A column's likeliest label, with its probability.
+pub fn likeliest<'a>(prediction: &'a Prediction, column: &str) -> Option<&'a (String, f32)> {
+    prediction.get(column)?.iter().max_by(|a, b| a.1.total_cmp(&b.1))
 }
 
-struct Classifying {
-    pretrained: Pretrained,
-    encoder: AdaptedEncoder,
-    weights: Vec<Tensor>,
-    /// Validation sets their temperatures.
-    heads: Mutex<Vec<Head>>,
-    /// With each head's label, where the example has one.
-    train: Vec<(Input, Vec<Option<usize>>)>,
-    dev: Vec<(Input, Vec<Option<usize>>)>,
+/// A document's types come in long runs, so each statement's neighbours weigh in: the forward-backward algorithm.
+pub fn smooth_types(in_order: &mut [Prediction]) {
+    let mut types: Vec<&mut Vec<(String, f32)>> = in_order.iter_mut().filter_map(|each| each.get_mut("type")).collect();
+    // Neighbours' mistakes are not independent, so none of them may be very sure.
+    let own: Vec<Vec<f32>> =
+        types.iter().map(|labels| labels.iter().map(|(_, share)| (share + 0.02).sqrt()).collect()).collect();
+    let pass = |belief: &mut Vec<f32>, own: &Vec<f32>| {
+        let before = if belief.is_empty() { vec![1.0; own.len()] } else { belief.clone() };
+        let total: f32 = before.iter().zip(own).map(|(a, b)| a * b).sum();
+        *belief = before.iter().zip(own).map(|(a, b)| a * b / total + TYPE_CHANGES).collect();
+        Some(before)
+    };
+    let forward: Vec<Vec<f32>> = own.iter().scan(Vec::new(), pass).collect();
+    let backward: Vec<Vec<f32>> = own.iter().rev().scan(Vec::new(), pass).collect();
+    for (((labels, own), forward), backward) in types.iter_mut().zip(&own).zip(forward).zip(backward.into_iter().rev())
+    {
+        let joint: Vec<f32> = (0..own.len()).map(|label| own[label] * forward[label] * backward[label]).collect();
+        labels.iter_mut().zip(&joint).for_each(|((_, share), own)| *share = own / joint.iter().sum::<f32>());
+    }
 }
 
-impl Task for Classifying {
-    type About = Vec<Head>;
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-    fn about(&self) -> Vec<Head> {
-        self.heads.lock().map(|heads| heads.clone()).unwrap_or_default()
-    }
-
-    fn lengths(&self) -> Vec<usize> {
-        self.train.iter().map(|(input, _)| input.pieces.len()).collect()
-    }
-
-    fn loss(&self, examples: &[usize], noise: &mut fastrand::Rng) -> Result<Tensor> {
-        let batch: Vec<_> = examples.iter().map(|&index| &self.train[index]).collect();
-        let rows =
-            self.encoder.forward(&batch.iter().map(|(input, _)| &input.pieces[..]).collect::<Vec<_>>(), Some(noise))?;
-        let (count, mut start) = (rows.dim(0)?, 0);
-        let mut shares = vec![0.0; batch.len() * count];
-        for (row, (input, _)) in shares.chunks_mut(count).zip(&batch) {
-            row[start..].iter_mut().zip(input.pooling()).for_each(|(place, share)| *place = share);
-            start += input.pieces.len();
-        }
-        let pooled = Tensor::from_vec(shares, (batch.len(), count), &Device::Cpu)?.matmul(&rows)?;
-        let pooled = Tensor::cat(&[&pooled, &Tensor::full(1f32, (batch.len(), 1), &Device::Cpu)?], 1)?;
-        let head_loss = |(head, weights): (usize, &Tensor)| {
-            let labelled = batch.iter().filter(|(_, targets)| targets[head].is_some()).count();
-            Ok((cross_entropy(&pooled.matmul(weights)?, batch.iter().map(|(_, targets)| targets[head]))?
-                * (labelled as f64 / batch.len() as f64))?)
-        };
-        Ok(Tensor::stack(&self.weights.iter().enumerate().map(head_loss).collect::<Result<Vec<_>>>()?, 0)?.sum_all()?)
-    }
-
-    fn validate(&self, weights: &Weights) -> Result<(f64, String)> {
-        let mut heads = self.about();
-        let scores = Scorer::new(&self.pretrained, weights, &heads, Precision::Int8)?
-            .scores(&self.dev.iter().map(|(input, _)| input).collect::<Vec<_>>());
-        let (mut total, mut lines) = (0.0, Vec::new());
-        for (index, head) in heads.iter_mut().enumerate() {
-            let pairs: Vec<(&Vec<f32>, usize)> = scores
-                .iter()
-                .zip(&self.dev)
-                .filter_map(|(scores, (_, targets))| Some((&scores[index], targets[index]?)))
-                .collect();
-            let surprise = |temperature: &f32| {
-                pairs.iter().map(|(scores, label)| -softmax(scores, *temperature)[*label].max(1e-9).ln()).sum::<f32>()
-            };
-            head.temperature = (10..40)
-                .map(|tenths| tenths as f32 / 10.0)
-                .min_by(|a, b| surprise(a).total_cmp(&surprise(b)))
-                .unwrap_or(1.0);
-            let right =
-                pairs.iter().filter(|(scores, label)| scores.iter().all(|score| *score <= scores[*label])).count();
-            let accuracy = 100.0 * right as f64 / pairs.len().max(1) as f64;
-            total += accuracy;
-            lines.push(format!("{} {accuracy:.1}% of {}", head.column, pairs.len()));
-        }
-        self.heads.lock().into_iter().for_each(|mut kept| kept.clone_from(&heads));
-        Ok((total, lines.join(", ")))
+    #[test]
+    fn a_doubtful_type_follows_its_neighbours_and_a_run_stands() {
+        let prediction =
+            |first: f32| Prediction::from([("type".into(), vec![("a".into(), first), ("b".into(), 1.0 - first)])]);
+        let mut all = [0.9, 0.9, 0.9, 0.3, 0.9, 0.9, 0.9, 0.02, 0.02, 0.02, 0.02].map(prediction);
+        smooth_types(&mut all);
+        assert_eq!(
+            all.iter().map(|each| likeliest(each, "type").unwrap().0.as_str()).collect::<String>(),
+            "aaaaaaabbbb"
+        );
     }
 }

@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
+use super::{classify, comply, evaluate, learn};
+
 /// A compiler for written policy: agreements in; RDF, conflicts and XACML out.
 #[derive(Parser)]
 #[command(
@@ -23,9 +25,12 @@ pub struct Arguments {
     /// A model from `ordain train parser`
     #[arg(long, global = true, value_name = "FILE", help_heading = "Global options")]
     pub parser: Option<PathBuf>,
-    /// A model from `ordain train classifier`
+    /// A model from `ordain train classifier`, for the columns that it predicts; repeat it for several
     #[arg(long, global = true, value_name = "FILE", help_heading = "Global options")]
-    pub classifier: Option<PathBuf>,
+    pub classifier: Vec<PathBuf>,
+    /// For inference: a cross-encoder's hub name or folder, or a model from `ordain train nli`
+    #[arg(long, global = true, value_name = "MODEL", help_heading = "Global options")]
+    pub nli: Option<PathBuf>,
     /// Run the models in 32-bit floats, not 8-bit integers
     #[arg(long, global = true, help_heading = "Global options")]
     pub full_precision: bool,
@@ -36,7 +41,16 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Write a commented ordain.toml, after which other commands need no paths
+    Init {
+        /// Files or folders of documents
+        #[arg(default_value = ".", value_name = "PATH")]
+        paths: Vec<PathBuf>,
+    },
     /// Compile documents into XACML, RDF and a report
+    #[command(
+        after_help = "Examples:\n  ordain build policies/\n  ordain build dpa.pdf --against gdpr-article-28 --out dpa-out"
+    )]
     Build {
         #[command(flatten)]
         documents: Documents,
@@ -49,12 +63,44 @@ pub enum Command {
         /// Write nothing while `check` would fail
         #[arg(long)]
         strict: bool,
+        /// How to print the summary
+        #[arg(long, value_enum, default_value = "text")]
+        format: TextOrJson,
     },
     /// Print the findings; fail on a conflict or an unread prohibition
+    #[command(
+        after_help = "Examples:\n  ordain check policies/\n  ordain check policies/ --format sarif > findings.sarif"
+    )]
     Check(Check),
+    /// Review the documents in a browser
+    #[command(after_help = "Example:\n  ordain serve policies/")]
+    Serve {
+        #[command(flatten)]
+        documents: Documents,
+        /// [default: any free one]
+        #[arg(long, default_value = "0", hide_default_value = true)]
+        port: u16,
+        /// Whom corrections and waivers name [default: the user's login name]
+        #[arg(long, value_name = "NAME")]
+        author: Option<String>,
+    },
+    /// Judge each document against a regulation's requirements
+    #[command(
+        after_help = "Examples:\n  ordain comply dpa.pdf --against gdpr-article-28\n  ordain comply notices/ --against checklist.csv --format csv"
+    )]
+    Comply(comply::Comply),
+    /// Say whether a premise entails or contradicts a hypothesis
+    #[command(after_help = "Example:\n  ordain nli \"Logs are kept for a year.\" \"No logs are kept.\"")]
+    Nli(comply::Nli),
     /// Decide requests
+    #[command(
+        after_help = "Example:\n  ordain decide --subject nurse --action view --resource \"lab result\" --at 2026-03-02T22:30:00"
+    )]
     Decide(Decide),
     /// Run SPARQL, a .rq file or a saved query; with none, list the saved queries
+    #[command(
+        after_help = "Examples:\n  ordain query prohibitions\n  ordain query 'SELECT ?rule { ?r a odrl:Duty ; rdfs:label ?rule }'"
+    )]
     Query(Query),
     /// Print a build in another form
     Export {
@@ -95,7 +141,13 @@ pub enum Command {
     #[command(subcommand)]
     Xacml(Xacml),
     /// Print each sentence with its rules
-    Rules(Documents),
+    Rules {
+        #[command(flatten)]
+        documents: Documents,
+        /// Print them as a .rules file, to copy corrections from
+        #[arg(long)]
+        editable: bool,
+    },
     /// Show the parse, patterns, inferences and rules of a sentence
     Explain {
         /// A sentence's or a rule's id, or some of the sentence's words
@@ -103,16 +155,8 @@ pub enum Command {
         #[command(flatten)]
         documents: Documents,
     },
-    /// Print each sentence's class
-    Classify {
-        #[command(flatten)]
-        documents: Documents,
-        /// Only the sentences that are policy or requirements, by class
-        #[arg(long)]
-        requirements: bool,
-        #[arg(long, value_enum, default_value = "table")]
-        format: TableFormat,
-    },
+    /// Print each sentence's class, type and cluster
+    Classify(classify::Classify),
     /// Print what was read from a file
     Outline {
         file: PathBuf,
@@ -126,20 +170,21 @@ pub enum Command {
     },
     /// Train a model
     #[command(subcommand)]
-    Train(Train),
-    /// Derive typed sentences from issuances' Policy, Responsibilities and Procedures sections
-    Dataset {
-        #[arg(required = true, value_name = "PATH")]
-        paths: Vec<PathBuf>,
-    },
+    Train(learn::Train),
+    /// Derive training sets from issuances' sections, or from documents with labelled evidence
+    Dataset(learn::Dataset),
+    /// Measure classifiers on labelled sentences
+    Evaluate(evaluate::Evaluate),
     /// Manage pretrained models
     #[command(subcommand)]
-    Models(Models),
+    Models(learn::Models),
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
+    /// Print the manual page
+    Man,
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct Documents {
     /// Files or folders [default: `documents` in ordain.toml]
     #[arg(value_name = "PATH")]
@@ -150,6 +195,15 @@ pub struct Documents {
     /// A folder of further .rq checks
     #[arg(long, value_name = "DIR")]
     pub checks: Option<PathBuf>,
+    /// A regulation to judge the documents against: a built-in list, OSCAL, JSON Lines, CSV or a document
+    #[arg(long, value_name = "REGULATION")]
+    pub against: Vec<PathBuf>,
+    /// Only the requirements whose ids start with this
+    #[arg(long, value_name = "PREFIX")]
+    pub only: Vec<String>,
+    /// Report items that fit neither their document's purpose nor what they stand under
+    #[arg(long)]
+    pub fit: bool,
 }
 
 #[derive(Args)]
@@ -260,45 +314,6 @@ pub enum Xacml {
         /// A folder of the policies that it refers to
         #[arg(long, value_name = "DIR")]
         policies: Option<PathBuf>,
-    },
-}
-
-#[derive(Subcommand)]
-pub enum Train {
-    /// The tagger, lemmatiser and parser, from CoNLL-U or .trees files
-    Parser {
-        #[command(flatten)]
-        training: Training,
-        /// The treebank that chooses the best epoch
-        #[arg(long, value_name = "FILE")]
-        dev: PathBuf,
-    },
-    /// The sentence classifier, from CSV, TSV or JSON Lines files
-    Classifier(Training),
-}
-
-#[derive(Args)]
-pub struct Training {
-    /// Name a file twice to weigh it twice
-    #[arg(required = true, value_name = "FILE")]
-    pub files: Vec<PathBuf>,
-    #[arg(long, value_name = "FILE")]
-    pub out: PathBuf,
-    #[arg(long, default_value = "5", value_parser = clap::value_parser!(u16).range(1..))]
-    pub epochs: u16,
-    #[arg(long, default_value = "0.0015")]
-    pub learning_rate: f64,
-    #[arg(long, default_value = "1")]
-    pub seed: u32,
-}
-
-#[derive(Subcommand)]
-pub enum Models {
-    /// Download the pretrained encoder
-    Fetch {
-        /// Also copy it here, for `--models` on a machine with no network
-        #[arg(long, value_name = "DIR")]
-        to: Option<PathBuf>,
     },
 }
 

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::arguments::{Decide, Query, TableFormat, Who, Xacml};
-use super::terminal::{print, print_json, print_table};
+use super::terminal::{print, print_json, print_table, read_json_lines};
 use super::{Failed, Session};
 use crate::engine::Build;
 use crate::error::{Error, Result};
@@ -43,23 +43,10 @@ pub fn decide(session: &Session, decide: Decide) -> Result<()> {
             facts: fact.iter().map(fact_of).collect::<Result<_>>()?,
         })?]);
     };
-    let text = if batch.as_os_str() == "-" {
-        std::io::read_to_string(std::io::stdin()).map_err(Error::io("standard input"))?
-    } else {
-        files::read_text(&batch)?
+    let row = |(place, request): (String, Request)| {
+        answer(&request).map_err(|error: Error| Error::input(place, error.to_string().trim_start_matches("request: ")))
     };
-    let line = |(index, line): (usize, &str)| {
-        let wrong = |cause: &dyn std::fmt::Display| {
-            Error::input(
-                format!("{}:{}", batch.display(), index + 1),
-                cause.to_string().trim_start_matches("request: ").replace(" at line 1 column", " at column"),
-            )
-        };
-        answer(&serde_json::from_str(line).map_err(|error| wrong(&error))?).map_err(|error: Error| wrong(&error))
-    };
-    print_json(
-        text.lines().enumerate().filter(|(_, line)| !line.trim().is_empty()).map(line).collect::<Result<Vec<_>>>()?,
-    )
+    print_json(read_json_lines(&batch)?.into_iter().map(row).collect::<Result<Vec<_>>>()?)
 }
 
 pub fn query(session: &Session, query: Query) -> Result<()> {

@@ -1,4 +1,4 @@
-//! `build`, `check`, `export` and `diff`.
+//! `init`, `serve`, `build`, `check`, `export` and `diff`.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -7,29 +7,57 @@ use super::arguments::{Check, Documents, ExportFormat, FindingsFormat, TextOrJso
 use super::terminal::{diagnose, print, print_json};
 use super::{Failed, Session};
 use crate::audit::{self, Finding, Severity};
-use crate::document::OUTPUT_MARK;
-use crate::engine::{Build, Format};
+use crate::engine::{Build, Format, Settings};
 use crate::error::{Error, Result};
-use crate::policy::{Effect, Origin};
+use crate::files::{self, OUTPUT_MARK};
+use crate::policy::{Effect, Origin, Verdict};
 use crate::report::{self, counted};
+use crate::serve::{Server, Workbench};
 use crate::store::Endpoint;
 
 fn errors(findings: &[Finding]) -> impl Iterator<Item = &Finding> {
-    findings.iter().filter(|finding| finding.severity == Severity::Error)
+    findings.iter().filter(|finding| finding.fails())
 }
 
 fn tally(findings: &[Finding]) -> String {
-    let (conflicts, of) = (findings.iter().filter(|finding| finding.is_conflict()).count(), |severity| {
-        findings.iter().filter(|finding| finding.severity == severity).count()
-    });
-    let others = errors(findings).filter(|finding| !finding.is_conflict()).count();
-    let others = if others > 0 { format!(", {}", counted(others, "other error")) } else { String::new() };
-    format!(
-        "{}{others}, {}, {}.",
-        counted(conflicts, "conflict"),
-        counted(of(Severity::Warning), "warning"),
-        counted(of(Severity::Note), "note")
-    )
+    let count = |test: fn(&Finding) -> bool| {
+        findings.iter().filter(|finding| finding.waived.is_none() && test(finding)).count()
+    };
+    let (others, waived) =
+        (count(|finding| finding.fails() && !finding.is_conflict()), findings.len() - count(|_| true));
+    let parts = [
+        Some(counted(count(Finding::is_conflict), "conflict")),
+        (others > 0).then(|| counted(others, "other error")),
+        Some(counted(count(|finding| finding.severity == Severity::Warning), "warning")),
+        Some(counted(count(|finding| finding.severity == Severity::Note), "note")),
+        (waived > 0).then(|| format!("{waived} waived")),
+    ];
+    parts.into_iter().flatten().collect::<Vec<_>>().join(", ") + "."
+}
+
+pub fn init(paths: &[PathBuf], config: Option<PathBuf>) -> Result<()> {
+    let file = config.unwrap_or_else(|| "ordain.toml".into());
+    if file.exists() {
+        return Err(Error::input(file.display(), "it exists already; edit it, or remove it first"));
+    }
+    // The file's paths are relative to its own folder.
+    let is_here = files::parent(&file) == std::path::Path::new(".");
+    let path = |path: &PathBuf| {
+        path.canonicalize().map(|whole| if is_here { path.clone() } else { whole }).map_err(Error::io(path))
+    };
+    files::write_whole(&file, Settings::template(&paths.iter().map(path).collect::<Result<Vec<_>>>()?).as_bytes())?;
+    print(format!("Wrote {}. Next: ordain build\n", file.display()))
+}
+
+pub fn serve(session: &Session, documents: &Documents, port: u16, author: Option<String>) -> Result<()> {
+    let author = author
+        .or_else(|| ["USER", "USERNAME"].iter().find_map(|name| std::env::var(name).ok()))
+        .unwrap_or_else(|| "a reviewer".into());
+    let engine = session.engine(documents, Some(session.out(None)))?;
+    let server = Server::new(Workbench::open(engine, session.paths(documents)?.into(), author)?, port)?;
+    print(format!("Open {}\nEvery edit is saved at once. Stop with Ctrl-C.\n", server.url()))?;
+    server.run();
+    Ok(())
 }
 
 /// For `--strict`: says why nothing is written, if `check` would fail.
@@ -50,8 +78,8 @@ pub fn build(
     session: &Session,
     documents: &Documents,
     out: Option<PathBuf>,
-    no_cache: bool,
-    strict: bool,
+    [no_cache, strict]: [bool; 2],
+    format: TextOrJson,
 ) -> Result<Failed> {
     let out = session.out(out);
     let build = session.compile_reusing(documents, (!no_cache).then(|| out.clone()))?;
@@ -62,6 +90,21 @@ pub fn build(
     let (rules, findings) = (build.rules(), build.findings()?);
     let enforced = |effect| rules.iter().filter(|rule| rule.is_enforced(effect)).count();
     let held = rules.iter().filter(|rule| !rule.held_because.is_empty() && rule.origin != Origin::Suggested).count();
+    if format == TextOrJson::Json {
+        let [permit, deny, oblige] = [Effect::Permit, Effect::Deny, Effect::Oblige].map(enforced);
+        let rules = serde_json::json!({"permit": permit, "deny": deny, "oblige": oblige, "held": held});
+        let summary = serde_json::json!({"out": out.display().to_string(), "coverage": report::coverage(&build.policy), "rules": rules, "errors": errors(findings).count()});
+        return print_json([summary]).map(|()| false);
+    }
+    let verdicts = [Verdict::Met, Verdict::Contradicted, Verdict::NotAddressed]
+        .map(|verdict| build.judgements().iter().filter(|each| each.verdict == verdict).count());
+    let compliance = match verdicts {
+        [0, 0, 0] => String::new(),
+        [met, contradicted, silent] => format!(
+            "Requirements: {met} met, {contradicted} contradicted, {silent} not addressed. {}\n",
+            report::NOT_LEGAL_ADVICE
+        ),
+    };
     let places = |finding: &Finding| {
         finding
             .sentences
@@ -74,7 +117,7 @@ pub fn build(
     let worst: String =
         errors(findings).take(10).map(|finding| format!("  {}: {}\n", finding.kind, places(finding))).collect();
     print(format!(
-        "{}\nRules: {} permit, {} deny, {} oblige; {} held for review.\nFindings: {}\n{worst}\nReport: {}\nXACML:  {}\nRDF:    {}\n",
+        "{}\nRules: {} permit, {} deny, {} oblige; {} held for review.\n{compliance}Findings: {}\n{worst}\nReport: {}\nXACML:  {}\nRDF:    {}\n",
         report::coverage(&build.policy),
         enforced(Effect::Permit),
         enforced(Effect::Deny),
@@ -150,7 +193,7 @@ pub fn diff(session: &Session, paths: [PathBuf; 2], format: TextOrJson) -> Resul
             || path.extension().is_some_and(|extension| extension == "ttl" || extension == "nq")
         {
             true => Build::open(path),
-            false => session.compile(&Documents { paths: vec![path], keep_going: false, checks: None }),
+            false => session.compile(&Documents { paths: vec![path], ..Documents::default() }),
         }
     });
     let (old, new) = (old?, new?);

@@ -1,18 +1,19 @@
-//! The commands that show what each stage made of a document: `outline`, `classify`, `rules` and `explain`.
+//! The commands that show what each stage made of a document: `outline`, `parse`, `rules` and `explain`.
 
 use std::path::Path;
 
 use super::Session;
-use super::arguments::{Documents, TableFormat, TextOrJson};
-use super::terminal::{print, print_json, print_table};
-use crate::engine::{Build, read_document};
+use super::arguments::{Documents, TextOrJson};
+use super::terminal::{print, print_json};
+use crate::engine::{Build, Engine};
 use crate::error::{Error, Result};
-use crate::policy::{Class, Outcome, Rule, Sentence};
+use crate::policy::{Outcome, Rule, Sentence};
 use crate::report;
 use crate::store::word;
+use crate::syntax::treebank::{read_conllu, rewrite_conllu};
 
 pub fn outline(session: &Session, file: &Path, format: TextOrJson) -> Result<()> {
-    let document = read_document(file)?;
+    let document = crate::document::read_file(file)?;
     document.warnings.iter().for_each(|warning| session.warn(&format!("{}: {warning}", document.path)));
     if format == TextOrJson::Json {
         return print_json(&document.units);
@@ -30,33 +31,11 @@ pub fn outline(session: &Session, file: &Path, format: TextOrJson) -> Result<()>
     )
 }
 
-pub fn classify(build: &Build, requirements: bool, format: TableFormat) -> Result<()> {
-    let mut sentences: Vec<&Sentence> = build
-        .sentences()
-        .iter()
-        .filter(|sentence| !sentence.heading && (!requirements || sentence.class != Class::NotApplicable))
-        .collect();
-    sentences.sort_by_key(|sentence| requirements.then_some(sentence.class));
-    if format == TableFormat::Json {
-        return print_json(sentences);
-    }
-    let row = |sentence: &Sentence| {
-        vec![
-            sentence.citation(),
-            word(&sentence.class),
-            format!("{}%", sentence.confidence),
-            word(&sentence.statement_type),
-            if sentence.access { "yes" } else { "" }.into(),
-            sentence.text.clone(),
-        ]
-    };
-    print_table(
-        &[["source", "class", "confidence", "type", "access", "text"].map(String::from).into()]
-            .into_iter()
-            .chain(sentences.into_iter().map(row))
-            .collect::<Vec<_>>(),
-        format,
-    )
+pub fn parse(session: &Session, path: &Path) -> Result<()> {
+    let text = crate::files::read_text(path)?;
+    let given = read_conllu(&path.display().to_string(), &text)?;
+    let words: Vec<Vec<&str>> = given.iter().map(|tree| tree.iter().map(|word| word.form.as_str()).collect()).collect();
+    print(rewrite_conllu(&text, &Engine::new(session.options.clone())?.models.parse(&words)?))
 }
 
 fn rule_lines(rule: &Rule) -> String {
@@ -103,7 +82,10 @@ pub fn rules(build: &Build) -> Result<()> {
 }
 
 pub fn explain(session: &Session, what: &str, documents: &Documents) -> Result<()> {
-    let (analysed, build) = session.engine(documents, Some(session.out(None)))?.inspect(session.paths(documents)?)?;
+    let engine = session.engine(documents, Some(session.out(None)))?;
+    let cache = engine.cache();
+    let inputs = engine.read(session.paths(documents)?, &cache)?;
+    let (analysed, build) = (inputs.all(), engine.store(engine.resolve(&inputs, &cache, None)?, None)?);
     let id = build.rules().iter().find(|rule| rule.id == what).map_or(what, |rule| &rule.sentence);
     let units = analysed.iter().flat_map(|document| document.parsed.iter().zip(&document.extracted));
     let mut out = String::new();

@@ -2,9 +2,12 @@
 
 mod arguments;
 mod ask;
+mod classify;
 mod compile;
+mod comply;
+mod evaluate;
 mod inspect;
-mod models;
+mod learn;
 mod terminal;
 
 use std::path::PathBuf;
@@ -40,11 +43,16 @@ pub fn main() -> ExitCode {
 }
 
 fn run(arguments: Arguments) -> Result<Failed> {
+    if let Command::Init { paths } = &arguments.command {
+        return compile::init(paths, arguments.config).map(|()| false);
+    }
     let settings = Settings::load(arguments.config.as_deref())?;
     let options = Options {
         models: arguments.models.or_else(|| settings.models.clone()),
         parser: arguments.parser.or_else(|| settings.parser.clone()),
-        classifier: arguments.classifier.or_else(|| settings.classifier.clone()),
+        classifiers: [settings.classifiers.clone(), arguments.classifier].concat(),
+        nli: arguments.nli.or_else(|| settings.nli.clone()),
+        against: settings.against.clone(),
         full_precision: arguments.full_precision,
         profile: settings.xacml.clone(),
         ..Options::default()
@@ -56,9 +64,13 @@ fn run(arguments: Arguments) -> Result<Failed> {
     };
     let done = |result: Result<()>| result.map(|()| false);
     match arguments.command {
-        Command::Build { documents, out, no_cache, strict } => {
-            compile::build(&session, &documents, out, no_cache, strict)
+        Command::Init { .. } => unreachable!("it needs no settings, and has returned"),
+        Command::Build { documents, out, no_cache, strict, format } => {
+            compile::build(&session, &documents, out, [no_cache, strict], format)
         }
+        Command::Serve { documents, port, author } => done(compile::serve(&session, &documents, port, author)),
+        Command::Comply(options) => comply::comply(&session, &options),
+        Command::Nli(options) => done(comply::nli(&session, options)),
         Command::Check(check) => compile::check(&session, &check),
         Command::Export { from, format, strict } => compile::export(&session.open(from.from)?, format, strict),
         Command::Diff { old, new, fail_on_new_access, format } => {
@@ -71,16 +83,19 @@ fn run(arguments: Arguments) -> Result<Failed> {
             done(ask::push(&session.open(from.from)?, &endpoint, update_endpoint.as_deref()))
         }
         Command::Xacml(xacml) => ask::xacml(&session, xacml),
-        Command::Rules(documents) => done(inspect::rules(&session.compile(&documents)?)),
-        Command::Explain { what, documents } => done(inspect::explain(&session, &what, &documents)),
-        Command::Classify { documents, requirements, format } => {
-            done(inspect::classify(&session.compile(&documents)?, requirements, format))
+        Command::Rules { documents, editable: false } => done(inspect::rules(&session.compile(&documents)?)),
+        Command::Rules { documents, .. } => {
+            done(terminal::print(crate::review::Printer::new(&session.compile(&documents)?.policy).file()))
         }
+        Command::Explain { what, documents } => done(inspect::explain(&session, &what, &documents)),
+        Command::Classify(options) => done(classify::classify(&session, &options)),
+        Command::Evaluate(options) => done(evaluate::evaluate(&session, &options)),
         Command::Outline { file, format } => done(inspect::outline(&session, &file, format)),
-        Command::Parse { conllu } => done(models::parse(&session, &conllu)),
-        Command::Train(train) => done(models::train(&session, train)),
-        Command::Dataset { paths } => done(models::dataset(&paths)),
-        Command::Models(arguments::Models::Fetch { to }) => done(models::fetch(&session, to.as_deref())),
+        Command::Parse { conllu } => done(inspect::parse(&session, &conllu)),
+        Command::Train(train) => done(learn::train(&session, &train)),
+        Command::Dataset(options) => done(learn::dataset(&session, options)),
+        Command::Models(options) => done(learn::fetch(&session, options)),
+        Command::Man => done(terminal::print(manual().map_err(Error::io("the manual"))?)),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "ordain", &mut script);
@@ -89,13 +104,40 @@ fn run(arguments: Arguments) -> Result<Failed> {
     }
 }
 
+/// One page, with a section for each command.
+fn manual() -> std::io::Result<Vec<u8>> {
+    let (root, mut page) = (Arguments::command(), Vec::new());
+    clap_mangen::Man::new(root.clone()).render(&mut page)?;
+    let named = root.get_subcommands().flat_map(|command| {
+        let inner =
+            command.get_subcommands().map(move |inner| (format!("{} {}", command.get_name(), inner.get_name()), inner));
+        [(command.get_name().to_owned(), command)].into_iter().chain(inner)
+    });
+    for (name, command) in named.filter(|(_, command)| command.get_arguments().next().is_some()) {
+        let mut options = Vec::new();
+        clap_mangen::Man::new(command.clone()).render_options_section(&mut options)?;
+        page.extend(
+            String::from_utf8_lossy(&options)
+                .replacen(".SH OPTIONS", &format!(".SH \"ORDAIN {}\"", name.to_uppercase()), 1)
+                .bytes(),
+        );
+    }
+    Ok(page)
+}
+
 impl Session {
     fn out(&self, named: Option<PathBuf>) -> PathBuf {
         named.or_else(|| self.settings.out.clone()).unwrap_or_else(|| "ordain-out".into())
     }
 
     fn open(&self, named: Option<PathBuf>) -> Result<Build> {
-        Build::open(self.out(named))
+        let path = self.out(named);
+        let mut build = Build::open(&path)?;
+        // A folder records the profile that it was exported with. A graph on its own has none.
+        if path.is_file() {
+            build.profile = self.settings.xacml.clone();
+        }
+        Ok(build)
     }
 
     fn paths<'a>(&'a self, documents: &'a Documents) -> Result<&'a [PathBuf]> {
@@ -112,6 +154,17 @@ impl Session {
         Engine::new(Options {
             keep_going: documents.keep_going,
             checks: documents.checks.clone().or_else(|| self.settings.checks.clone()),
+            against: [&documents.against, &self.options.against]
+                .into_iter()
+                .find(|named| !named.is_empty())
+                .cloned()
+                .unwrap_or_default(),
+            only: documents.only.clone(),
+            fit: documents.fit || self.settings.fit,
+            judgement_cache: reuse.as_ref().and_then(|_| {
+                let home = std::env::var_os("XDG_CACHE_HOME").filter(|path| !path.is_empty()).map(PathBuf::from);
+                Some(home.or_else(|| Some(std::env::home_dir()?.join(".cache")))?.join("ordain/judgements"))
+            }),
             reuse,
             ..self.options.clone()
         })
@@ -123,7 +176,12 @@ impl Session {
 
     fn compile_reusing(&self, documents: &Documents, reuse: Option<PathBuf>) -> Result<Build> {
         let build = self.engine(documents, reuse)?.compile(self.paths(documents)?)?;
-        for document in &build.policy.documents {
+        self.warn_of_gaps(&build.policy);
+        Ok(build)
+    }
+
+    fn warn_of_gaps(&self, policy: &crate::policy::Policy) {
+        for document in &policy.documents {
             document.warnings.iter().for_each(|warning| {
                 self.warn(&if document.read {
                     format!("{}: {warning}", document.path)
@@ -132,7 +190,6 @@ impl Session {
                 })
             });
         }
-        Ok(build)
     }
 
     fn warn(&self, warning: &str) {

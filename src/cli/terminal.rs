@@ -19,6 +19,22 @@ pub fn print(bytes: impl AsRef<[u8]>) -> Result<()> {
     }
 }
 
+/// Each row with its file and line. `-` is standard input.
+pub fn read_json_lines<T: serde::de::DeserializeOwned>(path: &std::path::Path) -> Result<Vec<(String, T)>> {
+    let text = if path.as_os_str() == "-" {
+        std::io::read_to_string(std::io::stdin()).map_err(Error::io("standard input"))?
+    } else {
+        crate::files::read_text(path)?
+    };
+    let row = |(line, number): (&str, usize)| {
+        let place = format!("{}:{number}", path.display());
+        let row = serde_json::from_str(line)
+            .map_err(|error| Error::input(&place, error.to_string().replace(" at line 1 column", " at column")))?;
+        Ok((place, row))
+    };
+    text.trim_start_matches('\u{feff}').lines().zip(1..).filter(|(line, _)| !line.trim().is_empty()).map(row).collect()
+}
+
 pub fn diagnose(line: &str) {
     let _ = writeln!(std::io::stderr(), "{line}");
 }

@@ -25,6 +25,16 @@ pub fn is_reading() -> bool {
     READING.get()
 }
 
+pub fn read_file(path: &std::path::Path) -> Result<Document> {
+    use std::io::Read;
+    // A device or a pipe has no end.
+    let mut bytes = Vec::new();
+    std::fs::File::open(path)
+        .and_then(|file| file.take(LARGEST_FILE as u64 + 1).read_to_end(&mut bytes))
+        .map_err(Error::io(path))?;
+    read(&path.display().to_string(), &bytes)
+}
+
 pub fn read(path: &str, bytes: &[u8]) -> Result<Document> {
     let refused = |cause: Refusal| Error::input(path, cause);
     if bytes.len() > LARGEST_FILE {

@@ -16,9 +16,9 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-pub use format::{LARGEST_FILE, is_reading, read};
+pub use format::{is_reading, read, read_file};
 pub use marker::section_parts;
-pub use walk::{OUTPUT_MARK, find_documents};
+pub use walk::find_documents;
 
 use crate::lexicon::{self, list};
 use crate::policy::Span;
@@ -68,6 +68,21 @@ pub struct Unit {
 }
 
 impl Unit {
+    /// A unit with no place in a file or an outline.
+    pub fn alone(kind: UnitKind, text: String, paragraph: usize) -> Self {
+        Self {
+            kind,
+            text,
+            section: None,
+            line: None,
+            page: None,
+            span: None,
+            parent: None,
+            paragraph,
+            marked_term: None,
+        }
+    }
+
     pub fn is_heading(&self) -> bool {
         self.kind == UnitKind::Heading
     }
@@ -81,7 +96,11 @@ impl Unit {
             || any_of(list("modals"))
             || any_of(list("finite-verbs"))
             || any_of(list("defining-verbs"));
+        // "The parties agree as follows:" opens a whole agreement, and no clause completes it.
+        let is_formula =
+            words.ends_with(&["as".into(), "follows".into()]) && list("agreement-formulas").occurs_in(&words);
         matches!(self.kind, UnitKind::Sentence | UnitKind::Item)
+            && !is_formula
             && (!text.ends_with(['.', '?', '!']) && unfinished || any_of(list("list-announcers")))
     }
 }

@@ -22,6 +22,7 @@ enum Role {
 }
 
 /// A block that later blocks may belong to.
+#[derive(Clone)]
 struct Open {
     role: Role,
     marker: Option<Marker>,
@@ -35,6 +36,8 @@ struct Outline<'a> {
     line_starts: Vec<usize>,
     units: Vec<Unit>,
     open: Vec<Open>,
+    /// The blocks that were open at a figure's caption. Its labels look like titles, and must not end their numbering.
+    interrupted: Option<Vec<Open>>,
     paragraph: usize,
 }
 
@@ -43,7 +46,8 @@ pub fn build(blocks: Vec<Block>, origins: &Origins) -> Vec<Unit> {
         Origins::Bytes(source) => source.match_indices('\n').map(|(at, _)| at + 1).collect(),
         _ => Vec::new(),
     };
-    let mut outline = Outline { origins, line_starts, units: Vec::new(), open: Vec::new(), paragraph: 0 };
+    let mut outline =
+        Outline { origins, line_starts, units: Vec::new(), open: Vec::new(), interrupted: None, paragraph: 0 };
     for block in blocks {
         outline.paragraph += 1;
         match block {
@@ -181,6 +185,7 @@ impl Outline<'_> {
             Some((readings, length)) => (readings.into_iter().next(), text.rest(length)),
             None => (None, text.clone()),
         };
+        self.interrupted = None;
         self.close_while(|open| !matches!(open.role, Role::Heading(outer) if outer < level));
         let parent = self.parent();
         // A heading's plain number is its whole number, whatever stands above it.
@@ -305,6 +310,9 @@ impl Outline<'_> {
             }
             _ => false,
         };
+        if self.units.last().is_some_and(|last| last.kind == UnitKind::Literal && last.text.starts_with("Figure")) {
+            self.interrupted = Some(self.open.clone());
+        }
         self.close_while(|open| !is_outer(open));
         let parent = self.parent();
         self.push(Role::Title(capitals), None);
@@ -313,6 +321,12 @@ impl Outline<'_> {
 
     /// Closes what the marker ends, and opens its item.
     fn open_marked(&mut self, readings: Vec<Marker>, depth: Option<usize>) {
+        if !matches!(readings[0].style, Style::Bullet(_) | Style::Named(_))
+            && let Some(earlier) = self.interrupted.take()
+        {
+            self.open = earlier;
+        }
+        self.interrupted.take_if(|_| matches!(readings[0].style, Style::Named(_)));
         let floor = self.open.iter().rposition(|open| matches!(open.role, Role::Heading(_))).map_or(0, |at| at + 1);
         let find = |test: &dyn Fn(&Marker, &Marker) -> bool| {
             let in_reach =

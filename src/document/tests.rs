@@ -264,3 +264,11 @@ fn no_mangled_text_panics() {
         }
     }
 }
+
+#[test]
+fn a_figures_labels_do_not_end_the_numbering() {
+    let text = "1. Risk is managed.\n\na. It has tiers.\n\nFigure 1. Tiers\n\nSTRATEGIC RISK\n\nTACTICAL RISK\n\n\
+                (1) One is first.\n\nb. It has owners.";
+    let sections: Vec<_> = Document::of("a.txt", text).units.into_iter().filter_map(|unit| unit.section).collect();
+    assert_eq!(sections[sections.len() - 2..], ["1.a(1)", "1.b"]);
+}

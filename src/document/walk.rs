@@ -4,10 +4,8 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
+use crate::files::OUTPUT_MARK;
 use crate::lexicon::list;
-
-/// The file that marks a folder as ordain's own output.
-pub const OUTPUT_MARK: &str = "ordain-build.json";
 
 /// Files in a stable order, each once. A file named outright is always taken.
 pub fn find_documents(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {

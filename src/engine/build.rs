@@ -1,16 +1,15 @@
 //! A compiled policy, and everything that can be asked of it.
 
+use std::io::Write;
 use std::path::Path;
 use std::sync::OnceLock;
 use std::time::Duration;
-
-use rayon::prelude::*;
 
 use super::{folder, rows};
 use crate::audit::{self, Access, Change, Check, Finding};
 use crate::error::{Error, Result};
 use crate::export::{self, Departure, Profile};
-use crate::policy::{Answer, Decider, Policy, Request, Rule, Sentence};
+use crate::policy::{Answer, Decider, Judgement, Policy, Request, Rule, Sentence};
 use crate::store::{Answers, Notation, Sparql, Store};
 use crate::xacml::{XacmlPolicy, XacmlRequest};
 use crate::{files, report};
@@ -38,7 +37,7 @@ pub struct Build {
     pub(crate) store: Store,
     pub(crate) policy: Policy,
     pub(crate) decider: Decider,
-    profile: Profile,
+    pub(crate) profile: Profile,
     pub(crate) extra_checks: Vec<Check>,
     pub(super) cache: Option<String>,
     findings: OnceLock<Vec<Finding>>,
@@ -78,25 +77,37 @@ impl Build {
 
     /// Writes the output folder. If that fails, an earlier build in the folder is left whole.
     pub fn save(&self, out: impl AsRef<Path>) -> Result<()> {
-        let (policy, findings) = (&self.policy, self.findings()?);
-        let jobs: [(&str, &(dyn Fn() -> Result<String> + Sync)); 11] = [
-            ("", &|| self.store.canonical_hash()),
-            ("policy.xml", &|| self.export(Format::Xacml)),
-            ("policy.ttl", &|| self.export(Format::Turtle)),
-            (folder::GRAPH, &|| self.export(Format::NQuads)),
-            ("report.html", &|| Ok(report::html(policy, findings, &self.who(None, None, None)))),
-            ("sentences.jsonl", &|| Ok(rows::lines(&policy.sentences))),
-            ("rules.jsonl", &|| Ok(rows::lines(policy.rules.iter().map(|rule| rows::rule_row(policy, rule))))),
-            ("findings.jsonl", &|| Ok(rows::lines(findings))),
-            ("attributes.csv", &|| Ok(report::csv(&export::attributes(&self.decider, &self.profile)?))),
-            ("not-exported.csv", &|| Ok(report::csv(&export::not_exported(policy)))),
-            ("test-requests.jsonl", &|| export::test_requests(&self.decider, &self.profile)),
+        let (policy, findings, out) = (&self.policy, self.findings()?, out.as_ref());
+        let text = |file: &mut dyn Write, text: String| file.write_all(text.as_bytes()).map_err(Error::io(out));
+        let jobs: [folder::Job; 12] = [
+            ("policy.xml", &|file| text(file, self.export(Format::Xacml)?)),
+            ("policy.ttl", &|file| self.store.write(Notation::Turtle, file).map_err(Error::io(out))),
+            (folder::GRAPH, &|file| self.store.write(Notation::NQuads, file).map_err(Error::io(out))),
+            ("report.html", &|file| text(file, self.report()?)),
+            ("sentences.jsonl", &|file| rows::write(file, &policy.sentences).map_err(Error::io(out))),
+            ("rules.jsonl", &|file| {
+                rows::write(file, policy.rules.iter().map(|rule| rows::rule_row(policy, rule))).map_err(Error::io(out))
+            }),
+            ("findings.jsonl", &|file| rows::write(file, findings).map_err(Error::io(out))),
+            ("compliance.jsonl", &|file| rows::write(file, report::judgement_rows(policy)).map_err(Error::io(out))),
+            ("attributes.csv", &|file| text(file, report::csv(&export::attributes(&self.decider, &self.profile)?))),
+            ("not-exported.csv", &|file| text(file, report::csv(&export::not_exported(policy)))),
+            ("test-requests.jsonl", &|file| text(file, export::test_requests(&self.decider, &self.profile)?)),
+            (folder::CACHE, &|file| {
+                file.write_all(self.cache.as_deref().unwrap_or_default().as_bytes()).map_err(Error::io(out))
+            }),
         ];
-        let texts = jobs.par_iter().map(|(name, job)| Ok((*name, job()?)));
-        let mut texts: Vec<(&str, String)> = texts.collect::<Result<_>>()?;
-        let (_, graph_hash) = texts.remove(0);
-        texts.extend(self.cache.clone().map(|cache| (folder::CACHE, cache)));
-        folder::write(out.as_ref(), texts, graph_hash, &self.profile)
+        folder::write(out, &jobs, || self.store.canonical_hash(), &self.profile)
+    }
+
+    /// The report, as one self-contained HTML page.
+    pub fn report(&self) -> Result<String> {
+        Ok(report::html(&self.policy, self.findings()?, &self.who(None, None, None)))
+    }
+
+    /// Each document against each requirement of the regulations that it was compiled against.
+    pub fn judgements(&self) -> &[Judgement] {
+        &self.policy.judgements
     }
 
     /// Every sentence, heading, list item and table row, in order.

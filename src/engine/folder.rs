@@ -1,15 +1,16 @@
 //! The output folder. It holds one whole build at every moment, and files that are not ours are never touched.
 
 use std::fs::{self, File};
-use std::io::Write;
+use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 
-use crate::document::OUTPUT_MARK;
 use crate::error::{Error, Result};
 use crate::export::Profile;
-use crate::files;
+use crate::files::{self, OUTPUT_MARK};
 
 pub const GRAPH: &str = "policy.nq";
 pub const CACHE: &str = ".cache";
@@ -59,46 +60,85 @@ fn lock(folder: &Path, take: fn(&File) -> std::io::Result<()>) -> Option<File> {
     File::open(folder.canonicalize().ok()?.parent()?).ok().filter(|parent| take(parent).is_ok())
 }
 
-pub fn write(out: &Path, mut texts: Vec<(&str, String)>, graph_hash: String, profile: &Profile) -> Result<()> {
-    let file_sha256 =
-        texts.iter().find(|(name, _)| *name == GRAPH).map(|(_, text)| files::sha256(text)).unwrap_or_default();
-    let manifest = Manifest { format: FORMAT, graph_hash, file_sha256, xacml: profile.clone() };
-    texts.push((OUTPUT_MARK, format!("{:#}\n", serde_json::json!(manifest))));
+/// A file's name, and what writes it.
+pub type Job<'a> = (&'a str, &'a (dyn Fn(&mut dyn Write) -> Result<()> + Sync));
+
+const STAGING: &str = ".ordain-new-";
+
+pub fn write(
+    out: &Path,
+    jobs: &[Job],
+    graph_hash: impl FnOnce() -> Result<String> + Send,
+    profile: &Profile,
+) -> Result<()> {
     if out.is_file() {
         return Err(Error::input(out.display(), "it is a file; --out takes a folder"));
     }
     fs::create_dir_all(out).map_err(Error::io(out))?;
-    let (out, _lock) = (out.canonicalize().map_err(Error::io(out))?, lock(out, File::lock));
-    let present: Vec<String> = fs::read_dir(&out)
-        .map_err(Error::io(&out))?
-        .flatten()
-        .map(|entry| entry.file_name().to_string_lossy().into())
-        .collect();
+    let (out, locked) = (out.canonicalize().map_err(Error::io(out))?, lock(out, File::lock));
+    let names = |folder: &Path| {
+        let entries = fs::read_dir(folder).map_err(Error::io(folder))?;
+        Ok::<Vec<String>, Error>(entries.flatten().map(|entry| entry.file_name().to_string_lossy().into()).collect())
+    };
+    // Under the lock, a staging folder can only be what a killed build left.
+    for folder in [&out, files::parent(&out)].into_iter().filter(|_| locked.is_some()) {
+        let left = names(folder).unwrap_or_default().into_iter().filter(|name| name.starts_with(STAGING));
+        left.for_each(|name| _ = fs::remove_dir_all(folder.join(name)));
+    }
+    let present = names(&out)?;
     if present.iter().any(|name| !name.starts_with('.')) && !present.iter().any(|name| name == OUTPUT_MARK) {
         return Err(Error::input(
             out.display(),
             "it holds files that ordain did not write; choose an empty folder for --out",
         ));
     }
-    let only_ours = present.iter().all(|name| name == CACHE || texts.iter().any(|(own, _)| own == name))
+    let own = || jobs.iter().map(|(name, _)| *name).chain([OUTPUT_MARK]);
+    let only_ours = present.iter().all(|name| own().any(|own| own == name))
         && std::env::current_dir().is_ok_and(|here| here != out);
-    let stage_in = |place: &Path| -> Result<tempfile::TempDir> {
-        let staged = tempfile::Builder::new().prefix(".ordain-new-").tempdir_in(place).map_err(Error::io(place))?;
-        for (name, text) in &texts {
-            File::create(staged.path().join(name))
-                .and_then(|mut file| file.write_all(text.as_bytes()).and_then(|()| file.sync_all()))
-                .map_err(Error::io(out.join(name)))?;
-        }
-        Ok(staged)
+    let stage_in = |place: &Path| tempfile::Builder::new().prefix(STAGING).tempdir_in(place);
+    let beside = (only_ours && can_exchange(&out)).then(|| stage_in(files::parent(&out)).ok()).flatten();
+    let staged = beside.map_or_else(|| stage_in(&out), Ok).map_err(Error::io(&out))?;
+    let stage = |(name, job): &Job| {
+        let mut file = BufWriter::with_capacity(
+            1 << 18,
+            File::create(staged.path().join(name)).map_err(Error::io(out.join(name)))?,
+        );
+        job(&mut file)?;
+        file.flush().and_then(|()| file.get_ref().sync_all()).map_err(Error::io(out.join(name)))
     };
-    if only_ours && stage_in(files::parent(&out)).is_ok_and(|staged| exchange(staged.path(), &out).is_ok()) {
+    let (graph_hash, written) = rayon::join(graph_hash, || jobs.par_iter().try_for_each(stage));
+    written?;
+    let mut hash = Sha256::new();
+    File::open(staged.path().join(GRAPH))
+        .and_then(|mut graph| std::io::copy(&mut graph, &mut hash))
+        .map_err(Error::io(&out))?;
+    let manifest = Manifest {
+        format: FORMAT,
+        graph_hash: graph_hash?,
+        file_sha256: format!("{:x}", hash.finalize()),
+        xacml: profile.clone(),
+    };
+    stage(&(OUTPUT_MARK, &|file| writeln!(file, "{:#}", serde_json::json!(manifest)).map_err(Error::io(&out))))?;
+    if !staged.path().starts_with(&out) && exchange(staged.path(), &out).is_ok() {
         return Ok(());
     }
     // Everything is on the disk before anything is replaced, and the manifest, which `open` checks, goes last.
-    let staged = stage_in(&out)?;
-    texts.iter().try_for_each(|(name, _)| {
-        fs::rename(staged.path().join(name), out.join(name)).map_err(Error::io(out.join(name)))
-    })
+    own().try_for_each(|name| fs::rename(staged.path().join(name), out.join(name)).map_err(Error::io(out.join(name))))
+}
+
+/// A folder that is mounted cannot be swapped with one beside it.
+#[cfg(target_os = "linux")]
+fn can_exchange(folder: &Path) -> bool {
+    use std::os::unix::fs::MetadataExt;
+    let mounted =
+        fs::read_to_string("/proc/self/mounts").is_ok_and(|mounts| mounts.contains(&format!(" {} ", folder.display())));
+    let [own, parents] = [folder, files::parent(folder)].map(|path| fs::metadata(path).map(|about| about.dev()).ok());
+    own == parents && !mounted
+}
+
+#[cfg(not(target_os = "linux"))]
+fn can_exchange(_: &Path) -> bool {
+    false
 }
 
 #[cfg(target_os = "linux")]

@@ -1,30 +1,42 @@
 //! The loaded models, and the stages that use them.
 
+use std::borrow::Cow;
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use rayon::prelude::*;
 
 use super::cache::Cache;
 use super::options::Options;
-use crate::classify::{self, Classification, TextClassifier};
+use crate::classify::{self, Classification, Context, Prediction, TextClassifier};
+use crate::comply::{Baseline, CrossEncoder, Inference};
 use crate::document::Document;
 use crate::error::Result;
 use crate::files;
-use crate::neural::{Hub, MINILM, Precision, Pretrained};
+use crate::neural::{DEBERTA, Embedder, Hub, MINILM, Precision, Pretrained, WordPieces, similarity};
+use crate::progress::Progress;
 use crate::resolve::Analysed;
+use crate::syntax::treebank::Tree;
 use crate::syntax::{self, Parser};
 
 static PARSER: &[u8] = include_bytes!("../../models/parser.safetensors");
 static CLASSIFIER: &[u8] = include_bytes!("../../models/classifier.safetensors");
+static JUDGE: &[u8] = include_bytes!("../../models/judge.safetensors");
+
+/// The models read this many sentences between two looks at whether the job was cancelled.
+const SENTENCES_A_STEP: usize = 2048;
 
 /// A trained model's bytes, built in or from the user's file.
-pub struct Trained {
+struct Trained {
     name: String,
-    bytes: std::borrow::Cow<'static, [u8]>,
-    pub sha256: String,
+    bytes: Cow<'static, [u8]>,
+    sha256: String,
 }
 
 impl Trained {
     fn new(built_in: &'static [u8], path: Option<&Path>) -> Result<Self> {
-        let bytes = path.map(files::read).transpose()?.map_or(built_in.into(), std::borrow::Cow::Owned);
+        let bytes = path.map(files::read).transpose()?.map_or(built_in.into(), Cow::Owned);
         Ok(Self {
             name: path.map_or("the built-in model".into(), |path| path.display().to_string()),
             sha256: files::sha256(&bytes),
@@ -33,74 +45,206 @@ impl Trained {
     }
 }
 
-/// Models load when a sentence first needs them, so a build that the cache answers loads none.
+/// A model that loads when first needed.
+struct Lazy<T: ?Sized>(Mutex<Option<Arc<T>>>);
+
+impl<T: ?Sized> Lazy<T> {
+    fn new() -> Self {
+        Self(Mutex::new(None))
+    }
+
+    fn get(&self, load: impl FnOnce() -> Result<Arc<T>>) -> Result<Arc<T>> {
+        let kept = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        // Loading uses the thread pool, so it must not hold a lock that the pool's other jobs may want.
+        let loaded = kept().clone();
+        loaded.map_or_else(|| load().map(|loaded| kept().get_or_insert(loaded).clone()), Ok)
+    }
+}
+
+/// A build that the cache answers loads no model.
 pub struct Models {
-    hub: Hub,
+    pub hub: Hub,
     precision: Precision,
-    pub parser: Trained,
-    pub classifier: Trained,
-    loaded: std::sync::Mutex<Option<std::sync::Arc<(Parser, TextClassifier)>>>,
+    progress: Progress,
+    fit: bool,
+    trained_parser: Trained,
+    /// The built-in one, then the user's, whose columns replace its.
+    trained_classifiers: Vec<Trained>,
+    trained_judge: Trained,
+    /// A checkpoint that the user names for inference, where it is not a trained file.
+    checkpoint: Option<String>,
+    base: Lazy<(Arc<Pretrained>, Arc<WordPieces>)>,
+    parser: Lazy<Parser>,
+    classifiers: Lazy<[TextClassifier]>,
+    embedder: Lazy<Embedder>,
+    judge: Lazy<dyn Inference>,
 }
 
 impl Models {
     pub fn new(options: &Options) -> Result<Self> {
+        let classifiers = [None].into_iter().chain(options.classifiers.iter().map(|path| Some(path.as_path())));
+        let judge = options.nli.as_deref().filter(|path| path.is_file());
         Ok(Self {
             hub: Hub::new(options.models.clone(), options.progress.clone()),
             precision: if options.full_precision { Precision::Float } else { Precision::Int8 },
-            parser: Trained::new(PARSER, options.parser.as_deref())?,
-            classifier: Trained::new(CLASSIFIER, options.classifier.as_deref())?,
-            loaded: std::sync::Mutex::default(),
+            progress: options.progress.clone(),
+            fit: options.fit,
+            trained_parser: Trained::new(PARSER, options.parser.as_deref())?,
+            trained_classifiers: classifiers.map(|path| Trained::new(CLASSIFIER, path)).collect::<Result<_>>()?,
+            trained_judge: Trained::new(JUDGE, judge)?,
+            checkpoint: options.nli.as_ref().filter(|_| judge.is_none()).map(|name| name.display().to_string()),
+            base: Lazy::new(),
+            parser: Lazy::new(),
+            classifiers: Lazy::new(),
+            embedder: Lazy::new(),
+            judge: Lazy::new(),
         })
     }
 
-    /// What a cached answer depends on besides its sentence.
-    pub fn fingerprint(&self) -> String {
-        files::sha256(format!(
-            "{} {} {} {:?} {}",
-            self.parser.sha256,
-            self.classifier.sha256,
-            MINILM.revision,
-            self.precision,
-            env!("CARGO_PKG_VERSION")
-        ))
+    /// What a build records.
+    pub fn versions(&self, judges: bool) -> BTreeMap<String, String> {
+        let classifiers: Vec<&str> = self.trained_classifiers.iter().map(|each| each.sha256.as_str()).collect();
+        let always = [
+            ("ordain", env!("CARGO_PKG_VERSION").into()),
+            ("encoder", MINILM.revision.into()),
+            ("parser", self.trained_parser.sha256.clone()),
+            ("classifier", classifiers.join(" ")),
+        ];
+        let judge =
+            judges.then(|| ("judge", self.checkpoint.clone().unwrap_or_else(|| self.trained_judge.sha256.clone())));
+        always.into_iter().chain(judge).map(|(name, version)| (name.into(), version)).collect()
     }
 
-    pub fn load(&self) -> Result<std::sync::Arc<(Parser, TextClassifier)>> {
-        let mut loaded = self.loaded.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
-        if let Some(models) = &*loaded {
-            return Ok(models.clone());
+    /// What a cached parse or class depends on besides its sentence.
+    pub fn fingerprint(&self) -> String {
+        files::sha256(format!("{:?} {:?}", self.versions(false), self.precision))
+    }
+
+    pub fn inference_fingerprint(&self) -> String {
+        // A folder's checkpoint can change under its name.
+        let entries = self.checkpoint.iter().flat_map(std::fs::read_dir).flatten().flatten();
+        let changed = entries.filter_map(|entry| entry.metadata().and_then(|about| about.modified()).ok()).max();
+        files::sha256(format!("{:?} {:?} {changed:?}", self.versions(true), self.precision))
+    }
+
+    pub fn checkpoint(&self, name: &str) -> Result<(Arc<Pretrained>, Arc<WordPieces>)> {
+        let load = || {
+            let (pretrained, splitter) =
+                rayon::join(|| Pretrained::load(&self.hub, name), || WordPieces::load(&self.hub, name));
+            Ok((pretrained?.into(), splitter?.into()))
+        };
+        if name == MINILM.repository {
+            self.base.get(|| load().map(Arc::new)).map(Arc::unwrap_or_clone)
+        } else {
+            load()
         }
-        let pretrained = Pretrained::load(&self.hub, &MINILM)?;
-        let parser = Parser::load(&self.hub, &pretrained, &self.parser.name, &self.parser.bytes, self.precision)?;
-        let classifier = TextClassifier::load(
-            &self.hub,
-            &pretrained,
-            &self.classifier.name,
-            &self.classifier.bytes,
-            self.precision,
-        )?;
-        Ok(loaded.insert((parser, classifier).into()).clone())
+    }
+
+    fn in_steps<Q, A>(&self, questions: &[Q], answer: impl Fn(&[Q]) -> Result<Vec<A>>) -> Result<Vec<A>> {
+        questions.chunks(SENTENCES_A_STEP).try_fold(Vec::new(), |mut all, some| {
+            self.progress.go_on()?;
+            all.extend(answer(some)?);
+            Ok(all)
+        })
+    }
+
+    pub fn parse(&self, sentences: &[Vec<&str>]) -> Result<Vec<Tree>> {
+        let parser = self.parser.get(|| {
+            let ((pretrained, splitter), Trained { name, bytes, .. }) =
+                (self.checkpoint(MINILM.repository)?, &self.trained_parser);
+            Parser::load(splitter, &pretrained, name, bytes, self.precision).map(Arc::new)
+        })?;
+        self.in_steps(sentences, |some| parser.parse(some))
+    }
+
+    fn classifiers(&self) -> Result<Arc<[TextClassifier]>> {
+        let load = |each: &Trained| {
+            TextClassifier::load(&each.name, &each.bytes, self.precision, |base| self.checkpoint(base))
+        };
+        self.classifiers.get(|| self.trained_classifiers.iter().map(load).collect())
+    }
+
+    /// Every column of the classifiers of single sentences.
+    pub fn predict(&self, contexts: &[Context]) -> Result<Vec<Prediction>> {
+        let classifiers = self.classifiers()?;
+        self.in_steps(contexts, |some| {
+            let mut all = vec![Prediction::new(); some.len()];
+            for classifier in classifiers.iter().filter(|classifier| !classifier.predicts("fits")) {
+                all.iter_mut().zip(classifier.predict(some)).for_each(|(merged, own)| merged.extend(own));
+            }
+            Ok(all)
+        })
+    }
+
+    /// The probability that each text belongs with its lead-in: by the user's classifier of pairs, or else by closeness.
+    pub fn co_occur(&self, pairs: &[Context]) -> Result<Vec<f32>> {
+        if let Some(classifier) = self.classifiers()?.iter().rfind(|classifier| classifier.predicts("fits")) {
+            return Ok(classifier.predict(pairs).iter().map(|prediction| prediction["fits"][1].1).collect());
+        }
+        let mut texts: Vec<&str> = pairs.iter().flat_map(|pair| [pair.lead_in.as_str(), &pair.text]).collect();
+        texts.sort_unstable();
+        texts.dedup();
+        let vectors: HashMap<&str, Vec<f32>> = texts.iter().copied().zip(self.embedder()?(&texts)).collect();
+        Ok(pairs
+            .iter()
+            .map(|pair| classify::fit_by_closeness(similarity(&vectors[&*pair.lead_in], &vectors[&*pair.text])))
+            .collect())
+    }
+
+    pub fn embedder(&self) -> Result<impl Fn(&[&str]) -> Vec<Vec<f32>> + use<>> {
+        let (pretrained, splitter) = self.checkpoint(MINILM.repository)?;
+        let embedder = self.embedder.get(|| Embedder::new(&pretrained, self.precision).map(Arc::new))?;
+        Ok(move |texts: &[&str]| embedder.embed(&splitter, texts))
+    }
+
+    /// The model that judges passages.
+    pub fn judge(&self) -> Result<Arc<dyn Inference>> {
+        let Trained { name, bytes, .. } = &self.trained_judge;
+        self.judge.get(|| {
+            Ok(match (&self.checkpoint, Baseline::load(name, bytes)) {
+                (Some(checkpoint), _) => Arc::new(CrossEncoder::pretrained(&self.hub, checkpoint, self.precision)?),
+                (None, Some(baseline)) => Arc::new(baseline?),
+                (None, None) => Arc::new(CrossEncoder::adapted(&self.hub, name, bytes, self.precision)?),
+            })
+        })
+    }
+
+    /// The model for any two sentences. The built-in judge reads as a lawyer would, which is looser than logic.
+    pub fn plain_inference(&self) -> Result<Arc<dyn Inference>> {
+        match (&self.checkpoint, &self.trained_judge.bytes) {
+            (None, Cow::Borrowed(_)) => {
+                Ok(Arc::new(CrossEncoder::pretrained(&self.hub, DEBERTA.repository, self.precision)?))
+            }
+            _ => self.judge(),
+        }
     }
 
     pub fn analyse(&self, document: Document, cache: &Cache) -> Result<Analysed> {
-        use rayon::prelude::*;
+        self.progress.go_on()?;
         let parsed = syntax::parse_document(&document, |sentences| {
-            cache.answer("parse", sentences, |missing| self.load()?.0.parse(missing))
+            cache.answer("parse", sentences, |missing| self.parse(missing))
         })?;
-        let statements: Vec<usize> =
-            (0..document.units.len()).filter(|&unit| classify::is_statement(&document.units[unit].kind)).collect();
-        let contexts: Vec<_> = statements.iter().map(|&unit| classify::context_of(&document, unit)).collect();
-        let predictions = cache.answer("class", &contexts, |missing| Ok(self.load()?.1.predict(missing)))?;
-        let mut classes = vec![Classification::NO_STATEMENT; document.units.len()];
-        statements
-            .iter()
-            .zip(&predictions)
-            .for_each(|(&unit, prediction)| classes[unit] = Classification::from_prediction(prediction));
-        let extracted = parsed
+        let extracted: Vec<_> = parsed
             .par_iter()
             .enumerate()
             .map(|(unit, parsed)| crate::extract::extract(&document, unit, parsed))
             .collect();
-        Ok(Analysed { document, parsed, classes, extracted })
+        let mut classes = vec![Classification::NO_STATEMENT; document.units.len()];
+        for (unit, prediction) in self.predictions(&document, cache)? {
+            classes[unit] = Classification::from_prediction(&prediction);
+        }
+        let pairs = if self.fit { classify::fit_pairs(&document) } else { Vec::new() };
+        let texts: Vec<Context> = pairs.iter().map(|(.., pair)| pair.clone()).collect();
+        let misfits = classify::misfits(&pairs, &cache.answer("fit", &texts, |missing| self.co_occur(missing))?);
+        Ok(Analysed { document, parsed, classes, extracted, entries: Vec::new(), misfits })
+    }
+
+    /// For each unit that is a statement.
+    pub fn predictions(&self, document: &Document, cache: &Cache) -> Result<Vec<(usize, Prediction)>> {
+        let statements = (0..document.units.len()).filter(|&unit| classify::is_statement(&document.units[unit].kind));
+        let contexts: Vec<Context> = statements.clone().map(|unit| classify::context_of(document, unit)).collect();
+        let mut predictions = cache.answer("class", &contexts, |missing| self.predict(missing))?;
+        classify::smooth_types(&mut predictions);
+        Ok(statements.zip(predictions).collect())
     }
 }

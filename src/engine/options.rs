@@ -1,6 +1,8 @@
 //! How an [`Engine`](super::Engine) is set up.
 
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use crate::progress::{Event, Progress};
 
@@ -12,8 +14,18 @@ pub struct Options {
     pub models: Option<PathBuf>,
     /// A model from `ordain train parser`, in place of the built-in one.
     pub parser: Option<PathBuf>,
-    /// A model from `ordain train classifier`, in place of the built-in one.
-    pub classifier: Option<PathBuf>,
+    /// Models from `ordain train classifier`. Each replaces the columns that it predicts.
+    pub classifiers: Vec<PathBuf>,
+    /// For inference: a cross-encoder's hub name or folder, or a model from `ordain train nli`.
+    pub nli: Option<PathBuf>,
+    /// Regulations to judge each document against: built-in lists by name, or files.
+    pub against: Vec<PathBuf>,
+    /// Judge only the requirements whose ids start with one of these.
+    pub only: Vec<String>,
+    /// A folder in which to keep the model's judgements, so that a later run makes only the new ones.
+    pub judgement_cache: Option<PathBuf>,
+    /// Look for items that fit neither their document's purpose nor what they stand under.
+    pub fit: bool,
     /// Run the models in 32-bit floats, which is about three times slower than the default 8-bit integers.
     pub full_precision: bool,
     /// The output folder of an earlier build, whose parses are reused where sentences are unchanged.
@@ -31,7 +43,14 @@ impl Options {
     /// Has `listener` told of downloads and long stages.
     #[must_use]
     pub fn on_progress(mut self, listener: impl Fn(Event<'_>) + Send + Sync + 'static) -> Self {
-        self.progress = Progress::new(listener);
+        self.progress.listener = Some(Arc::new(listener));
+        self
+    }
+
+    /// While `flag` is set, the engine's jobs stop at their next step with [`Error::Cancelled`](crate::Error::Cancelled).
+    #[must_use]
+    pub fn cancel_on(mut self, flag: Arc<AtomicBool>) -> Self {
+        self.progress.cancelled = flag;
         self
     }
 }

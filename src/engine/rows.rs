@@ -9,6 +9,10 @@ pub fn lines<T: Serialize>(rows: impl IntoIterator<Item = T>) -> String {
     rows.into_iter().map(|row| serde_json::to_string(&row).expect("plain data serialises") + "\n").collect()
 }
 
+pub fn write<T: Serialize>(out: &mut dyn std::io::Write, rows: impl IntoIterator<Item = T>) -> std::io::Result<()> {
+    rows.into_iter().try_for_each(|row| out.write_all(lines([row]).as_bytes()))
+}
+
 pub fn rule_row(policy: &Policy, rule: &Rule) -> Value {
     let aliases = |kind: Kind, scope: &Scope| {
         let named = scope.term.as_ref().and_then(|term| {

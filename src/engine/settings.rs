@@ -20,11 +20,20 @@ pub struct Settings {
     pub checks: Option<PathBuf>,
     pub models: Option<PathBuf>,
     pub parser: Option<PathBuf>,
-    pub classifier: Option<PathBuf>,
+    pub classifiers: Vec<PathBuf>,
+    pub nli: Option<PathBuf>,
+    pub against: Vec<PathBuf>,
+    pub fit: bool,
     pub xacml: Profile,
 }
 
 impl Settings {
+    /// The text of a new file, with every other setting as a comment.
+    pub fn template(documents: &[PathBuf]) -> String {
+        let paths: Vec<String> = documents.iter().map(|path| path.display().to_string()).collect();
+        include_str!("ordain.toml").replace("[\".\"]", &toml::Value::from(paths).to_string())
+    }
+
     /// The named file, or else `ordain.toml` in the current folder if there is one.
     pub fn load(named: Option<&Path>) -> Result<Self> {
         let Some(path) = named.or(Some(Path::new("ordain.toml")).filter(|path| path.exists())) else {
@@ -42,9 +51,17 @@ impl Settings {
             return Err(Error::input(path.display(), "its version is newer than this ordain reads; upgrade ordain"));
         }
         let mut settings: Self = toml::from_str(&text).map_err(wrong)?;
-        let Self { version: _, documents, out, checks, models, parser, classifier, xacml: _ } = &mut settings;
-        for relative in documents.iter_mut().chain([out, checks, models, parser, classifier].into_iter().flatten()) {
-            *relative = path.parent().unwrap_or(path).join(&*relative);
+        let Self { documents, out, checks, models, parser, classifiers, nli, against, .. } = &mut settings;
+        let folder = path.parent().unwrap_or(path);
+        // These may be names of built-in lists, or of models on the hub.
+        let files = against.iter_mut().chain(nli).filter(|name| folder.join(name).exists());
+        for relative in documents
+            .iter_mut()
+            .chain(classifiers)
+            .chain([out, checks, models, parser].into_iter().flatten())
+            .chain(files)
+        {
+            *relative = folder.join(&*relative);
         }
         Ok(settings)
     }

@@ -4,12 +4,22 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use super::*;
+use crate::audit;
 use crate::extract::PATTERNS;
+use crate::store::Store;
 
-static ENGINE: LazyLock<Engine> = LazyLock::new(|| Engine::new(Options::default()).unwrap());
+static ENGINE: LazyLock<Engine> = LazyLock::new(|| Engine::new(Options { fit: true, ..Options::default() }).unwrap());
 
+/// The text of a `.rules` file, or of a regulation, may follow its name in brackets.
 fn compile(text: &str) -> Build {
-    ENGINE.compile_bytes(&[("example.md", text)]).unwrap()
+    if let Some((text, regulation)) = text.split_once(" [against.txt] ") {
+        let file = tempfile::Builder::new().suffix(".txt").tempfile().unwrap();
+        std::fs::write(&file, regulation).unwrap();
+        let engine = Engine::new(Options { against: vec![file.path().into()], ..Options::default() }).unwrap();
+        return engine.compile_bytes(&[("example.md", text)]).unwrap();
+    }
+    let (text, review) = text.split_once(" [review.rules] ").unwrap_or((text, ""));
+    ENGINE.compile_bytes(&[("example.md", text), ("review.rules", review)]).unwrap()
 }
 
 #[test]
@@ -72,7 +82,7 @@ fn every_check_fires_and_stays_quiet_on_its_examples() {
 fn every_saved_query_finds_something() {
     let build = compile(
         "\"Crew\" means cooks and pilots. Crew may view charts. They must not print them. However, pilots may do so if the master agrees.\n\n\
-         Logbooks must be kept for at least five years. Flares may be used.\n\n# Hold\n\nThe hold must not be wet.",
+         Logbooks must be kept for at least five years. Flares may be used.\n\n# Hold\n\nThe hold must not be wet. [review.rules] format 1\nrole cook",
     );
     let saved = audit::saved_queries();
     assert!(saved.len() >= 12);

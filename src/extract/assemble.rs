@@ -16,7 +16,6 @@ pub struct Leaf {
     pub resource: Option<usize>,
     pub recipient: Option<usize>,
     pub nominal: bool,
-    pub repeats_force: bool,
 }
 
 pub fn assemble(graph: &Graph, leaf: Leaf, frame: &Frame) -> Vec<Statement> {
@@ -43,7 +42,7 @@ pub fn assemble(graph: &Graph, leaf: Leaf, frame: &Frame) -> Vec<Statement> {
     let mut base = Statement::new(frame.force.unwrap_or(Force::Describe), "verb");
     base.patterns.splice(..0, frame.patterns.iter().copied());
     (base.action, base.nominal, base.repeats_force, base.unmarked) =
-        (leaf.action, leaf.nominal, leaf.repeats_force, !frame.marked);
+        (leaf.action, leaf.nominal, frame.extends, !frame.marked);
     (base.doubts, base.imperative) = (frame.doubts.clone(), frame.imperative);
     if resources.negated || subjects.negated && frame.actor.is_some_and(|actor| !graph[actor].relation.contains("subj"))
     {
@@ -250,6 +249,37 @@ fn add_asides(graph: &Graph, statement: &mut Statement, roots: &[usize], frame: 
         let excepted = ["except for ", "except ", "excluding ", "other than ", "but not ", "not ", "unless "]
             .iter()
             .find_map(|marker| aside.text.to_lowercase().strip_prefix(marker).map(str::to_owned));
+        // "A user (nurse or porter)" says which users.
+        let named: Vec<Phrase> = aside
+            .text
+            .replace(" or ", ",")
+            .replace(" and ", ",")
+            .split(',')
+            .map(phrase::from_words)
+            .filter(|role| !role.words.is_empty())
+            .collect();
+        let are_roles = named
+            .iter()
+            .all(|role| (role.is_actor || !crate::lexicon::is_word(role.head())) && role.reference == Reference::Name)
+            && !words.iter().any(|word| {
+                list("limiting-words").has(word)
+                    || list("prepositions").has(word)
+                    || list("relative-words").has(word)
+                    || word.contains(char::is_numeric)
+            });
+        if let [subject] = &statement.subjects[..]
+            && are_roles
+            && statement.force != Force::Deny
+            && subject.head() == "user"
+            && subject.span.is_some_and(|span| span.end == graph[aside.after].span.end)
+        {
+            let subject = subject.clone();
+            statement.subjects = named
+                .into_iter()
+                .map(|role| Phrase { words: role.words, reference: Reference::Name, ..subject.clone() })
+                .collect();
+            continue;
+        }
         let follows = |phrase: &&mut Phrase| phrase.span.is_some_and(|span| span.end == graph[aside.after].span.end);
         let phrase = statement.subjects.iter_mut().chain(&mut statement.resources).find(follows);
         let is_plain = words.len() <= 8

@@ -76,8 +76,18 @@ pub fn read(text: &str) -> Vec<Citation> {
                 Citation::Document(text.into())
             }
         }
+        // "These Conditions" is the document's name for itself.
+        () if own
+            && words.len() == 2
+            && text.rsplit(' ').next().is_some_and(|name| name.starts_with(char::is_uppercase))
+            && !has(list("section-words")) =>
+        {
+            Citation::ThisDocument
+        }
         () if has(list("rule-words")) || words == ["this"] || words == ["that"] => Citation::Previous,
-        () if own && has(list("section-words")) || words.iter().any(|word| word == "below") => Citation::ThisSection,
+        () if own && has(list("section-words")) || words.iter().any(|word| word == "below" || word == "next") => {
+            Citation::ThisSection
+        }
         () => return Vec::new(),
     };
     vec![cited]

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::assemble::{Leaf, assemble};
 use super::patterns::{self, Match, Meaning, Pattern, Role};
 use super::phrase;
-use super::statement::{Action, Force, Phrase, Reference, Statement};
+use super::statement::{Action, Force, Reference, Statement};
 use crate::lexicon::{self, list};
 use crate::syntax::{Graph, Tag};
 
@@ -35,10 +35,12 @@ pub struct Frame {
     pub marked: bool,
     pub imperative: bool,
     pub contrasted: bool,
+    /// "This includes": the force and the subjects are the last statement's.
+    pub extends: bool,
 }
 
 pub struct Reader<'a> {
-    graph: &'a Graph,
+    pub graph: &'a Graph,
     pub statements: Vec<Statement>,
     /// The predicates that have been read, and those of them that a pattern says state no rule.
     pub visited: BTreeSet<usize>,
@@ -50,14 +52,14 @@ pub struct Reader<'a> {
 }
 
 /// A predicate with its modal and negation read.
-struct Predicate {
-    word: usize,
-    modal: Option<Force>,
+pub struct Predicate {
+    pub word: usize,
+    pub modal: Option<Force>,
     negated: bool,
-    subject: Option<usize>,
-    passive: bool,
+    pub subject: Option<usize>,
+    pub passive: bool,
     /// Dependents that are none of those.
-    others: Vec<usize>,
+    pub others: Vec<usize>,
 }
 
 impl<'a> Reader<'a> {
@@ -70,7 +72,7 @@ impl<'a> Reader<'a> {
             forbidding: BTreeSet::new(),
             accounted: BTreeSet::new(),
         };
-        if let Some(repeated) = repetition(graph) {
+        if let Some(repeated) = super::repetition::read(graph) {
             reader.forbidding.extend(0..graph.len());
             reader.statements.push(repeated);
             return reader;
@@ -156,7 +158,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads a predicate and those conjoined to it.
-    fn coordinated(&mut self, first: usize, frame: &Frame) {
+    pub fn coordinated(&mut self, first: usize, frame: &Frame) {
         let graph = self.graph;
         let mut verbs: Vec<usize> = vec![first];
         let mut next = 0;
@@ -220,7 +222,19 @@ impl<'a> Reader<'a> {
         let is_clause = graph.is_predicate(child)
             || graph[child].tag == Tag::Adjective && graph[head].tag == Tag::Adjective
             || is_deed(head) && is_deed(child);
+        // "…, but only after a manager has agreed" is a condition, however it was parsed.
+        let is_subordinate = |word: usize| {
+            graph.children(word).any(|opener| {
+                opener < word
+                    && ["mark", "advmod"].contains(&graph[opener].relation.as_str())
+                    && list("proviso-openers").has(&graph[opener].form)
+                    && graph[opener].form != "while"
+            })
+        };
         is_clause
+            && (!is_subordinate(child)
+                || is_subordinate(head)
+                || graph.dependent(child, &["aux"]).is_some_and(|aux| list("modals").has(&graph[aux].form)))
             && (graph[child].relation == "conj"
                 || graph[child].relation == "parataxis"
                     && graph.dependent(child, &["nsubj", "nsubj:pass"]).is_some()
@@ -347,7 +361,9 @@ impl<'a> Reader<'a> {
             && frame.patterns.is_empty()
             && frame.force.is_none()
             && graph[word].form == graph[word].lemma
-            && graph[word].tag == Tag::Verb;
+            && graph[word].tag == Tag::Verb
+            && graph.dependent(word, &["mark"]).is_none()
+            && graph[word].head.is_none_or(|head| graph.dependent(head, &["mark"]).is_none());
         let force =
             predicate.modal.or(frame.force).unwrap_or(if is_imperative { Force::Oblige } else { Force::Describe });
         frame.imperative |= is_imperative;
@@ -448,6 +464,7 @@ impl<'a> Reader<'a> {
             .subject
             .filter(|subject| !found.bound().any(|bound| bound == *subject) && !found.consumed.contains(subject));
         frame.only |= only.is_some();
+        frame.extends |= pattern.does.as_deref() == Some("likewise");
 
         if let Some(clause) = found.role(Role::Clause) {
             frame.party = named.or(frame.party);
@@ -467,7 +484,7 @@ impl<'a> Reader<'a> {
                     action: Action { verb, span: Some(graph[predicate.word].span) },
                     resource: found.role(Role::Resource),
                     nominal: true,
-                    repeats_force: pattern.does.as_deref() == Some("likewise"),
+
                     ..Leaf::default()
                 };
                 self.emit(leaf, &frame);
@@ -475,174 +492,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Acts named by nouns or gerunds: "deletion of logs", "sharing passwords". Any other noun is a thing to `fallback`.
-    fn deeds(&mut self, first: usize, fallback: Option<&str>, frame: &Frame) {
-        let graph = self.graph;
-        if graph[first].tag == Tag::Verb {
-            return self.coordinated(first, frame);
-        }
-        if ["this", "that"].contains(&graph[first].form.as_str()) {
-            // "This is not allowed" repeats the last action.
-            return self.emit(Leaf::default(), frame);
-        }
-        let deeds = graph.conjuncts(first);
-        let complement = |deed: usize| {
-            graph.children_by(deed, "nmod").find(|&object| {
-                graph.preposition(object).is_some_and(|preposition| {
-                    preposition == "of"
-                        || ["to", "into"].contains(&preposition) && list("acts-on-to").has(&graph[deed].lemma)
-                })
-            })
-        };
-        let verb_of = |deed: usize| {
-            let noun = phrase::term_word(&graph[deed].text, true);
-            let plain_noun =
-                lexicon::is_verb(&noun) && !list("acts").has(&noun) && !["access", "use"].contains(&noun.as_str())
-                    || noun != graph[deed].form && complement(deed).is_none();
-            lexicon::act_of(&noun).or_else(|| lexicon::is_verb(&noun).then(|| noun.clone())).filter(|_| {
-                !list("not-acts").has(&noun) && (!plain_noun || complement(deed).is_some() && noun == graph[deed].form)
-            })
-        };
-        if deeds.iter().all(|&deed| verb_of(deed).is_none()) {
-            let action = Action { verb: fallback.unwrap_or("use").into(), span: None };
-            return self.emit(Leaf { action, resource: Some(first), nominal: true, ..Leaf::default() }, frame);
-        }
-        for &deed in &deeds {
-            let mut frame = frame.clone();
-            let Some(verb) = verb_of(deed) else { continue };
-            let object = complement(deed)
-                .or_else(|| deeds.iter().filter_map(|&other| complement(other)).find(|&object| object > deed));
-            let mut leaf = Leaf {
-                action: Action { verb, span: Some(graph[deed].span) },
-                resource: object,
-                nominal: true,
-                ..Leaf::default()
-            };
-            let last = deeds[deeds.len() - 1];
-            for child in graph.children(deed).chain(
-                deeds
-                    .iter()
-                    .filter(|&&other| other != deed)
-                    .flat_map(|&other| graph.children(other))
-                    .filter(|&child| child > last),
-            ) {
-                match graph[child].relation.as_str() {
-                    _ if Some(child) == object
-                        || deeds.contains(&child)
-                        || deeds.iter().any(|&other| complement(other) == Some(child)) => {}
-                    "det" | "punct" | "cc" | "case" | "cc:preconj" => {}
-                    "nmod" | "obl" | "obl:agent" if graph.preposition(child) == Some("by") => {
-                        frame.actor = frame.actor.or(Some(child))
-                    }
-                    "nmod:poss" | "compound"
-                        if leaf.resource.is_none()
-                            && !(leaf.action.verb == "access"
-                                && (lexicon::is_verb(&graph[child].form) || lexicon::is_actor(&graph[child].form))) =>
-                    {
-                        leaf.resource = Some(child)
-                    }
-                    "compound" if leaf.action.verb == "access" && list("access-kinds").has(&graph[child].form) => {
-                        leaf.action.verb = list("access-kinds").value(&graph[child].form).unwrap_or_default().into()
-                    }
-                    "obj" if leaf.resource.is_none() => leaf.resource = Some(child),
-                    _ => frame.leftovers.push(child),
-                }
-            }
-            self.emit(leaf, &frame);
-        }
-    }
-
-    fn verb(&mut self, predicate: Predicate, mut frame: Frame) {
-        let graph = self.graph;
-        let Predicate { word, subject, passive, mut others, .. } = predicate;
-        // "Whoever drafts a plan must not be the person who approves it."
-        let second_act = graph
-            .dependent(word, &["acl:relcl"])
-            .filter(|_| frame.force == Some(Force::Deny) && graph.dependent(word, &["cop"]).is_some());
-        if let Some((act, subject)) =
-            second_act.zip(subject.filter(|&subject| graph.dependent(subject, &["acl:relcl"]).is_some()))
-        {
-            let action = Action { verb: graph[act].lemma.clone(), span: Some(graph[act].span) };
-            self.visited.extend(graph.dependent(subject, &["acl:relcl"]).into_iter().chain([act]));
-            frame.path.extend(
-                graph.subtree(word).into_iter().filter(|&inner| graph[inner].head == Some(word) && inner != subject),
-            );
-            return self.emit(
-                Leaf { action, resource: graph.dependent(act, &["obj"]), ..Leaf::default() },
-                &Frame { actor: Some(subject), ..frame },
-            );
-        }
-        let is_elided = graph[word].tag == Tag::Auxiliary && predicate.modal.is_some();
-        if graph[word].tag != Tag::Verb && !is_elided
-            || graph[word].lemma == "be"
-            || graph.dependent(word, &["cop"]).is_some() && predicate.modal != Some(Force::Oblige)
-        {
-            return;
-        }
-        let mut take =
-            |test: &dyn Fn(usize) -> bool| others.iter().position(|&other| test(other)).map(|at| others.remove(at));
-        let mut verb = if is_elided { String::new() } else { graph[word].lemma.clone() };
-        if let Some(particle) = take(&|other| graph[other].relation == "compound:prt") {
-            verb = format!("{verb} {}", graph[particle].form);
-        }
-        // A relative pronoun stands for the noun before its clause.
-        let antecedent = |noun: usize| {
-            graph[word]
-                .head
-                .filter(|_| graph[word].relation == "acl:relcl" && list("relative-words").has(&graph[noun].form))
-                .unwrap_or(noun)
-        };
-        let subject = subject.map(antecedent);
-        let mut resource = take(&|other| graph[other].relation == "obj").map(antecedent);
-        let mut recipient = take(&|other| graph[other].relation == "iobj");
-        if resource.is_none() && !passive {
-            resource = recipient.take();
-        }
-        if passive {
-            // "The clerk is presented with a list": the list is what is presented.
-            let given =
-                |other: usize| graph.preposition(other) == Some("with") && list("giving-verbs").has(&graph[word].lemma);
-            resource = resource.or_else(|| take(&given));
-            let is_agent = |other: usize| {
-                graph.preposition(other) == Some("by")
-                    && !graph.is_predicate(other)
-                    && (graph[other].relation == "obl:agent"
-                        && super::typed::read(&graph.forms(&graph.subtree(other))).is_none()
-                        && !list("not-agents").has(&graph[other].lemma)
-                        || phrase::read(graph, other).phrases.iter().all(|phrase| phrase.is_actor))
-            };
-            let patient = subject.or(frame.actor);
-            (recipient, resource) = if resource.is_some() { (patient, resource) } else { (recipient, patient) };
-            frame.actor = take(&is_agent);
-        } else {
-            frame.actor = subject.or(frame.actor);
-        }
-        if resource.is_none() {
-            let follows = |other: usize| {
-                graph[other].relation == "obl"
-                    && other > word
-                    && (word + 1..graph.subtree(other)[0])
-                        .all(|between| graph[between].tag != Tag::Noun && graph[between].tag != Tag::Verb)
-            };
-            let is_object = |other: usize| {
-                follows(other)
-                    && graph.preposition(other).is_some_and(|preposition| list("object-prepositions").has(preposition))
-                    && super::typed::read(&graph.forms(&graph.subtree(other))).is_none()
-                    && list("harmless").prefix_of(&graph.forms(&graph.subtree(other))).is_none()
-            };
-            resource = take(&is_object).filter(|_| !verb.is_empty());
-            verb = resource
-                .and_then(|object| graph.preposition(object))
-                .map_or(verb.clone(), |preposition| format!("{verb} {preposition}"));
-        }
-        frame.leftovers.extend(others);
-        self.emit(
-            Leaf { action: Action { verb, span: Some(graph[word].span) }, resource, recipient, ..Leaf::default() },
-            &frame,
-        );
-    }
-
-    fn emit(&mut self, leaf: Leaf, frame: &Frame) {
+    pub fn emit(&mut self, leaf: Leaf, frame: &Frame) {
         let graph = self.graph;
         let roots = [frame.actor, frame.party, leaf.resource, leaf.recipient]
             .into_iter()
@@ -655,8 +505,16 @@ impl<'a> Reader<'a> {
                 graph.children_by(word, "compound:prt").chain([word]).collect()
             }
         });
-        self.accounted
-            .extend(roots.flat_map(|root| graph.subtree(root)).chain(in_deed).chain(frame.consumed.iter().copied()));
+        let words: Vec<usize> =
+            roots.flat_map(|root| graph.subtree(root)).chain(in_deed).chain(frame.consumed.iter().copied()).collect();
+        // A description beside a permit, as in "…, but a manager signs first", may well limit it.
+        let may_limit = frame.contrasted
+            || words.iter().any(|&word| {
+                list("limiting-words").has(&graph[word].form) || list("precondition-words").has(&graph[word].form)
+            });
+        self.accounted.extend(
+            words.into_iter().filter(|_| !may_limit || frame.force.is_some_and(|force| force != Force::Describe)),
+        );
         let statements = assemble(self.graph, leaf, frame);
         if statements.iter().any(|statement| {
             statement.force == Force::Deny
@@ -674,65 +532,4 @@ impl<'a> Reader<'a> {
         }
         self.statements.extend(statements);
     }
-}
-
-/// "So may guests." and "nor are cleaners" repeat what came before for other subjects.
-fn repetition(graph: &Graph) -> Option<Statement> {
-    let words: Vec<usize> = (0..graph.len()).filter(|&word| graph[word].form != ".").collect();
-    let forms = graph.forms(&words);
-    let [opener, auxiliary, names @ ..] = forms.strip_prefix(&["and"]).unwrap_or(&forms) else { return None };
-    let is_name = |word: &&str| {
-        !list("limiting-words").has(word)
-            && !list("relative-words").has(word)
-            && !list("modals").has(word)
-            && (!list("prepositions").has(word) || *word == "of")
-    };
-    let first = words.len() - names.len();
-    let has_verb = words[first..]
-        .iter()
-        .skip(1)
-        .any(|&word| graph[word].tag == Tag::Verb && graph.dependent(word, &["obj"]).is_some());
-    if !list("repeating-words").has(opener)
-        || !list("auxiliaries").has(auxiliary)
-        || names.is_empty()
-        || names.len() > 10
-        || !names.iter().all(is_name)
-        || has_verb
-    {
-        return None;
-    }
-    let forbids = ["nor", "neither"].contains(opener);
-    let groups = words[first..]
-        .split(|&word| [",", "and", "or"].contains(&graph[word].form.as_str()))
-        .filter(|group| !group.is_empty());
-    let subjects = groups.map(|group| Phrase {
-        span: Some(crate::policy::Span::new(graph[group[0]].span.start, graph[group[group.len() - 1]].span.end)),
-        ..phrase::from_words(&graph.quote(group))
-    });
-    Some(Statement {
-        subjects: subjects.collect(),
-        repeats_force: !forbids,
-        ..Statement::new(if forbids { Force::Deny } else { Force::Permit }, "so-may")
-    })
-}
-
-/// A sentence's noun phrases, and how many of them, at the front, are its grammatical subject.
-pub fn mentions(graph: &Graph) -> (Vec<Phrase>, usize) {
-    let root = graph.root();
-    let subject = graph.dependent(root, &["nsubj", "nsubj:pass"]).or((graph[root].tag == Tag::Noun).then_some(root));
-    let named = |head: usize| {
-        phrase::read(graph, head)
-            .phrases
-            .into_iter()
-            .filter(|phrase| matches!(phrase.reference, Reference::Name | Reference::Definite))
-    };
-    let mut found: Vec<Phrase> = subject.into_iter().flat_map(named).collect();
-    let topics = found.len();
-    let heads = (0..graph.len()).filter(|&word| {
-        Some(word) != subject
-            && graph[word].tag == Tag::Noun
-            && !["compound", "conj", "flat"].contains(&graph[word].relation.as_str())
-    });
-    found.extend(heads.flat_map(named));
-    (found, topics)
 }

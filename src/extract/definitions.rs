@@ -40,7 +40,10 @@ pub fn aliases(text: &str) -> Vec<Definition> {
         let words: Vec<&str> = before.rsplit([' ', '"']).take(12).collect();
         let last = |count: usize| words[..count].iter().rev().copied().collect::<Vec<_>>().join(" ");
         if let Some(short) = named.name("short") {
-            let long = (1..=words.len()).map(last).find(|long| abbreviates(short.as_str(), long));
+            // One word for each capital is the likeliest reading.
+            let capitals = short.as_str().matches(char::is_uppercase).count().min(words.len());
+            let long =
+                [capitals].into_iter().chain(1..=words.len()).map(last).find(|long| abbreviates(short.as_str(), long));
             found.extend(long.map(|long| Definition::Alias { short: term(short.as_str()), long: term(&long) }));
         } else if let Some(name) = named.name("name").map(|name| term(name.as_str())) {
             let is_name = |word: &&&str| {
@@ -71,8 +74,33 @@ pub fn aliases(text: &str) -> Vec<Definition> {
             .filter(|(short, long)| abbreviates(short, long));
         found.extend(pair.map(|(short, long)| Definition::Alias { short: term(short), long: term(long) }));
     }
-    found.retain(|definition| !matches!(definition, Definition::Alias { short, long } if short == long || short.is_empty() || long.is_empty()));
+    found.extend(stated_alias(text));
+    found.retain(|definition| {
+        let Definition::Alias { short, long } = definition else { return true };
+        short != long && !short.is_empty() && !long.is_empty()
+    });
     found
+}
+
+/// "X is short for Y", and "Y is called X".
+fn stated_alias(text: &str) -> Option<Definition> {
+    static STATED: LazyLock<Regex> = LazyLock::new(|| {
+        let short_first = r#""?(?<short>[\w &-]{2,30}?)"? (?:is short for|stands for|abbreviates|is an abbreviation (?:of|for)|is another (?:name|word|term) for) (?<long>[\w -]{3,60})\b"#;
+        let long_first = r#"(?<name>[\w -]{3,60}?) (?:is|are) (?:\w+ )?(?:called|known as|referred to as|abbreviated(?: to| as)?) (?:the |an? )?(?:"(?<quoted>[\w &-]{2,30}?)[.,]?"|(?<acronym>\p{Lu}{2,}s?)\b)"#;
+        pattern(&format!("^(?:{short_first}(?:[.,;]|$)|{long_first})"))
+    });
+    let found = STATED.captures(text).filter(|found| {
+        !lexicon::words(&found[0]).iter().any(|word| {
+            list("limiting-words").has(word)
+                || list("relative-words").has(word)
+                || ["and", "or"].contains(&word.as_str())
+        })
+    })?;
+    let short = found.name("short").or(found.name("quoted")).or(found.name("acronym"))?;
+    Some(Definition::Alias {
+        short: term(short.as_str()),
+        long: term(found.name("long").or(found.name("name"))?.as_str()),
+    })
 }
 
 /// Whether the letters of `short` open the words of `long` in order. Small words may give a letter or not.
@@ -106,7 +134,9 @@ pub fn read(document: &Document, index: usize, text: &str) -> Vec<Definition> {
         )
     });
     static NEXT_TERM: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(r#"[;,]? and (?<next>"[^"]+" (means|are|is)\b)|(?:;|, and) (?<other>[^;,]{3,40} (means|are)\b)"#)
+        pattern(
+            r#"(?:[;,]? and|[;,]) (?<next>"[^"]+" (means|are|is|denotes|covers|refers|includes|comprises)\b)|(?:;|, and) (?:and )?(?<other>[^;,]{3,40} (means|are|denotes)\b)"#,
+        )
     });
     let (unit, in_glossary) = (&document.units[index], document.is_under(index, list("glossary-headings")));
     let text =
@@ -132,6 +162,10 @@ pub fn read(document: &Document, index: usize, text: &str) -> Vec<Definition> {
 
 /// The definitions in a term and the words that explain it.
 pub fn meaning(defined: &str, explanation: &str) -> Vec<Definition> {
+    let spelled_out = explanation.trim_end_matches('.').trim_start_matches("the ");
+    if !defined.contains(char::is_lowercase) && abbreviates(defined, spelled_out) {
+        return vec![Definition::Alias { short: term(defined), long: term(spelled_out) }];
+    }
     let defined = term(defined);
     let mut found = vec![Definition::Term(defined.clone())];
     found.extend(members_of(&defined, explanation));
@@ -140,9 +174,9 @@ pub fn meaning(defined: &str, explanation: &str) -> Vec<Definition> {
 
 fn read_clause(text: &str, marked: bool) -> Vec<Definition> {
     static CLAUSE: LazyLock<Regex> = LazyLock::new(|| {
-        let defines = r"(?:shall |will )?(?:means?|refers? to|denotes?|(?:is|are) defined as)";
+        let defines = r"(?:shall |will )?(?:means?|refers? to|denotes?|(?:is|are) defined as|is (?:our|the) (?:word|term|name|shorthand) for)";
         let includes = r"(?:shall |also )?(?:includes?|covers?|comprises?|consists? of|encompass(?:es)?|(?:is|are) (?:made up|composed) of)(?:,? but (?:is|are) not limited to,?|,? without limitation,?)?";
-        let counts = r"(?:counts?|qualif(?:y|ies)|(?:is|are) (?:treated|regarded|classed|classified|counted)) as|(?:is|are) (?:considered|deemed)(?: to be)?|belongs? to|forms? part of";
+        let counts = r"(?:counts?|qualif(?:y|ies)|(?:is|are) (?:treated|regarded|classed|classified|counted)) as|(?:is|are) (?:considered|deemed)(?: to be)?|belongs? to|forms? part of|(?:together )?(?:make up|constitute)|together form|are (?:together |collectively )(?:called|known as|referred to as)";
         let omits = r"(?:does|do|shall) not (?:include|cover|count as)|excludes?";
         pattern(&format!(
             r"(?i)^(?:the (?:term|word|phrase|expression)s? |by )?(?<subject>.{{2,120}}?),? (?:(?:we )?(?<defines>{defines})|(?<includes>{includes})|(?<counts>{counts})|(?<omits>{omits})|(?<is>is|are)):? (?<rest>.+)$"
@@ -226,7 +260,9 @@ fn members_of(defined: &str, explanation: &str) -> Vec<Definition> {
             r"(?i)[,;]? \(?(?:but not|but excluding|but excludes|but does not include|and excludes|excluding|except for|except|other than|apart from|with the exception of) ",
         )
     });
-    let mut parts = EXCEPTION.splitn(explanation, 2);
+    // ", none of whom is staff" tells more about the members, and narrows nothing.
+    let remark = [", none of wh", ", neither of wh"].iter().find_map(|opening| explanation.find(opening));
+    let mut parts = EXCEPTION.splitn(&explanation[..remark.unwrap_or(explanation.len())], 2);
     let (included, excluded) = (members(parts.next().unwrap_or_default()), members(parts.next().unwrap_or_default()));
     // With an exception that is no plain term, nobody can tell who is left.
     let exceptions_are_plain = excluded.iter().all(|(_, plain)| *plain);

@@ -4,10 +4,12 @@ mod assemble;
 mod citation;
 mod clause;
 mod definitions;
+mod leaves;
 mod patterns;
 mod phrase;
 mod precedence;
 mod qualifiers;
+mod repetition;
 mod statement;
 mod tables;
 mod typed;
@@ -17,7 +19,7 @@ pub use citation::sections as cited_sections;
 pub use patterns::PATTERNS;
 pub use phrase::from_words;
 pub use statement::{Citation, Definition, Extracted, Force, Phrase, Precedence, Qualifier, Reference, Statement};
-pub use typed::{Period, PeriodKind};
+pub use typed::{Period, PeriodKind, periods};
 
 use crate::document::{Document, UnitKind};
 use crate::lexicon::{self, list};
@@ -27,7 +29,7 @@ pub fn extract(document: &Document, index: usize, parsed: &Parsed) -> Extracted 
     let (unit, text) = (&document.units[index], &parsed.passage.text);
     let mut found = Extracted { definitions: definitions::aliases(&unit.text), ..Extracted::default() };
     for (position, graph) in parsed.graphs.iter().enumerate() {
-        let (mentions, topics) = clause::mentions(graph);
+        let (mentions, topics) = phrase::mentions(graph);
         found.topics = if position == 0 { topics } else { found.topics };
         found.mentions.extend(mentions);
     }

@@ -70,6 +70,8 @@ struct Node {
     lemmas: Vec<String>,
     lists: Vec<&'static WordList>,
     tag: Option<Tag>,
+    /// It is a noun that names an act.
+    is_deed: bool,
     role: Option<Role>,
     edges: Vec<Edge>,
 }
@@ -111,6 +113,7 @@ impl Node {
         let names =
             |name: &str| self.lemmas.iter().any(|lemma| lemma == name) || self.lists.iter().any(|list| list.has(name));
         if is_named && !names(&graph[word].lemma) && !names(&graph[word].form)
+            || self.is_deed && (lexicon::act_of(&graph[word].form).is_none() || lexicon::is_actor(&graph[word].form))
             || self.tag.is_some_and(|tag| tag != graph[word].tag)
         {
             return None;
@@ -122,9 +125,12 @@ impl Node {
         for edge in &self.edges {
             let taken =
                 |child: &usize| found.consumed.contains(child) || found.roles.iter().any(|(_, bound)| bound == child);
-            let mut candidates = graph
-                .dependents(word)
-                .filter(|child| edge.relations.contains(&graph[*child].relation) && (edge.absent || !taken(child)));
+            // The relations are tried in the order in which they are written.
+            let by_relation = edge
+                .relations
+                .iter()
+                .flat_map(|relation| graph.dependents(word).filter(move |child| graph[*child].relation == *relation));
+            let mut candidates = by_relation.filter(|child| edge.absent || !taken(child));
             match candidates.find_map(|child| edge.node.matches(graph, child, found.clone())) {
                 Some(_) if edge.absent => return None,
                 Some(longer) => found = longer,
@@ -186,6 +192,7 @@ fn node(pair: Pair<Rule>) -> Result<Node, String> {
             Rule::list => {
                 built.lists.push(lexicon::find_list(&text[1..]).ok_or_else(|| format!("there is no word list {text}"))?)
             }
+            Rule::tag if text == "DEED" => built.is_deed = true,
             Rule::tag => built.tag = Some(Tag::from_upos(text)),
             Rule::role => {
                 let roles = [

@@ -29,8 +29,8 @@ pub fn term_word(text: &str, is_head: bool) -> String {
         text.strip_suffix('s').is_some_and(|stem| stem.len() > 1 && stem.chars().all(char::is_uppercase));
     let singular = if is_plural_acronym { last[..last.len() - 1].into() } else { lexicon::singular(last) };
     // The last letter of "CMS" is no plural, but that of "SARs" and of "RECORDS" is.
-    let is_acronym = !text.contains(char::is_lowercase) && !(singular.len() > 3 && lexicon::is_noun(&singular));
-    if is_head && !is_acronym { format!("{before}{singular}") } else { lower }
+    let is_word = text.contains(char::is_lowercase) || singular.len() > 3 && lexicon::is_noun(&singular);
+    if is_head && is_word { format!("{before}{singular}") } else { lower }
 }
 
 /// A phrase from words that were never parsed, such as a table's cell.
@@ -176,7 +176,7 @@ impl Reader<'_> {
                 "cop" | "aux" | "nsubj" if graph.is_predicate(head) => {}
                 "case" | "mark" | "cc" | "punct"
                     if !matches!(graph[child].tag, Tag::Noun | Tag::Adjective)
-                        && !(graph[child].tag == Tag::Verb && word.relation.contains("subj"))
+                        && (graph[child].tag != Tag::Verb || !word.relation.contains("subj"))
                         && (relation != "case" || child < head || form.starts_with('\'')) =>
                 {
                     self.argument.negated |= ["neither", "nor"].contains(&form);
@@ -318,7 +318,10 @@ impl Reader<'_> {
                     self.determiner(inner, phrase);
                 } else if form == "own" || relation == "nmod:poss" && graph[inner].tag == Tag::Pronoun {
                     phrase.conditions.push(Condition::Fact(Fact::ownership()));
-                } else if !["punct", "cc"].contains(&relation) && !form.starts_with('\'') {
+                } else if !["punct", "cc"].contains(&relation)
+                    && !form.starts_with('\'')
+                    && graph[inner].text != UNSTATED_SUBJECT
+                {
                     words.push(term_word(&graph[inner].text, inner == each && graph[word].relation == "nmod:poss"));
                 }
             }
@@ -363,4 +366,31 @@ fn is_plain_complement(graph: &Graph, word: usize) -> bool {
         relation => relation != "nummod",
     };
     graph.preposition(word) == Some("of") && graph[word].tag == Tag::Noun && graph.children(word).all(is_plain)
+}
+
+/// A sentence's noun phrases, and how many of them, at the front, are its grammatical subject.
+pub fn mentions(graph: &Graph) -> (Vec<Phrase>, usize) {
+    let root = graph.root();
+    let subject = graph.dependent(root, &["nsubj", "nsubj:pass"]).or((graph[root].tag == Tag::Noun).then_some(root));
+    let is_citation = |phrase: &Phrase| {
+        let first = phrase.words.split(' ').next().unwrap_or_default();
+        first.contains(char::is_numeric) && first.len() == phrase.words.len()
+            || phrase.words.len() < 2
+            || list("section-words").has(first) && phrase.words.contains(char::is_numeric)
+    };
+    let named = |head: usize| {
+        read(graph, head)
+            .phrases
+            .into_iter()
+            .filter(|phrase| matches!(phrase.reference, Reference::Name | Reference::Definite) && !is_citation(phrase))
+    };
+    let mut found: Vec<Phrase> = subject.into_iter().flat_map(named).collect();
+    let topics = found.len();
+    let heads = (0..graph.len()).filter(|&word| {
+        Some(word) != subject
+            && graph[word].tag == Tag::Noun
+            && !["compound", "conj", "flat"].contains(&graph[word].relation.as_str())
+    });
+    found.extend(heads.flat_map(named));
+    (found, topics)
 }

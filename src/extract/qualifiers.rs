@@ -73,6 +73,7 @@ pub fn from_text(text: &str) -> Condition {
 pub fn is_harmless_aside(text: &str) -> bool {
     let words = lexicon::words(text);
     let is_label = words.len() <= 1 && !text.contains(|letter: char| letter.is_lowercase() && letter != 's')
+        || words.len() == 1 && text.matches(char::is_uppercase).count() > 1 && !lexicon::is_word(&words[0])
         || text.len() <= 3 && !["own", "not", "no"].contains(&text);
     let names = text.contains('"') && words.len() <= 8 && !list("proviso-openers").occurs_in(&words);
     let cites = !citation::sections(text).is_empty() && words.len() <= 3;
@@ -399,8 +400,9 @@ impl Scanner<'_> {
                 && !list("not-in-purposes").has(word)
                 || *word == ","
         };
-        let for_someone =
-            explicit.is_none() && !infinitive && lexicon::is_actor(&phrase::term_word(&self.graph[head].text, true));
+        let for_someone = explicit.is_none() && !infinitive && lexicon::is_actor(&phrase::term_word(&self.graph[head].text, true))
+// A bare singular names no person: "for referral".
+&& (self.graph[head].form != self.graph[head].lemma || list("determiners").has(words.first()?) || list("actors").has(&self.graph[head].form));
         if words.is_empty() || words.len() > 12 || for_someone || !words.iter().all(is_plain) {
             return None;
         }

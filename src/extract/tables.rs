@@ -199,9 +199,9 @@ impl<'a> Table<'a> {
                 .into_iter()
                 .filter(|_| {
                     !forbids
-                        && !(marked == Some(Force::Deny)
-                            && count == 0
-                            && list("proviso-openers").prefix_of(&lexicon::words(rest)).is_none())
+                        && (marked != Some(Force::Deny)
+                            || count > 0
+                            || list("proviso-openers").prefix_of(&lexicon::words(rest)).is_some())
                 })
                 .collect(),
             doubt: (!is_qualified).then_some("its cell is neither a mark nor an action"),

@@ -54,6 +54,23 @@ pub fn read(words: &[&str]) -> Option<(Typed, usize)> {
     phrase.as_str().ends_with(' ').then_some((typed, length))
 }
 
+/// The periods that a text states, each with its wording.
+pub fn periods(text: &str) -> Vec<(Period, String)> {
+    // The figure of "thirty (30) days" says nothing more.
+    let unbracketed: String = text.to_lowercase().split(['(', ')']).step_by(2).collect();
+    let tokens = crate::syntax::tokenise(&unbracketed);
+    let (forms, mut found, mut at): (Vec<&str>, _, _) =
+        (tokens.iter().map(|token| token.form.as_str()).collect(), Vec::new(), 0);
+    while at < forms.len() {
+        if let Some((Typed::Period(period), length)) = read(&forms[at..]) {
+            found.push((period, forms[at..at + length].join(" ")));
+            at += length - 1;
+        }
+        at += 1;
+    }
+    found
+}
+
 fn parts<'a>(pair: &Pair<'a, Rule>, rule: Rule) -> impl Iterator<Item = Pair<'a, Rule>> + use<'a> {
     pair.clone().into_inner().filter(move |part| part.as_rule() == rule)
 }
@@ -169,7 +186,7 @@ fn number(phrase: &Pair<Rule>) -> Option<f64> {
 fn amount(phrase: &Pair<Rule>) -> Option<Condition> {
     let sign = parts(phrase, Rule::currency).next()?.as_str().trim().to_owned();
     let unit = list("currencies").value(&sign).unwrap_or(&sign);
-    let fact = Fact::new(&format!("amount-{unit}"), FactKind::Amount, &format!("the amount in {unit}"));
+    let fact = Fact::amount(unit);
     let hundredths = (number(phrase)? * 100.0).round() as i64;
     let (comparison, bound) = match () {
         () if has(phrase, &[Rule::at_most, Rule::or_less]) => (Comparison::AtMost, hundredths),

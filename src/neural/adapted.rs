@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use candle_core::{Device, Tensor};
 
+use super::attention::Relative;
 use super::fused::{self, Frozen};
 use super::kernels::Norm;
 use super::pretrained::{Embeddings, PROJECTIONS, Pretrained, Shape};
@@ -27,6 +28,7 @@ struct Projection {
 struct Layer {
     projections: Vec<Projection>,
     norms: [Arc<Norm>; 2],
+    relative: Option<Arc<Relative>>,
 }
 
 pub struct AdaptedEncoder {
@@ -50,7 +52,11 @@ impl AdaptedEncoder {
                     widen: parameters.create(&widen, &[rank, outputs], Init::Zeros)?,
                 });
             }
-            layers.push(Layer { projections, norms: pretrained.norms(layer)?.map(Arc::new) });
+            layers.push(Layer {
+                projections,
+                norms: pretrained.norms(layer)?.map(Arc::new),
+                relative: pretrained.relative(layer)?.map(Arc::new),
+            });
         }
         Ok(Self { shape: pretrained.shape, embeddings: pretrained.embeddings()?, layers })
     }
@@ -64,12 +70,12 @@ impl AdaptedEncoder {
             None => vec![1.0; dims.0 * dims.1],
         };
         let mut state = Tensor::from_vec(self.embeddings.look_up(sequences), dims, &Device::Cpu)?;
-        for Layer { projections, norms } in &self.layers {
+        for Layer { projections, norms, relative } in &self.layers {
             let project = |index: usize, input: &Tensor| {
                 let Projection { frozen, narrow, widen } = &projections[index];
                 fused::adapted_linear(input, frozen, narrow, widen)
             };
-            let attended = fused::attention(&project(0, &state)?, &lengths, self.shape.heads)?;
+            let attended = fused::attention(&project(0, &state)?, &lengths, self.shape.heads, relative.clone())?;
             state = fused::add_and_norm(&state, &project(1, &attended)?, mask(), &norms[0])?;
             let widened = fused::gelu(&project(2, &state)?)?;
             state = fused::add_and_norm(&state, &project(3, &widened)?, mask(), &norms[1])?;

@@ -3,7 +3,8 @@
 use rayon::prelude::*;
 
 use super::adapted::adapter_names;
-use super::kernels::{self, FloatLinear, Head, IntegerLinear, IntegerScratch, Norm, matrix};
+use super::attention::{Head, Relative};
+use super::kernels::{self, FloatLinear, IntegerLinear, IntegerScratch, Norm, matrix};
 use super::pretrained::{Embeddings, PROJECTIONS, Pretrained, Shape};
 use super::weights::Weights;
 use crate::error::Result;
@@ -35,6 +36,7 @@ impl Linear {
 struct Layer {
     projections: Vec<Linear>,
     norms: [Norm; 2],
+    relative: Option<Relative>,
 }
 
 #[derive(Default)]
@@ -77,7 +79,7 @@ impl Encoder {
         let layers = (0..pretrained.shape.layers).into_par_iter().map(|layer| {
             let projections =
                 PROJECTIONS.iter().map(|(name, parts)| linear(layer, name, parts)).collect::<Result<_>>()?;
-            Ok(Layer { projections, norms: pretrained.norms(layer)? })
+            Ok(Layer { projections, norms: pretrained.norms(layer)?, relative: pretrained.relative(layer)? })
         });
         Ok(Self {
             shape: pretrained.shape,
@@ -119,10 +121,10 @@ impl Encoder {
         let heads = Head::all(&lengths, self.shape.width, self.shape.heads);
         let mut state = self.embeddings.look_up(sequences);
         attended.resize(state.len(), 0.0);
-        for Layer { projections, norms } in &self.layers {
+        for Layer { projections, norms, relative } in &self.layers {
             projections[0].apply(&state, qkv, integers);
             for head in &heads {
-                head.attend(qkv, attended);
+                head.attend(qkv, relative.as_ref(), attended);
             }
             projections[1].apply(attended, update, integers);
             kernels::add(&mut state, update);

@@ -10,7 +10,8 @@ use candle_core::{CpuStorage, CustomOp3, Device, Layout, Result, Shape, Storage,
 use rten_simd::{SimdOp, SimdUnaryOp};
 use rten_vecmath::{Erf, Exp, Sum};
 
-use super::kernels::{self, FloatLinear, Head, Norm, add_product, matrix, product, vectorised};
+use super::attention::{Head, Relative};
+use super::kernels::{self, FloatLinear, Norm, add_product, matrix, product, vectorised};
 
 type Gradients = [Option<Vec<f32>>; 3];
 type Backward = dyn Fn([&[f32]; 3], &[f32]) -> Gradients + Send + Sync;
@@ -68,7 +69,7 @@ fn fuse(
 }
 
 /// Borrows a contiguous f32 tensor's numbers.
-fn values(tensor: &Tensor) -> impl Deref<Target = [f32]> + '_ {
+pub fn values(tensor: &Tensor) -> impl Deref<Target = [f32]> + '_ {
     struct Values<G>(G, (usize, usize));
     impl<G: Deref<Target = Storage>> Deref for Values<G> {
         type Target = [f32];
@@ -166,24 +167,16 @@ pub fn add_and_norm(residual: &Tensor, update: &Tensor, mask: Vec<f32>, norm: &A
 }
 
 /// Self-attention within each of the packed sequences.
-pub fn attention(qkv: &Tensor, lengths: &[usize], heads: usize) -> Result<Tensor> {
+pub fn attention(qkv: &Tensor, lengths: &[usize], heads: usize, relative: Option<Arc<Relative>>) -> Result<Tensor> {
     let width = qkv.dim(1)? / 3;
     let heads = Head::all(lengths, width, heads);
     let mut output = vec![0.0; qkv.dim(0)? * width];
-    let weights: Vec<_> = heads.iter().map(|head| head.attend(&values(qkv), &mut output)).collect();
+    let weights: Vec<_> =
+        heads.iter().map(|head| head.attend(&values(qkv), relative.as_deref(), &mut output)).collect();
     fuse([qkv; 3], output, width, move |[qkv, ..], gradient| {
         let mut to_qkv = vec![0.0; qkv.len()];
         for (head, weights) in heads.iter().zip(&weights) {
-            let (gradient, temperature) = (head.read(gradient, 0, 1), head.temperature());
-            let mut to_scores = product(gradient, head.read(qkv, 2, 3).transposed());
-            for (to, weights) in to_scores.chunks_mut(head.rows).zip(weights.chunks(head.rows)) {
-                let mean: f32 = to.iter().zip(weights).map(|(to, weight)| to * weight).sum();
-                to.iter_mut().zip(weights).for_each(|(to, weight)| *to = weight * (*to - mean) * temperature);
-            }
-            let to_scores = matrix(&to_scores, head.rows);
-            head.write(&mut to_qkv, 0, 3, &product(to_scores, head.read(qkv, 1, 3)));
-            head.write(&mut to_qkv, 1, 3, &product(to_scores.transposed(), head.read(qkv, 0, 3)));
-            head.write(&mut to_qkv, 2, 3, &product(matrix(weights, head.rows).transposed(), gradient));
+            head.attend_backward([qkv, weights, gradient], relative.as_deref(), &mut to_qkv);
         }
         [Some(to_qkv), None, None]
     })
@@ -252,6 +245,6 @@ mod tests {
             let weights = candle_nn::ops::softmax(&(part(0)?.matmul(&part(1)?.t()?)? / 2.0)?, 2)?;
             weights.matmul(&part(2)?)?.transpose(0, 1)?.reshape((rows, 8))
         };
-        assert_same(&attention(&qkv, &[3, 4], 2)?, &Tensor::cat(&[sequence(0, 3)?, sequence(3, 4)?], 0)?, &[&qkv])
+        assert_same(&attention(&qkv, &[3, 4], 2, None)?, &Tensor::cat(&[sequence(0, 3)?, sequence(3, 4)?], 0)?, &[&qkv])
     }
 }

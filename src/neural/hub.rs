@@ -1,47 +1,14 @@
-//! Pretrained files, pinned by revision and checksum, from the Hugging Face hub or from a folder.
+//! Pretrained files from the Hugging Face hub or from a folder.
 
 use std::fs::{self, File, OpenOptions};
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use super::pins::{PINNED, Pinned, PinnedFile};
 use crate::error::{Error, Result};
 use crate::files;
 use crate::progress::{Event, Progress};
-
-pub struct Pinned {
-    pub repository: &'static str,
-    pub revision: &'static str,
-    pub files: &'static [PinnedFile],
-}
-
-pub struct PinnedFile {
-    pub name: &'static str,
-    pub size: u64,
-    pub sha256: &'static str,
-}
-
-pub const MINILM: Pinned = Pinned {
-    repository: "sentence-transformers/all-MiniLM-L6-v2",
-    revision: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
-    files: &[
-        PinnedFile {
-            name: "config.json",
-            size: 612,
-            sha256: "953f9c0d463486b10a6871cc2fd59f223b2c70184f49815e7efbcab5d8908b41",
-        },
-        PinnedFile {
-            name: "tokenizer.json",
-            size: 466_247,
-            sha256: "be50c3628f2bf5bb5e3a7f17b1f74611b2561a3a27eeab05e5aa30f411572037",
-        },
-        PinnedFile {
-            name: "model.safetensors",
-            size: 90_868_376,
-            sha256: "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db",
-        },
-    ],
-};
 
 const CARRY_OVER: &str = "on a machine with a network, run `ordain models fetch --to DIR`, copy DIR here and pass \
                           `--models DIR`";
@@ -82,9 +49,77 @@ impl Hub {
             return verified(&path, file)
                 .ok_or_else(|| Error::model(format!("{} is missing or damaged; {CARRY_OVER}", path.display())));
         }
-        let home = self.cache.join(format!("models--{}", model.repository.replace('/', "--")));
+        let home = self.home(model.repository);
         let path = home.join("snapshots").join(model.revision).join(name);
         verified(&path, file).map_or_else(|| self.download(model, file, &home, &path), Ok)
+    }
+
+    fn home(&self, repository: &str) -> PathBuf {
+        self.cache.join(format!("models--{}", repository.replace('/', "--")))
+    }
+
+    /// A file of the checkpoint with this folder or hub name, or `None` if it has no such file.
+    pub fn find(&self, checkpoint: &str, name: &str) -> Result<Option<Vec<u8>>> {
+        let carried = self.folder.as_ref().map(|folder| folder.join(checkpoint));
+        if let Some(pinned) = PINNED.iter().find(|pinned| pinned.repository == checkpoint) {
+            return pinned.files.iter().any(|file| file.name == name).then(|| self.read(pinned, name)).transpose();
+        }
+        if let Some(folder) =
+            [Some(PathBuf::from(checkpoint)), carried].into_iter().flatten().find(|path| path.is_dir())
+        {
+            return Some(folder.join(name)).filter(|path| path.exists()).map(|path| files::read(&path)).transpose();
+        }
+        let is_part = |part: &str| {
+            part.starts_with(char::is_alphanumeric)
+                && part.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_.".contains(letter))
+        };
+        if self.folder.is_some() || checkpoint.split('/').count() > 2 || !checkpoint.split('/').all(is_part) {
+            return Err(Error::model(format!("there is no model folder {checkpoint}; check the path")));
+        }
+        self.find_on_hub(checkpoint, name)
+    }
+
+    /// The first revision seen of a checkpoint stays in use, so that results do not change when its author pushes.
+    fn find_on_hub(&self, repository: &str, name: &str) -> Result<Option<Vec<u8>>> {
+        let failed = |cause: &dyn std::fmt::Display| {
+            Error::model(format!(
+                "cannot download {repository}: {cause}; check its name, or name a folder that holds it"
+            ))
+        };
+        let home = self.home(repository);
+        let known = fs::read_to_string(home.join("refs/main")).ok();
+        let revision = known.as_deref().map_or("main", str::trim);
+        if let Ok(bytes) = fs::read(home.join("snapshots").join(revision).join(name)) {
+            return Ok(Some(bytes));
+        } else if self.offline {
+            return if known.is_some() { Ok(None) } else { Err(failed(&"HF_HUB_OFFLINE is set")) };
+        }
+        let ask = |redirects: u32| {
+            let request = crate::http::agent(Duration::from_secs(300)).head(self.url(repository, revision, name));
+            request.config().max_redirects(redirects).build().call()
+        };
+        let first = match ask(0) {
+            Err(ureq::Error::StatusCode(404)) if known.is_some() => return Ok(None),
+            other => other.map_err(|error| failed(&error))?,
+        };
+        let header = |response: &ureq::http::Response<_>, key: &str| {
+            Some(response.headers().get(key)?.to_str().ok()?.trim_matches('"').to_owned())
+        };
+        let is_hash =
+            |text: &String, length: usize| text.len() == length && text.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let revision = header(&first, "x-repo-commit").filter(|commit| is_hash(commit, 40));
+        let revision = revision.ok_or_else(|| failed(&"the hub names no revision"))?;
+        let sha256 = header(&first, "x-linked-etag").filter(|tag| is_hash(tag, 64));
+        let size = header(&first, "x-linked-size").or_else(|| header(&ask(5).ok()?, "content-length"));
+        let size = size.and_then(|size| size.parse().ok()).ok_or_else(|| failed(&"the hub names no size"))?;
+        let files = [PinnedFile { name, size, sha256: sha256.as_deref() }];
+        let bytes = self.read(&Pinned { repository, revision: &revision, files: &files }, name)?;
+        files::write_whole(&home.join("refs/main"), revision.as_bytes())?;
+        Ok(Some(bytes))
+    }
+
+    fn url(&self, repository: &str, revision: &str, name: &str) -> String {
+        format!("{}/{repository}/resolve/{revision}/{name}", self.endpoint.trim_end_matches('/'))
     }
 
     /// Writes a model in the layout that `--models` reads.
@@ -103,21 +138,16 @@ impl Hub {
         for folder in [&blobs, files::parent(path)] {
             fs::create_dir_all(folder).map_err(Error::io(folder))?;
         }
-        let lock_path = blobs.join(format!("{}.lock", file.sha256));
+        let blob = file.sha256.unwrap_or(file.name);
+        let lock_path = blobs.join(format!("{blob}.lock"));
         let lock = File::create(&lock_path).map_err(Error::io(&lock_path))?;
         lock.lock().map_err(Error::io(&lock_path))?;
         if let Some(fetched_meanwhile) = verified(path, file) {
             return Ok(fetched_meanwhile);
         }
 
-        let url = format!(
-            "{}/{}/resolve/{}/{}",
-            self.endpoint.trim_end_matches('/'),
-            model.repository,
-            model.revision,
-            file.name
-        );
-        let partial = blobs.join(format!("{}.incomplete", file.sha256));
+        let url = self.url(model.repository, model.revision, file.name);
+        let partial = blobs.join(format!("{blob}.incomplete"));
         let mut cause = String::new();
         for _ in 0..ATTEMPTS {
             if let Err(error) = self.resume(&url, file, &partial) {
@@ -164,7 +194,9 @@ impl Hub {
 }
 
 fn verified(path: &Path, file: &PinnedFile) -> Option<Vec<u8>> {
-    fs::read(path).ok().filter(|bytes| bytes.len() as u64 == file.size && files::sha256(bytes) == file.sha256)
+    fs::read(path).ok().filter(|bytes| {
+        bytes.len() as u64 == file.size && file.sha256.is_none_or(|expected| files::sha256(bytes) == expected)
+    })
 }
 
 #[cfg(test)]
@@ -180,7 +212,7 @@ mod tests {
         files: &[PinnedFile {
             name: "hello",
             size: 5,
-            sha256: "2cf24dba5fb0a30e26e83b2ac5b9e29e1b161e5c1fa7425e73043362938b9824",
+            sha256: Some("2cf24dba5fb0a30e26e83b2ac5b9e29e1b161e5c1fa7425e73043362938b9824"),
         }],
     };
 
@@ -211,6 +243,18 @@ mod tests {
         assert_eq!(hub.read(&HELLO, "hello").unwrap(), b"hello");
         assert!(server.join().unwrap()[1].contains("range: bytes=2-"));
         assert_eq!(Hub { offline: true, ..hub }.read(&HELLO, "hello").unwrap(), b"hello");
+    }
+
+    #[test]
+    fn a_named_checkpoint_is_fetched_once_at_the_revision_that_the_hub_states() {
+        const HEAD: &str = "HTTP/1.1 302 Found\r\nX-Repo-Commit: 0123456789012345678901234567890123456789\r\n\
+                            X-Linked-Size: 5\r\nContent-Length: 0\r\n\r\n";
+        let cache = tempfile::tempdir().unwrap();
+        let (hub, server) = serve(cache.path(), &[HEAD, "HTTP/1.1 200 OK\r\nContent-Length: 5\r\n\r\nhello"]);
+        assert_eq!(hub.find("test/other", "hello").unwrap().unwrap(), b"hello");
+        assert!(server.join().unwrap()[1].contains("/resolve/0123456789"));
+        assert_eq!(hub.find("test/other", "hello").unwrap().unwrap(), b"hello");
+        assert!(hub.find("../other", "hello").unwrap_err().to_string().contains("no model folder"));
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use rten_gemm::{BiasVector, GemmExecutor, GemmInputA, GemmInputB, GemmOptions, PackedBMatrix};
 use rten_simd::{Isa, SimdOp, SimdUnaryOp};
 use rten_tensor::{Matrix, MatrixLayout};
-use rten_vecmath::{Gelu, MinMax, Normalize, NormalizeOptions, Softmax, Sum, SumSquareSub};
+use rten_vecmath::{Gelu, MinMax, Normalize, NormalizeOptions, Sum, SumSquareSub};
 
 thread_local! {
     static FLOAT: GemmExecutor = GemmExecutor::new();
@@ -184,56 +184,10 @@ pub fn gelu(values: &mut [f32]) {
     Gelu {}.map_mut(values);
 }
 
-/// One attention head of one sequence, within rows that each hold a piece's query, key and value.
-#[derive(Clone, Copy)]
-pub struct Head {
-    first_row: usize,
-    pub rows: usize,
-    first_column: usize,
-    pub columns: usize,
-    pub width: usize,
-}
-
-impl Head {
-    pub fn all(lengths: &[usize], width: usize, heads: usize) -> Vec<Self> {
-        let (columns, mut first_row, mut all) = (width / heads, 0, Vec::new());
-        for &rows in lengths {
-            all.extend((0..heads).map(|head| Self { first_row, rows, first_column: head * columns, columns, width }));
-            first_row += rows;
-        }
-        all
-    }
-
-    /// This head's block in the `part`th of `parts` matrices that lie side by side.
-    pub fn read<'a>(&self, values: &'a [f32], part: usize, parts: usize) -> Matrix<'a> {
-        band(&values[self.offset(part, parts)..], self.rows, self.columns, parts * self.width)
-    }
-
-    pub fn write(&self, values: &mut [f32], part: usize, parts: usize, block: &[f32]) {
-        for (row, block) in
-            values[self.offset(part, parts)..].chunks_mut(parts * self.width).zip(block.chunks(self.columns))
-        {
-            row[..self.columns].copy_from_slice(block);
-        }
-    }
-
-    fn offset(&self, part: usize, parts: usize) -> usize {
-        (self.first_row * parts + part) * self.width + self.first_column
-    }
-
-    pub fn temperature(&self) -> f32 {
-        (self.columns as f32).sqrt().recip()
-    }
-
-    /// Writes this head's output and returns its attention weights.
-    pub fn attend(&self, qkv: &[f32], out: &mut [f32]) -> Vec<f32> {
-        let mut weights = product(self.read(qkv, 0, 3), self.read(qkv, 1, 3).transposed());
-        let temperature = self.temperature();
-        weights.iter_mut().for_each(|score| *score *= temperature);
-        for row in weights.chunks_mut(self.rows) {
-            Softmax::new_mut(row).dispatch();
-        }
-        self.write(out, 0, 1, &product(matrix(&weights, self.rows), self.read(qkv, 2, 3)));
-        weights
-    }
+/// Probabilities from scores. A higher temperature makes them less sure.
+pub fn softmax(scores: &[f32], temperature: f32) -> Vec<f32> {
+    let highest = scores.iter().copied().fold(f32::MIN, f32::max);
+    let weights: Vec<f32> = scores.iter().map(|score| ((score - highest) / temperature).exp()).collect();
+    let total: f32 = weights.iter().sum();
+    weights.iter().map(|weight| weight / total).collect()
 }

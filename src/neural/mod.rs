@@ -1,17 +1,25 @@
 //! Encoders, adapters, training and model files.
 
 mod adapted;
+mod attention;
+mod embedder;
 mod encoder;
 mod fused;
 mod hub;
 mod kernels;
+mod pieces;
+mod pins;
 mod pretrained;
 mod training;
 mod weights;
 
 pub use adapted::AdaptedEncoder;
+pub use embedder::{Embedder, similarity};
 pub use encoder::{Encoder, Precision};
-pub use hub::{Hub, MINILM};
-pub use pretrained::{Pretrained, WordPieces};
-pub use training::{Schedule, Task, cross_entropy, train};
+pub use hub::Hub;
+pub use kernels::softmax;
+pub use pieces::WordPieces;
+pub use pins::{DEBERTA, MINILM, PINNED};
+pub use pretrained::{Family, Pretrained};
+pub use training::{Run, Schedule, Task, calibrate, cross_entropy, train};
 pub use weights::{Init, Parameters, Weights};

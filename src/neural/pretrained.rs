@@ -1,13 +1,14 @@
-//! A BERT-shaped checkpoint in memory, and its tokenizer.
+//! A BERT, RoBERTa or DeBERTa-v3 checkpoint in memory, under BERT's names.
 
 use std::collections::HashMap;
 
 use candle_core::{DType, Device, Tensor};
 use serde::Deserialize;
-use tokenizers::Tokenizer;
 
-use super::hub::{Hub, Pinned};
-use super::kernels::Norm;
+use super::attention::Relative;
+use super::fused::values;
+use super::hub::Hub;
+use super::kernels::{FloatLinear, Norm, matrix};
 use crate::error::{Error, Result};
 
 /// The linear maps of one layer, in the order in which they run. Query, key and value are one map.
@@ -18,6 +19,16 @@ pub const PROJECTIONS: [(&str, &[&str]); 4] = [
     ("down", &["output.dense"]),
 ];
 
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+pub enum Family {
+    #[serde(rename = "bert")]
+    Bert,
+    #[serde(rename = "roberta", alias = "xlm-roberta")]
+    Roberta,
+    #[serde(rename = "deberta-v2")]
+    Deberta,
+}
+
 #[derive(Clone, Copy, Debug, Deserialize)]
 pub struct Shape {
     #[serde(rename = "hidden_size")]
@@ -26,29 +37,64 @@ pub struct Shape {
     pub heads: usize,
     #[serde(rename = "num_hidden_layers")]
     pub layers: usize,
-    #[serde(rename = "layer_norm_eps")]
+    #[serde(rename = "layer_norm_eps", default = "usual_epsilon")]
     pub epsilon: f32,
 }
 
+fn usual_epsilon() -> f32 {
+    1e-12
+}
+
 pub struct Pretrained {
+    /// Its folder or hub name.
+    pub name: String,
+    pub family: Family,
     pub shape: Shape,
+    pub config: serde_json::Value,
     tensors: HashMap<String, Tensor>,
 }
 
 impl Pretrained {
-    pub fn load(hub: &Hub, model: &Pinned) -> Result<Self> {
-        let shape = serde_json::from_slice(&hub.read(model, "config.json")?).map_err(Error::model)?;
-        let tensors = candle_core::safetensors::load_buffer(&hub.read(model, "model.safetensors")?, &Device::Cpu)?;
-        Ok(Self { shape, tensors })
+    pub fn load(hub: &Hub, name: &str) -> Result<Self> {
+        let unusable = |cause: &dyn std::fmt::Display| Error::model(format!("{name} cannot be used: {cause}"));
+        let config = hub.find(name, "config.json")?.ok_or_else(|| unusable(&"it has no config.json"))?;
+        let config: serde_json::Value = serde_json::from_slice(&config).map_err(|error| unusable(&error))?;
+        let family = Family::deserialize(&config["model_type"])
+            .map_err(|_| unusable(&format!("its type {} is not bert, roberta or deberta-v2", config["model_type"])))?;
+        let is_third_version = config["share_att_key"] == true
+            && config["position_buckets"].as_u64() > Some(2)
+            && config["position_biased_input"] == false
+            && config["conv_kernel_size"].as_u64().unwrap_or(0) == 0;
+        if family == Family::Deberta && !is_third_version {
+            return Err(unusable(&"of DeBERTa, only version 3 is supported"));
+        } else if config["hidden_act"].as_str().is_some_and(|activation| activation != "gelu") {
+            return Err(unusable(&"its activation is not gelu"));
+        }
+        let stored = match hub.find(name, "model.safetensors")? {
+            Some(bytes) => candle_core::safetensors::load_buffer(&bytes, &Device::Cpu)?.into_iter().collect(),
+            None => {
+                let bytes = hub.find(name, "pytorch_model.bin")?;
+                let bytes = bytes.ok_or_else(|| unusable(&"it has no model.safetensors or pytorch_model.bin"))?;
+                // Candle reads this format from a path only. It runs none of the file's code.
+                let copy = tempfile::NamedTempFile::new().map_err(Error::io("a temporary file"))?;
+                std::fs::write(&copy, bytes).map_err(Error::io(&copy))?;
+                candle_core::pickle::read_all(&copy).map_err(|error| unusable(&error))?
+            }
+        };
+        let tensors = stored.into_iter().map(|(stored, tensor)| (usual_name(&stored), tensor)).collect();
+        let shape = Shape::deserialize(&config).map_err(|error| unusable(&error))?;
+        let checkpoint = Self { name: name.into(), family, shape, config, tensors };
+        let positions = checkpoint.config["max_position_embeddings"].as_u64().unwrap_or(512);
+        let width = checkpoint.tensor("embeddings.LayerNorm.weight")?.elem_count();
+        if positions < 512 || width != shape.width || shape.heads == 0 || !width.is_multiple_of(shape.heads) {
+            return Err(unusable(&"its config.json does not fit its weights, or it has fewer than 512 positions"));
+        }
+        Ok(checkpoint)
     }
 
-    fn tensor(&self, name: &str) -> Result<Tensor> {
-        let tensor = self.tensors.get(name).ok_or_else(|| Error::model(format!("the checkpoint has no {name}")))?;
-        Ok(tensor.to_dtype(DType::F32)?)
-    }
-
-    fn values(&self, name: &str) -> Result<Vec<f32>> {
-        Ok(self.tensor(name)?.flatten_all()?.to_vec1()?)
+    pub fn tensor(&self, name: &str) -> Result<Tensor> {
+        let tensor = self.tensors.get(name).ok_or_else(|| Error::model(format!("{} has no {name}", self.name)))?;
+        Ok(tensor.to_dtype(DType::F32)?.contiguous()?)
     }
 
     /// The weight (outputs by inputs) and bias of one of a layer's [`PROJECTIONS`].
@@ -62,8 +108,8 @@ impl Pretrained {
 
     fn norm(&self, owner: &str) -> Result<Norm> {
         Ok(Norm {
-            scale: self.values(&format!("{owner}.LayerNorm.weight"))?,
-            shift: self.values(&format!("{owner}.LayerNorm.bias"))?,
+            scale: self.tensor(&format!("{owner}.LayerNorm.weight"))?.to_vec1()?,
+            shift: self.tensor(&format!("{owner}.LayerNorm.bias"))?.to_vec1()?,
             epsilon: self.shape.epsilon,
         })
     }
@@ -74,13 +120,32 @@ impl Pretrained {
         Ok([self.norm(&format!("{owner}.attention.output"))?, self.norm(&format!("{owner}.output"))?])
     }
 
+    /// DeBERTa's distances as one layer's queries and keys. Adapters leave them alone, so they are computed once.
+    pub(super) fn relative(&self, layer: usize) -> Result<Option<Relative>> {
+        if self.family != Family::Deberta {
+            return Ok(None);
+        }
+        let mut distances = values(&self.tensor("encoder.rel_embeddings.weight")?).to_vec();
+        self.norm("encoder")?.apply(&mut distances);
+        let (weight, bias) = self.projection(layer, &PROJECTIONS[0].1[..2])?;
+        let mut projected = Vec::new();
+        FloatLinear::new(matrix(&values(&weight), self.shape.width).transposed(), Some(bias))
+            .apply(&distances, &mut projected);
+        Ok(Some(Relative::new(projected, self.shape.width)))
+    }
+
     pub(super) fn embeddings(&self) -> Result<Embeddings> {
-        Ok(Embeddings {
-            pieces: self.values("embeddings.word_embeddings.weight")?,
-            positions: self.values("embeddings.position_embeddings.weight")?,
-            segment: self.values("embeddings.token_type_embeddings.weight")?,
-            norm: self.norm("embeddings")?,
-        })
+        let table = |name: &str| self.tensor(&format!("embeddings.{name}_embeddings.weight"));
+        let positions = match self.family {
+            Family::Deberta => None,
+            family => {
+                let all = table("position")?.broadcast_add(&table("token_type")?.narrow(0, 0, 1)?)?;
+                // RoBERTa counts from after its padding mark.
+                let skipped = if family == Family::Roberta { 2 } else { 0 };
+                Some(all.narrow(0, skipped, all.dim(0)? - skipped)?.flatten_all()?.to_vec1()?)
+            }
+        };
+        Ok(Embeddings { pieces: table("word")?, positions, norm: self.norm("embeddings")? })
     }
 
     /// A small random checkpoint, for tests that need no download.
@@ -108,66 +173,42 @@ impl Pretrained {
             add(format!("{owner}.LayerNorm.weight"), &[32], 1.0);
             add(format!("{owner}.LayerNorm.bias"), &[32], 0.0);
         }
-        Self { shape, tensors }
+        Self { name: "tiny".into(), family: Family::Bert, shape, config: serde_json::Value::Null, tensors }
     }
 }
 
+fn usual_name(stored: &str) -> String {
+    let name =
+        ["bert.", "roberta.", "deberta."].iter().find_map(|family| stored.strip_prefix(family)).unwrap_or(stored);
+    let renamed = [
+        ("query_proj", "query"),
+        ("key_proj", "key"),
+        ("value_proj", "value"),
+        (".gamma", ".weight"),
+        (".beta", ".bias"),
+    ];
+    renamed.iter().fold(name.into(), |name, (stored, usual)| name.replace(stored, usual))
+}
+
 pub struct Embeddings {
-    pieces: Vec<f32>,
-    positions: Vec<f32>,
-    segment: Vec<f32>,
+    pieces: Tensor,
+    positions: Option<Vec<f32>>,
     norm: Norm,
 }
 
 impl Embeddings {
     /// One row for each piece of each sequence, with no padding between sequences.
     pub fn look_up(&self, sequences: &[&[u32]]) -> Vec<f32> {
-        let width = self.norm.scale.len();
+        let (width, table) = (self.norm.scale.len(), values(&self.pieces));
         let mut rows = Vec::with_capacity(sequences.iter().map(|pieces| pieces.len() * width).sum());
         for (position, &piece) in sequences.iter().flat_map(|pieces| pieces.iter().enumerate()) {
-            let piece = &self.pieces[piece as usize * width..][..width];
-            let position = &self.positions[position * width..][..width];
-            rows.extend(piece.iter().zip(position).zip(&self.segment).map(|((a, b), c)| a + b + c));
+            let piece = &table[(piece as usize * width).min(table.len() - width)..][..width];
+            match &self.positions {
+                Some(positions) => rows.extend(piece.iter().zip(&positions[position * width..]).map(|(a, b)| a + b)),
+                None => rows.extend(piece),
+            }
         }
         self.norm.apply(&mut rows);
         rows
-    }
-}
-
-/// Splits words into the checkpoint's pieces.
-pub struct WordPieces {
-    tokenizer: Tokenizer,
-    pub start: u32,
-    pub end: u32,
-    unknown: u32,
-}
-
-impl WordPieces {
-    /// A URL or a hash says nothing more after this many pieces.
-    pub const MOST_PER_WORD: usize = 8;
-
-    pub fn load(hub: &Hub, model: &Pinned) -> Result<Self> {
-        let mut tokenizer = Tokenizer::from_bytes(hub.read(model, "tokenizer.json")?).map_err(Error::model)?;
-        tokenizer.with_padding(None).with_truncation(None).map_err(Error::model)?;
-        let id = |name: &str| {
-            tokenizer.token_to_id(name).ok_or_else(|| Error::model(format!("the tokenizer has no {name}")))
-        };
-        Ok(Self { start: id("[CLS]")?, end: id("[SEP]")?, unknown: id("[UNK]")?, tokenizer })
-    }
-
-    /// At least one piece, and at most [`Self::MOST_PER_WORD`].
-    pub fn of_word(&self, word: &str) -> Vec<u32> {
-        if word.bytes().all(|byte| byte.is_ascii_alphabetic())
-            && let Some(whole) = self.tokenizer.token_to_id(&word.to_ascii_lowercase())
-        {
-            return vec![whole];
-        }
-        let mut pieces =
-            self.tokenizer.encode_fast(word, false).map(|split| split.get_ids().to_vec()).unwrap_or_default();
-        pieces.truncate(Self::MOST_PER_WORD);
-        if pieces.is_empty() {
-            pieces.push(self.unknown);
-        }
-        pieces
     }
 }

@@ -21,6 +21,22 @@ pub struct Schedule {
     pub seed: u64,
 }
 
+/// One run of `ordain train`.
+pub struct Run<'a> {
+    pub schedule: Schedule,
+    /// A model of the same kind to go on from: its file's name and bytes.
+    pub start: Option<(String, Vec<u8>)>,
+    pub out: &'a Path,
+    pub progress: &'a Progress,
+}
+
+impl Run<'_> {
+    /// What the model that it goes on from says about itself.
+    pub fn started_from<T: serde::de::DeserializeOwned>(&self) -> Result<Option<T>> {
+        self.start.as_ref().map(|(name, bytes)| Ok(Weights::from_bytes(name, bytes)?.1)).transpose()
+    }
+}
+
 pub trait Task {
     /// What the model file records beside the tensors.
     type About: Serialize;
@@ -43,16 +59,15 @@ struct Checkpoint {
 
 /// Trains, and replaces `out` with the best epoch once the last has ended. An interrupted run resumes after its last
 /// whole epoch.
-pub fn train(
-    task: &impl Task,
-    parameters: &Parameters,
-    schedule: Schedule,
-    out: &Path,
-    progress: &Progress,
-) -> Result<()> {
+pub fn train(task: &impl Task, parameters: &Parameters, run: &Run) -> Result<()> {
+    let Run { schedule, out, progress, ref start } = *run;
+    if let Some((name, bytes)) = start {
+        parameters.restore(&Weights::from_bytes::<serde::de::IgnoredAny>(name, bytes)?.0)?;
+    }
+    let start = start.as_ref().map(|(_, bytes)| files::sha256(bytes));
     let (checkpoint_path, best_path) = (out.with_added_extension("checkpoint"), out.with_added_extension("best"));
     let lengths = task.lengths();
-    let run = files::sha256(serde_json::to_vec(&(&lengths, schedule, task.about())).map_err(Error::model)?);
+    let run = files::sha256(serde_json::to_vec(&(&lengths, schedule, task.about(), start)).map_err(Error::model)?);
     let mut state = Checkpoint { run, epochs_done: 0, best: f64::MIN };
     if let Ok(bytes) = std::fs::read(&checkpoint_path)
         && let Ok((weights, saved)) = Weights::from_bytes::<Checkpoint>("checkpoint", &bytes)
@@ -107,6 +122,16 @@ pub fn cross_entropy(scores: &Tensor, targets: impl IntoIterator<Item = Option<u
     }
     let [rows, targets] = [rows, targets].map(|indices| Tensor::new(indices, &Device::Cpu));
     Ok(candle_nn::loss::cross_entropy(&scores.index_select(&rows?, 0)?, &targets?)?)
+}
+
+/// For scores with their right labels: the temperature that makes their probabilities truest, and the accuracy.
+pub fn calibrate(scored: &[(&Vec<f32>, usize)]) -> (f32, f64) {
+    let surprise = |temperature: &f32| {
+        scored.iter().map(|(scores, label)| -super::softmax(scores, *temperature)[*label].max(1e-9).ln()).sum::<f32>()
+    };
+    let temperature = (10..40).map(|tenths| tenths as f32 / 10.0).min_by(|a, b| surprise(a).total_cmp(&surprise(b)));
+    let right = scored.iter().filter(|(scores, label)| scores.iter().all(|score| *score <= scores[*label])).count();
+    (temperature.unwrap_or(1.0), 100.0 * right as f64 / scored.len().max(1) as f64)
 }
 
 fn shuffled_batches(lengths: &[usize], pieces_per_batch: usize, random: &mut fastrand::Rng) -> Vec<Vec<usize>> {

@@ -74,7 +74,12 @@ impl Parameters {
             Init::FanIn => (dims[0] as f32).sqrt().recip(),
         };
         let values = (0..dims.iter().product()).map(|_| (self.random.f32() * 2.0 - 1.0) * bound).collect();
-        let variable = Var::from_vec(values, dims, &Device::Cpu)?;
+        self.adopt(name, &Tensor::from_vec(values, dims, &Device::Cpu)?)
+    }
+
+    /// A variable that starts from a pretrained value.
+    pub fn adopt(&mut self, name: &str, value: &Tensor) -> Result<Tensor> {
+        let variable = Var::from_tensor(value)?;
         self.variables.insert(name.to_owned(), variable.clone());
         Ok(variable.into_inner())
     }

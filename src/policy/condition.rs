@@ -62,6 +62,10 @@ impl Fact {
         Self { id: id[..id.len() - 6].trim_start_matches('-').into(), kind, text: text.to_lowercase() }
     }
 
+    pub(crate) fn amount(unit: &str) -> Self {
+        Self::new(&format!("amount-{unit}"), FactKind::Amount, &format!("the amount in {unit}"))
+    }
+
     pub(crate) fn ownership() -> Self {
         Self::new("own", FactKind::Ownership, "the resource is the subject's own")
     }

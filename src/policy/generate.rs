@@ -149,7 +149,46 @@ fn generate(seed: u64, size: usize, subtle: bool) -> Policy {
             statement_type: random.bool().then_some(StatementType::Procedure),
             access: true,
             outcome: Outcome::Rule,
-            remarks: random.bool().then(|| Remark::Defines("staff".into())).into_iter().collect(),
+            remarks: random
+                .bool()
+                .then(|| {
+                    [
+                        Remark::Defines("staff".into()),
+                        Remark::RestsOn("s-0".into()),
+                        Remark::Misfit("its lead-in".into()),
+                    ]
+                })
+                .into_iter()
+                .flatten()
+                .collect(),
+        });
+    }
+    if subtle {
+        let day = chrono::NaiveDate::from_ymd_opt(2026, 3, 2);
+        policy.reviews.push(super::Review {
+            statement: "s-0".into(),
+            kind: super::ReviewKind::Waiver,
+            about: ["s-0".into()].into(),
+            signature: super::Signature {
+                by: Some("audit".into()),
+                on: day,
+                because: Some("agreed".into()),
+                until: day,
+            },
+            waives: Some("limit".into()),
+            stale: Some("gone".into()),
+        });
+        let evidence = |supports| super::Evidence { sentence: "s-0".into(), supports, contradicts: 3 };
+        policy.judgements.push(super::Judgement {
+            doc: policy.documents[0].path.clone(),
+            regulation: "act".into(),
+            requirement: "1".into(),
+            citation: "Art. 1".into(),
+            text: "Keep it.".into(),
+            verdict: super::Verdict::Met,
+            confidence: 80,
+            reason: Some("same".into()),
+            evidence: vec![evidence(90), evidence(20)],
         });
     }
     if subtle && random.bool() {

@@ -290,6 +290,8 @@ pub struct Policy {
     pub rules: Vec<Rule>,
     pub separations: Vec<Separation>,
     pub vocabulary: Vocabulary,
+    pub reviews: Vec<super::Review>,
+    pub judgements: Vec<super::Judgement>,
     /// The versions of the compiler and its models.
     pub tools: BTreeMap<String, String>,
 }

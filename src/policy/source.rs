@@ -10,6 +10,10 @@ pub fn content_id(prefix: &str, content: &impl Serialize) -> String {
     format!("{prefix}-{}", &crate::files::sha256(json)[..12])
 }
 
+pub fn is_rules_file(path: impl AsRef<std::path::Path>) -> bool {
+    path.as_ref().extension().is_some_and(|extension| extension.eq_ignore_ascii_case("rules"))
+}
+
 /// A range of bytes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Span {
@@ -113,6 +117,23 @@ pub struct Sentence {
 }
 
 impl Sentence {
+    /// Whether the classifier was unsure enough that a person should look.
+    pub fn has_doubtful_class(&self) -> bool {
+        self.confidence < 60
+    }
+
+    /// Whether it is a statement of a `.rules` file, and not of a document.
+    pub(crate) fn is_review(&self) -> bool {
+        is_rules_file(&self.doc)
+    }
+
+    /// The ids of the heading, lead-ins and antecedents that its meaning rests on.
+    pub(crate) fn context(&self) -> impl Iterator<Item = &String> {
+        let others =
+            self.remarks.iter().filter_map(|remark| if let Remark::RestsOn(id) = remark { Some(id) } else { None });
+        self.parent.iter().chain(others)
+    }
+
     /// The file, with the line or page and the section: `policy.md:12 §3.1`.
     pub fn citation(&self) -> String {
         let place = self.line.map(|line| format!(":{line}")).or_else(|| self.page.map(|page| format!(" p. {page}")));
@@ -129,6 +150,10 @@ pub enum Remark {
     Defines(String),
     /// It cites this section, which its document lacks.
     CitesMissing(String),
+    /// Its meaning rests on the sentence with this id, as well as on its parent.
+    RestsOn(String),
+    /// It seems to have nothing to do with this, such as "its lead-in".
+    Misfit(String),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -5,20 +5,28 @@ use std::fmt::Write;
 use serde_json::json;
 
 use super::counted;
+use super::marks::spans;
 use crate::audit::{Finding, Severity};
-use crate::policy::{Outcome, Policy, Rule, Sentence, Span};
+use crate::policy::{Outcome, Policy, Rule, Sentence};
 
 const WIDTH: usize = 110;
 
 /// How much was read. "No conflicts" never comes without it.
 pub fn coverage(policy: &Policy) -> String {
-    let sentences = || policy.sentences.iter().filter(|sentence| !sentence.heading);
+    let sentences = || policy.sentences.iter().filter(|sentence| !sentence.heading && !sentence.is_review());
     let with = |outcome: Outcome| sentences().filter(|sentence| sentence.outcome == outcome).count();
     let gaps = policy.documents.iter().filter(|document| !document.read).count();
     format!(
         "{} in {}: {} gave rules, {} defined terms, {} stated no rule, {} unread ({}).{}",
         counted(sentences().count(), "sentence"),
-        counted(policy.documents.len() - gaps, "document"),
+        counted(
+            policy
+                .documents
+                .iter()
+                .filter(|document| document.read && !crate::policy::is_rules_file(&document.path))
+                .count(),
+            "document"
+        ),
         with(Outcome::Rule),
         with(Outcome::Definition),
         with(Outcome::NotARule),
@@ -26,15 +34,6 @@ pub fn coverage(policy: &Policy) -> String {
         counted(with(Outcome::UnreadProhibition), "prohibition"),
         if gaps > 0 { format!(" {} could not be read at all.", counted(gaps, "document")) } else { String::new() },
     )
-}
-
-pub(super) fn spans<'a>(rules: impl IntoIterator<Item = &'a Rule>) -> Vec<(usize, Span)> {
-    rules
-        .into_iter()
-        .flat_map(|rule| {
-            rule.scopes().into_iter().enumerate().filter_map(|(slot, (_, scope))| Some((slot, scope.span?)))
-        })
-        .collect()
 }
 
 /// A sentence under its citation, wrapped, with the words of these rules underlined.
@@ -72,7 +71,14 @@ pub fn text<'a>(policy: &Policy, findings: impl IntoIterator<Item = &'a Finding>
     let (sentences, rules) = (policy.sentences_by_id(), policy.rules_by_id());
     let mut out = String::new();
     for finding in findings {
-        let _ = writeln!(out, "{}[{}]: {} ({})", level(finding.severity), finding.kind, finding.message, finding.id);
+        let _ = writeln!(
+            out,
+            "{}[{}]: {} ({})",
+            if finding.waived.is_some() { "waived".into() } else { level(finding.severity) },
+            finding.kind,
+            finding.message,
+            finding.id
+        );
         for sentence in finding.sentences.iter().filter_map(|id| sentences.get(id.as_str())) {
             let own: Vec<&Rule> = finding
                 .rules
@@ -103,7 +109,8 @@ pub fn text<'a>(policy: &Policy, findings: impl IntoIterator<Item = &'a Finding>
             .cloned()
             .chain(chain)
             .chain(finding.witness.iter().map(|request| format!("witness: {request}")))
-            .chain(finding.resolution.clone());
+            .chain(finding.resolution.clone())
+            .chain(finding.waived.clone());
         notes.for_each(|note| _ = writeln!(out, "  {note}"));
         out.push('\n');
     }
@@ -133,6 +140,7 @@ pub fn sarif(policy: &Policy, findings: &[Finding]) -> String {
             "message": {"text": message.collect::<Vec<_>>().join(". ")},
             "locations": locations.next().into_iter().collect::<Vec<_>>(),
             "relatedLocations": locations.collect::<Vec<_>>(),
+            "suppressions": finding.waived.iter().map(|reason| json!({"kind": "external", "justification": reason})).collect::<Vec<_>>(),
             "partialFingerprints": {"ordain/v1": finding.id},
         })
     };

@@ -4,23 +4,91 @@ use std::collections::HashMap;
 
 use quick_xml::escape::escape;
 
-use super::findings::{coverage, spans};
+use super::compliance;
+use super::findings::coverage;
 use crate::audit::{Access, Finding, Severity};
-use crate::policy::{Origin, Outcome, Policy, Rule, Sentence, Status};
+use crate::policy::{Judgement, Kind, Origin, Outcome, Policy, Rule, Sentence, Status};
+use crate::store::word;
 
 /// The full list is for `ordain who`.
 const MOST_ACCESS_ROWS: usize = 3000;
+/// A matrix of more roles or resources cannot be read on a page. `ordain who --matrix` has no such limit.
+const LARGEST_MATRIX: [usize; 2] = [24, 200];
 
 /// A sentence with its rules' subjects, actions and resources marked.
 fn marked(sentence: &Sentence, rules: &[&Rule]) -> String {
-    let spans = spans(rules.iter().copied());
-    let slot_at = |at: usize| spans.iter().find(|(_, span)| span.range().contains(&at)).map(|(slot, _)| *slot);
-    let letters: Vec<(usize, char)> = sentence.text.char_indices().collect();
-    let run = |letters: &[(usize, char)]| {
-        let text = escape(letters.iter().map(|(_, letter)| letter).collect::<String>());
-        slot_at(letters[0].0).map_or_else(|| text.to_string(), |slot| format!("<mark class=slot{slot}>{text}</mark>"))
+    let run = |(words, part): (&str, Option<&str>)| {
+        part.map_or_else(|| escape(words).into(), |part| format!("<mark class={part}>{}</mark>", escape(words)))
     };
-    letters.chunk_by(|a, b| slot_at(a.0) == slot_at(b.0)).map(run).collect()
+    super::runs(sentence, rules).into_iter().map(run).collect()
+}
+
+fn link(sentence: &Sentence) -> String {
+    format!("<a href=\"#{}\">{}</a>", escape(&sentence.id), escape(sentence.citation()))
+}
+
+/// Its first row and first column are headings.
+fn grid(rows: &[Vec<String>]) -> String {
+    let row = |(index, cells): (usize, &Vec<String>)| {
+        let cell = |(column, text): (usize, &String)| {
+            format!("<{}>{}", if index * column == 0 { "th" } else { "td" }, escape(text))
+        };
+        format!("<tr>{}\n", cells.iter().enumerate().map(cell).collect::<String>())
+    };
+    format!(
+        "<div class=wide><table class=grid>{}</table></div>\n",
+        rows.iter().enumerate().map(row).collect::<String>()
+    )
+}
+
+fn terms(policy: &Policy) -> String {
+    let kinds =
+        [(Kind::Role, "Roles"), (Kind::Resource, "Resources"), (Kind::Action, "Actions"), (Kind::Purpose, "Purposes")];
+    let pictures = kinds
+        .iter()
+        .filter_map(|(kind, name)| Some(format!("<h3>{name}</h3>{}\n", super::picture(&policy.vocabulary[*kind])?)));
+    match pictures.collect::<String>() {
+        none if none.is_empty() => "<p>No term is a kind of another.</p>\n".into(),
+        all => format!(
+            "<p>A term's rules reach the terms to its right. Only prohibitions pass along a dashed line.</p>\n{all}"
+        ),
+    }
+}
+
+fn compliance(policy: &Policy) -> String {
+    let sentences = policy.sentences_by_id();
+    let row = |each: &Judgement| {
+        let evidence = compliance::best(each, &sentences)
+            .map(|(sentence, words)| format!("{}<cite>{}</cite>", escape(words), link(sentence)));
+        format!(
+            "<tr><td>{}<cite>{}</cite><td class={}>{}<cite>{}%</cite><td>{}{}\n",
+            escape(&each.text),
+            escape(&each.citation),
+            word(&each.verdict),
+            compliance::verdict(each),
+            each.confidence,
+            evidence.unwrap_or_default(),
+            each.reason.iter().map(|reason| format!("<cite>{}</cite>", escape(reason))).collect::<String>()
+        )
+    };
+    let table = |judgements: &[Judgement]| {
+        let (title, rows) = (
+            format!("{} against {}", judgements[0].doc, judgements[0].regulation),
+            judgements.iter().map(row).collect::<String>(),
+        );
+        format!(
+            "<h3>{}</h3><table class=verdicts><tr><th>Requirement<th>Verdict<th>Evidence\n{rows}</table>\n",
+            escape(title)
+        )
+    };
+    let tables: Vec<String> =
+        policy.judgements.chunk_by(|a, b| (&a.doc, &a.regulation) == (&b.doc, &b.regulation)).map(table).collect();
+    let matrix = if tables.len() > 1 { grid(&super::coverage_matrix(policy)) } else { String::new() };
+    format!(
+        "<h2 id=compliance>Compliance</h2>\n<p>{} A doubtful verdict has a question mark.</p>\n{matrix}{}",
+        super::NOT_LEGAL_ADVICE,
+        tables.concat()
+    )
 }
 
 fn rule_line(rule: &Rule) -> String {
@@ -36,8 +104,7 @@ fn rule_line(rule: &Rule) -> String {
 
 pub fn html(policy: &Policy, findings: &[Finding], access: &[Access]) -> String {
     let (sentences, rules) = (policy.sentences_by_id(), policy.rules_by_id());
-    let link =
-        |sentence: &Sentence| format!("<a href=\"#{}\">{}</a>", escape(&sentence.id), escape(sentence.citation()));
+
     let finding = |finding: &Finding| {
         let passage = |sentence: &&Sentence| {
             let own: Vec<&Rule> = finding
@@ -67,10 +134,11 @@ pub fn html(policy: &Policy, findings: &[Finding], access: &[Access]) -> String 
             .cloned()
             .chain(chain)
             .chain(finding.witness.iter().map(|request| format!("Example request: {request}")))
-            .chain(finding.resolution.clone());
+            .chain(finding.resolution.clone())
+            .chain(finding.waived.clone());
         format!(
             "<section class=\"finding {}\"><h3>{} <small>{} · {}</small></h3><div class=passages>{}</div>{}</section>\n",
-            format!("{:?}", finding.severity).to_lowercase(),
+            if finding.waived.is_some() { "waived".into() } else { word(&finding.severity) },
             escape(&finding.message),
             escape(&finding.kind),
             escape(&finding.id),
@@ -114,20 +182,23 @@ pub fn html(policy: &Policy, findings: &[Finding], access: &[Access]) -> String 
             access.len()
         )
     });
+    let matrix = Some(super::matrix(access))
+        .filter(|rows| (2..=LARGEST_MATRIX[0]).contains(&rows[0].len()) && rows.len() <= LARGEST_MATRIX[1]);
+    let judged = !policy.judgements.is_empty();
     format!(
-        "<!doctype html>\n<html lang=en><meta charset=utf-8><meta name=viewport content=\"width=device-width\">\n\
-         <meta http-equiv=Content-Security-Policy content=\"default-src 'none'; style-src 'unsafe-inline'\">\n\
-         <title>Policy report</title><style>{}</style>\n<h1>Policy report</h1>\n\
-         <nav><a href=#findings>Findings</a><a href=#access>Who can do what</a><a href=#documents>Documents</a></nav>\n{}\
-         <h2 id=findings>Findings</h2>\n{}{lesser}\
-         <h2 id=access>Who can do what</h2>\n<table><tr><th>Role<th>Action<th>Resource<th>Only if<th>Source\n{}</table>{}\n\
-         <h2 id=documents>Documents</h2>\n<p><mark class=slot0>subject</mark> <mark class=slot1>action</mark> <mark class=slot2>resource</mark></p>\n{}</html>\n",
-        include_str!("report.css"),
-        summary(policy, findings),
-        if errors.is_empty() { "<p>No conflicts among the sentences that were read.</p>\n" } else { &errors },
-        access.iter().take(MOST_ACCESS_ROWS).map(access_row).collect::<String>(),
-        more.unwrap_or_default(),
-        documents(policy),
+        include_str!("report.html"),
+        style = include_str!("report.css"),
+        compliance_link = if judged { "<a href=#compliance>Compliance</a>" } else { "" },
+        summary = summary(policy, findings),
+        errors = if errors.is_empty() { "<p>No conflicts among the sentences that were read.</p>" } else { &errors },
+        lesser = lesser,
+        compliance = if judged { compliance(policy) } else { String::new() },
+        open = if matrix.is_some() { "" } else { " open" },
+        matrix = matrix.as_deref().map(grid).unwrap_or_default(),
+        access = access.iter().take(MOST_ACCESS_ROWS).map(access_row).collect::<String>(),
+        more = more.unwrap_or_default(),
+        terms = terms(policy),
+        documents = documents(policy),
     )
 }
 
@@ -137,7 +208,11 @@ fn summary(policy: &Policy, findings: &[Finding]) -> String {
     };
     let unread = policy.sentences.iter().filter(|sentence| sentence.outcome == Outcome::UnreadProhibition).count();
     let figures = [
-        (findings.iter().filter(|finding| finding.is_conflict()).count(), "conflicts", true),
+        (
+            findings.iter().filter(|finding| finding.is_conflict() && finding.waived.is_none()).count(),
+            "conflicts",
+            true,
+        ),
         (unread, "unread prohibitions", true),
         (rules(Status::Enforced), "rules in force", false),
         (rules(Status::Held), "permits held for review", false),

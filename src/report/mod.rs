@@ -1,11 +1,17 @@
 //! What people see: the report, findings in a terminal, and tables.
 
+mod compliance;
 mod findings;
+mod hierarchy;
 mod html;
+mod marks;
 mod tables;
 
+pub use compliance::{NOT_LEGAL_ADVICE, coverage_matrix, judgement_rows, judgement_table, judgement_text};
 pub use findings::{coverage, quotation, sarif, text};
+pub use hierarchy::picture;
 pub use html::html;
+pub use marks::runs;
 pub use tables::{aligned, csv, matrix, xlsx};
 
 /// "1 rule", "2 rules"

@@ -47,9 +47,18 @@ pub fn weigh(source: &Source, resolved: &Resolved) -> Option<(Effect, Vec<String
             return None;
         }
         Force::Oblige => return Some((Effect::Oblige, reasons)),
-        Force::Describe if !reads_as_rule || happens => return None,
+        Force::Describe
+            if !reads_as_rule
+                || happens
+                || list("not-deeds").has(verb) && !document.is_under(*unit, list("duty-headings")) =>
+        {
+            return None;
+        }
         Force::Describe if acts && document.is_under(*unit, list("duty-headings")) => {
             return Some((Effect::Oblige, reasons));
+        }
+        Force::Describe if statement.resources.iter().all(|resource| resource.reference == Reference::Unstated) => {
+            return None;
         }
         Force::Describe => {
             reasons.push("it describes what is done, and does not say that it is allowed".into());
@@ -98,6 +107,7 @@ pub fn weigh(source: &Source, resolved: &Resolved) -> Option<(Effect, Vec<String
     } else if policy < UNLIKELY / 2.0
         && statement.force == Force::Permit
         && !statement.repeats_force
+        && !statement.only_subjects
         && !class.access
         && class.class == Class::NotApplicable
     {

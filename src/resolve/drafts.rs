@@ -27,6 +27,25 @@ pub struct Draft {
     pub widened: bool,
     /// What "including" puts beneath its subject and its resource.
     pub examples: Vec<(Kind, String, String)>,
+    /// For a rule that a person wrote: the sentences that it overrides, and those that it yields to.
+    pub ranked: Option<[Vec<super::attach::Place>; 2]>,
+}
+
+impl Draft {
+    pub fn new(rule: Rule, document: usize, unit: usize) -> Self {
+        Self {
+            rule,
+            document,
+            unit,
+            overrides: Vec::new(),
+            yields_to: Vec::new(),
+            separated_from: None,
+            follows_access: false,
+            widened: false,
+            examples: Vec::new(),
+            ranked: None,
+        }
+    }
 }
 
 pub fn is_too_many(statements: &[Statement]) -> bool {
@@ -34,23 +53,26 @@ pub fn is_too_many(statements: &[Statement]) -> bool {
         > MOST_RULES_A_SENTENCE
 }
 
-pub fn of_document(document: usize, source: &Source) -> Vec<Draft> {
+pub fn resolve_references(source: &Source) -> Vec<Resolved> {
     let mut resolver = Resolver::new(source);
     for (unit, found) in source.extracted.iter().enumerate().filter(|(_, found)| !is_too_many(&found.statements)) {
         found.statements.iter().for_each(|statement| resolver.add(unit, statement));
     }
+    resolver.done
+}
+
+pub fn of_document(document: usize, source: &Source, done: &[Resolved]) -> Vec<Draft> {
     let mut drafts = Vec::new();
-    for resolved in &resolver.done {
+    for resolved in done {
         if let Some((effect, reasons)) = doubts::weigh(source, resolved) {
             // "Only A and B may" excepts both, though their qualifiers may have parted them.
-            let peers = resolver.done[resolver.done.partition_point(|other| other.unit < resolved.unit)..]
+            let peers = done[done.partition_point(|other| other.unit < resolved.unit)..]
                 .iter()
                 .take_while(|other| other.unit == resolved.unit);
-            let siblings = resolver.done.iter().filter(|other| {
-                resolved.statement.only_subjects
-                    && other.unit != resolved.unit
-                    && shares_lead_in(source, other.unit, resolved.unit)
-            });
+            let siblings = done
+                .iter()
+                .take_while(|_| resolved.statement.only_subjects)
+                .filter(|other| other.unit != resolved.unit && shares_lead_in(source, other.unit, resolved.unit));
             let alike = |other: &&Resolved| {
                 other.statement.only_subjects
                     && other.statement.action.verb == resolved.statement.action.verb
@@ -211,8 +233,6 @@ impl Drafter<'_> {
         };
         let words = lexicon::words(&self.source.parsed[self.resolved.unit].passage.text);
         Draft {
-            document: self.document,
-            unit: self.resolved.unit,
             overrides: qualifiers
                 .iter()
                 .filter_map(
@@ -229,11 +249,10 @@ impl Drafter<'_> {
                     }
                 })
                 .collect(),
-            separated_from: None,
             follows_access: self.resolved.unit > 0 && list("attaching-phrases").occurs_in(&words),
             widened: resource.reference == Reference::Unstated,
             examples: [examples(Kind::Role, subject), examples(Kind::Resource, resource)].concat(),
-            rule,
+            ..Draft::new(rule, self.document, self.resolved.unit)
         }
     }
 
@@ -243,8 +262,10 @@ impl Drafter<'_> {
             return vec![draft];
         }
         if let Some(other) = &self.resolved.statement.separated_from {
-            let separation =
+            let mut separation =
                 Draft { separated_from: Some(Mention { term: other.clone(), words: other.clone() }), ..draft.clone() };
+            separation.rule.subject.term.take_if(|role| list("generic-roles").has(role));
+            separation.rule.subject.words.take_if(|role| list("generic-roles").has(role));
             // "Claims that they entered" binds even those whom no rule lets enter one.
             draft.rule.origin = Origin::Gate;
             return [separation].into_iter().chain((!draft.rule.condition.is_always()).then_some(draft)).collect();

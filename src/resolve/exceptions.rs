@@ -3,11 +3,13 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::Source;
+use super::attach::Finder;
+use super::corrections;
 use super::drafts::Draft;
 use crate::document::section_parts;
 use crate::extract::{Citation, Precedence};
 use crate::lexicon::{self, list};
-use crate::policy::{Condition, Effect, Inference, Kind, Origin, Rule, Vocabulary};
+use crate::policy::{Condition, Directive, Effect, Inference, Kind, Origin, Rule, Vocabulary};
 
 /// The document and the unit that a citation is made from.
 #[derive(Clone, Copy)]
@@ -136,12 +138,11 @@ fn cited(sources: &[Source], drafts: &[Draft], Place(document, unit): Place, cit
 }
 
 fn statements<'a>(sources: &'a [Source]) -> impl Iterator<Item = (Place, &'a Precedence)> {
-    let in_document =
-        |(document, source): (usize, &'a Source)| {
-            source.extracted.iter().enumerate().flat_map(move |(unit, found)| {
-                found.precedence.iter().map(move |stated| (Place(document, unit), stated))
-            })
-        };
+    let in_document = |(document, source): (usize, &'a Source)| {
+        source
+            .standing()
+            .flat_map(move |(unit, found)| found.precedence.iter().map(move |stated| (Place(document, unit), stated)))
+    };
     sources.iter().enumerate().flat_map(in_document)
 }
 
@@ -181,6 +182,15 @@ pub fn exempt(sources: &[Source], drafts: &mut [Draft]) -> HashSet<(usize, usize
     effective
 }
 
+/// The indices of the drafts of some sentences.
+fn in_places(drafts: &[Draft], places: &[(usize, usize)]) -> Vec<usize> {
+    let of_place = |place: &(usize, usize)| {
+        drafts.partition_point(|draft| (draft.document, draft.unit) < *place)
+            ..drafts.partition_point(|draft| (draft.document, draft.unit) <= *place)
+    };
+    places.iter().flat_map(of_place).collect()
+}
+
 fn may_clash(one: &Rule, other: &Rule, vocabulary: &Vocabulary) -> bool {
     let opposed =
         (one.effect == Effect::Deny) != (other.effect == Effect::Deny) || one.limit.is_some() && other.limit.is_some();
@@ -192,7 +202,12 @@ fn may_clash(one: &Rule, other: &Rule, vocabulary: &Vocabulary) -> bool {
 }
 
 /// Pairs of an exception and the rule that it overrides, by index.
-pub fn link(sources: &[Source], drafts: &mut [Draft], vocabulary: &Vocabulary) -> BTreeSet<(usize, usize)> {
+pub fn link(
+    sources: &[Source],
+    finder: &Finder,
+    drafts: &mut [Draft],
+    vocabulary: &Vocabulary,
+) -> BTreeSet<(usize, usize)> {
     let mut pairs = BTreeSet::new();
     let mut rank = |drafts: &[Draft], winners: &[usize], losers: &[usize]| {
         for &winner in winners.iter().filter(|&&winner| drafts[winner].separated_from.is_none()) {
@@ -206,7 +221,8 @@ pub fn link(sources: &[Source], drafts: &mut [Draft], vocabulary: &Vocabulary) -
                     .filter(|&&loser| {
                         drafts[loser].rule.sentence != drafts[winner].rule.sentence
                             || !drafts[loser].rule.is_implied()
-                                && drafts[loser].rule.action.span != drafts[winner].rule.action.span
+                                && (drafts[winner].ranked.is_some()
+                                    || drafts[loser].rule.action.span != drafts[winner].rule.action.span)
                     })
                     .map(|&loser| (winner, loser)),
             );
@@ -214,6 +230,11 @@ pub fn link(sources: &[Source], drafts: &mut [Draft], vocabulary: &Vocabulary) -
     };
     for index in 0..drafts.len() {
         let place = Place(drafts[index].document, drafts[index].unit);
+        if let Some([overridden, overriding]) = &drafts[index].ranked {
+            rank(drafts, &[index], &in_places(drafts, overridden));
+            rank(drafts, &in_places(drafts, overriding), &[index]);
+            continue;
+        }
         let labelled = sources[place.0].document.headings(place.1).next().is_some_and(|heading| {
             list("contrast-words").has(&lexicon::words(&sources[place.0].document.units[heading].text).join(" "))
         });
@@ -257,6 +278,14 @@ pub fn link(sources: &[Source], drafts: &mut [Draft], vocabulary: &Vocabulary) -
                 .into_iter()
                 .filter(|loser| winners.binary_search(loser).is_err())
                 .collect();
+            rank(drafts, &winners, &losers);
+        }
+    }
+    for (_, directive) in corrections::directives(sources) {
+        if let Directive::Prevails(winner, loser) = directive {
+            let [winners, mut losers] =
+                [winner, loser].map(|part| in_places(drafts, &corrections::units_of(sources, finder, part)));
+            losers.retain(|loser| !winners.contains(loser));
             rank(drafts, &winners, &losers);
         }
     }

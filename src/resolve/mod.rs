@@ -1,21 +1,24 @@
 //! From statements and the outline to rules and a vocabulary, with every inference recorded.
 
+mod attach;
+mod corrections;
 mod doubts;
 mod drafts;
 mod exceptions;
+mod headings;
 mod names;
 mod neighbours;
 mod outcomes;
 mod references;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use rayon::prelude::*;
 
 use crate::classify::Classification;
 use crate::document::Document;
 use crate::extract::Extracted;
-use crate::policy::{DocumentRecord, Effect, Policy, Rule, Separation, content_id};
+use crate::policy::{DocumentRecord, Effect, Entry, Policy, ReviewKind, Rule, Separation, content_id};
 use crate::syntax::Parsed;
 use drafts::Draft;
 
@@ -26,6 +29,10 @@ pub struct Analysed {
     pub parsed: Vec<Parsed>,
     pub classes: Vec<Classification>,
     pub extracted: Vec<Extracted>,
+    /// For a `.rules` file, the entry that each unit is.
+    pub entries: Vec<Entry>,
+    /// The units that seem out of place, each with what it does not fit.
+    pub misfits: HashMap<usize, String>,
 }
 
 /// An analysed document within a build.
@@ -34,6 +41,35 @@ struct Source<'a> {
     name: String,
     /// Each unit's sentence id.
     ids: Vec<String>,
+    /// The units that each unit's meaning rests on.
+    contexts: Vec<BTreeSet<usize>>,
+    /// With people's corrections.
+    classes: Vec<Classification>,
+    /// What a person said of the units that they ruled on.
+    verdicts: HashMap<usize, ReviewKind>,
+}
+
+impl Source<'_> {
+    /// What extraction found in the units that nobody rejected.
+    fn standing(&self) -> impl Iterator<Item = (usize, &Extracted)> {
+        self.extracted.iter().enumerate().filter(|(unit, _)| self.verdicts.get(unit) != Some(&ReviewKind::Reject))
+    }
+
+    fn find_contexts(&self, resolved: &[references::Resolved]) -> Vec<BTreeSet<usize>> {
+        let above = |unit: usize| {
+            let lead_ins = self.document.ancestors(unit).take_while(|&above| !self.document.units[above].is_heading());
+            lead_ins
+                .chain(self.document.headings(unit).next())
+                .chain(self.parsed[unit].passage.lead_ins.iter().copied())
+                .collect()
+        };
+        let mut contexts: Vec<BTreeSet<usize>> = (0..self.ids.len()).map(above).collect();
+        let units: HashMap<&String, usize> = self.ids.iter().zip(0..).collect();
+        for references::Resolved { unit, inferences, .. } in resolved {
+            contexts[*unit].extend(inferences.iter().filter_map(|inference| units.get(inference.evidence.as_ref()?)));
+        }
+        contexts
+    }
 }
 
 impl std::ops::Deref for Source<'_> {
@@ -44,18 +80,34 @@ impl std::ops::Deref for Source<'_> {
     }
 }
 
-pub fn resolve(documents: &[Analysed]) -> Policy {
+pub fn resolve<'a>(documents: &[&'a Analysed]) -> Policy {
     let paths: Vec<&str> = documents.iter().map(|analysed| analysed.document.path.as_str()).collect();
-    let sources: Vec<Source> = documents
-        .iter()
-        .zip(short_names(&paths))
-        .map(|(analysed, name)| Source { ids: sentence_ids(analysed, &name), analysed, name })
-        .collect();
-    let mut drafts: Vec<Draft> =
-        sources.par_iter().enumerate().flat_map_iter(|(index, source)| drafts::of_document(index, source)).collect();
+    let source = |(&analysed, name): (&&'a Analysed, String)| {
+        let (ids, classes) = (sentence_ids(analysed, &name), analysed.classes.clone());
+        let mut source = Source { analysed, name, ids, contexts: Vec::new(), classes, verdicts: HashMap::new() };
+        let resolved = drafts::resolve_references(&source);
+        source.contexts = source.find_contexts(&resolved);
+        (source, resolved)
+    };
+    let (mut sources, resolved): (Vec<Source>, Vec<_>) =
+        documents.par_iter().zip(short_names(&paths)).map(source).unzip();
+    let attachments = attach::Finder::new(&sources).attach();
+    for ((document, unit), class) in corrections::classes(&sources, &attachments) {
+        sources[document].classes[unit] = class;
+    }
+    for ((document, unit), verdict) in corrections::verdicts(&attachments) {
+        sources[document].verdicts.insert(unit, verdict.correction.kind);
+    }
+    let finder = attach::Finder::new(&sources);
+    let extracted = sources
+        .par_iter()
+        .zip(resolved)
+        .enumerate()
+        .flat_map_iter(|(index, (source, resolved))| drafts::of_document(index, source, &resolved));
+    let mut drafts = corrections::apply(&sources, &finder, &attachments, extracted.collect());
     let exemptions = exceptions::exempt(&sources, &mut drafts);
     let vocabulary = names::assign_terms(&sources, &mut drafts);
-    let links = exceptions::link(&sources, &mut drafts, &vocabulary);
+    let links = exceptions::link(&sources, &finder, &mut drafts, &vocabulary);
     let sentences = outcomes::sentences(&sources, &drafts, &exemptions);
     outcomes::hold_near_unread(&sources, &sentences, &mut drafts);
 
@@ -92,6 +144,8 @@ pub fn resolve(documents: &[Analysed]) -> Policy {
         rules,
         separations,
         vocabulary,
+        reviews: corrections::reviews(&sources, &finder, &attachments),
+        judgements: Vec::new(),
         tools: BTreeMap::new(),
     }
 }

@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::Source;
+use super::corrections::directives;
 use super::drafts::Draft;
 use crate::extract::{Definition, from_words};
 use crate::policy::wording::{fold, generalisations};
 use crate::policy::{
-    Concept, Condition, Effect, Hierarchy, Inference, Kind, Link, Passage, Scope, Term, TermUse, Vocabulary,
+    Concept, Condition, Directive, Effect, Hierarchy, Inference, Kind, Link, Passage, Scope, Term, TermUse, Vocabulary,
 };
 
 type Key = Vec<String>;
@@ -22,11 +23,17 @@ struct Glossary<'a> {
     /// For a short name, each document's long one.
     aliases: HashMap<Key, BTreeMap<usize, String>>,
     definers: HashMap<Key, BTreeSet<usize>>,
+    /// What reviewers declare to be the same, which alone applies to actions and purposes.
+    synonyms: Vec<(&'a str, &'a str)>,
 }
 
 impl<'a> Glossary<'a> {
     fn new(sources: &'a [Source<'a>]) -> Self {
-        let mut glossary = Self { sources, aliases: HashMap::new(), definers: HashMap::new() };
+        let synonyms = directives(sources).filter_map(|(_, directive)| {
+            if let Directive::Same(other, name) = directive { Some((other.as_str(), name.as_str())) } else { None }
+        });
+        let mut glossary =
+            Self { sources, aliases: HashMap::new(), definers: HashMap::new(), synonyms: synonyms.collect() };
         for (document, _, definition) in definitions(sources) {
             if let Definition::Alias { short, long } = definition {
                 glossary.aliases.entry(noun(short)).or_default().entry(document).or_insert_with(|| long.clone());
@@ -72,6 +79,10 @@ impl<'a> Glossary<'a> {
     /// The wording with its long name, and with its document if another defines it too.
     fn full(&self, kind: Kind, document: usize, words: &str) -> String {
         if !matches!(kind, Kind::Role | Kind::Resource) {
+            let declared = self.synonyms.iter().find(|(other, _)| fold(kind, other) == fold(kind, words));
+            return declared.map_or(words, |(_, name)| name).into();
+        } else if words.rsplit_once('@').is_some_and(|(_, name)| self.sources.iter().any(|source| source.name == name))
+        {
             return words.into();
         }
         let words = self.expanded(document, &words.replace('@', " at "));
@@ -85,12 +96,11 @@ impl<'a> Glossary<'a> {
 }
 
 fn definitions<'a>(sources: &'a [Source]) -> impl Iterator<Item = (usize, usize, &'a Definition)> {
-    let in_document =
-        |(document, source): (usize, &'a Source)| {
-            source.extracted.iter().enumerate().flat_map(move |(unit, found)| {
-                found.definitions.iter().map(move |definition| (document, unit, definition))
-            })
-        };
+    let in_document = |(document, source): (usize, &'a Source)| {
+        source
+            .standing()
+            .flat_map(move |(unit, found)| found.definitions.iter().map(move |definition| (document, unit, definition)))
+    };
     sources.iter().enumerate().flat_map(in_document)
 }
 
@@ -133,6 +143,8 @@ struct Stated {
     /// `None` says that there is no link.
     passage: Option<Passage>,
     sentence: String,
+    /// A reviewer declares it, so it may join actions too.
+    declared: bool,
 }
 
 /// Replaces the drafts' wordings by terms.
@@ -146,6 +158,11 @@ pub fn assign_terms(sources: &[Source], drafts: &mut [Draft]) -> Vocabulary {
             wordings[kind as usize].add(kind, full.clone());
             full
         });
+    }
+    for ((document, _), directive) in directives(sources) {
+        if let Directive::Term(kind, words) = directive {
+            wordings[*kind as usize].add(*kind, glossary.full(*kind, document, words));
+        }
     }
     let stated = stated_links(&glossary, drafts);
     let linked = spread(&stated, &mut wordings);
@@ -203,6 +220,7 @@ fn stated_links(glossary: &Glossary, drafts: &[Draft]) -> Vec<Stated> {
         broader: glossary.full(Kind::Resource, document, broader),
         passage,
         sentence: glossary.sources[document].ids[unit].clone(),
+        declared: !glossary.sources[document].entries.is_empty(),
     };
     let defined = definitions(glossary.sources).filter_map(|(document, unit, definition)| match definition {
         Definition::Beneath { narrower, broader, sure } => Some(link(
@@ -241,9 +259,9 @@ fn spread(stated: &[Stated], wordings: &mut [Wordings; 4]) -> [BTreeSet<usize>; 
             &mut linked,
         );
     }
-    for kind in [Kind::Role, Kind::Resource, Kind::Purpose] {
+    for kind in Kind::ALL {
         let is_known = |key: &Key, wordings: &[Wordings; 4]| {
-            wordings[kind as usize].0.contains_key(&if kind == Kind::Purpose {
+            wordings[kind as usize].0.contains_key(&if matches!(kind, Kind::Purpose | Kind::Action) {
                 fold(kind, &key.join(" "))
             } else {
                 key.clone()
@@ -251,7 +269,8 @@ fn spread(stated: &[Stated], wordings: &mut [Wordings; 4]) -> [BTreeSet<usize>; 
         };
         loop {
             let touches = |index: &usize| {
-                !linked[kind as usize].contains(index)
+                (kind != Kind::Action || stated[*index].declared)
+                    && !linked[kind as usize].contains(index)
                     && if stated[*index].passage.is_some() {
                         keys[*index].iter().any(|key| is_known(key, wordings))
                     } else {
@@ -269,9 +288,9 @@ fn spread(stated: &[Stated], wordings: &mut [Wordings; 4]) -> [BTreeSet<usize>; 
 }
 
 fn add_aliases(glossary: &Glossary, kind: Kind, wordings: &Wordings, concepts: &mut BTreeMap<Term, Concept>) {
-    for (document, _, definition) in
-        definitions(glossary.sources).filter(|_| matches!(kind, Kind::Role | Kind::Resource))
-    {
+    for (document, _, definition) in definitions(glossary.sources).filter(|(document, ..)| {
+        matches!(kind, Kind::Role | Kind::Resource) || !glossary.sources[*document].entries.is_empty()
+    }) {
         let Definition::Alias { short, long } = definition else { continue };
         let term = wordings.term(&fold(kind, &glossary.full(kind, document, long)));
         // A short name that documents use differently would let a request pick either meaning.

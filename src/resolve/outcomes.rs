@@ -6,7 +6,7 @@ use super::drafts::{Draft, is_too_many};
 use super::{Source, exceptions};
 use crate::extract::{Citation, Definition, Force, cited_sections, forbids};
 use crate::lexicon::{self, list};
-use crate::policy::{Class, Effect, Outcome, Remark, Sentence};
+use crate::policy::{Class, Effect, Outcome, Remark, ReviewKind, Sentence};
 
 pub fn sentences(sources: &[Source], drafts: &[Draft], ranking: &HashSet<(usize, usize)>) -> Vec<Sentence> {
     let mut ruled: HashSet<(usize, usize)> = ranking.clone();
@@ -62,7 +62,20 @@ fn outcome(source: &Source, index: usize, ruled: bool, forbidding: bool) -> Outc
     let only_possibility = class.policy < 0.1
         && words.first().is_none_or(|first| first != "no")
         && !words.iter().any(|word| list("binding-words").has(word));
-    if found.loses_prohibition && (!only_possibility || passage.text.is_empty()) || dropped || under_ban {
+    if let Some(verdict) = source
+        .verdicts
+        .get(&index)
+        .filter(|verdict| ruled || **verdict != ReviewKind::Accept || !found.loses_prohibition)
+    {
+        let defines = *verdict != ReviewKind::Reject && !found.definitions.is_empty();
+        if ruled {
+            Outcome::Rule
+        } else if defines {
+            Outcome::Definition
+        } else {
+            Outcome::NotARule
+        }
+    } else if found.loses_prohibition && (!only_possibility || passage.text.is_empty()) || dropped || under_ban {
         Outcome::UnreadProhibition
     } else if ruled {
         Outcome::Rule
@@ -88,8 +101,11 @@ fn remarks(source: &Source, index: usize, outcome: Outcome) -> BTreeSet<Remark> 
     let is_own = |words: &str| {
         words.is_empty() && !text.contains('§') && !list("statute-words").occurs_in(&lexicon::words(text))
     };
-    let missing =
-        cited_sections(text).into_iter().filter(|_| outcome == Outcome::Rule).filter_map(|cited| match cited {
+    let missing = (outcome == Outcome::Rule && source.entries.is_empty())
+        .then(|| cited_sections(text))
+        .into_iter()
+        .flatten()
+        .filter_map(|cited| match cited {
             Citation::Section(parts, words)
                 if is_own(&words) && exceptions::section(source, &parts, Some(index)).is_empty() =>
             {
@@ -97,7 +113,13 @@ fn remarks(source: &Source, index: usize, outcome: Outcome) -> BTreeSet<Remark> 
             }
             _ => None,
         });
-    defined.chain(missing).collect()
+    let context = source.contexts[index].iter().filter(|&&above| Some(above) != source.document.units[index].parent);
+    let misfit = source.misfits.get(&index).cloned().map(Remark::Misfit);
+    defined
+        .chain(missing)
+        .chain(context.map(|&above| Remark::RestsOn(source.ids[above].clone())))
+        .chain(misfit)
+        .collect()
 }
 
 /// An unread prohibition holds the permits in its section that share a term with it.
@@ -127,7 +149,11 @@ pub fn hold_near_unread(sources: &[Source], sentences: &[Sentence], drafts: &mut
         let refers_back = lexicon::words(&text)
             .iter()
             .any(|word| list("pronouns").has(word) || list("demonstratives").has(word) || word == "so");
-        for draft in drafts.iter_mut().filter(|draft| draft.document == document && draft.rule.effect == Effect::Permit)
+        let own = drafts.partition_point(|draft| draft.document < document)
+            ..drafts.partition_point(|draft| draft.document <= document);
+        for draft in drafts[own]
+            .iter_mut()
+            .filter(|draft| draft.rule.effect == Effect::Permit && !source.verdicts.contains_key(&draft.unit))
         {
             let in_section =
                 heading.is_none_or(|heading| source.document.headings(draft.unit).any(|above| above == heading));

@@ -3,10 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::Source;
-use crate::extract::{Force, Phrase, Qualifier, Reference, Statement, from_words};
+use crate::extract::{Definition, Force, Phrase, Qualifier, Reference, Statement};
 use crate::lexicon::{self, list};
 use crate::policy::{Condition, Inference};
-use crate::syntax::UNSTATED_SUBJECT;
 
 /// How many units back an antecedent is looked for.
 const REACH: usize = 6;
@@ -20,16 +19,17 @@ pub struct Resolved {
 }
 
 pub struct Resolver<'a> {
-    source: &'a Source<'a>,
+    pub source: &'a Source<'a>,
+    definitions: Vec<&'a Definition>,
     pub done: Vec<Resolved>,
 }
 
 /// Phrases that a reference could stand for, and the unit that they are in.
-struct Candidate {
-    phrases: Vec<Phrase>,
-    unit: usize,
+pub struct Candidate {
+    pub phrases: Vec<Phrase>,
+    pub unit: usize,
     /// Others that it could as well be.
-    rivals: Vec<Phrase>,
+    pub rivals: Vec<Phrase>,
 }
 
 fn is_named(phrase: &Phrase) -> bool {
@@ -42,7 +42,11 @@ fn wording(phrases: &[Phrase]) -> String {
 
 impl<'a> Resolver<'a> {
     pub fn new(source: &'a Source<'a>) -> Self {
-        Self { source, done: Vec::new() }
+        Self {
+            source,
+            definitions: source.analysed.extracted.iter().flat_map(|found| &found.definitions).collect(),
+            done: Vec::new(),
+        }
     }
 
     pub fn add(&mut self, unit: usize, statement: &Statement) {
@@ -54,6 +58,8 @@ impl<'a> Resolver<'a> {
             statement.subjects.iter().flat_map(|phrase| self.subject(&mut resolved, phrase)).collect();
         if statement.action.verb.is_empty() {
             return self.repeat(resolved);
+        } else if statement.repeats_force {
+            self.extend(&mut resolved);
         }
         resolved.statement.resources =
             statement.resources.iter().flat_map(|phrase| self.resource(&mut resolved, phrase)).collect();
@@ -189,19 +195,22 @@ impl<'a> Resolver<'a> {
         };
         match found {
             Some((found, confidence)) => self.substitute(resolved, phrase, found, confidence),
-            None if phrase.reference == Reference::Reader && self.defines_reader() => {
+            None if phrase.reference == Reference::Reader && self.defines("you") => {
                 vec![Phrase { words: "you".into(), reference: Reference::Name, ..phrase.clone() }]
             }
             None => vec![self.unresolved(resolved, phrase)],
         }
     }
 
-    fn defines_reader(&self) -> bool {
-        self.source
-            .extracted
-            .iter()
-            .flat_map(|found| &found.definitions)
-            .any(|definition| matches!(definition, crate::extract::Definition::Term(term) if term == "you"))
+    fn defines(&self, words: &str) -> bool {
+        self.definitions.iter().any(|definition| matches!(definition, Definition::Term(term) if term == words))
+    }
+
+    pub fn long_names(&self, words: &str) -> impl Iterator<Item = &String> {
+        self.definitions.iter().filter_map(move |definition| match definition {
+            Definition::Alias { short, long } if short == words => Some(long),
+            _ => None,
+        })
     }
 
     fn unresolved(&self, resolved: &mut Resolved, phrase: &Phrase) -> Phrase {
@@ -238,7 +247,17 @@ impl<'a> Resolver<'a> {
                     })
                     .map(|found| (found, 65))
             }),
-            Reference::Unstated => None,
+            // "Only inspectors may sign", under "Certificates".
+            Reference::Unstated => from_heading().filter(|(found, _)| {
+                !resolved.statement.unmarked
+                    && resolved.statement.force == Force::Permit
+                    && found.phrases.iter().all(|thing| thing.plural)
+                    && Some(found.unit) == self.source.document.headings(unit).next()
+                    && resolved.statement.action.span.is_some_and(|verb| {
+                        self.source.parsed[unit].passage.text[verb.end..].starts_with(['.', ','])
+                            || !resolved.statement.qualifiers.is_empty()
+                    })
+            }),
         };
         match found {
             Some((found, confidence)) => self.substitute(resolved, phrase, found, confidence),
@@ -253,16 +272,11 @@ impl<'a> Resolver<'a> {
     fn by_noun(&self, own: usize, phrase: &Phrase) -> Option<Candidate> {
         let document = &self.source.document;
         let definite = phrase.reference == Reference::Definite;
-        let defined =
-            || {
-                self.source.extracted.iter().flat_map(|found| &found.definitions).any(
-                    |definition| matches!(definition, crate::extract::Definition::Term(term) if *term == phrase.words),
-                )
-            };
+
         let capitalised = phrase
             .span
             .is_some_and(|span| self.source.parsed[own].passage.text[span.range()].starts_with(char::is_uppercase));
-        if definite && (phrase.words.contains(' ') || capitalised || defined()) {
+        if definite && (phrase.words.contains(' ') || capitalised || self.defines(&phrase.words)) {
             return None;
         }
         let fits = |other: &&Phrase| {
@@ -275,16 +289,22 @@ impl<'a> Resolver<'a> {
             .into_iter()
             .filter(|&unit| !definite || document.units[unit].paragraph == document.units[own].paragraph);
         let far = (own.saturating_sub(4 * REACH)..own).rev().filter(|_| !definite);
-        near.chain(document.headings(own).take(if definite { 0 } else { 2 })).chain(far).find_map(|unit| {
-            let in_rules = self.resolved_in(unit).flat_map(|statement| statement.resources.iter().chain(&statement.subjects)).filter(fits).filter(|other| other.span != phrase.span || unit != own);
+        // "The register" is the one in its heading, though "the records" under "Sales records" may be any.
+        let headings =
+            document.headings(own).take(if definite { usize::from(!phrase.plural && !phrase.is_actor) } else { 2 });
+        near.chain(headings).chain(far).find_map(|unit| {
+            let named =
+                || self.resolved_in(unit).flat_map(|statement| statement.resources.iter().chain(&statement.subjects));
+            let in_rules = named().filter(fits).filter(|other| other.span != phrase.span || unit != own);
             let mut phrases: Vec<Phrase> = in_rules.cloned().collect();
             if phrases.is_empty() {
                 phrases.extend(self.mentions_before(unit, own, phrase).map(|(_, mention)| mention).find(fits).cloned());
             }
             // An acronym stands for its noun too: "SARs", then "such reports".
-            let is_short_for = |other: &&Phrase| self.source.extracted.iter().flat_map(|found| &found.definitions).any(|definition| matches!(definition, crate::extract::Definition::Alias { short, long } if *short == other.words && long.ends_with(&phrase.words)));
+            let is_short_for =
+                |other: &&Phrase| self.long_names(&other.words).any(|long| long.ends_with(&phrase.words));
             if phrases.is_empty() && !definite {
-                phrases.extend(self.resolved_in(unit).flat_map(|statement| statement.resources.iter().chain(&statement.subjects)).find(is_short_for).cloned());
+                phrases.extend(named().find(is_short_for).cloned());
             }
             phrases.sort_by(|a, b| a.words.cmp(&b.words));
             phrases.dedup_by(|a, b| a.words == b.words);
@@ -339,8 +359,16 @@ impl<'a> Resolver<'a> {
         self.earlier(own).into_iter().find_map(|unit| {
             let mut phrases = self.slot_in(unit, |statement| &statement.resources);
             let is_rule = self.resolved_in(unit).any(|statement| !statement.unmarked);
-            let things: Vec<(bool, &Phrase)> =
-                self.mentions_before(unit, own, phrase).filter(|(_, mention)| !mention.is_actor).collect();
+            let things: Vec<(bool, &Phrase)> = self
+                .mentions_before(unit, own, phrase)
+                .filter(|(is_topic, mention)| {
+                    !mention.is_actor
+                        && (unit != own
+                            || !is_topic
+                            || phrase.span.is_none()
+                            || phrase.plural == mention.plural && lexicon::is_word(mention.head()))
+                })
+                .collect();
             let topics: Vec<Phrase> =
                 things.iter().filter(|(is_topic, _)| *is_topic).map(|(_, thing)| (*thing).clone()).collect();
             if !is_rule && !topics.is_empty() && unit != own || phrases.is_empty() {
@@ -380,110 +408,42 @@ impl<'a> Resolver<'a> {
         (!phrases.is_empty()).then_some(Candidate { phrases, unit: lead_in, rivals: Vec::new() })
     }
 
-    /// The nearest heading that names a role: "Tellers", "Duties of the Institute", "What pilots do".
-    fn role_in_heading(&self, unit: usize) -> Option<Candidate> {
-        self.source.document.headings(unit).find_map(|heading| {
-            let text = self.source.document.units[heading]
-                .text
-                .split('(')
-                .next()
-                .unwrap_or_default()
-                .trim_end_matches([' ', '.', ':']);
-            let words: Vec<&str> = text.split(' ').collect();
-            let lower: Vec<String> = words.iter().map(|word| word.to_lowercase()).collect();
-            let is_topic = |word: &String| list("duty-headings").has(word) || list("role-heading-words").has(word);
-            let (start, end) = match lower.iter().position(is_topic) {
-                Some(at) if lower.get(at + 1).is_some_and(|next| ["of", "for"].contains(&next.as_str())) => {
-                    (at + 2, words.len())
-                }
-                Some(at) if at > 0 && at + 1 == words.len() => (0, at),
-                _ if ["what", "how", "for", "when"].contains(&lower[0].as_str()) => (
-                    1,
-                    (1..words.len()).find(|&at| {
-                        from_words(words[at]).is_actor
-                            && !words
-                                .get(at + 1)
-                                .is_some_and(|next| from_words(next).is_actor && from_words(next).plural)
-                    })? + 1,
-                ),
-                _ => (0, words.len()),
-            };
-            let end = (start + 1..end)
-                .find(|&at| list("prepositions").has(&lower[at]) && lower[at] != "of")
-                .map_or(end, |_| if start == 0 { 0 } else { end });
-            let names = words.get(start..end)?.join(" ").replace(" and ", ",").replace(" AND ", ",");
-            let phrases: Vec<Phrase> =
-                names.split(',').map(from_words).filter(|phrase| !phrase.words.is_empty()).collect();
-            let owns_duties = start == 2 && list("duty-headings").has(&lower[0]);
-            let is_role = |phrase: &Phrase| {
-                phrase.reference == Reference::Name
-                    && (phrase.is_actor && !list("not-resources").has(phrase.head())
-                        || owns_duties
-                        || phrase.plural
-                            && ["er", "or", "ist", "ian"].iter().any(|ending| phrase.words.ends_with(ending))
-                            && self.source.parsed[unit].passage.text.starts_with(UNSTATED_SUBJECT)
-                        || self.is_short_for_role(phrase))
-            };
-            // A document's title names a role only in the plural: "Tellers", not "Claims Authority".
-            if heading == 0 && start == 0 && !phrases.iter().all(|phrase| phrase.plural) {
-                return None;
-            }
-            let phrases = if phrases.iter().all(is_role) {
-                phrases
-            } else {
-                Some(from_words(&names.replace(',', " and ")))
-                    .filter(|whole| whole.is_actor && is_role(whole) && !phrases[0].is_actor)
-                    .into_iter()
-                    .collect()
-            };
-            (!phrases.is_empty()).then_some(Candidate { phrases, unit: heading, rivals: Vec::new() })
-        })
+    /// The nearest unit that states a rule. The search never passes one that could not be read.
+    fn last_rule(&self, own: usize) -> Option<usize> {
+        let is_rule = |unit: &usize| self.resolved_in(*unit).any(|statement| !statement.unmarked);
+        let is_unread = |unit: usize| {
+            unit != own
+                && self.source.extracted[unit].has_cue
+                && !self.source.extracted[unit].dismissed
+                && !self.source.parsed[unit].passage.text.is_empty()
+        };
+        self.earlier(own).into_iter().find(|&unit| is_rule(&unit) || is_unread(unit)).filter(is_rule)
     }
 
-    fn is_short_for_role(&self, phrase: &Phrase) -> bool {
-        self.source.extracted.iter().flat_map(|found| &found.definitions).any(|definition| matches!(definition, crate::extract::Definition::Alias { short, long } if *short == phrase.words && from_words(long).is_actor))
-    }
-
-    /// The nearest heading that is a plain name for a thing, or "Access to" one.
-    fn thing_in_heading(&self, unit: usize) -> Option<Candidate> {
-        self.source.document.headings(unit).find_map(|heading| {
-            let text = self.source.document.units[heading].text.split('(').next().unwrap_or_default();
-            let words: Vec<&str> = text.split(' ').collect();
-            let about = words
-                .iter()
-                .position(|word| ["to", "of", "for", "on"].contains(&word.to_lowercase().as_str()))
-                .filter(|&at| {
-                    at == 1
-                        && (list("not-resources").has(&from_words(words[0]).words)
-                            || lexicon::act_of(&words[0].to_lowercase()).is_some())
-                });
-            let names = words[about.map_or(0, |at| at + 1)..].join(" ");
-            let parts: Vec<Phrase> = names.replace(" and ", ",").split(',').map(from_words).collect();
-            let phrases = if parts.iter().all(|part| part.plural) { parts } else { vec![from_words(&names)] };
-            let is_thing = |phrase: &Phrase| {
-                !phrase.words.is_empty()
-                    && !phrase.is_actor
-                    && phrase.words.split(' ').count() <= 5
-                    && !list("bare-topics").has(&phrase.words)
-                    && !list("not-resources").has(phrase.head())
-                    && !list("question-words").occurs_in(&lexicon::words(&phrase.words))
-            };
-            let is_title = self.source.document.units[heading].parent.is_none() && heading == 0;
-            (phrases.iter().all(is_thing) && !(is_title && !phrases[0].plural)).then_some(Candidate {
-                phrases,
-                unit: heading,
-                rivals: Vec::new(),
-            })
-        })
+    /// "This includes doing X" has the force, the subjects and the limits of the statement before it.
+    fn extend(&self, resolved: &mut Resolved) {
+        let stated = |unit: usize| Some((unit, self.resolved_in(unit).rfind(|statement| !statement.unmarked)?));
+        let Some((unit, earlier)) =
+            self.last_rule(resolved.unit).filter(|unit| unit + 1 >= resolved.unit).and_then(stated)
+        else {
+            return;
+        };
+        self.record(
+            resolved,
+            format!("it extends “{} {}”", earlier.action.verb, wording(&earlier.resources)),
+            unit,
+            80,
+        );
+        let own = &mut resolved.statement;
+        (own.force, own.unmarked) = (earlier.force, false);
+        own.subjects = earlier.subjects.iter().map(|phrase| Phrase { span: None, ..phrase.clone() }).collect();
+        own.qualifiers.extend(earlier.qualifiers.iter().cloned());
+        own.doubts.extend(earlier.doubts.iter().cloned());
     }
 
     /// "Do so" and "the same applies" repeat the last statements, with their qualifiers unless they have their own.
     fn repeat(&mut self, resolved: Resolved) {
-        let unit = self
-            .earlier(resolved.unit)
-            .into_iter()
-            .find(|&unit| self.resolved_in(unit).any(|statement| !statement.unmarked));
-        let Some(unit) = unit else { return };
+        let Some(unit) = self.last_rule(resolved.unit) else { return };
         let all: Vec<&Statement> = self.resolved_in(unit).filter(|statement| !statement.unmarked).collect();
         let last = all[all.len() - 1];
         let repeated: Vec<Statement> = all
@@ -510,7 +470,7 @@ impl<'a> Resolver<'a> {
                         !own.qualifiers.iter().any(is_condition) && (earlier.force == Force::Deny || own.repeats_force)
                     } else {
                         !own.qualifiers.iter().any(|new| same_sort(old, new))
-                            && !(earlier.force == Force::Deny && matches!(old, Qualifier::Unless(_)))
+                            && (earlier.force != Force::Deny || !matches!(old, Qualifier::Unless(_)))
                     }
             };
             let kept: Vec<Qualifier> = earlier.qualifiers.iter().filter(keeps).cloned().collect();

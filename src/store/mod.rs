@@ -2,46 +2,47 @@
 
 mod formats;
 mod names;
+mod quads;
 mod read;
+#[cfg(feature = "cli")]
 mod remote;
 mod sparql;
 mod write;
 
-use std::sync::OnceLock;
+use std::sync::Arc;
 
 use oxigraph::io::{RdfFormat, RdfParser};
-use oxigraph::model::Quad;
 
 pub use formats::Notation;
 pub use names::{ID_ESCAPES, PREFIXES, local_id, word};
+#[cfg(feature = "cli")]
 pub use remote::Endpoint;
 pub use sparql::{Answers, Sparql, Table};
 
 use crate::error::{Error, Result};
 use crate::policy::Policy;
+use quads::Quads;
 
 /// The version of the graph's shape. A later release reads every earlier one.
 pub const FORMAT: i64 = 1;
 
 pub struct Store {
-    quads: Vec<Quad>,
-    /// Built on the first query, since deciding needs none.
-    indexed: OnceLock<oxigraph::store::Store>,
+    quads: Arc<Quads>,
 }
 
 impl Store {
     pub fn from_policy(policy: &Policy) -> Self {
-        Self { quads: write::quads(policy), indexed: OnceLock::new() }
+        Self { quads: write::quads(policy).into() }
     }
 
     /// Reads N-Quads or Turtle, as `name` ends.
     pub fn parse(name: &str, bytes: &[u8]) -> Result<Self> {
         let format = if name.ends_with(".nq") { RdfFormat::NQuads } else { RdfFormat::Turtle };
-        let quads = RdfParser::from_format(format)
-            .for_slice(bytes)
-            .collect::<Result<_, _>>()
-            .map_err(|error| Error::input(name, error))?;
-        Ok(Self { quads, indexed: OnceLock::new() })
+        let mut quads = Quads::default();
+        for quad in RdfParser::from_format(format).for_slice(bytes) {
+            quads.add(quad.map_err(|error| Error::input(name, error))?);
+        }
+        Ok(Self { quads: quads.into() })
     }
 
     pub fn to_policy(&self) -> Result<Policy, String> {
@@ -54,7 +55,7 @@ impl Store {
     }
 
     pub fn len(&self) -> usize {
-        self.quads.len()
+        self.quads.all.len()
     }
 }
 
@@ -83,6 +84,33 @@ mod tests {
                 Store::parse("p.nq", text.replace(ours, other).as_bytes()).unwrap().to_policy().is_err(),
                 "{other}"
             );
+        }
+    }
+
+    #[test]
+    fn queries_answer_as_on_oxigraphs_own_store() {
+        let store = Store::from_policy(&generate::policy(3, 40));
+        let theirs = oxigraph::store::Store::new().unwrap();
+        theirs.load_from_slice(RdfFormat::NQuads, &store.serialise(Notation::NQuads).unwrap()).unwrap();
+        for pattern in [
+            "?s a ?o",
+            "?s ?p odrl:Permission",
+            "ord:build ?p ?o",
+            "GRAPH ?g { ?s odrl:target/ord:inheritsPermitsFrom ?o }",
+            "GRAPH ord:vocabulary { ?s ?p ?o }",
+            "?s ord:position ?p FILTER (?p > 7) FILTER NOT EXISTS { ?s ord:status 'held' } BIND (?p + 9000 AS ?o)",
+        ] {
+            let query = format!("SELECT * {{ {pattern} }}");
+            let mut prepared = sparql::evaluator().parse_query(&query).unwrap();
+            prepared.dataset_mut().set_default_graph_as_union();
+            let expected = sparql::answers(prepared.on_store(&theirs).execute().unwrap());
+            let [found, expected] =
+                [store.query(&query, std::time::Duration::from_secs(60)), expected].map(|answers| {
+                    let Ok(Answers::Table(mut table)) = answers else { panic!("{query}") };
+                    table.rows.sort();
+                    table
+                });
+            assert!(found == expected && !found.rows.is_empty(), "{query}");
         }
     }
 

@@ -1,26 +1,32 @@
 //! A policy from its quads, whatever graphs they are in.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
-use oxigraph::model::{NamedOrBlankNode, Quad, Term};
+use oxigraph::model::Term;
+use rayon::prelude::*;
 
-use super::names::{SCOPES, expand, from_word, local_id, word};
+use super::names::{PREFIXES, SCOPES, expand, from_word, local_id, node, word};
+use super::quads::Quads;
 use crate::policy::{
-    Comparison, Concept, Condition, DocumentRecord, Effect, Fact, Hierarchy, Inference, Limit, Link, Mention, Origin,
-    Policy, Remark, Rule, Scope, Sentence, Separation, Span, Status, Vocabulary,
+    Comparison, Concept, Condition, DocumentRecord, Effect, Evidence, Fact, Hierarchy, Inference, Judgement, Limit,
+    Link, Mention, Origin, Policy, Remark, Review, Rule, Scope, Sentence, Separation, Signature, Span, Status,
+    Vocabulary,
 };
 
 /// Deeper conditions are a cycle.
 const DEEPEST: usize = 64;
 
 struct Graph<'a> {
-    about: HashMap<&'a str, Vec<(&'a str, &'a Term)>>,
-    of_class: HashMap<&'a str, BTreeSet<&'a str>>,
+    quads: &'a Quads,
+    /// By prefixed name; our own have no prefix.
+    properties: rustc_hash::FxHashMap<String, u32>,
 }
 
 #[derive(Clone, Copy)]
 struct Node<'a> {
     graph: &'a Graph<'a>,
+    number: u32,
+    /// Or, for a literal, its text.
     iri: &'a str,
 }
 
@@ -33,40 +39,40 @@ fn lexical(term: &Term) -> &str {
 }
 
 impl<'a> Graph<'a> {
-    fn new(quads: &'a [Quad]) -> Self {
-        let (mut graph, is_a) = (Self { about: HashMap::new(), of_class: HashMap::new() }, expand("rdf:type"));
-        for quad in quads {
-            let subject = match &quad.subject {
-                NamedOrBlankNode::NamedNode(node) => node.as_str(),
-                NamedOrBlankNode::BlankNode(node) => node.as_str(),
-            };
-            graph.about.entry(subject).or_default().push((quad.predicate.as_str(), &quad.object));
-            if quad.predicate.as_str() == is_a {
-                graph.of_class.entry(lexical(&quad.object)).or_default().insert(subject);
-            }
-        }
-        graph
+    fn new(quads: &'a Quads) -> Self {
+        let short = |number: u32| {
+            let (prefix, local) = PREFIXES.iter().find_map(|(prefix, namespace)| {
+                Some((*prefix, lexical(quads.term(number)).strip_prefix(namespace)?))
+            })?;
+            Some((if prefix == "ord" { local.into() } else { format!("{prefix}:{local}") }, number))
+        };
+        let used: rustc_hash::FxHashSet<u32> = quads.all.iter().map(|quad| quad[1]).collect();
+        Self { quads, properties: used.into_iter().filter_map(short).collect() }
+    }
+
+    fn node(&'a self, number: u32) -> Node<'a> {
+        Node { graph: self, number, iri: lexical(self.quads.term(number)) }
     }
 
     /// The members of some classes, in the order in which they were written.
     fn all(&'a self, classes: &[&str]) -> Vec<Node<'a>> {
-        let members = classes.iter().filter_map(|class| self.of_class.get(expand(class).as_str())).flatten();
-        let mut nodes: Vec<Node> = members.map(|iri| Node { graph: self, iri }).collect();
-        nodes.sort_by_cached_key(|node| node.parsed::<usize>("position"));
-        nodes
+        let typings = classes.iter().filter_map(|class| {
+            Some(self.quads.with(2, self.quads.find(node(class))?, Some(*self.properties.get("rdf:type")?)))
+        });
+        let members: BTreeSet<u32> = typings.flatten().map(|quad| quad[0]).collect();
+        in_order(members.into_iter().map(|member| self.node(member)))
     }
+}
+
+fn in_order<'a>(nodes: impl Iterator<Item = Node<'a>>) -> Vec<Node<'a>> {
+    let mut nodes: Vec<Node> = nodes.collect();
+    nodes.sort_by_cached_key(|node| node.parsed::<usize>("position"));
+    nodes
 }
 
 impl<'a> Node<'a> {
     fn values(self, predicate: &str) -> impl Iterator<Item = &'a str> + use<'a> {
-        let predicate = expand(predicate);
-        self.graph
-            .about
-            .get(self.iri)
-            .into_iter()
-            .flatten()
-            .filter(move |(own, _)| *own == predicate)
-            .map(|(_, object)| lexical(object))
+        self.nodes(predicate).map(|node| node.iri)
     }
 
     fn value(self, predicate: &str) -> Option<&'a str> {
@@ -82,7 +88,9 @@ impl<'a> Node<'a> {
     }
 
     fn nodes(self, predicate: &str) -> impl Iterator<Item = Self> + use<'a> {
-        self.values(predicate).map(move |iri| Self { iri, ..self })
+        let quads =
+            self.graph.properties.get(predicate).map(|&property| self.graph.quads.with(0, self.number, Some(property)));
+        quads.into_iter().flatten().map(move |quad| self.graph.node(quad[2]))
     }
 
     fn ids(self, predicate: &str) -> impl Iterator<Item = String> + use<'a> {
@@ -104,20 +112,21 @@ impl<'a> Node<'a> {
     }
 }
 
-fn each<'a, T>(nodes: Vec<Node<'a>>, read: impl Fn(Node<'a>) -> Option<T>) -> Result<Vec<T>, String> {
+fn each<'a, T: Send>(nodes: Vec<Node<'a>>, read: impl Fn(Node<'a>) -> Option<T> + Sync) -> Result<Vec<T>, String> {
     nodes
-        .into_iter()
+        .into_par_iter()
         .map(|node| {
             read(node).ok_or_else(|| format!("<{}> lacks a property that ontologies/shapes.ttl requires", node.iri))
         })
         .collect()
 }
 
-pub fn policy(quads: &[Quad]) -> Result<Policy, String> {
+pub fn policy(quads: &Quads) -> Result<Policy, String> {
     let graph = Graph::new(quads);
-    let build = Node { graph: &graph, iri: "urn:ordain:build" };
+    const FOREIGN: &str = "it is not a graph that ordain wrote";
+    let build = graph.node(quads.find(node("build")).ok_or(FOREIGN)?);
     match build.parsed::<i64>("format") {
-        None => return Err("it is not a graph that ordain wrote".into()),
+        None => return Err(FOREIGN.into()),
         Some(format) if format > super::FORMAT => {
             return Err(format!("its format {format} is newer than this ordain reads; upgrade ordain"));
         }
@@ -129,6 +138,8 @@ pub fn policy(quads: &[Quad]) -> Result<Policy, String> {
         sentences: each(graph.all(&["Sentence", "Heading"]), sentence)?,
         rules: each(graph.all(&["odrl:Permission", "odrl:Prohibition", "odrl:Duty"]), rule)?,
         separations: each(graph.all(&["Separation"]), separation)?,
+        reviews: each(graph.all(&["Review"]), review)?,
+        judgements: each(graph.all(&["Judgement"]), judgement)?,
         vocabulary: Vocabulary::from_fn(|kind| {
             let own = |sort: &str| sort == word(&kind);
             let concepts = graph.all(&["skos:Concept"]).into_iter().filter_map(|node| {
@@ -151,9 +162,12 @@ pub fn policy(quads: &[Quad]) -> Result<Policy, String> {
     })
 }
 
-pub fn concepts(quads: &[Quad]) -> Vec<(String, Vec<String>, Vec<String>)> {
+pub fn concepts(quads: &Quads) -> Vec<(String, Vec<String>, Vec<String>)> {
     let graph = Graph::new(quads);
-    let mut subjects: Vec<Node> = graph.about.keys().map(|iri| Node { graph: &graph, iri }).collect();
+    let mut subjects: Vec<Node> = (0..quads.term_count())
+        .map(|term| graph.node(term))
+        .filter(|node| node.value("skos:prefLabel").is_some())
+        .collect();
     subjects.sort_by_key(|node| node.iri);
     let concept = |node: Node| {
         let from_above =
@@ -211,7 +225,47 @@ fn sentence(node: Node) -> Option<Sentence> {
         outcome: from_word(node.value("outcome")?)?,
         remarks: defined
             .chain(node.values("citesMissingSection").map(|section| Remark::CitesMissing(section.into())))
+            .chain(node.ids("restsOn").map(Remark::RestsOn))
+            .chain(node.values("doesNotFit").map(|with| Remark::Misfit(with.into())))
             .collect(),
+    })
+}
+
+fn review(node: Node) -> Option<Review> {
+    let signature = Signature {
+        by: node.text("dct:creator"),
+        on: node.parsed("dct:date"),
+        because: node.text("rdfs:comment"),
+        until: node.value("expires").map(str::parse).transpose().ok()?,
+    };
+    Some(Review {
+        statement: node.id()?,
+        kind: from_word(node.value("reviewKind")?)?,
+        about: node.ids("prov:used").collect(),
+        signature,
+        waives: node.text("waives"),
+        stale: node.text("staleBecause"),
+    })
+}
+
+fn judgement(node: Node) -> Option<Judgement> {
+    let evidence = |cited: Node| {
+        Some(Evidence {
+            sentence: cited.ids("prov:used").next()?,
+            supports: cited.parsed("supports")?,
+            contradicts: cited.parsed("contradicts")?,
+        })
+    };
+    Some(Judgement {
+        doc: node.nodes("judges").next()?.text("path")?,
+        regulation: node.text("regulation")?,
+        requirement: node.text("requirement")?,
+        citation: node.text("dct:bibliographicCitation")?,
+        text: node.text("rdfs:label")?,
+        verdict: from_word(node.value("verdict")?)?,
+        confidence: node.parsed("confidence")?,
+        reason: node.text("rdfs:comment"),
+        evidence: in_order(node.nodes("evidence")).into_iter().map(evidence).collect::<Option<_>>()?,
     })
 }
 

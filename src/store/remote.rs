@@ -64,7 +64,9 @@ impl Endpoint {
         for (graph, triples) in &graphs {
             update(format!("DROP SILENT GRAPH {STAGING}"))?;
             triples.chunks(TRIPLES_AN_UPDATE).try_for_each(|some| {
-                update(format!("INSERT DATA {{ GRAPH {STAGING} {{\n{}\n}} }}", some.join("\n")))
+                let lines: String =
+                    some.iter().map(|quad| format!("{} .\n", oxigraph::model::TripleRef::from(*quad))).collect();
+                update(format!("INSERT DATA {{ GRAPH {STAGING} {{\n{lines}}} }}"))
             })?;
             update(format!("MOVE {STAGING} TO {graph}"))?;
         }

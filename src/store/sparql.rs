@@ -6,6 +6,7 @@ use std::time::Duration;
 use oxigraph::model::Term;
 use oxigraph::sparql::{CancellationToken, QueryEvaluationError, QueryResults, SparqlEvaluator};
 
+use super::quads::Dataset;
 use super::{PREFIXES, Store};
 use crate::error::{Error, Result};
 
@@ -60,57 +61,97 @@ pub(super) fn syntax_error(error: impl std::fmt::Display) -> Error {
 }
 
 impl Store {
-    fn indexed(&self) -> Result<&oxigraph::store::Store> {
-        if let Some(store) = self.indexed.get() {
-            return Ok(store);
-        }
-        let store = oxigraph::store::Store::new().map_err(Error::query)?;
-        let mut loader = store.bulk_loader();
-        loader.load_quads(self.quads.iter().cloned()).and_then(|()| loader.commit()).map_err(Error::query)?;
-        Ok(self.indexed.get_or_init(|| store))
+    /// Evaluates a query and reads its results, on a thread that the caller leaves when time is up.
+    fn evaluate<T: Send + 'static>(
+        &self,
+        query: &str,
+        time_limit: Duration,
+        read: impl FnOnce(QueryResults) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        self.quads.index_all();
+        let (quads, stop) = (self.quads.clone(), CancellationToken::new());
+        let (query, token, (answered, answer)) = (query.to_owned(), stop.clone(), mpsc::channel());
+        let evaluate = move || {
+            let mut prepared = evaluator().with_cancellation_token(token).parse_query(&query).map_err(syntax_error)?;
+            if prepared.dataset().is_default_dataset() {
+                prepared.dataset_mut().set_default_graph_as_union();
+            }
+            read(prepared.on_queryable_dataset(Dataset::new(&quads)).execute().map_err(failed)?)
+        };
+        // The evaluator looks at its token only when it reads the store, so the caller does not wait on it.
+        let worker = std::thread::Builder::new().stack_size(64 << 20).spawn(move || answered.send(evaluate()).is_ok());
+        worker.map_err(Error::query)?;
+        answer.recv_timeout(time_limit).unwrap_or_else(|_| {
+            stop.cancel();
+            Err(Error::query(format!("the query ran for more than {} s; narrow it", time_limit.as_secs_f32())))
+        })
+    }
+
+    /// The media type and the body of an answer under the SPARQL 1.1 Protocol, for a request's `Accept` header.
+    #[cfg(feature = "cli")]
+    pub fn answer(&self, query: &str, accept: &str, time_limit: Duration) -> Result<(&'static str, Vec<u8>)> {
+        use oxigraph::io::{RdfFormat, RdfSerializer};
+        use oxigraph::sparql::results::{QueryResultsFormat, QueryResultsSerializer};
+
+        let accepted = || accept.split(',').map(str::trim);
+        let table = accepted().find_map(QueryResultsFormat::from_media_type).unwrap_or(QueryResultsFormat::Json);
+        let graph = accepted().find_map(RdfFormat::from_media_type).unwrap_or(RdfFormat::Turtle);
+        self.evaluate(query, time_limit, move |results| {
+            let writer = QueryResultsSerializer::from_format(table);
+            let written = match results {
+                QueryResults::Boolean(answer) => writer.serialize_boolean_to_writer(Vec::new(), answer),
+                QueryResults::Solutions(rows) => {
+                    let mut writer = writer
+                        .serialize_solutions_to_writer(Vec::new(), rows.variables().into())
+                        .map_err(Error::query)?;
+                    bounded(rows).try_for_each(|row| writer.serialize(&row?).map_err(Error::query))?;
+                    writer.finish()
+                }
+                QueryResults::Graph(triples) => {
+                    let mut writer = RdfSerializer::from_format(graph).for_writer(Vec::new());
+                    bounded(triples).try_for_each(|triple| writer.serialize_triple(&triple?).map_err(Error::query))?;
+                    return Ok((graph.media_type(), writer.finish().map_err(Error::query)?));
+                }
+            };
+            Ok((table.media_type(), written.map_err(Error::query)?))
+        })
     }
 }
 
 impl Sparql for Store {
     fn query(&self, query: &str, time_limit: Duration) -> Result<Answers> {
-        let (store, stop) = (self.indexed()?.clone(), CancellationToken::new());
-        let (query, token, (answered, answer)) = (query.to_owned(), stop.clone(), mpsc::channel());
-        // The evaluator looks at its token only when it reads the store, so the caller does not wait on it.
-        let worker = std::thread::Builder::new()
-            .stack_size(64 << 20)
-            .spawn(move || answered.send(evaluate(&store, &query, token)).is_ok());
-        worker.map_err(Error::query)?;
-        answer.recv_timeout(time_limit).unwrap_or_else(|_| {
-            stop.cancel();
-            Err(Error::query(format!(
-                "the query ran for more than {} s; narrow it or raise --timeout",
-                time_limit.as_secs_f32()
-            )))
-        })
+        self.evaluate(query, time_limit, answers)
     }
 }
 
-fn evaluate(store: &oxigraph::store::Store, query: &str, stop: CancellationToken) -> Result<Answers> {
-    let mut prepared = evaluator().with_cancellation_token(stop).parse_query(query).map_err(syntax_error)?;
-    if prepared.dataset().is_default_dataset() {
-        prepared.dataset_mut().set_default_graph_as_union();
-    }
-    let failed = |error: QueryEvaluationError| match error {
+fn failed(error: QueryEvaluationError) -> Error {
+    match error {
         QueryEvaluationError::UnsupportedService(_) => {
             Error::query("SERVICE is not allowed: a query never reaches the network")
         }
         other => Error::query(other),
-    };
-    Ok(match prepared.on_store(store).execute().map_err(failed)? {
+    }
+}
+
+/// A careless join must not fill the memory before its time is up.
+fn bounded<T>(results: impl Iterator<Item = Result<T, QueryEvaluationError>>) -> impl Iterator<Item = Result<T>> {
+    const MOST_RESULTS: usize = 1_000_000;
+    results.enumerate().map(|(count, result)| match count {
+        MOST_RESULTS.. => Err(Error::query(format!("the query has more than {MOST_RESULTS} results; add a LIMIT"))),
+        _ => result.map_err(failed),
+    })
+}
+
+pub(super) fn answers(results: QueryResults) -> Result<Answers> {
+    Ok(match results {
         QueryResults::Boolean(answer) => Answers::Boolean(answer),
         QueryResults::Graph(triples) => {
-            Answers::Graph(triples.map(|triple| Ok(format!("{} .\n", triple.map_err(failed)?))).collect::<Result<_>>()?)
+            Answers::Graph(bounded(triples).map(|triple| Ok(format!("{} .\n", triple?))).collect::<Result<_>>()?)
         }
         QueryResults::Solutions(solutions) => {
             let columns = solutions.variables().iter().map(|variable| variable.as_str().to_owned()).collect();
-            let rows = solutions.map(|solution| {
-                Ok(solution.map_err(failed)?.values().iter().map(|value| value.as_ref().map(cell)).collect())
-            });
+            let rows =
+                bounded(solutions).map(|row| Ok(row?.values().iter().map(|value| value.as_ref().map(cell)).collect()));
             Answers::Table(Table { columns, rows: rows.collect::<Result<_>>()? })
         }
     })

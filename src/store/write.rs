@@ -2,18 +2,22 @@
 
 use std::collections::{HashMap, HashSet};
 
-use oxigraph::model::{Literal, NamedNode, Quad, Term};
+use oxigraph::model::{Literal, NamedNode, Term};
 
 use super::names::{SCOPES, everything, individual, node, term, word};
+use super::quads::Quads;
 use crate::policy::{
-    Case, Comparison, Condition, Dimension, Effect, Fact, Kind, Lean, Passage, Policy, Remark, Rule, Scope, Sentence,
-    Span, content_id,
+    Case, Comparison, Condition, Dimension, Effect, Fact, Judgement, Kind, Lean, Passage, Policy, Remark, Review, Rule,
+    Scope, Sentence, Span, content_id,
 };
 
 struct Writer<'a> {
     policy: &'a Policy,
-    quads: Vec<Quad>,
+    quads: Quads,
     graph: NamedNode,
+    /// The numbers of the properties, and of the last subject and graph.
+    names: rustc_hash::FxHashMap<&'static str, u32>,
+    last: [(NamedNode, u32); 2],
     /// Conditions, cases and facts that the current graph already describes.
     described: HashSet<(NamedNode, NamedNode)>,
 }
@@ -30,8 +34,11 @@ fn part(owner: &NamedNode, name: &str) -> NamedNode {
     NamedNode::new_unchecked(format!("{}:{name}", owner.as_str()))
 }
 
-pub fn quads(policy: &Policy) -> Vec<Quad> {
-    let mut writer = Writer { policy, quads: Vec::new(), graph: node("build"), described: HashSet::new() };
+pub fn quads(policy: &Policy) -> Quads {
+    let mut quads = Quads::default();
+    let last = [(); 2].map(|()| (node("build"), quads.number(node("build"))));
+    let mut writer =
+        Writer { policy, quads, names: Default::default(), last, graph: node("build"), described: HashSet::new() };
     writer.build();
     writer.graph = node("vocabulary");
     Kind::ALL.into_iter().for_each(|kind| writer.hierarchy(kind));
@@ -70,15 +77,35 @@ pub fn quads(policy: &Policy) -> Vec<Quad> {
             writer.add(&own, of_words, text(&action.words));
         }
     }
+    for (position, review) in policy.reviews.iter().enumerate() {
+        writer.graph = graph_of(&review.statement);
+        writer.review(position, review);
+    }
+    for (position, judgement) in policy.judgements.iter().enumerate() {
+        writer.graph = documents.get(judgement.doc.as_str()).cloned().unwrap_or_else(|| node("build"));
+        writer.judgement(position, judgement);
+    }
     writer.quads
 }
 
 impl Writer<'_> {
-    fn add(&mut self, subject: &NamedNode, predicate: &str, object: impl Into<Term>) {
-        self.quads.push(Quad::new(subject.clone(), node(predicate), object, self.graph.clone()));
+    fn add(&mut self, subject: &NamedNode, predicate: &'static str, object: impl Into<Term>) {
+        for (last, wanted) in
+            self.last.iter_mut().zip([subject, &self.graph]).filter(|(last, wanted)| last.0 != **wanted)
+        {
+            *last = (wanted.clone(), self.quads.number(wanted.clone()));
+        }
+        let predicate = *self.names.entry(predicate).or_insert_with(|| self.quads.number(node(predicate)));
+        let quad = [self.last[0].1, predicate, self.quads.number(object), self.last[1].1];
+        self.quads.all.push(quad);
     }
 
-    fn add_all<T: Into<Term>>(&mut self, subject: &NamedNode, predicate: &str, objects: impl IntoIterator<Item = T>) {
+    fn add_all<T: Into<Term>>(
+        &mut self,
+        subject: &NamedNode,
+        predicate: &'static str,
+        objects: impl IntoIterator<Item = T>,
+    ) {
         objects.into_iter().for_each(|object| self.add(subject, predicate, object));
     }
 
@@ -162,7 +189,7 @@ impl Writer<'_> {
         }
     }
 
-    fn position_selector(&mut self, owner: &NamedNode, predicate: &str, class: &str, span: Option<Span>) {
+    fn position_selector(&mut self, owner: &NamedNode, predicate: &'static str, class: &str, span: Option<Span>) {
         if let Some(span) = span {
             let own = part(owner, predicate.rsplit(':').next().unwrap_or_default());
             self.add(owner, predicate, own.clone());
@@ -194,8 +221,53 @@ impl Writer<'_> {
         for remark in &sentence.remarks {
             match remark {
                 Remark::Defines(words) => self.add(&own, "defines", text(words)),
+                Remark::RestsOn(other) => self.add(&own, "restsOn", individual("sentence", other)),
+                Remark::Misfit(with) => self.add(&own, "doesNotFit", text(with)),
                 Remark::CitesMissing(section) => self.add(&own, "citesMissingSection", text(section)),
             }
+        }
+    }
+
+    fn review(&mut self, position: usize, review: &Review) {
+        let (own, day) = (individual("review", &review.statement), |day: chrono::NaiveDate| {
+            Literal::new_typed_literal(day.to_string(), node("xsd:date"))
+        });
+        self.typed(&own, "Review");
+        self.typed(&own, "prov:Activity");
+        self.add(&own, "position", number(position));
+        self.add(&own, "prov:wasDerivedFrom", individual("sentence", &review.statement));
+        self.add(&own, "reviewKind", text(&word(&review.kind)));
+        self.add_all(&own, "prov:used", review.about.iter().map(|sentence| individual("sentence", sentence)));
+        self.add_all(&own, "dct:creator", review.signature.by.as_deref().map(text));
+        self.add_all(&own, "dct:date", review.signature.on.map(day));
+        self.add_all(&own, "rdfs:comment", review.signature.because.as_deref().map(text));
+        self.add_all(&own, "expires", review.signature.until.map(day));
+        self.add_all(&own, "waives", review.waives.as_deref().map(text));
+        self.add_all(&own, "staleBecause", review.stale.as_deref().map(text));
+    }
+
+    fn judgement(&mut self, position: usize, judgement: &Judgement) {
+        let own = individual(
+            "judgement",
+            &content_id("j", &(self.graph.as_str(), &judgement.regulation, &judgement.requirement)),
+        );
+        self.typed(&own, "Judgement");
+        self.add(&own, "position", number(position));
+        self.add(&own, "judges", self.graph.clone());
+        self.add(&own, "regulation", text(&judgement.regulation));
+        self.add(&own, "requirement", text(&judgement.requirement));
+        self.add(&own, "dct:bibliographicCitation", text(&judgement.citation));
+        self.add(&own, "rdfs:label", text(&judgement.text));
+        self.add(&own, "verdict", text(&word(&judgement.verdict)));
+        self.add(&own, "confidence", number(judgement.confidence.into()));
+        self.add_all(&own, "rdfs:comment", judgement.reason.as_deref().map(text));
+        for (rank, evidence) in judgement.evidence.iter().enumerate() {
+            let cited = part(&own, &format!("evidence{rank}"));
+            self.add(&own, "evidence", cited.clone());
+            self.add(&cited, "position", number(rank));
+            self.add(&cited, "prov:used", individual("sentence", &evidence.sentence));
+            self.add(&cited, "supports", number(evidence.supports.into()));
+            self.add(&cited, "contradicts", number(evidence.contradicts.into()));
         }
     }
 

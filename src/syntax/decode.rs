@@ -5,7 +5,15 @@ pub fn best_tree(scores: &[Vec<f32>]) -> Vec<usize> {
     let words = scores.len();
     let greedy: Vec<usize> =
         (1..words).map(|word| best((0..words).filter(|&head| head != word), |head| scores[word][head]).0).collect();
-    if is_tree(&greedy) { greedy } else { best_projective_tree(scores) }
+    if is_tree(&greedy) && !has_crossing(&greedy) { greedy } else { best_projective_tree(scores) }
+}
+
+/// Crossing arcs are rare in English, and where the parser draws one it usually hangs a word on the wrong phrase.
+fn has_crossing(heads: &[usize]) -> bool {
+    let arcs = || heads.iter().zip(1..).map(|(&head, word): (_, usize)| (head.min(word), head.max(word)));
+    arcs().any(|(start, end)| {
+        arcs().any(|(other_start, other_end)| start < other_start && other_start < end && end < other_end)
+    })
 }
 
 pub fn is_tree(heads: &[usize]) -> bool {

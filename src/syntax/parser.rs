@@ -1,27 +1,35 @@
 //! The trained tagger, lemmatiser and dependency parser.
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 
 use super::network::{Input, Labels, Network};
 use super::treebank::Tree;
 use crate::error::Result;
-use crate::neural::{Encoder, Hub, MINILM, Precision, Pretrained, Weights, WordPieces};
+use crate::neural::{Encoder, Precision, Pretrained, Weights, WordPieces};
 
 /// Well inside the encoder's 512 positions. Longer sentences are parsed in windows.
 pub(super) const MOST_PIECES: usize = 320;
 
 pub struct Parser {
-    splitter: WordPieces,
+    splitter: Arc<WordPieces>,
     encoder: Encoder,
     network: Network,
 }
 
 impl Parser {
     /// `trained` is a file that `ordain train parser` wrote.
-    pub fn load(hub: &Hub, pretrained: &Pretrained, name: &str, trained: &[u8], precision: Precision) -> Result<Self> {
+    pub fn load(
+        splitter: Arc<WordPieces>,
+        pretrained: &Pretrained,
+        name: &str,
+        trained: &[u8],
+        precision: Precision,
+    ) -> Result<Self> {
         let (weights, labels) = Weights::from_bytes(name, trained)?;
         let (encoder, network) = assemble(pretrained, &weights, labels, precision)?;
-        Ok(Self { splitter: WordPieces::load(hub, &MINILM)?, encoder, network })
+        Ok(Self { splitter, encoder, network })
     }
 
     pub fn parse(&self, sentences: &[Vec<&str>]) -> Result<Vec<Tree>> {

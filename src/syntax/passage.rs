@@ -44,10 +44,14 @@ fn bare(text: &str) -> &str {
 
 fn has_finite(text: &str) -> bool {
     let words = lexicon::words(text);
-    let main = words.iter().take_while(|word| {
-        !list("relative-words").has(word) && !list("proviso-openers").has(word) || Some(*word) == words.first()
-    });
-    main.into_iter().any(|word| list("modals").has(word) || list("finite-verbs").has(word))
+    let is_subordinate = |at: &usize| {
+        list("relative-words").has(&words[*at])
+            || list("proviso-openers").prefix_of(&words[*at..]).is_some()
+            || list("hypothetical-words").has(&words[*at]) && words[*at] != "so" && words[*at] != "as"
+    };
+    words[..(1..words.len()).find(is_subordinate).unwrap_or(words.len())]
+        .iter()
+        .any(|word| list("modals").has(word) || list("finite-verbs").has(word))
 }
 
 fn joining(lead_in: &str, item: &str) -> Joining {

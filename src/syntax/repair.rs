@@ -1,5 +1,6 @@
 //! Mending the parser's usual slips, where grammar leaves no doubt.
 
+use super::decode::is_tree;
 use super::treebank::Tree;
 use crate::lexicon::{self, list};
 
@@ -11,16 +12,30 @@ pub fn repair(tree: &mut Tree) {
             lexicon::base_verb(&word.form.to_lowercase()).unwrap_or_else(|| word.lemma.clone())
         };
     }
-    for at in 0..tree.len() {
-        infinitive(tree, at);
-        passive(tree, at);
-        bare_object(tree, at);
-        reduced_relative(tree, at);
-        conjoined_verbs(tree, at);
-        conjoined_complement(tree, at);
-        fronted_phrase(tree, at);
-        conjoined_noun(tree, at);
-        leading_participle(tree, at);
+    let repairs = [
+        alone,
+        infinitive,
+        access_to_thing,
+        passive,
+        bare_object,
+        split_compound,
+        reduced_relative,
+        conjoined_verbs,
+        conjoined_complement,
+        fronted_phrase,
+        conjoined_noun,
+        leading_participle,
+    ];
+    let mut heads: Vec<usize> = tree.iter().map(|word| word.head).collect();
+    for (at, repair) in (0..tree.len()).flat_map(|at| repairs.map(|repair| (at, repair))) {
+        repair(tree, at);
+        if !tree.iter().map(|word| &word.head).eq(&heads) {
+            // Hanging a word beneath its own descendant would make a cycle, so such a move is taken back.
+            heads = Some(tree.iter().map(|word| word.head).collect::<Vec<_>>())
+                .filter(|moved| is_tree(moved))
+                .unwrap_or(heads);
+            tree.iter_mut().zip(&heads).for_each(|(word, head)| word.head = *head);
+        }
     }
 }
 
@@ -50,6 +65,32 @@ fn infinitive(tree: &mut Tree, at: usize) {
             (governor + 1, relation.into(), "VERB".into(), lower);
         (tree[to].head, tree[to].relation, tree[noun].head, tree[noun].relation) =
             (at + 1, "mark".into(), at + 1, "obj".into());
+    }
+}
+
+/// "Alone" belongs to the noun before it.
+fn alone(tree: &mut Tree, at: usize) {
+    let before_modal = tree.get(at + 1).is_some_and(|next| next.tag == "AUX");
+    if at > 0 && before_modal && tree[at].form == "alone" && tree[at - 1].relation.starts_with("nsubj") {
+        (tree[at].head, tree[at].relation) = (at, "advmod".into());
+    }
+}
+
+/// In "access to process data", the word after "to" opens the name of a thing.
+fn access_to_thing(tree: &mut Tree, at: usize) {
+    let follows_access = at >= 2
+        && tree[at - 2].lemma.eq_ignore_ascii_case("access")
+        && tree[at - 2].tag == "NOUN"
+        && tree[at - 1].form == "to";
+    let lower = tree[at].form.to_lowercase();
+    let is_bare = |noun: &usize| *noun > at && (at + 1..*noun).all(|word| tree[word].relation == "compound");
+    let is_name =
+        follows_access && tree[at].tag == "VERB" && lexicon::is_noun(&lower) && !list("access-kinds").has(&lower);
+    if let Some(noun) = child(tree, at, &["obj"]).filter(is_bare).filter(|_| is_name) {
+        tree.iter_mut().filter(|word| word.head == at + 1).for_each(|word| word.head = noun + 1);
+        (tree[noun].head, tree[noun].relation, tree[at - 1].relation, tree[at - 1].tag) =
+            (at - 1, "nmod".into(), "case".into(), "ADP".into());
+        (tree[at].head, tree[at].relation, tree[at].tag) = (noun + 1, "compound".into(), "NOUN".into());
     }
 }
 
@@ -89,6 +130,27 @@ fn bare_object(tree: &mut Tree, at: usize) {
         && !tree[at].lemma.ends_with("day")
     {
         tree[at].relation = "obj".into();
+    }
+}
+
+/// In "open room safes", a bare noun right after a singular object is the rest of its name.
+fn split_compound(tree: &mut Tree, at: usize) {
+    let Some(object) = at.checked_sub(1).filter(|&before| tree[before].relation == "obj" && tree[before].tag == "NOUN")
+    else {
+        return;
+    };
+    let (verb, lower, first) = (tree[object].head, tree[at].form.to_lowercase(), tree[object].form.to_lowercase());
+    let is_noun = tree[at].tag == "NOUN"
+        && !list("not-in-purposes").has(&lower)
+        && !tree[at].lemma.ends_with("day")
+        && !list("harmless").has(&lower);
+    let is_stray = [verb, object + 1].contains(&tree[at].head)
+        && tree[at].relation != "conj"
+        && !tree[..at].iter().any(|word| word.head == at + 1);
+    if is_noun && is_stray && lexicon::singular(&first) == first && !lexicon::is_actor(&first) {
+        tree.iter_mut().filter(|word| word.head == object + 1).for_each(|word| word.head = at + 1);
+        (tree[object].head, tree[object].relation, tree[at].head, tree[at].relation) =
+            (at + 1, "compound".into(), verb, "obj".into());
     }
 }
 
@@ -183,5 +245,32 @@ fn fronted_phrase(tree: &mut Tree, at: usize) {
         && tree[at + length - 1].relation.starts_with("nsubj")
     {
         tree[at + length - 1].relation = "obl".into();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::syntax::treebank::Annotated;
+
+    #[test]
+    fn a_tree_stays_a_tree() {
+        let words =
+            [("to", "PART"), ("signed", "VERB"), ("view", "VERB"), ("right", "NOUN"), ("that", "SCONJ"), ("be", "AUX")];
+        let relations = ["conj", "obl", "obj", "nsubj", "xcomp", "amod", "mark", "cc", "cop"];
+        let mut random = fastrand::Rng::with_seed(4);
+        for _ in 0..5000 {
+            let mut order: Vec<usize> = (0..7).collect();
+            random.shuffle(&mut order);
+            let mut tree = vec![Annotated::default(); 7];
+            for (placed, &at) in order.iter().enumerate() {
+                let ((form, tag), relation) =
+                    (words[random.usize(..words.len())], relations[random.usize(..relations.len())].into());
+                let head = if placed == 0 { 0 } else { order[random.usize(..placed)] + 1 };
+                tree[at] = Annotated { form: form.into(), lemma: form.into(), tag: tag.into(), head, relation };
+            }
+            repair(&mut tree);
+            assert!(is_tree(&tree.iter().map(|word| word.head).collect::<Vec<_>>()));
+        }
     }
 }

@@ -27,7 +27,8 @@ pub struct Clause {
 /// The terms of several words that a document marks as its own, longest first.
 pub fn defined_terms(document: &Document) -> Vec<Vec<String>> {
     static QUOTED: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#""(\p{Lu}[\w -]{3,60}?)[.,]?"(?:\)| means| shall mean| refers| includes)"#)
+        let verbs = list("defining-verbs").entries().collect::<Vec<_>>().join("|");
+        Regex::new(&format!(r#""(\p{{L}}[\w -]{{3,60}}?)[.,]?"(?:\)| (?:shall )?(?:{verbs})\b)"#))
             .expect("the pattern is valid")
     });
     let quoted =
@@ -40,7 +41,7 @@ pub fn defined_terms(document: &Document) -> Vec<Vec<String>> {
 
 /// The independent clauses of a text, ready for the parser.
 pub fn clauses(text: &str, terms: &[Vec<String>]) -> Vec<Clause> {
-    let Clause { tokens, asides } = without_brackets(text, tokenise(text));
+    let Clause { tokens, asides } = without_exceptions(text, without_brackets(text, tokenise(text)));
     let lower: Vec<String> = tokens.iter().map(|token| token.form.to_lowercase()).collect();
     let shouted = !text.contains(char::is_lowercase);
     let (mut clauses, mut at, mut in_quotes) = (vec![Clause::default()], 0, false);
@@ -130,6 +131,36 @@ fn stands_alone(words: &[String]) -> bool {
                 && !words[..verb].iter().any(|word| list("relative-words").has(word))
                 && !words[..verb].iter().all(|word| list("contrast-words").has(word) || word == ",")
         })
+}
+
+/// ", drafts excepted," is "(except drafts)".
+fn without_exceptions(text: &str, mut clause: Clause) -> Clause {
+    let is_end = |at: &usize| {
+        ["excepted", "excluded"].contains(&clause.tokens[*at].form.as_str())
+            && clause.tokens.get(at + 1).is_none_or(|next| [",", "."].contains(&next.form.as_str()))
+    };
+    let comma = |end: usize| {
+        (end.saturating_sub(6).max(1)..end.saturating_sub(1))
+            .rfind(|&at| clause.tokens[at].form == ",")
+            .map(|start| (start, end))
+    };
+    let found = (0..clause.tokens.len()).find(is_end).and_then(comma).filter(|&(start, end)| {
+        !clause.tokens[start..end].iter().any(|token| is_finite(&token.form) || token.form == "be")
+    });
+    if let Some((start, end)) = found {
+        let words = format!("except {}", &text[clause.tokens[start + 1].span.start..clause.tokens[end - 1].span.end]);
+        let removed = clause
+            .tokens
+            .drain(start..=end + usize::from(clause.tokens.get(end + 1).is_some_and(|next| next.form == ",")))
+            .count();
+        clause
+            .asides
+            .iter_mut()
+            .filter(|aside| aside.after >= start)
+            .for_each(|aside| aside.after = aside.after.saturating_sub(removed).max(start - 1));
+        clause.asides.push(Aside { after: start - 1, text: words });
+    }
+    clause
 }
 
 fn without_brackets(text: &str, tokens: Vec<Token>) -> Clause {

@@ -1,7 +1,6 @@
 //! `ordain train parser`.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use candle_core::Tensor;
 
@@ -11,10 +10,8 @@ use super::parser::{MOST_PIECES, assemble};
 use super::treebank::{Annotated, Tree};
 use crate::error::{Error, Result};
 use crate::neural::{
-    self, AdaptedEncoder, Hub, MINILM, Parameters, Precision, Pretrained, Schedule, Task, Weights, WordPieces,
-    cross_entropy,
+    self, AdaptedEncoder, Hub, MINILM, Parameters, Precision, Pretrained, Run, Task, Weights, WordPieces, cross_entropy,
 };
-use crate::progress::Progress;
 
 const RANK: usize = 32;
 /// Rarer edits are nearly all the treebank's corrections of typing errors.
@@ -37,22 +34,16 @@ pub fn check_annotated(name: &str, trees: &[Tree]) -> Result<()> {
     }
 }
 
-pub fn train_parser(
-    hub: &Hub,
-    [train, dev]: [Vec<Tree>; 2],
-    schedule: Schedule,
-    out: &Path,
-    progress: &Progress,
-) -> Result<()> {
-    let splitter = WordPieces::load(hub, &MINILM)?;
+pub fn train_parser(hub: &Hub, [train, dev]: [Vec<Tree>; 2], run: &Run) -> Result<()> {
+    let splitter = WordPieces::load(hub, MINILM.repository)?;
     let examples = [train, dev].map(|trees| {
         let with_input =
             trees.into_iter().map(|tree| (Input::new(tree.iter().map(|word| word.form.as_str()), &splitter), tree));
         with_input.filter(|(input, _)| input.pieces.len() <= MOST_PIECES).collect()
     });
-    let mut parameters = Parameters::new(schedule.seed);
-    let task = Parsing::new(Pretrained::load(hub, &MINILM)?, examples, &mut parameters)?;
-    neural::train(&task, &parameters, schedule, out, progress)
+    let mut parameters = Parameters::new(run.schedule.seed);
+    let task = Parsing::new(Pretrained::load(hub, MINILM.repository)?, examples, run.started_from()?, &mut parameters)?;
+    neural::train(&task, &parameters, run)
 }
 
 fn relation_of(word: &Annotated) -> &str {
@@ -82,14 +73,19 @@ struct Parsing {
 }
 
 impl Parsing {
-    fn new(pretrained: Pretrained, [train, dev]: [Vec<(Input, Tree)>; 2], parameters: &mut Parameters) -> Result<Self> {
+    fn new(
+        pretrained: Pretrained,
+        [train, dev]: [Vec<(Input, Tree)>; 2],
+        labels: Option<Labels>,
+        parameters: &mut Parameters,
+    ) -> Result<Self> {
         let words = || train.iter().flat_map(|(_, tree)| tree);
         let unchanged = std::iter::repeat_n(Edit::between("", ""), RAREST_EDIT);
-        let labels = Labels {
+        let labels = labels.unwrap_or_else(|| Labels {
             tags: frequent(words().map(|word| word.tag.clone()), 1),
             relations: frequent(words().map(|word| relation_of(word).to_owned()), 1),
             edits: frequent(words().filter_map(edit_of).chain(unchanged), RAREST_EDIT),
-        };
+        });
         let encoder = AdaptedEncoder::new(&pretrained, RANK, parameters)?;
         let network =
             Network::new(labels, pretrained.shape.width, |name, dims, init| parameters.create(name, dims, init))?;
@@ -158,6 +154,8 @@ impl Task for Parsing {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::neural::Schedule;
+    use crate::progress::Progress;
     use crate::syntax::treebank::read_tree;
 
     fn examples() -> Vec<(Input, Tree)> {
@@ -176,11 +174,11 @@ mod tests {
     #[test]
     fn training_moves_every_variable_and_learns_the_trees() -> Result<()> {
         let mut parameters = Parameters::new(1);
-        let task = Parsing::new(Pretrained::tiny(), [examples(), examples()], &mut parameters)?;
+        let task = Parsing::new(Pretrained::tiny(), [examples(), examples()], None, &mut parameters)?;
         let (before, folder) = (parameters.snapshot()?, tempfile::tempdir().unwrap());
         let out = folder.path().join("parser.safetensors");
         let schedule = Schedule { epochs: 40, learning_rate: 0.03, pieces_per_batch: 100, seed: 1 };
-        neural::train(&task, &parameters, schedule, &out, &Progress::default())?;
+        neural::train(&task, &parameters, &Run { schedule, start: None, out: &out, progress: &Progress::default() })?;
 
         assert_eq!(parameters.unmoved(&before), Vec::<&str>::new());
         let (saved, _) = Weights::from_bytes::<Labels>("out", &std::fs::read(&out).unwrap())?;

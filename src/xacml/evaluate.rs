@@ -16,6 +16,9 @@ use super::{read, typecheck};
 use crate::error::{Error, Result};
 use crate::xml::{DEEPEST, Element, line_at};
 
+/// The children that can match each value of an attribute.
+type ByValue = HashMap<Arc<str>, Vec<usize>>;
+
 /// References can make a small set of files expand to more policies than this, which is refused.
 const MOST_EXPANDED: usize = 1_000_000;
 
@@ -39,7 +42,7 @@ struct Prepared {
 /// Children by a string that their target needs in one attribute, so that most are never looked at.
 #[derive(Debug, Default)]
 struct Index {
-    by_value: Option<(Designator, HashMap<Arc<str>, Vec<usize>>)>,
+    by_value: Option<(Designator, ByValue)>,
     others: Vec<usize>,
 }
 
@@ -172,7 +175,7 @@ fn listed(any: &[Vec<Match>]) -> Option<(&Designator, Vec<&Arc<str>>)> {
 
 impl Index {
     fn new(children: &[Arc<Prepared>]) -> Self {
-        let mut tables: Vec<(&Designator, HashMap<Arc<str>, Vec<usize>>)> = Vec::new();
+        let mut tables: Vec<(&Designator, ByValue)> = Vec::new();
         for (position, child) in children.iter().enumerate() {
             for (designator, strings) in child.node.target.iter().filter_map(|any| listed(any)) {
                 let at = tables.iter().position(|(known, _)| *known == designator).unwrap_or(tables.len());

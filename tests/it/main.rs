@@ -1,11 +1,15 @@
 //! The product as its users meet it. It is one test program, since each takes long to link.
 
 mod commands;
+mod compliance;
 mod conformance;
 mod formats;
+mod learning;
 mod readings;
+mod reviews;
 mod scenarios;
 mod servers;
+mod workbench;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use crate::{built_example, in_repository, run};
 
-struct Server(Child);
+pub struct Server(pub Child);
 
 impl Drop for Server {
     fn drop(&mut self) {

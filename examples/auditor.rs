@@ -1,6 +1,8 @@
-//! Compiles the example policies, prints their conflicts, decides a request and writes the XACML.
+//! Compiles the example policies, prints their conflicts, and asks the graph what is forbidden.
 
-use ordain::{Engine, Options, Request};
+use std::time::Duration;
+
+use ordain::{Answers, Engine, Options};
 
 fn main() -> ordain::Result<()> {
     let build =
@@ -13,10 +15,10 @@ fn main() -> ordain::Result<()> {
         }
     }
 
-    let request = Request::new("tally clerk", "update", "manifest").with_time("2026-03-02T09:30:00");
-    println!("{request}: {:?}", build.decide(&request)?.decision);
-
-    build.save("ordain-out")?;
-    println!("Wrote ordain-out/policy.xml");
+    let query = "SELECT ?rule { ?r a odrl:Prohibition ; rdfs:label ?rule } ORDER BY ?rule";
+    if let Answers::Table(table) = build.query(query, Duration::from_secs(10))? {
+        println!("Prohibitions");
+        table.rows.iter().flatten().flatten().for_each(|rule| println!("  {rule}"));
+    }
     Ok(())
 }

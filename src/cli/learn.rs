@@ -1,0 +1,190 @@
+//! `train`, `dataset` and `models`.
+
+use std::path::{Path, PathBuf};
+
+use clap::{Args, Subcommand};
+
+use super::Session;
+use super::arguments::Documents;
+use super::terminal::{print, print_json};
+use crate::classify::{self, Example, Task};
+use crate::comply::{self, Design};
+use crate::error::{Error, Result};
+use crate::neural::{DEBERTA, Hub, MINILM, PINNED, Run, Schedule};
+use crate::syntax::treebank::{Tree, read_conllu, read_trees};
+use crate::{document, files, syntax};
+
+#[derive(Subcommand)]
+pub enum Train {
+    /// The tagger, lemmatiser and parser, from CoNLL-U or .trees files
+    Parser {
+        #[command(flatten)]
+        training: Training,
+        /// The treebank that chooses the best epoch
+        #[arg(long, value_name = "FILE")]
+        dev: PathBuf,
+    },
+    /// A classifier of texts or pairs, from CSV, TSV or JSON Lines files
+    Classifier {
+        #[command(flatten)]
+        training: Training,
+        /// The BERT, RoBERTa or DeBERTa-v3 checkpoint to adapt: a hub name or a folder
+        #[arg(long, value_name = "MODEL", default_value = MINILM.repository)]
+        base: String,
+    },
+    /// A model of inference, from files of `premise`, `hypothesis` and `label`, or from SNLI's or MultiNLI's
+    Nli {
+        #[command(flatten)]
+        training: Training,
+        /// The cross-encoder to adapt: a hub name or a folder
+        #[arg(long, value_name = "MODEL", default_value = DEBERTA.repository)]
+        base: String,
+        /// Train one of the two small baseline networks instead
+        #[arg(long, value_enum, requires = "glove", conflicts_with = "base")]
+        design: Option<Design>,
+        /// Their word vectors
+        #[arg(long, value_name = "FILE", requires = "design")]
+        glove: Option<PathBuf>,
+    },
+}
+
+#[derive(Args)]
+pub struct Training {
+    /// Name a file twice to weigh it twice
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// The model to write. An interrupted run leaves it whole, and resumes when it is repeated
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+    /// Go on from this model
+    #[arg(long, value_name = "FILE")]
+    start: Option<PathBuf>,
+    #[command(flatten)]
+    pace: Pace,
+}
+
+#[derive(Args)]
+pub struct Pace {
+    #[arg(long, default_value = "5", value_parser = clap::value_parser!(u16).range(1..))]
+    epochs: u16,
+    #[arg(long, default_value = "0.0015")]
+    learning_rate: f64,
+    /// Word pieces in a batch
+    #[arg(long, default_value = "600", value_name = "PIECES")]
+    batch: usize,
+    #[arg(long, default_value = "1")]
+    pub seed: u32,
+}
+
+impl Pace {
+    pub fn schedule(&self) -> Schedule {
+        Schedule {
+            epochs: self.epochs.into(),
+            learning_rate: self.learning_rate,
+            pieces_per_batch: self.batch,
+            seed: self.seed.into(),
+        }
+    }
+}
+
+#[derive(Args)]
+pub struct Dataset {
+    /// Issuances; or with --against, JSON Lines of `doc`, `text` and `labels`
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    #[arg(long, value_enum, default_value = "type")]
+    task: Task,
+    /// Derive pairs for `ordain train nli` with these requirements
+    #[arg(long, value_name = "REGULATION", conflicts_with = "task")]
+    against: Vec<PathBuf>,
+    #[arg(long, default_value = "1")]
+    seed: u64,
+}
+
+#[derive(Subcommand)]
+pub enum Models {
+    /// Download the pretrained models
+    Fetch {
+        /// Also copy them here, for `--models` on a machine with no network
+        #[arg(long, value_name = "DIR")]
+        to: Option<PathBuf>,
+        /// Leave out the 292 MB that only `comply`, `nli` and --against need
+        #[arg(long)]
+        no_nli: bool,
+    },
+}
+
+pub fn hub(session: &Session) -> Hub {
+    Hub::new(session.options.models.clone(), session.options.progress.clone())
+}
+
+fn treebank(path: &Path) -> Result<Vec<Tree>> {
+    let (name, text) = (path.display().to_string(), files::read_text(path)?);
+    let trees = if name.ends_with(".trees") { read_trees(&name, &text) } else { read_conllu(&name, &text) }?;
+    syntax::check_annotated(&name, &trees).map(|()| trees)
+}
+
+pub fn examples(paths: &[PathBuf]) -> Result<Vec<Example>> {
+    let each = paths.iter().map(|path| classify::read_examples(&path.display().to_string(), &files::read_text(path)?));
+    Ok(each.collect::<Result<Vec<_>>>()?.concat())
+}
+
+pub fn train(session: &Session, train: &Train) -> Result<()> {
+    let (Train::Parser { training, .. } | Train::Classifier { training, .. } | Train::Nli { training, .. }) = train;
+    let Training { files: paths, out, start, pace } = training;
+    let start =
+        start.as_ref().map(|path| Ok::<_, Error>((path.display().to_string(), files::read(path)?))).transpose()?;
+    let (hub, run) = (hub(session), Run { schedule: pace.schedule(), start, out, progress: &session.options.progress });
+    match train {
+        Train::Parser { dev, .. } => {
+            let trees = paths.iter().map(|path| treebank(path)).collect::<Result<Vec<_>>>()?.concat();
+            syntax::train_parser(&hub, [trees, treebank(dev)?], &run)
+        }
+        Train::Classifier { base, .. } => classify::train_classifier(&hub, base, &examples(paths)?, &run),
+        Train::Nli { design: Some(design), glove: Some(glove), .. } => comply::train_baseline(
+            *design,
+            (&glove.display().to_string(), &files::read_text(glove)?),
+            &examples(paths)?,
+            &run,
+        ),
+        Train::Nli { base, .. } => comply::train_cross_encoder(&hub, base, &examples(paths)?, &run),
+    }?;
+    print(format!("Wrote {}\n", out.display()))
+}
+
+pub fn dataset(session: &Session, Dataset { paths, task, against, seed }: Dataset) -> Result<()> {
+    let rows = if against.is_empty() {
+        let documents = document::find_documents(&paths)?
+            .iter()
+            .map(|path| document::read_file(path))
+            .collect::<Result<Vec<_>>>()?;
+        classify::derive(task, &documents, seed)
+    } else {
+        let labelled =
+            paths.iter().map(|path| super::terminal::read_json_lines(path)).collect::<Result<Vec<Vec<_>>>>()?;
+        let labelled: Vec<_> = labelled.into_iter().flatten().map(|(_, document)| document).collect();
+        session.engine(&Documents { against, ..Documents::default() }, None)?.training_pairs(&labelled, seed)?
+    };
+    if rows.is_empty() {
+        return Err(Error::Usage(
+            "there are no rows: the task needs sections such as Purpose, Policy and Responsibilities, or labels".into(),
+        ));
+    }
+    print_json(rows)
+}
+
+pub fn fetch(session: &Session, Models::Fetch { to, no_nli }: Models) -> Result<()> {
+    let hub = hub(session);
+    for model in PINNED.iter().filter(|model| !no_nli || model.repository != DEBERTA.repository) {
+        match &to {
+            Some(folder) => hub.copy_to(model, folder),
+            None => model.files.iter().try_for_each(|file| hub.read(model, file.name).map(drop)),
+        }?;
+        print(format!(
+            "{} is in {}\n",
+            model.repository,
+            to.as_ref().map_or("the cache".into(), |folder| folder.display().to_string())
+        ))?;
+    }
+    to.map_or(Ok(()), |folder| print(format!("Use it with --models {}\n", folder.display())))
+}

@@ -1,0 +1,129 @@
+//! From documents to a [`Build`].
+
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+
+use super::cache::Cache;
+use super::inputs::{self, Inputs};
+use super::models::Models;
+use super::{Build, Options, folder};
+use crate::document::{self, Document};
+use crate::error::{Error, Result};
+use crate::policy::{DocumentRecord, Judgement, Policy, is_rules_file};
+use crate::store::Store;
+use crate::{audit, comply, resolve};
+
+/// Compiles documents. One engine can be shared between threads, and loads its models once, when first needed.
+pub struct Engine {
+    pub(crate) options: Options,
+    pub(crate) models: Models,
+}
+
+impl Engine {
+    /// An engine with these options.
+    pub fn new(options: Options) -> Result<Self> {
+        Ok(Self { models: Models::new(&options)?, options })
+    }
+
+    /// Compiles files and folders of documents, with the `.rules` files among and beside them. A `.ttl` file that is
+    /// named is read as a SKOS vocabulary.
+    pub fn compile(&self, paths: &[impl AsRef<Path>]) -> Result<Build> {
+        let (cache, paths): (_, Vec<PathBuf>) =
+            (self.cache(), paths.iter().map(|path| path.as_ref().to_owned()).collect());
+        let policy = self.resolve(&self.read(&paths, &cache)?, &cache, None)?;
+        self.store(policy, Some(&cache))
+    }
+
+    /// Compiles documents that are in memory, each a name and its bytes. The name's ending hints at the format.
+    pub fn compile_bytes(&self, documents: &[(&str, impl AsRef<[u8]>)]) -> Result<Build> {
+        inputs::check_names_differ(documents.iter().map(|(name, _)| *name))?;
+        let (cache, mut inputs) = (self.cache(), Inputs::default());
+        for (name, bytes) in documents {
+            if is_rules_file(name) {
+                let text =
+                    crate::encoding::decode(bytes.as_ref()).ok_or_else(|| Error::input(name, "it is not text"))?;
+                inputs.declarations.push(inputs::read_review(name, &text)?);
+            } else {
+                inputs.documents.push(self.models.analyse(document::read(name, bytes.as_ref())?, &cache)?);
+            }
+        }
+        self.store(self.resolve(&inputs, &cache, None)?, Some(&cache))
+    }
+
+    pub(crate) fn cache(&self) -> Cache {
+        Cache::open(
+            self.options.reuse.as_ref().map(|folder| folder.join(folder::CACHE)).as_deref(),
+            self.models.fingerprint(),
+        )
+    }
+
+    /// The stages up to extraction.
+    pub(crate) fn read(&self, paths: &[PathBuf], cache: &Cache) -> Result<Inputs> {
+        let (documents, declarations) = inputs::find_inputs(paths)?;
+        let declarations = declarations.iter().map(|path| inputs::read_declarations(path)).collect::<Result<_>>()?;
+        let (documents, gaps) = self.read_documents(&documents)?;
+        let (total, mut done) = (documents.iter().map(|document| document.units.len()).sum(), 0);
+        let analyse = |document: Document| {
+            done += document.units.len();
+            self.models.analyse(document, cache).inspect(|_| self.options.progress.work("reading", done, total))
+        };
+        Ok(Inputs { documents: documents.into_iter().map(analyse).collect::<Result<_>>()?, declarations, gaps })
+    }
+
+    fn read_documents(&self, paths: &[PathBuf]) -> Result<(Vec<Document>, Vec<DocumentRecord>)> {
+        let read = paths.par_iter().map(|path| self.options.progress.go_on().and_then(|()| document::read_file(path)));
+        let (mut documents, mut failures) = (Vec::new(), Vec::new());
+        for (path, read) in paths.iter().zip(read.collect::<Vec<_>>()) {
+            match read {
+                Ok(document) => documents.push(document),
+                Err(Error::Cancelled) => return Err(Error::Cancelled),
+                Err(error) => failures.push((path.display().to_string(), error)),
+            }
+        }
+        if !failures.is_empty() && (!self.options.keep_going || documents.is_empty()) {
+            let (_, first) = failures.remove(0);
+            let others: Vec<String> = failures.into_iter().map(|(path, _)| path).collect();
+            return Err(match (paths.len(), others.len()) {
+                (1, _) => first,
+                (_, 0) => Error::Usage(format!(
+                    "{first}. A missing document may hold a prohibition; --keep-going builds the rest"
+                )),
+                _ => Error::Usage(format!(
+                    "{first}. These cannot be read either: {}; --keep-going builds the rest",
+                    others.join(", ")
+                )),
+            });
+        }
+        let gap = |(path, error): (String, Error)| DocumentRecord {
+            name: path.clone(),
+            path,
+            sha256: String::new(),
+            warnings: vec![error.to_string()],
+            read: false,
+        };
+        Ok((documents, failures.into_iter().map(gap).collect()))
+    }
+
+    /// `judged` are the verdicts of an earlier run on the same documents.
+    pub(crate) fn resolve(&self, inputs: &Inputs, cache: &Cache, judged: Option<&[Judgement]>) -> Result<Policy> {
+        self.options.progress.go_on()?;
+        let mut policy = resolve::resolve(&inputs.all());
+        policy.documents.extend(inputs.gaps.iter().cloned());
+        policy.tools = self.models.versions(!self.options.against.is_empty());
+        policy.judgements =
+            judged.map_or_else(|| self.judge(&inputs.documents, &policy, cache), |judged| Ok(judged.into()))?;
+        comply::hold_contradicting(&mut policy);
+        Ok(policy)
+    }
+
+    pub(crate) fn store(&self, policy: Policy, cache: Option<&Cache>) -> Result<Build> {
+        self.options.progress.go_on()?;
+        let checks = self.options.checks.as_deref().map(audit::user_checks).transpose()?.unwrap_or_default();
+        let store = Store::from_policy(&policy);
+        drop(policy);
+        let mut build = Build::from_store("the graph", store, self.options.profile.clone())?;
+        (build.extra_checks, build.cache) = (checks, cache.map(Cache::to_text));
+        Ok(build)
+    }
+}

@@ -1,0 +1,132 @@
+//! What people write in `.rules` files, and what became of it in a build.
+
+use std::collections::BTreeSet;
+
+use chrono::NaiveDate;
+use serde::{Deserialize, Serialize};
+
+use super::{Class, Kind, Rule, Span};
+
+/// A sentence, known by its words and by those that its meaning rests on.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Quote {
+    pub words: String,
+    pub context: Vec<String>,
+    /// The document's name. Its extension does not count.
+    pub document: Option<String>,
+}
+
+impl Quote {
+    /// What is left of a text without its case, spacing and punctuation, which differ between file formats.
+    pub fn essence(text: &str) -> String {
+        let letters: Vec<char> = text.chars().flat_map(char::to_lowercase).collect();
+        let in_figure = |at: usize| {
+            at > 0 && letters[at - 1].is_numeric() && letters.get(at + 1).is_some_and(|next| next.is_numeric())
+        };
+        let counts = |&(at, letter): &(usize, &char)| {
+            !letter.is_whitespace() && !".,;:!'\"`*_()[]-‘’“”–—•".contains(*letter)
+                || !letter.is_whitespace() && in_figure(at)
+        };
+        letters.iter().enumerate().filter(counts).map(|(_, letter)| letter).collect()
+    }
+}
+
+/// A rule as a person writes it. Its terms are still wordings.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Written {
+    pub rule: Rule,
+    /// It is a separation of duty from this action, and no rule.
+    pub separated_from: Option<String>,
+    /// Its resource is whatever its document names.
+    pub widened: bool,
+    pub overrides: Vec<Quote>,
+    pub yields_to: Vec<Quote>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Signature {
+    pub by: Option<String>,
+    pub on: Option<NaiveDate>,
+    pub because: Option<String>,
+    /// A waiver's last day.
+    pub until: Option<NaiveDate>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum ReviewKind {
+    Accept,
+    Reject,
+    Replace,
+    /// It sets a sentence's class, and no more.
+    Class,
+    Waiver,
+    /// A rule, term or precedence of the reviewer's own.
+    Declaration,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Correction {
+    pub quote: Quote,
+    pub kind: ReviewKind,
+    pub class: Option<Class>,
+    pub rules: Vec<Written>,
+}
+
+/// A document, or a section of one.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Part {
+    pub section: Option<String>,
+    pub document: String,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Directive {
+    Correct(Correction),
+    Rule(Box<Written>),
+    Term(Kind, String),
+    /// The first is another name for the second.
+    Same(String, String),
+    /// The first is, or is not, a kind of the second.
+    Beneath(String, String, bool),
+    Prevails(Part, Part),
+    /// A finding's kind with its sentences, or its id.
+    Waive(String, Vec<Quote>),
+}
+
+/// One statement of a `.rules` file.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Entry {
+    pub directive: Directive,
+    pub signature: Signature,
+    pub line: usize,
+    /// From the start of its first line to the end of its last.
+    pub span: Span,
+}
+
+/// An entry as provenance.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Review {
+    /// The id of the entry, which is a sentence of its file.
+    pub statement: String,
+    pub kind: ReviewKind,
+    /// The ids of the sentences that it is about.
+    pub about: BTreeSet<String>,
+    pub signature: Signature,
+    pub waives: Option<String>,
+    /// Why it no longer applies.
+    pub stale: Option<String>,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn typography_does_not_count_and_figures_do() {
+        assert_eq!(Quote::essence("Staff CAN’T  re-use it; "), Quote::essence("staff can't reuse it."));
+        for (one, other) in [("$5.00", "$500"), ("$5", "€5"), ("a | ✓", "a | ✗"), ("a | | yes", "a | yes |")] {
+            assert_ne!(Quote::essence(one), Quote::essence(other));
+        }
+    }
+}

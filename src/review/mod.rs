@@ -1,0 +1,23 @@
+//! The rule language: reading `.rules` files, printing rules in it, and editing a file in place.
+
+mod edit;
+mod faults;
+mod file;
+mod print;
+mod rule;
+#[cfg(test)]
+mod tests;
+
+pub use edit::{append, replace};
+pub use faults::Fault;
+pub use file::{parse, parse_rules};
+pub use print::{Printer, entry_text, rule_text};
+
+/// The version of the language. A later release reads every earlier one.
+const FORMAT: u32 = 1;
+
+#[derive(pest_derive::Parser)]
+#[grammar = "../grammars/rules.pest"]
+struct Grammar;
+
+type Pair<'a> = pest::iterators::Pair<'a, Rule>;
