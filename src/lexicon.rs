@@ -1,9 +1,10 @@
 //! Word knowledge that needs no model: the lists in `grammars/words/` and the table derived from WordNet.
 
-use std::collections::{HashMap, HashSet};
-use std::sync::LazyLock;
+use std::collections::HashSet;
+use std::sync::{LazyLock, OnceLock};
 
 use include_dir::{Dir, include_dir};
+use rustc_hash::FxHashMap as HashMap;
 
 static WORD_FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/grammars/words");
 const WORDNET: &str = include_str!("../grammars/wordnet/words.tsv");
@@ -16,6 +17,7 @@ pub struct WordList {
     values: HashMap<&'static str, &'static str>,
     /// Every entry as words, longest first.
     phrases: Vec<Vec<&'static str>>,
+    first_words: HashSet<&'static str, rustc_hash::FxBuildHasher>,
 }
 
 impl WordList {
@@ -37,6 +39,7 @@ impl WordList {
         let fits = |phrase: &&Vec<&str>| {
             phrase.len() <= words.len() && phrase.iter().zip(words).all(|(a, b)| *a == b.as_ref())
         };
+        self.first_words.get(words.first()?.as_ref())?;
         self.phrases.iter().find(fits).map(Vec::len)
     }
 
@@ -50,7 +53,7 @@ impl WordList {
 }
 
 static LISTS: LazyLock<HashMap<&str, WordList>> = LazyLock::new(|| {
-    let mut lists: HashMap<&str, WordList> = HashMap::new();
+    let mut lists: HashMap<&str, WordList> = HashMap::default();
     let mut name = "";
     let lines = WORD_FILES.files().filter_map(|file| file.contents_utf8()).flat_map(str::lines);
     for line in lines.map(str::trim).filter(|line| !line.starts_with('#')) {
@@ -62,6 +65,7 @@ static LISTS: LazyLock<HashMap<&str, WordList>> = LazyLock::new(|| {
             let (entry, value) = entry.split_once(" = ").unwrap_or((entry, ""));
             let list = lists.entry(name).or_default();
             list.values.insert(entry, value);
+            list.first_words.extend(entry.split(' ').next());
             list.phrases.push(entry.split(' ').collect());
         }
     }
@@ -78,20 +82,28 @@ pub fn find_list(name: &str) -> Option<&'static WordList> {
     LISTS.get(name)
 }
 
-/// A column of the word's row, by binary search, so that nothing is loaded at start-up.
+/// A column of the word's row. Rows are found by their first letter when first needed, so start-up stays short.
 fn wordnet(word: &str, column: usize) -> Option<&'static str> {
-    let mut rows = WORDNET;
-    while !rows.is_empty() {
-        let start = rows[..rows.len() / 2].rfind('\n').map_or(0, |at| at + 1);
-        let end = rows[start..].find('\n').map_or(rows.len(), |at| start + at + 1);
-        let mut cells = rows[start..end].trim_end().split('\t');
-        match cells.next()?.cmp(word) {
-            std::cmp::Ordering::Equal => return cells.nth(column).filter(|cell| !cell.is_empty()),
-            std::cmp::Ordering::Less => rows = &rows[end..],
-            std::cmp::Ordering::Greater => rows = &rows[..start],
-        }
+    type Rows = HashMap<&'static str, &'static str>;
+    static BY_INITIAL: [OnceLock<Rows>; 256] = [const { OnceLock::new() }; 256];
+    let initial = *word.as_bytes().first()?;
+    let rows = BY_INITIAL[usize::from(initial)].get_or_init(|| {
+        let rows = WORDNET[first_row_from(initial)..].lines().take_while(|row| row.as_bytes()[0] == initial);
+        rows.filter_map(|row| row.split_once('\t')).collect()
+    });
+    let cell = rows.get(word)?.as_bytes().split(|&byte| byte == b'\t').nth(column)?;
+    std::str::from_utf8(cell).ok().filter(|cell| !cell.is_empty())
+}
+
+/// The table is sorted.
+fn first_row_from(initial: u8) -> usize {
+    let (bytes, mut low, mut high) = (WORDNET.as_bytes(), 0, WORDNET.len());
+    let row_of = |at: usize| bytes[..at].iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1);
+    while low < high {
+        let middle = (low + high) / 2;
+        (low, high) = if bytes[row_of(middle)] < initial { (middle + 1, high) } else { (low, middle) };
     }
-    None
+    low
 }
 
 fn numbers(text: &'static str) -> impl Iterator<Item = u32> {
@@ -169,7 +181,10 @@ pub fn singular(word: &str) -> String {
     let base =
         if last.ends_with("yses") || last.ends_with("noses") { irregular.or(regular) } else { regular.or(irregular) };
     let ending = if ["xes", "ches", "shes"].iter().any(|ending| last.ends_with(ending)) { "es" } else { "s" };
-    format!("{prefix}{}", base.unwrap_or_else(|| last.strip_suffix(ending).unwrap_or(last).into()))
+    format!(
+        "{prefix}{}",
+        base.unwrap_or_else(|| last.strip_suffix(ending).filter(|_| !is_noun(last)).unwrap_or(last).into())
+    )
 }
 
 /// The base form of a lower-case verb, if it is one.
@@ -254,6 +269,7 @@ mod tests {
             ("menus", "menu"),
             ("children", "child"),
             ("cookies", "cookie"),
+            ("diabetes", "diabetes"),
         ];
         for (plural, expected) in pairs {
             assert_eq!(singular(plural), expected);

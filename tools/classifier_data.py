@@ -11,7 +11,7 @@ from typing import Any
 # Most of PROMISE's security and legal requirements are what ordain calls policy, so their label would mislead.
 OVERLAPS_POLICY = {"SE", "L"}
 # The responsibilities outnumber every other kind of sentence.
-KEEP_ONE_IN = 4
+KEEP_ONE_IN = 8
 
 
 def rows(path: str) -> list[dict[str, Any]]:
@@ -24,7 +24,7 @@ def main(promise: str, responsibilities: str) -> None:
             label = "functional" if row["label"] == "F" else "non-functional"
             print(json.dumps({"document": f"promise-{row['project']}", "text": row["text"], "class": label}))
     for row in [row for row in rows(responsibilities) if row["label"] == 1][::KEEP_ONE_IN]:
-        print(json.dumps({"document": row["doc"], "text": row["text"], "class": "policy", "type": "responsibility"}))
+        print(json.dumps({"document": row["doc"], "text": row["text"], "class": "policy"}))
 
 
 if __name__ == "__main__":

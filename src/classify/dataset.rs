@@ -25,7 +25,7 @@ pub enum Task {
 }
 
 /// The kind of the outermost section around a unit that has a known heading.
-fn section_type(document: &Document, unit: usize) -> Option<&'static str> {
+pub(super) fn section_type(document: &Document, unit: usize) -> Option<&'static str> {
     let named = |heading: usize| list("section-types").value(&lexicon::words(&document.units[heading].text).join(" "));
     document.headings(unit).filter_map(named).last()
 }

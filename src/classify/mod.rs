@@ -106,6 +106,12 @@ impl Classification {
     }
 }
 
+/// The type that a Policy, Responsibilities or Procedures section gives its statements.
+pub fn type_by_section(document: &Document, unit: usize) -> Option<StatementType> {
+    let named = dataset::section_type(document, unit)?;
+    TYPES.into_iter().find(|(name, _)| *name == named).map(|(_, kind)| kind)
+}
+
 /// Whether the classifier is asked about a unit.
 pub fn is_statement(kind: &UnitKind) -> bool {
     matches!(kind, UnitKind::Sentence | UnitKind::Item)

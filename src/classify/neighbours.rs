@@ -180,7 +180,7 @@ mod tests {
         assert_eq!(distance(["physician", "sign", "chart/NOUN/obj"]), 1.0);
         assert_eq!(distance(["surgeon", "sign", "chart/NOUN/obj"]), 2.0);
         assert_eq!(distance(["giraffe", "sign", "chart/NOUN/obj"]), 6.0);
-        assert_eq!(distance(["doctor", "sign", "chart/NOUN/obl"]), 10.0);
+        assert_eq!(distance(["doctor", "sign", "chart/NOUN/iobj"]), 10.0);
         assert_eq!(exemplars.nearest(&clause(["giraffe", "eat", "often/ADV/advmod"]), 1, 0.5), [], "it declines");
     }
 

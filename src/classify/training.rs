@@ -15,7 +15,8 @@ use crate::neural::{
 
 const RANK: usize = 16;
 
-pub fn train_classifier(hub: &Hub, base: &str, examples: &[Example], run: &Run) -> Result<()> {
+/// With `layers`, only that many of the checkpoint's are kept.
+pub fn train_classifier(hub: &Hub, base: &str, layers: Option<u8>, examples: &[Example], run: &Run) -> Result<()> {
     let mut columns: BTreeMap<&String, BTreeSet<&String>> = BTreeMap::new();
     examples
         .iter()
@@ -52,7 +53,8 @@ pub fn train_classifier(hub: &Hub, base: &str, examples: &[Example], run: &Run) 
         None => About { base: base.into(), heads },
     };
     let [train, dev] = Example::split(examples)?;
-    let (pretrained, splitter) = (Pretrained::load(hub, &base)?, WordPieces::load(hub, &base)?);
+    let (mut pretrained, splitter) = (Pretrained::load(hub, &base)?, WordPieces::load(hub, &base)?);
+    pretrained.shape.layers = pretrained.shape.layers.min(layers.map_or(usize::MAX, usize::from));
     let targets = |example: &Example| {
         heads.iter().map(|head| head.labels.binary_search(example.labels.get(&head.column)?).ok()).collect()
     };

@@ -184,7 +184,7 @@ impl Trial<'_> {
             progress: &self.engine.options.progress,
         };
         let examples: Vec<Example> = on.iter().map(|&example| self.examples[example].clone()).collect();
-        classify::train_classifier(&models.hub, &self.options.base, &examples, &run)?;
+        classify::train_classifier(&models.hub, &self.options.base, None, &examples, &run)?;
         TextClassifier::load("the fold's model", &files::read(run.out)?, Precision::Int8, |base| {
             models.checkpoint(base)
         })

@@ -31,6 +31,9 @@ pub enum Train {
         /// The BERT, RoBERTa or DeBERTa-v3 checkpoint to adapt: a hub name or a folder
         #[arg(long, value_name = "MODEL", default_value = MINILM.repository)]
         base: String,
+        /// Keep only the checkpoint's first layers, which is faster and less accurate
+        #[arg(long, value_name = "COUNT", value_parser = clap::value_parser!(u8).range(1..))]
+        layers: Option<u8>,
     },
     /// A model of inference, from files of `premise`, `hypothesis` and `label`, or from SNLI's or MultiNLI's
     Nli {
@@ -112,6 +115,8 @@ pub enum Models {
         #[arg(long)]
         no_nli: bool,
     },
+    /// Print how many of a file's lines the encoder reads in a second
+    Time { file: PathBuf },
 }
 
 pub fn hub(session: &Session) -> Hub {
@@ -140,7 +145,9 @@ pub fn train(session: &Session, train: &Train) -> Result<()> {
             let trees = paths.iter().map(|path| treebank(path)).collect::<Result<Vec<_>>>()?.concat();
             syntax::train_parser(&hub, [trees, treebank(dev)?], &run)
         }
-        Train::Classifier { base, .. } => classify::train_classifier(&hub, base, &examples(paths)?, &run),
+        Train::Classifier { base, layers, .. } => {
+            classify::train_classifier(&hub, base, *layers, &examples(paths)?, &run)
+        }
         Train::Nli { design: Some(design), glove: Some(glove), .. } => comply::train_baseline(
             *design,
             (&glove.display().to_string(), &files::read_text(glove)?),
@@ -173,7 +180,19 @@ pub fn dataset(session: &Session, Dataset { paths, task, against, seed }: Datase
     print_json(rows)
 }
 
-pub fn fetch(session: &Session, Models::Fetch { to, no_nli }: Models) -> Result<()> {
+pub fn models(session: &Session, command: Models) -> Result<()> {
+    match command {
+        Models::Fetch { to, no_nli } => fetch(session, to, no_nli),
+        Models::Time { file } => {
+            let (text, embed) =
+                (files::read_text(&file)?, session.engine(&Documents::default(), None)?.models.embedder()?);
+            let (lines, started) = (text.lines().collect::<Vec<_>>(), std::time::Instant::now());
+            print(format!("{:.0}\n", embed(&lines).len() as f64 / started.elapsed().as_secs_f64()))
+        }
+    }
+}
+
+fn fetch(session: &Session, to: Option<PathBuf>, no_nli: bool) -> Result<()> {
     let hub = hub(session);
     for model in PINNED.iter().filter(|model| !no_nli || model.repository != DEBERTA.repository) {
         match &to {

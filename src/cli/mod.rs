@@ -94,7 +94,7 @@ fn run(arguments: Arguments) -> Result<Failed> {
         Command::Parse { conllu } => done(inspect::parse(&session, &conllu)),
         Command::Train(train) => done(learn::train(&session, &train)),
         Command::Dataset(options) => done(learn::dataset(&session, options)),
-        Command::Models(options) => done(learn::fetch(&session, options)),
+        Command::Models(options) => done(learn::models(&session, options)),
         Command::Man => done(terminal::print(manual().map_err(Error::io("the manual"))?)),
         Command::Completions { shell } => {
             let mut script = Vec::new();

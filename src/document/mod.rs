@@ -18,6 +18,8 @@ use serde::Serialize;
 
 pub use format::{is_reading, read, read_file};
 pub use marker::section_parts;
+#[cfg(feature = "fuzzing")]
+pub use readers::numbering::Numbering;
 pub use walk::find_documents;
 
 use crate::lexicon::{self, list};

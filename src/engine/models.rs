@@ -148,12 +148,21 @@ impl Models {
         })
     }
 
-    pub fn parse(&self, sentences: &[Vec<&str>]) -> Result<Vec<Tree>> {
-        let parser = self.parser.get(|| {
+    /// Loads what [`Self::analyse`] needs. A failure comes again when the model is used.
+    pub fn warm_up(&self) {
+        let _ = self.checkpoint(MINILM.repository).map(|_| rayon::join(|| self.parser(), || self.classifiers()));
+    }
+
+    fn parser(&self) -> Result<Arc<Parser>> {
+        self.parser.get(|| {
             let ((pretrained, splitter), Trained { name, bytes, .. }) =
                 (self.checkpoint(MINILM.repository)?, &self.trained_parser);
             Parser::load(splitter, &pretrained, name, bytes, self.precision).map(Arc::new)
-        })?;
+        })
+    }
+
+    pub fn parse(&self, sentences: &[Vec<&str>]) -> Result<Vec<Tree>> {
+        let parser = self.parser()?;
         self.in_steps(sentences, |some| parser.parse(some))
     }
 

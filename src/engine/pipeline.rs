@@ -62,7 +62,12 @@ impl Engine {
     pub(crate) fn read(&self, paths: &[PathBuf], cache: &Cache) -> Result<Inputs> {
         let (documents, declarations) = inputs::find_inputs(paths)?;
         let declarations = declarations.iter().map(|path| inputs::read_declarations(path)).collect::<Result<_>>()?;
-        let (documents, gaps) = self.read_documents(&documents)?;
+        // After an edit the models will be needed, and can load while the documents are read.
+        let changed = |path: &Path| path.metadata().and_then(|about| about.modified()).ok();
+        let built = self.options.reuse.as_ref().and_then(|out| changed(&out.join(folder::CACHE)));
+        let is_edited = built.is_some() && documents.iter().any(|path| changed(path) > built);
+        let (read, _) = rayon::join(|| self.read_documents(&documents), || is_edited.then(|| self.models.warm_up()));
+        let (documents, gaps) = read?;
         let (total, mut done) = (documents.iter().map(|document| document.units.len()).sum(), 0);
         let analyse = |document: Document| {
             done += document.units.len();

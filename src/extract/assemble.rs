@@ -20,7 +20,11 @@ pub struct Leaf {
 
 pub fn assemble(graph: &Graph, leaf: Leaf, frame: &Frame) -> Vec<Statement> {
     let read = |head: Option<usize>| head.map(|head| phrase::read(graph, head)).unwrap_or_default();
-    let (mut subjects, mut resources) = (read(frame.actor.or(frame.party)), read(leaf.resource));
+    // In "the tenant agrees that it will not", "it" is the party.
+    let actor = frame
+        .actor
+        .filter(|&actor| frame.party.is_none() || !["it", "he", "she"].contains(&graph[actor].form.as_str()));
+    let (mut subjects, mut resources) = (read(actor.or(frame.party)), read(leaf.resource));
     for argument in [&mut subjects, &mut resources] {
         // A relative clause that is being read as the rule is no qualifier of its own noun.
         argument.leftovers.retain(|(word, _)| !frame.path.contains(word) || frame.leftovers.contains(word));
@@ -267,16 +271,13 @@ fn add_asides(graph: &Graph, statement: &mut Statement, roots: &[usize], frame: 
                     || list("relative-words").has(word)
                     || word.contains(char::is_numeric)
             });
-        if let [subject] = &statement.subjects[..]
-            && are_roles
-            && statement.force != Force::Deny
-            && subject.head() == "user"
-            && subject.span.is_some_and(|span| span.end == graph[aside.after].span.end)
-        {
-            let subject = subject.clone();
-            statement.subjects = named
+        let is_any_user = |slot: &&mut Vec<Phrase>| matches!(&slot[..], [user] if user.head() == "user" && user.span.is_some_and(|span| span.end == graph[aside.after].span.end));
+        let users = [&mut statement.subjects, &mut statement.resources].into_iter().find(is_any_user);
+        if let Some(users) = users.filter(|_| are_roles && statement.force != Force::Deny) {
+            let user = users[0].clone();
+            *users = named
                 .into_iter()
-                .map(|role| Phrase { words: role.words, reference: Reference::Name, ..subject.clone() })
+                .map(|role| Phrase { words: role.words, reference: Reference::Name, ..user.clone() })
                 .collect();
             continue;
         }

@@ -138,12 +138,19 @@ impl<'a> Reader<'a> {
             .take(1)
             .any(|&first| graph[first].form == "," || first > 0 && graph[first - 1].form == ",");
         let is_relative = graph[word].relation == "acl:relcl";
-        let mut frame = Frame::default();
+        // "There is no steward who may" forbids.
+        let nobody = graph[word].head.filter(|_| is_relative).is_some_and(|noun| self.is_said_not_to_exist(noun));
+        let (mut frame, set_off) = (Frame::default(), set_off || nobody);
         if !(is_relative && set_off) {
             frame.doubts.insert("it stands inside another statement".into());
         }
         let before = self.statements.len();
         self.coordinated(word, &frame);
+        for statement in
+            self.statements[before..].iter_mut().filter(|statement| nobody && statement.force == Force::Permit)
+        {
+            statement.force = Force::Deny;
+        }
         let mut position = 0;
         self.statements.retain(|statement| {
             position += 1;
@@ -155,6 +162,15 @@ impl<'a> Reader<'a> {
                     && statement.force != Force::Describe
         });
         self.dismissed.extend((is_relative && !set_off).then_some(word));
+    }
+
+    fn is_said_not_to_exist(&self, noun: usize) -> bool {
+        let graph = self.graph;
+        let mut above = std::iter::successors(Some(noun), |&word| graph[word].head).take(3);
+        let Some(verb) = above.find(|&verb| graph.dependents(verb).any(|child| graph[child].form == "there")) else {
+            return false;
+        };
+        (graph.subtree(verb)[0]..noun).any(|word| ["no", "not"].contains(&graph[word].form.as_str()))
     }
 
     /// Reads a predicate and those conjoined to it.
@@ -231,7 +247,15 @@ impl<'a> Reader<'a> {
                     && graph[opener].form != "while"
             })
         };
+        let is_exception = || {
+            graph.children(child).any(|opener| {
+                opener < child
+                    && ["except", "unless"].contains(&graph[opener].form.as_str())
+                    && graph[opener].relation == "mark"
+            })
+        };
         is_clause
+            && !is_exception()
             && (!is_subordinate(child)
                 || is_subordinate(head)
                 || graph.dependent(child, &["aux"]).is_some_and(|aux| list("modals").has(&graph[aux].form)))
@@ -350,6 +374,7 @@ impl<'a> Reader<'a> {
         let bound: Vec<usize> =
             found.iter().flat_map(|(_, found)| found.bound().chain(found.consumed.iter().copied())).collect();
         let mut predicate = self.analyse(word, &bound);
+        predicate.others.retain(|other| !frame.consumed.contains(other) || graph[*other].relation != "mark");
         // A negative subject negates the clause: "no visitor may".
         let subject = predicate
             .subject

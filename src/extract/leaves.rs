@@ -122,6 +122,14 @@ impl Reader<'_> {
         if let Some(particle) = take(&|other| graph[other].relation == "compound:prt") {
             verb = format!("{verb} {}", graph[particle].form);
         }
+        // "Make them available"
+        let result = |other: usize| {
+            graph[word].lemma == "make" && graph[other].tag == Tag::Adjective && graph[other].relation == "xcomp"
+        };
+        let made = take(&result);
+        if let Some(state) = made {
+            verb = format!("{verb} {}", graph[state].form);
+        }
         // A relative pronoun stands for the noun before its clause.
         let antecedent = |noun: usize| {
             graph[word]
@@ -132,6 +140,10 @@ impl Reader<'_> {
         let subject = subject.map(antecedent);
         let mut resource = take(&|other| graph[other].relation == "obj").map(antecedent);
         let mut recipient = take(&|other| graph[other].relation == "iobj");
+        resource = resource.or(made.and_then(|state| graph.dependent(state, &["obj"])));
+        frame
+            .leftovers
+            .extend(made.into_iter().flat_map(|state| graph.children(state)).filter(|&inner| Some(inner) != resource));
         if resource.is_none() && !passive {
             resource = recipient.take();
         }
@@ -182,9 +194,33 @@ impl Reader<'_> {
                 .map_or(verb.clone(), |preposition| format!("{verb} {preposition}"));
         }
         frame.leftovers.extend(others);
+        if let Some(object) = self.object_after_later_verb(word).filter(|_| resource.is_none()) {
+            frame.leftovers.retain(|&other| other != object && other != word + 1);
+            (resource, verb) = (Some(object), format!("{verb} {}", graph[word + 1].form));
+        }
         self.emit(
             Leaf { action: Action { verb, span: Some(graph[word].span) }, resource, recipient, ..Leaf::default() },
             &frame,
         );
+    }
+
+    /// In "read from and write to the share", the last verb's phrase completes them all, whichever it hangs from.
+    fn object_after_later_verb(&self, verb: usize) -> Option<usize> {
+        let graph = self.graph;
+        let is_preposition = |word: usize| word < graph.len() && list("object-prepositions").has(&graph[word].form);
+        let first = graph[verb].head.filter(|_| graph[verb].relation == "conj").unwrap_or(verb);
+        let verbs = graph.conjuncts(first);
+        let last = *verbs
+            .iter()
+            .max()
+            .filter(|&&last| verbs.len() > 1 && is_preposition(verb + 1) && is_preposition(last + 1))?;
+        let is_bare = verb == last || [",", "and", "or"].contains(&graph[verb + 2].form.as_str());
+        let object = verbs
+            .iter()
+            .flat_map(|&each| graph.children_by(each, "obl"))
+            .find(|&object| graph.subtree(object)[0] == last + 1);
+        object.filter(|_| {
+            is_bare && is_preposition(first + 1) && graph[first + 2].tag != Tag::Noun && first + 4 >= verbs[1]
+        })
     }
 }

@@ -20,6 +20,8 @@ pub use patterns::PATTERNS;
 pub use phrase::from_words;
 pub use statement::{Citation, Definition, Extracted, Force, Phrase, Precedence, Qualifier, Reference, Statement};
 pub use typed::{Period, PeriodKind, periods};
+#[cfg(feature = "fuzzing")]
+pub use {patterns::parse as parse_patterns, qualifiers::from_text as condition_from_text};
 
 use crate::document::{Document, UnitKind};
 use crate::lexicon::{self, list};

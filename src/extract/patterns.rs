@@ -142,7 +142,7 @@ impl Node {
     }
 }
 
-fn parse(source: &str) -> Result<Vec<Pattern>, String> {
+pub fn parse(source: &str) -> Result<Vec<Pattern>, String> {
     let file = Grammar::parse(Rule::file, source).map_err(|error| error.to_string())?;
     file.filter(|pair| pair.as_rule() == Rule::pattern).map(pattern).collect()
 }

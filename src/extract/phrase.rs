@@ -114,7 +114,9 @@ fn is_acronym(graph: &Graph, phrase: &Phrase) -> bool {
 }
 
 fn is_nominal(graph: &Graph, word: usize) -> bool {
+    let opens_proviso = |inner: usize| inner < word && list("gate-words").has(&graph[inner].form);
     !graph.is_predicate(word)
+        && !graph.children(word).any(opens_proviso)
         && graph
             .preposition(word)
             .is_none_or(|preposition| Some(preposition) == graph[word].head.and_then(|head| graph.preposition(head)))

@@ -76,7 +76,11 @@ impl Encoder {
                 Precision::Int8 => Linear::Integer(IntegerLinear::new(&weight, inputs, bias)),
             })
         };
-        let layers = (0..pretrained.shape.layers).into_par_iter().map(|layer| {
+        // A model that was trained on the first layers alone has no adapters for the rest.
+        let is_used = |layer: &usize| {
+            *layer == 0 || adapters.is_none_or(|adapters| adapters.has(&adapter_names(*layer, PROJECTIONS[0].0)[0]))
+        };
+        let layers = (0..(0..pretrained.shape.layers).take_while(is_used).count()).into_par_iter().map(|layer| {
             let projections =
                 PROJECTIONS.iter().map(|(name, parts)| linear(layer, name, parts)).collect::<Result<_>>()?;
             Ok(Layer { projections, norms: pretrained.norms(layer)?, relative: pretrained.relative(layer)? })

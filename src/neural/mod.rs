@@ -10,6 +10,7 @@ mod kernels;
 mod pieces;
 mod pins;
 mod pretrained;
+mod stored;
 mod training;
 mod weights;
 

@@ -1,14 +1,13 @@
 //! A BERT, RoBERTa or DeBERTa-v3 checkpoint in memory, under BERT's names.
 
-use std::collections::HashMap;
-
-use candle_core::{DType, Device, Tensor};
+use candle_core::Tensor;
 use serde::Deserialize;
 
 use super::attention::Relative;
 use super::fused::values;
 use super::hub::Hub;
 use super::kernels::{FloatLinear, Norm, matrix};
+use super::stored::{Rows, Stored};
 use crate::error::{Error, Result};
 
 /// The linear maps of one layer, in the order in which they run. Query, key and value are one map.
@@ -18,6 +17,8 @@ pub const PROJECTIONS: [(&str, &[&str]); 4] = [
     ("up", &["intermediate.dense"]),
     ("down", &["output.dense"]),
 ];
+
+const PIECES: &str = "embeddings.word_embeddings.weight";
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 pub enum Family {
@@ -51,7 +52,7 @@ pub struct Pretrained {
     pub family: Family,
     pub shape: Shape,
     pub config: serde_json::Value,
-    tensors: HashMap<String, Tensor>,
+    tensors: Stored,
 }
 
 impl Pretrained {
@@ -70,18 +71,21 @@ impl Pretrained {
         } else if config["hidden_act"].as_str().is_some_and(|activation| activation != "gelu") {
             return Err(unusable(&"its activation is not gelu"));
         }
-        let stored = match hub.find(name, "model.safetensors")? {
-            Some(bytes) => candle_core::safetensors::load_buffer(&bytes, &Device::Cpu)?.into_iter().collect(),
+        let tensors = match hub.find(name, "model.safetensors")? {
+            Some(bytes) => Stored::new(bytes, usual_name),
             None => {
                 let bytes = hub.find(name, "pytorch_model.bin")?;
                 let bytes = bytes.ok_or_else(|| unusable(&"it has no model.safetensors or pytorch_model.bin"))?;
                 // Candle reads this format from a path only. It runs none of the file's code.
                 let copy = tempfile::NamedTempFile::new().map_err(Error::io("a temporary file"))?;
                 std::fs::write(&copy, bytes).map_err(Error::io(&copy))?;
-                candle_core::pickle::read_all(&copy).map_err(|error| unusable(&error))?
+                Stored::from_tensors(
+                    candle_core::pickle::read_all(&copy).map_err(|error| unusable(&error))?,
+                    usual_name,
+                )
             }
         };
-        let tensors = stored.into_iter().map(|(stored, tensor)| (usual_name(&stored), tensor)).collect();
+        let tensors = tensors.map_err(|error| unusable(&error))?;
         let shape = Shape::deserialize(&config).map_err(|error| unusable(&error))?;
         let checkpoint = Self { name: name.into(), family, shape, config, tensors };
         let positions = checkpoint.config["max_position_embeddings"].as_u64().unwrap_or(512);
@@ -93,8 +97,11 @@ impl Pretrained {
     }
 
     pub fn tensor(&self, name: &str) -> Result<Tensor> {
-        let tensor = self.tensors.get(name).ok_or_else(|| Error::model(format!("{} has no {name}", self.name)))?;
-        Ok(tensor.to_dtype(DType::F32)?.contiguous()?)
+        self.tensors.tensor(name).ok_or_else(|| self.lacks(name))?
+    }
+
+    fn lacks(&self, name: &str) -> Error {
+        Error::model(format!("{} has no {name}", self.name))
     }
 
     /// The weight (outputs by inputs) and bias of one of a layer's [`PROJECTIONS`].
@@ -145,7 +152,8 @@ impl Pretrained {
                 Some(all.narrow(0, skipped, all.dim(0)? - skipped)?.flatten_all()?.to_vec1()?)
             }
         };
-        Ok(Embeddings { pieces: table("word")?, positions, norm: self.norm("embeddings")? })
+        let pieces = self.tensors.rows(PIECES).ok_or_else(|| self.lacks(PIECES))??;
+        Ok(Embeddings { pieces, positions, norm: self.norm("embeddings")? })
     }
 
     /// A small random checkpoint, for tests that need no download.
@@ -153,10 +161,10 @@ impl Pretrained {
     pub fn tiny() -> Self {
         let shape = Shape { width: 32, heads: 2, layers: 2, epsilon: 1e-12 };
         let mut random = fastrand::Rng::with_seed(1);
-        let mut tensors = HashMap::new();
+        let mut tensors = Vec::new();
         let mut add = |name: String, dims: &[usize], mean: f32| {
             let values = (0..dims.iter().product()).map(|_| mean + (random.f32() - 0.5) * 0.6).collect();
-            tensors.insert(name, Tensor::from_vec(values, dims, &Device::Cpu).unwrap());
+            tensors.push((name, Tensor::from_vec(values, dims, &candle_core::Device::Cpu).unwrap()));
         };
         let mut norms = vec!["embeddings".to_string()];
         for table in ["word", "position", "token_type"] {
@@ -173,6 +181,7 @@ impl Pretrained {
             add(format!("{owner}.LayerNorm.weight"), &[32], 1.0);
             add(format!("{owner}.LayerNorm.bias"), &[32], 0.0);
         }
+        let tensors = Stored::from_tensors(tensors, usual_name).unwrap();
         Self { name: "tiny".into(), family: Family::Bert, shape, config: serde_json::Value::Null, tensors }
     }
 }
@@ -191,7 +200,7 @@ fn usual_name(stored: &str) -> String {
 }
 
 pub struct Embeddings {
-    pieces: Tensor,
+    pieces: Rows,
     positions: Option<Vec<f32>>,
     norm: Norm,
 }
@@ -199,12 +208,12 @@ pub struct Embeddings {
 impl Embeddings {
     /// One row for each piece of each sequence, with no padding between sequences.
     pub fn look_up(&self, sequences: &[&[u32]]) -> Vec<f32> {
-        let (width, table) = (self.norm.scale.len(), values(&self.pieces));
+        let width = self.norm.scale.len();
         let mut rows = Vec::with_capacity(sequences.iter().map(|pieces| pieces.len() * width).sum());
         for (position, &piece) in sequences.iter().flat_map(|pieces| pieces.iter().enumerate()) {
-            let piece = &table[(piece as usize * width).min(table.len() - width)..][..width];
+            let piece = self.pieces.row(piece as usize);
             match &self.positions {
-                Some(positions) => rows.extend(piece.iter().zip(&positions[position * width..]).map(|(a, b)| a + b)),
+                Some(positions) => rows.extend(piece.zip(&positions[position * width..]).map(|(a, b)| a + b)),
                 None => rows.extend(piece),
             }
         }

@@ -45,6 +45,10 @@ impl Weights {
         Ok((Self(tensors), serde_json::from_value(card.about).map_err(|error| unusable(&error))?))
     }
 
+    pub fn has(&self, name: &str) -> bool {
+        self.0.contains_key(name)
+    }
+
     pub fn get(&self, name: &str) -> Result<Tensor> {
         self.0.get(name).cloned().ok_or_else(|| Error::model(format!("the trained model has no {name}")))
     }

@@ -37,11 +37,7 @@ fn condition(random: &mut Rng, depth: u8) -> Condition {
     match random.u8(..if depth > 1 { 7 } else { 10 }) {
         0 => Condition::between(random.u16(..4) * 360 + 60, random.u16(..4) * 360),
         1 => Condition::Weekdays([random.u8(1..=7), random.u8(1..=7)].into()),
-        2 => Condition::Quantity(
-            Fact::new("amount", FactKind::Amount, "the amount"),
-            comparison,
-            random.i64(1..4) * 5025,
-        ),
+        2 => Condition::Quantity(Fact::amount("euros"), comparison, random.i64(1..4) * 5025),
         3 => Condition::Purpose(pick(random, &PURPOSES)),
         4 => Condition::Fact(Fact::new("consent", FactKind::Boolean, "there is \"consent\" <&>")),
         5 => Condition::Fact(Fact::ownership()),

@@ -3,7 +3,7 @@
 use super::Source;
 use super::references::Resolved;
 use crate::document::UnitKind;
-use crate::extract::{Force, Qualifier, Reference};
+use crate::extract::{Force, Phrase, Qualifier, Reference};
 use crate::lexicon::{self, list};
 use crate::policy::{Class, Condition, Effect};
 
@@ -16,6 +16,7 @@ const NEARLY_SURE: f32 = 0.9;
 pub fn weigh(source: &Source, resolved: &Resolved) -> Option<(Effect, Vec<String>)> {
     let Resolved { unit, statement, .. } = resolved;
     let (class, document) = (source.classes[*unit], &source.document);
+    let text = &source.parsed[*unit].passage.text;
     let in_table = statement.patterns == ["table"];
     let policy = if in_table { 1.0 } else { class.policy };
     let verb = statement.action.verb.split(' ').next().unwrap_or_default();
@@ -24,12 +25,27 @@ pub fn weigh(source: &Source, resolved: &Resolved) -> Option<(Effect, Vec<String
         subject.is_actor
             || subject.reference != Reference::Name && subject.reference != Reference::Definite
             || !lexicon::is_word(subject.head())
+            || subject
+                .span
+                .and_then(|span| text.get(span.range()))
+                .is_some_and(|words| !words.contains(char::is_lowercase) && text.contains(char::is_lowercase))
     });
+    // What a machine does is a rule only where the machine is a party, as "the system" is in a use case.
+    let takes_part = |subject: &Phrase| {
+        subject.is_actor || subject.words == "system" || !subject.words.is_empty() && !lexicon::is_word(subject.head())
+    };
+    let has_party = statement.subjects.iter().all(takes_part);
+    let is_about_machine = matches!(class.class, Class::Functional | Class::NonFunctional);
     let reads_as_rule = class.is_policy()
         || class.access
-        || class.class == Class::Functional
-        || policy > 0.1 && statement.subjects.iter().all(|subject| subject.is_actor);
-    let must = lexicon::words(&source.parsed[*unit].passage.text).iter().any(|word| list("binding-words").has(word));
+            && (has_party
+                || !is_about_machine
+                || statement.subjects.iter().all(|subject| subject.reference == Reference::Unstated)
+                    && class.class == Class::Functional)
+        || has_party && (class.class == Class::Functional || policy > 0.1);
+    // "The hirer acknowledges that the owner keeps the title" states a fact.
+    let is_acknowledged = statement.patterns.contains(&"agrees-that");
+    let must = lexicon::words(text).iter().any(|word| list("binding-words").has(word));
     let mut reasons: Vec<String> = Vec::new();
     let effect = match statement.force {
         Force::Deny
@@ -49,6 +65,7 @@ pub fn weigh(source: &Source, resolved: &Resolved) -> Option<(Effect, Vec<String
         Force::Oblige => return Some((Effect::Oblige, reasons)),
         Force::Describe
             if !reads_as_rule
+                || is_acknowledged
                 || happens
                 || list("not-deeds").has(verb) && !document.is_under(*unit, list("duty-headings")) =>
         {
@@ -70,7 +87,7 @@ pub fn weigh(source: &Source, resolved: &Resolved) -> Option<(Effect, Vec<String
     if statement.patterns.iter().all(|pattern| ["verb", "do-so", "attempts-to", "agrees-that"].contains(pattern))
         && statement.force == Force::Permit
     {
-        let risky = list("risk-cues").occurs_in(&lexicon::words(&source.parsed[*unit].passage.text));
+        let risky = list("risk-cues").occurs_in(&lexicon::words(text));
         let in_background = document.headings(*unit).next().is_some_and(|heading| {
             list("background-headings").occurs_in(&lexicon::words(&document.units[heading].text))
         });

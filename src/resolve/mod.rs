@@ -1,6 +1,7 @@
 //! From statements and the outline to rules and a vocabulary, with every inference recorded.
 
 mod attach;
+mod classes;
 mod corrections;
 mod doubts;
 mod drafts;
@@ -83,7 +84,7 @@ impl std::ops::Deref for Source<'_> {
 pub fn resolve<'a>(documents: &[&'a Analysed]) -> Policy {
     let paths: Vec<&str> = documents.iter().map(|analysed| analysed.document.path.as_str()).collect();
     let source = |(&analysed, name): (&&'a Analysed, String)| {
-        let (ids, classes) = (sentence_ids(analysed, &name), analysed.classes.clone());
+        let (ids, classes) = (sentence_ids(analysed, &name), classes::with_structure(analysed));
         let mut source = Source { analysed, name, ids, contexts: Vec::new(), classes, verdicts: HashMap::new() };
         let resolved = drafts::resolve_references(&source);
         source.contexts = source.find_contexts(&resolved);

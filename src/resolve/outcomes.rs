@@ -47,21 +47,22 @@ pub fn sentences(sources: &[Source], drafts: &[Draft], ranking: &HashSet<(usize,
 
 fn outcome(source: &Source, index: usize, ruled: bool, forbidding: bool) -> Outcome {
     let (found, class, passage) = (&source.extracted[index], source.classes[index], &source.parsed[index].passage);
-    // A "do so" with nothing to repeat, or a sentence of too many rules, loses its statements after extraction.
+    let words = lexicon::words(&passage.text);
+    let binds = words.iter().any(|word| list("binding-words").has(word));
+    // A "do so" with nothing to repeat, a sentence of too many rules or a doubtful class loses statements after extraction.
     let dropped = !forbidding
         && found.statements.iter().any(|statement| {
             statement.force == Force::Deny
-                && (statement.action.verb.is_empty() && !statement.unmarked || is_too_many(&found.statements))
+                && (statement.action.verb.is_empty() && !statement.unmarked
+                    || is_too_many(&found.statements)
+                    || binds && forbids(&passage.text))
         });
     let under_ban = !forbidding
         && passage.under.is_some_and(|lead_in| {
             forbids(&source.document.units[lead_in].text) && source.parsed[lead_in].passage.text.is_empty()
         });
     // "The service may not be available" has a cue and forbids nothing.
-    let words = lexicon::words(&passage.text);
-    let only_possibility = class.policy < 0.1
-        && words.first().is_none_or(|first| first != "no")
-        && !words.iter().any(|word| list("binding-words").has(word));
+    let only_possibility = class.policy < 0.1 && words.first().is_none_or(|first| first != "no") && !binds;
     if let Some(verdict) = source
         .verdicts
         .get(&index)

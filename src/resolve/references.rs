@@ -243,7 +243,9 @@ impl<'a> Resolver<'a> {
             Reference::Unstated if resolved.statement.nominal => from_heading().or_else(|| {
                 self.earlier_thing(unit, phrase)
                     .filter(|found| {
-                        self.source.document.units[found.unit].paragraph == self.source.document.units[unit].paragraph
+                        found.phrases.iter().all(|thing| !list("not-resources").has(thing.head()))
+                            && self.source.document.units[found.unit].paragraph
+                                == self.source.document.units[unit].paragraph
                     })
                     .map(|found| (found, 65))
             }),
@@ -254,8 +256,9 @@ impl<'a> Resolver<'a> {
                     && found.phrases.iter().all(|thing| thing.plural)
                     && Some(found.unit) == self.source.document.headings(unit).next()
                     && resolved.statement.action.span.is_some_and(|verb| {
-                        self.source.parsed[unit].passage.text[verb.end..].starts_with(['.', ','])
-                            || !resolved.statement.qualifiers.is_empty()
+                        let rest = &self.source.parsed[unit].passage.text[verb.end..];
+                        let has_own_object = list("choosing-prepositions").prefix_of(&lexicon::words(rest)).is_some();
+                        rest.starts_with(['.', ',']) || !resolved.statement.qualifiers.is_empty() && !has_own_object
                     })
             }),
         };
@@ -348,7 +351,10 @@ impl<'a> Resolver<'a> {
         // In "If a customer complains, they may", the customer competes with the last sentence's subject.
         let (first, is_subject) = found.next()?;
         match found.find(|(_, is_subject)| *is_subject).filter(|_| !is_subject) {
-            Some((earlier, _)) if wording(&earlier.phrases) != wording(&first.phrases) => {
+            Some((earlier, _))
+                if wording(&earlier.phrases) != wording(&first.phrases)
+                    && earlier.phrases.iter().all(|phrase| phrase.is_actor || !lexicon::is_word(phrase.head())) =>
+            {
                 Some(Candidate { rivals: first.phrases, ..earlier })
             }
             _ => Some(first),

@@ -96,7 +96,8 @@ mod tests {
             "?s a ?o",
             "?s ?p odrl:Permission",
             "ord:build ?p ?o",
-            "GRAPH ?g { ?s odrl:target/ord:inheritsPermitsFrom ?o }",
+            "?s odrl:target/ord:inheritsPermitsFrom ?o",
+            "GRAPH ?g { ?s odrl:target ?o }",
             "GRAPH ord:vocabulary { ?s ?p ?o }",
             "?s ord:position ?p FILTER (?p > 7) FILTER NOT EXISTS { ?s ord:status 'held' } BIND (?p + 9000 AS ?o)",
         ] {

@@ -1,5 +1,6 @@
 //! From a sentence to a dependency graph with lemmas and tags.
 
+mod asides;
 mod decode;
 mod graph;
 mod network;

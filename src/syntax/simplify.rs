@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::asides;
 use super::tokens::{Token, tokenise};
 use crate::document::Document;
 use crate::lexicon::{self, list};
@@ -41,7 +42,7 @@ pub fn defined_terms(document: &Document) -> Vec<Vec<String>> {
 
 /// The independent clauses of a text, ready for the parser.
 pub fn clauses(text: &str, terms: &[Vec<String>]) -> Vec<Clause> {
-    let Clause { tokens, asides } = without_exceptions(text, without_brackets(text, tokenise(text)));
+    let Clause { tokens, asides } = asides::of_sentence(text, tokenise(text));
     let lower: Vec<String> = tokens.iter().map(|token| token.form.to_lowercase()).collect();
     let shouted = !text.contains(char::is_lowercase);
     let (mut clauses, mut at, mut in_quotes) = (vec![Clause::default()], 0, false);
@@ -78,6 +79,9 @@ pub fn clauses(text: &str, terms: &[Vec<String>]) -> Vec<Clause> {
             ";" => clause.tokens.push(Token { form: ",".into(), ..token }),
             "/" if between_words => clause.tokens.push(Token { form: "or".into(), ..token }),
             "" | "*" => {}
+            "absent" | "Absent" if at == 0 || [",", "that"].contains(&lower[at - 1].as_str()) => {
+                clause.tokens.push(Token { form: "without".into(), ..token })
+            }
             _ => clause.tokens.push(token),
         }
         let clause = clauses.last_mut().expect("there is always an open clause");
@@ -88,6 +92,7 @@ pub fn clauses(text: &str, terms: &[Vec<String>]) -> Vec<Clause> {
         at += length;
     }
     clauses.retain(|clause| !clause.tokens.is_empty());
+    clauses.iter_mut().for_each(|clause| asides::long_condition(text, clause));
     clauses
 }
 
@@ -114,7 +119,7 @@ fn has_predicate(clause: &Clause) -> bool {
     clause.tokens.iter().any(|token| is_finite(&token.form.to_lowercase()))
 }
 
-fn is_finite(word: &str) -> bool {
+pub(super) fn is_finite(word: &str) -> bool {
     list("modals").has(word) || list("finite-verbs").has(word)
 }
 
@@ -131,81 +136,6 @@ fn stands_alone(words: &[String]) -> bool {
                 && !words[..verb].iter().any(|word| list("relative-words").has(word))
                 && !words[..verb].iter().all(|word| list("contrast-words").has(word) || word == ",")
         })
-}
-
-/// ", drafts excepted," is "(except drafts)".
-fn without_exceptions(text: &str, mut clause: Clause) -> Clause {
-    let is_end = |at: &usize| {
-        ["excepted", "excluded"].contains(&clause.tokens[*at].form.as_str())
-            && clause.tokens.get(at + 1).is_none_or(|next| [",", "."].contains(&next.form.as_str()))
-    };
-    let comma = |end: usize| {
-        (end.saturating_sub(6).max(1)..end.saturating_sub(1))
-            .rfind(|&at| clause.tokens[at].form == ",")
-            .map(|start| (start, end))
-    };
-    let found = (0..clause.tokens.len()).find(is_end).and_then(comma).filter(|&(start, end)| {
-        !clause.tokens[start..end].iter().any(|token| is_finite(&token.form) || token.form == "be")
-    });
-    if let Some((start, end)) = found {
-        let words = format!("except {}", &text[clause.tokens[start + 1].span.start..clause.tokens[end - 1].span.end]);
-        let removed = clause
-            .tokens
-            .drain(start..=end + usize::from(clause.tokens.get(end + 1).is_some_and(|next| next.form == ",")))
-            .count();
-        clause
-            .asides
-            .iter_mut()
-            .filter(|aside| aside.after >= start)
-            .for_each(|aside| aside.after = aside.after.saturating_sub(removed).max(start - 1));
-        clause.asides.push(Aside { after: start - 1, text: words });
-    }
-    clause
-}
-
-fn without_brackets(text: &str, tokens: Vec<Token>) -> Clause {
-    let (mut clause, mut at) = (Clause::default(), 0);
-    while let Some(token) = tokens.get(at) {
-        let mut depth = 0;
-        let closes = |token: &Token| {
-            depth += i32::from(["(", "["].contains(&token.form.as_str()))
-                - i32::from([")", "]"].contains(&token.form.as_str()));
-            depth == 0
-        };
-        let length = tokens[at..]
-            .iter()
-            .take(1000)
-            .position(closes)
-            .filter(|&length| length > 0 && ["(", "["].contains(&token.form.as_str()));
-        let is_whole = |length: usize| at == 0 && tokens.len() <= length + 2;
-        match length {
-            Some(length) if is_whole(length) => return without_brackets(text, tokens[1..length].to_vec()),
-            // The "(a)" of "paragraph (a)" is its number.
-            Some(2)
-                if clause
-                    .tokens
-                    .iter()
-                    .rev()
-                    .take(4)
-                    .find(|word| !word.form.starts_with('(') && ![",", "and", "or"].contains(&word.form.as_str()))
-                    .is_some_and(|word| list("section-words").has(&word.form.to_lowercase())) =>
-            {
-                let span = Span::new(token.span.start, tokens[at + 2].span.end);
-                clause.tokens.push(Token { form: text[span.range()].into(), span, quoted: false });
-                at += 3;
-            }
-            Some(length) => {
-                let inner = text[token.span.end..tokens[at + length].span.start].trim();
-                clause.asides.push(Aside { after: clause.tokens.len().saturating_sub(1), text: inner.into() });
-                at += length + 1;
-            }
-            None => {
-                clause.tokens.push(token.clone());
-                at += 1;
-            }
-        }
-    }
-    clause
 }
 
 #[cfg(test)]

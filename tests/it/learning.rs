@@ -15,7 +15,8 @@ fn labelled() -> tempfile::TempDir {
         }
     }
     fs::write(folder.path().join("rows.csv"), rows).unwrap();
-    fs::write(folder.path().join("a.md"), "Doctors must sign the forms.\n\nOh, what a fine, bright day!").unwrap();
+    fs::write(folder.path().join("a.md"), "Doctors must sign the forms.\n\nOh, what a fine, bright day it is.")
+        .unwrap();
     folder
 }
 

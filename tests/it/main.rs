@@ -3,12 +3,14 @@
 mod commands;
 mod compliance;
 mod conformance;
+mod faults;
 mod formats;
 mod learning;
 mod readings;
 mod reviews;
 mod scenarios;
 mod servers;
+mod stored;
 mod workbench;
 
 use std::path::{Path, PathBuf};

@@ -5,7 +5,7 @@ pub mod docx;
 mod grid;
 pub mod html;
 pub mod markdown;
-mod numbering;
+pub mod numbering;
 pub mod package;
 pub mod pdf;
 pub mod plain;

@@ -1,0 +1,46 @@
+//! What a document's structure says about its sentences' classes, which the classifier sees only in part.
+
+use super::Analysed;
+use crate::classify::{self, Classification};
+use crate::extract::Force;
+use crate::lexicon::list;
+use crate::policy::Class;
+
+/// The confidence in a class that the structure gives against the classifier. It is low enough to ask for review.
+const OVERRULED: f32 = 0.55;
+
+pub fn with_structure(analysed: &Analysed) -> Vec<Classification> {
+    let mut classes = analysed.classes.clone();
+    for (unit, class) in classes.iter_mut().enumerate() {
+        let binds_someone = analysed.extracted[unit].statements.iter().any(|statement| {
+            matches!(statement.force, Force::Deny | Force::Oblige)
+                && !statement.unmarked
+                && !list("happening-verbs").has(&statement.action.verb)
+                && statement.subjects.iter().all(|subject| subject.is_actor)
+        });
+        if binds_someone
+            && class.class == Class::NotApplicable
+            && classify::is_statement(&analysed.document.units[unit].kind)
+        {
+            let kind = if class.access { Class::DigitalPolicy } else { Class::Policy };
+            *class = Classification { policy: class.policy.max(OVERRULED), ..class.corrected(kind, OVERRULED) };
+        }
+        let stated = classify::type_by_section(&analysed.document, unit);
+        class.statement_type = class.statement_type.map(|predicted| stated.unwrap_or(predicted));
+    }
+    // A lead-in that says nothing alone is what most of its items are.
+    let mut votes = vec![0; classes.len()];
+    for (parsed, class) in analysed.parsed.iter().zip(&classes).filter(|(_, class)| class.is_policy()) {
+        parsed
+            .passage
+            .lead_ins
+            .iter()
+            .for_each(|&lead_in| votes[lead_in] += if class.class == Class::DigitalPolicy { 1 } else { -1 });
+    }
+    for ((class, parsed), votes) in classes.iter_mut().zip(&analysed.parsed).zip(votes) {
+        if votes != 0 && class.is_policy() && parsed.passage.text.is_empty() {
+            class.class = if votes > 0 { Class::DigitalPolicy } else { Class::Policy };
+        }
+    }
+    classes
+}
