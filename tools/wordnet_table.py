@@ -45,7 +45,7 @@ def synsets(path: Path) -> dict[str, Synset]:
         start = 5 + 2 * count
         pointers = [cells[start + 4 * n : start + 4 * n + 4] for n in range(int(cells[start - 1]))]
         derivations = [
-            (int(ends[:2], 16) - 1, target, int(ends[2:], 16) - 1)
+            (bytes.fromhex(ends)[0] - 1, target, bytes.fromhex(ends)[1] - 1)
             for kind, target, part, ends in pointers
             if kind == "+" and part == "v"
         ]

@@ -35,6 +35,9 @@ const TYPES: [(&str, StatementType); 3] = [
     ("procedure", StatementType::Procedure),
 ];
 
+/// How much likelier than plain policy a digital one has to be. Real documents have fewer than the training data.
+const DIGITAL_ODDS: f32 = 2.5;
+
 /// The labels of the columns that a build reads. Other columns take any labels.
 fn known_labels(column: &str) -> Option<Vec<&'static str>> {
     match column {
@@ -76,7 +79,8 @@ impl Classification {
         let names = CLASSES.map(|(name, _)| name);
         // The two policy classes split a vote that together they would win.
         let is_policy = names[2..].iter().all(|other| probability("class", other) < policy);
-        let (name, class) = CLASSES[likeliest("class", if is_policy { &names[..2] } else { &names })];
+        let is_digital = probability("class", "digital-policy") > DIGITAL_ODDS * probability("class", "policy");
+        let (name, class) = CLASSES[if is_policy { usize::from(is_digital) } else { likeliest("class", &names) }];
         let statement_type = (is_policy && prediction.contains_key("type"))
             .then(|| TYPES[likeliest("type", &TYPES.map(|(name, _)| name))].1);
         Self {

@@ -11,10 +11,13 @@ use crate::resolve::Analysed;
 
 /// How many passages the model reads for each requirement.
 const CANDIDATES: usize = 12;
-const MOST_EVIDENCE: usize = 12;
+const MOST_EVIDENCE: usize = 5;
+
+/// The log odds that a passage loses for each standard deviation by which the search puts it behind the first.
+const DISTANCE_COST: f32 = 0.45;
 
 /// The probabilities from which the best passage meets, or contradicts, a requirement. They hold for all requirements.
-const MEETS: f32 = 0.5;
+const MEETS: f32 = 0.4;
 const CONTRADICTS: f32 = 0.5;
 
 pub struct Case<'a> {
@@ -66,7 +69,10 @@ impl<'a> Case<'a> {
         let judgement = |(index, requirement): (usize, &super::regulation::Requirement)| {
             let rules: Vec<&Rule> =
                 required.rules.iter().filter(|rule| rule.sentence == required.sentences[index].id).collect();
-            let weigh = |(&(passage, _), &inferred): (&(usize, f32), &Probabilities)| {
+            let weigh = |(&(passage, closeness), &[entails, neutral, contradicts]): (&(usize, f32), &Probabilities)| {
+                let weights =
+                    [entails, neutral * (DISTANCE_COST * (self.ranked[index][0].1 - closeness)).exp(), contradicts];
+                let inferred = weights.map(|weight| weight / weights.iter().sum::<f32>());
                 let (shares, reason) =
                     rulings::adjust(inferred, &self.passages[passage], &requirement.text, &rules, &self.parties);
                 (self.passages[passage].sentence, shares, reason)

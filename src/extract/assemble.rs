@@ -69,6 +69,12 @@ pub fn assemble(graph: &Graph, leaf: Leaf, frame: &Frame) -> Vec<Statement> {
             graph.quote(&graph.subtree(word)).trim_end_matches('.')
         )))
     }));
+    base.qualifiers
+        .extend(frame.gate.map(|gate| Qualifier::Unless(Condition::named(&graph.quote(&graph.subtree(gate))))));
+    base.qualifiers.extend(frame.instrument.map(|thing| {
+        let named: Vec<String> = phrase::read(graph, thing).phrases.into_iter().map(|phrase| phrase.words).collect();
+        Qualifier::When(Condition::named(&format!("using {}", named.join(" or "))))
+    }));
     for limit in &frame.limits {
         let conditions = qualifiers::read(graph, &[*limit], transfers).qualifiers.into_iter();
         base.qualifiers.extend(conditions.map(|qualifier| {

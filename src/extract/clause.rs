@@ -24,6 +24,10 @@ pub struct Frame {
     pub leftovers: Vec<usize>,
     /// Subtrees that limit the rule exclusively.
     pub limits: Vec<usize>,
+    /// The thing in "the van must not be used to carry fuel".
+    pub instrument: Option<usize>,
+    /// The approval that lifts the prohibition.
+    pub gate: Option<usize>,
     /// Words whose decision the rule waits for, as in "may allow".
     pub contingent_on: Vec<usize>,
     /// Every word read on the way here.
@@ -363,6 +367,18 @@ impl<'a> Reader<'a> {
         predicate
     }
 
+    /// "Is not required to" states no rule, but "must not ask guests to" forbids the asking.
+    fn forbids_its_own_verb(&self, word: usize, pattern: &Pattern, frame: &Frame) -> bool {
+        let (graph, plain) = (self.graph, self.analyse(word, &[]));
+        let negated = plain.negated || plain.subject.is_some_and(|subject| phrase::read(graph, subject).negated);
+        let binds = |force: Option<Force>| force.is_some_and(|force| force != Force::Describe);
+        pattern.negated == Meaning::Nothing
+            && !matches!(pattern.gives, Meaning::Nothing | Meaning::Same)
+            && (negated && binds(plain.modal.or(frame.force)) || frame.force == Some(Force::Deny))
+            && !plain.passive
+            && graph.dependent(word, &["obj", "iobj"]).is_some()
+    }
+
     fn predicate(&mut self, word: usize, mut frame: Frame) {
         let graph = self.graph;
         if frame.patterns.len() > DEEPEST {
@@ -370,7 +386,8 @@ impl<'a> Reader<'a> {
         }
         self.visited.insert(word);
         frame.path.extend([word].into_iter().chain(graph.dependents(word)));
-        let found = patterns::find(graph, word);
+        let found =
+            patterns::find(graph, word).filter(|(pattern, _)| !self.forbids_its_own_verb(word, pattern, &frame));
         let bound: Vec<usize> =
             found.iter().flat_map(|(_, found)| found.bound().chain(found.consumed.iter().copied())).collect();
         let mut predicate = self.analyse(word, &bound);
@@ -450,6 +467,14 @@ impl<'a> Reader<'a> {
             frame.marked = true;
             frame.contingent_on.extend((force == Force::Permit).then_some(predicate.word));
         }
+        let is_past = |word: usize| ["was", "were", "had", "did"].contains(&graph[word].form.as_str());
+        let mut helpers = graph.dependents(predicate.word).filter(|&word| graph[word].tag == Tag::Auxiliary).peekable();
+        let is_simple_past = helpers.peek().is_none()
+            && graph[predicate.word].form.ends_with("ed")
+            && graph.dependent(predicate.word, &["obj", "iobj"]).is_some();
+        if is_simple_past || is_past(predicate.word) || helpers.any(is_past) {
+            frame.doubts.insert("it tells what was so in the past".into());
+        }
         frame.path.extend(&found.consumed);
         frame.consumed.extend(found.consumed.iter().flat_map(|&word| {
             if graph[word].relation.contains("subj") {
@@ -473,9 +498,9 @@ impl<'a> Reader<'a> {
         let hanging = inner_words
             .flat_map(|&word| graph.children(word))
             .filter(|word| !is_taken(word) && !list("harmless-in-constructions").has(&graph[*word].form));
-        let limit = found.role(Role::Limit);
-        frame.leftovers.extend(predicate.others.iter().copied().chain(hanging).filter(|word| Some(*word) != limit));
-        frame.limits.extend(limit);
+        let own = predicate.others.iter().copied().filter(|&word| !list("articles").has(&graph[word].form));
+        frame.leftovers.extend(own.chain(hanging));
+        frame.gate = found.role(Role::Gate).or(frame.gate);
         // "Limited to office hours" names no role.
         let is_role = |word: &usize| {
             phrase::read(graph, *word).phrases.iter().any(|phrase| {
@@ -518,8 +543,12 @@ impl<'a> Reader<'a> {
     }
 
     pub fn emit(&mut self, leaf: Leaf, frame: &Frame) {
+        // "Remote access needs approval" would put a gate before everything in its document.
+        if frame.gate.is_some() && leaf.resource.is_none() {
+            return;
+        }
         let graph = self.graph;
-        let roots = [frame.actor, frame.party, leaf.resource, leaf.recipient]
+        let roots = [frame.actor, frame.party, frame.gate, leaf.resource, leaf.recipient]
             .into_iter()
             .flatten()
             .chain(frame.leftovers.iter().chain(&frame.limits).copied());

@@ -60,6 +60,14 @@ pub fn aliases(text: &str) -> Vec<Definition> {
                 );
                 continue;
             }
+            // ("you" or "Customer") gives one party two names.
+            let others = named[0].split('"').skip(3).step_by(2).map(|other| term(other.trim_end_matches(['.', ','])));
+            let are_names =
+                !lexicon::words(&named[0]).iter().any(|word| ["each", "and", "respectively"].contains(&word.as_str()));
+            found.extend(others.filter(|_| are_names).map(|other| match name.as_str() {
+                "you" | "we" => Definition::Alias { short: name.clone(), long: other },
+                _ => Definition::Alias { short: other, long: name.clone() },
+            }));
             found.extend(
                 (long.contains(' ') && !list("prepositions").has(&long))
                     .then(|| Definition::Alias { short: long, long: name.clone() }),

@@ -28,7 +28,8 @@ impl Reader<'_> {
             })
         };
         let verb_of = |deed: usize| {
-            let noun = phrase::term_word(&graph[deed].text, true);
+            let noun =
+                if graph[deed].form == "access" { "access".into() } else { phrase::term_word(&graph[deed].text, true) };
             let plain_noun =
                 lexicon::is_verb(&noun) && !list("acts").has(&noun) && !["access", "use"].contains(&noun.as_str())
                     || noun != graph[deed].form && complement(deed).is_none();
@@ -81,7 +82,19 @@ impl Reader<'_> {
                     _ => frame.leftovers.push(child),
                 }
             }
-            self.emit(leaf, &frame);
+            // "Read and write access" names its verbs.
+            let words = lexicon::words(&graph[deed].text);
+            let kinds: Vec<&str> = words
+                .iter()
+                .filter_map(|word| list("access-kinds").value(word))
+                .filter(|_| graph[deed].form == "access")
+                .collect();
+            for verb in &kinds {
+                self.emit(Leaf { action: Action { verb: (*verb).into(), ..leaf.action }, ..leaf }, &frame);
+            }
+            if kinds.is_empty() {
+                self.emit_with_purpose(leaf, &frame);
+            }
         }
     }
 
@@ -198,10 +211,33 @@ impl Reader<'_> {
             frame.leftovers.retain(|&other| other != object && other != word + 1);
             (resource, verb) = (Some(object), format!("{verb} {}", graph[word + 1].form));
         }
-        self.emit(
-            Leaf { action: Action { verb, span: Some(graph[word].span) }, resource, recipient, ..Leaf::default() },
-            &frame,
-        );
+        let leaf =
+            Leaf { action: Action { verb, span: Some(graph[word].span) }, resource, recipient, ..Leaf::default() };
+        if passive { self.emit_with_purpose(leaf, &frame) } else { self.emit(leaf, &frame) }
+    }
+
+    /// "The van must not be used to carry fuel" also forbids carrying fuel with it. With no modal, only that is told.
+    fn emit_with_purpose(&mut self, leaf: Leaf, frame: &Frame) {
+        let graph = self.graph;
+        let is_purpose = |&word: &usize| {
+            graph[word].tag == Tag::Verb
+                && matches!(graph.preposition(word), Some("to" | "for"))
+                && graph.dependent(word, &["obj"]).is_some()
+        };
+        let on_thing =
+            leaf.resource.into_iter().flat_map(|thing| graph.children_by(thing, "acl")).filter(|_| leaf.nominal);
+        let purpose =
+            frame.leftovers.iter().copied().chain(on_thing).find(is_purpose).filter(|_| leaf.action.verb == "use");
+        let (instrument, describes) = (leaf.resource, frame.force == Some(Force::Describe));
+        if purpose.is_none() || !describes {
+            self.emit(leaf, frame);
+        }
+        if let Some(purpose) = purpose.filter(|_| describes || frame.force == Some(Force::Deny)) {
+            let mut frame = Frame { instrument, ..frame.clone() };
+            frame.leftovers.retain(|&other| other != purpose);
+            frame.patterns.push("is-used-to");
+            self.coordinated(purpose, &frame);
+        }
     }
 
     /// In "read from and write to the share", the last verb's phrase completes them all, whichever it hangs from.

@@ -49,8 +49,8 @@ pub enum Role {
     /// A noun or gerund that names the act.
     Deed,
     Resource,
-    /// Words that limit the rule exclusively, as "only" does.
-    Limit,
+    /// What lifts a prohibition, as "unless" does.
+    Gate,
 }
 
 pub struct Pattern {
@@ -96,7 +96,7 @@ impl Match {
     }
 
     pub fn bound(&self) -> impl Iterator<Item = usize> + '_ {
-        self.roles.iter().filter(|(role, _)| *role != Role::Limit).map(|(_, word)| *word)
+        self.roles.iter().map(|(_, word)| *word)
     }
 }
 
@@ -202,7 +202,7 @@ fn node(pair: Pair<Rule>) -> Result<Node, String> {
                     ("$clause", Role::Clause),
                     ("$deed", Role::Deed),
                     ("$resource", Role::Resource),
-                    ("$limit", Role::Limit),
+                    ("$gate", Role::Gate),
                 ];
                 built.role = Some(
                     roles.iter().find(|(name, _)| *name == text).ok_or_else(|| format!("there is no role {text}"))?.1,

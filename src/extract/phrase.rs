@@ -149,6 +149,8 @@ impl Reader<'_> {
         let partitive =
             graph.children_by(head, "nmod").find(|&inner| graph.preposition(inner) == Some("of")).filter(|&inner| {
                 list("quantifiers").has(&word.form)
+                    || ["part", "portion"].contains(&word.form.as_str())
+                        && graph.children(head).any(|inner| ["no", "any"].contains(&graph[inner].form.as_str()))
                     || word.lemma == "member"
                         && list("collective-roles").has(&graph[inner].lemma)
                         && graph.dependent(head, &["amod", "compound"]).is_none()
@@ -234,6 +236,21 @@ impl Reader<'_> {
             }
         }
 
+        // The "of" that follows the last of several nouns is part of its name, even if it limits the others too.
+        let shared = word
+            .head
+            .filter(|_| word.relation == "conj" && head == self.last && complement.is_none())
+            .and_then(|first| {
+                graph
+                    .children_by(first, "nmod")
+                    .find(|&inner| graph.subtree(inner)[0] == head + 1 && is_plain_complement(graph, inner))
+            });
+        self.argument
+            .leftovers
+            .iter_mut()
+            .filter(|(inner, _)| Some(*inner) == shared)
+            .for_each(|(_, limited)| limited.end = first);
+        complement = complement.or(shared);
         modifiers.retain(|choices| choices.iter().any(|choice| !choice.is_empty()));
         let bare = modifiers.is_empty() && complement.is_none();
         phrase.reference = match word.form.as_str() {

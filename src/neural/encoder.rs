@@ -1,11 +1,13 @@
 //! The encoder for inference: adapters merged, weights packed, no padding.
 
+use candle_core::Device;
 use rayon::prelude::*;
 
 use super::adapted::adapter_names;
 use super::attention::{Head, Relative};
 use super::kernels::{self, FloatLinear, IntegerLinear, IntegerScratch, Norm, matrix};
-use super::pretrained::{Embeddings, PROJECTIONS, Pretrained, Shape};
+use super::plain::{self, PlainLayer};
+use super::pretrained::{Embeddings, Family, PROJECTIONS, Pretrained, Shape};
 use super::weights::Weights;
 use crate::error::Result;
 
@@ -52,43 +54,64 @@ pub struct Encoder {
     shape: Shape,
     embeddings: Embeddings,
     layers: Vec<Layer>,
+    /// The same layers on a GPU. If it fails, as when its memory is full, the CPU takes over.
+    plain: Option<Vec<PlainLayer>>,
+}
+
+/// A layer's projections with its adapters merged in: each a weight, with one row for each output, and a bias.
+fn merged(pretrained: &Pretrained, adapters: Option<&Weights>, layer: usize) -> Result<Vec<(Vec<f32>, Vec<f32>)>> {
+    let projection = |(name, parts): &(&str, &[&str])| {
+        let (weight, bias) = pretrained.projection(layer, parts)?;
+        let (outputs, inputs) = weight.dims2()?;
+        let mut weight = weight.flatten_all()?.to_vec1::<f32>()?;
+        if let Some(adapters) = adapters {
+            let [narrow, widen] = adapter_names(layer, name).map(|name| adapters.get(&name));
+            let rank = narrow.as_ref().map_or(Ok(1), |narrow| narrow.dim(1))?;
+            let narrow = narrow?.reshape(inputs * rank)?.to_vec1::<f32>()?;
+            let widen = widen?.reshape(rank * outputs)?.to_vec1::<f32>()?;
+            kernels::add_product(&mut weight, matrix(&widen, outputs).transposed(), matrix(&narrow, rank).transposed());
+        }
+        Ok((weight, bias))
+    };
+    PROJECTIONS.iter().map(projection).collect()
 }
 
 impl Encoder {
     pub fn new(pretrained: &Pretrained, adapters: Option<&Weights>, precision: Precision) -> Result<Self> {
-        let linear = |layer: usize, name: &str, parts: &[&str]| -> Result<Linear> {
-            let (weight, bias) = pretrained.projection(layer, parts)?;
-            let (outputs, inputs) = weight.dims2()?;
-            let mut weight = weight.flatten_all()?.to_vec1::<f32>()?;
-            if let Some(adapters) = adapters {
-                let [narrow, widen] = adapter_names(layer, name).map(|name| adapters.get(&name));
-                let rank = narrow.as_ref().map_or(Ok(1), |narrow| narrow.dim(1))?;
-                let narrow = narrow?.reshape(inputs * rank)?.to_vec1::<f32>()?;
-                let widen = widen?.reshape(rank * outputs)?.to_vec1::<f32>()?;
-                kernels::add_product(
-                    &mut weight,
-                    matrix(&widen, outputs).transposed(),
-                    matrix(&narrow, rank).transposed(),
-                );
-            }
-            Ok(match precision {
+        let is_plain = precision == Precision::Float && pretrained.family != Family::Deberta;
+        Self::on(is_plain.then(plain::accelerator).flatten().as_ref(), pretrained, adapters, precision)
+    }
+
+    fn on(
+        device: Option<&Device>,
+        pretrained: &Pretrained,
+        adapters: Option<&Weights>,
+        precision: Precision,
+    ) -> Result<Self> {
+        let linear = |(weight, bias): (Vec<f32>, Vec<f32>)| {
+            let inputs = weight.len() / bias.len();
+            match precision {
                 Precision::Float => Linear::Float(FloatLinear::new(matrix(&weight, inputs).transposed(), Some(bias))),
                 Precision::Int8 => Linear::Integer(IntegerLinear::new(&weight, inputs, bias)),
-            })
+            }
+        };
+        let layer = |layer: usize| {
+            let (projections, norms) = (merged(pretrained, adapters, layer)?, pretrained.norms(layer)?);
+            let plain = device.map(|device| PlainLayer::new(&projections, &norms, device)).transpose()?;
+            let projections = projections.into_iter().map(linear).collect();
+            Ok((Layer { projections, norms, relative: pretrained.relative(layer)? }, plain))
         };
         // A model that was trained on the first layers alone has no adapters for the rest.
         let is_used = |layer: &usize| {
             *layer == 0 || adapters.is_none_or(|adapters| adapters.has(&adapter_names(*layer, PROJECTIONS[0].0)[0]))
         };
-        let layers = (0..(0..pretrained.shape.layers).take_while(is_used).count()).into_par_iter().map(|layer| {
-            let projections =
-                PROJECTIONS.iter().map(|(name, parts)| linear(layer, name, parts)).collect::<Result<_>>()?;
-            Ok(Layer { projections, norms: pretrained.norms(layer)?, relative: pretrained.relative(layer)? })
-        });
+        let count = (0..pretrained.shape.layers).take_while(is_used).count();
+        let (layers, plain): (_, Vec<_>) = (0..count).into_par_iter().map(layer).collect::<Result<_>>()?;
         Ok(Self {
             shape: pretrained.shape,
             embeddings: pretrained.embeddings()?,
-            layers: layers.collect::<Result<_>>()?,
+            layers,
+            plain: plain.into_iter().collect(),
         })
     }
 
@@ -120,6 +143,15 @@ impl Encoder {
     }
 
     fn forward(&self, sequences: &[&[u32]], buffers: &mut Buffers) -> Vec<f32> {
+        let on_device = self.plain.as_ref().and_then(|layers| {
+            let each =
+                |&pieces: &&[u32]| plain::forward(layers, self.shape.heads, &self.embeddings.look_up(&[pieces])).ok();
+            sequences.iter().map(each).collect::<Option<Vec<_>>>()
+        });
+        on_device.map_or_else(|| self.on_cpu(sequences, buffers), |rows| rows.concat())
+    }
+
+    fn on_cpu(&self, sequences: &[&[u32]], buffers: &mut Buffers) -> Vec<f32> {
         let Buffers { qkv, attended, widened, update, integers } = buffers;
         let lengths: Vec<usize> = sequences.iter().map(|pieces| pieces.len()).collect();
         let heads = Head::all(&lengths, self.shape.width, self.shape.heads);
@@ -164,6 +196,15 @@ mod tests {
             let gap = rows.concat().iter().zip(&expected).map(|(a, b)| (a - b).abs()).fold(0.0, f32::max);
             assert!(gap < tolerance, "{precision:?} is off by {gap}");
         }
+        Ok(())
+    }
+
+    #[test]
+    fn the_tuned_path_equals_plain_candle() -> Result<()> {
+        let encoder = Encoder::on(Some(&Device::Cpu), &Pretrained::tiny(), None, Precision::Float)?;
+        let plain = plain::forward(encoder.plain.as_ref().unwrap(), 2, &encoder.embeddings.look_up(&SEQUENCES[2..]))?;
+        let tuned = encoder.on_cpu(&SEQUENCES[2..], &mut Buffers::default());
+        assert!(plain.len() == tuned.len() && plain.iter().zip(tuned).all(|(a, b)| (a - b).abs() < 1e-3));
         Ok(())
     }
 

@@ -9,6 +9,7 @@ mod hub;
 mod kernels;
 mod pieces;
 mod pins;
+mod plain;
 mod pretrained;
 mod stored;
 mod training;

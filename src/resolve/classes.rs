@@ -2,7 +2,7 @@
 
 use super::Analysed;
 use crate::classify::{self, Classification};
-use crate::extract::Force;
+use crate::extract::{Force, Statement};
 use crate::lexicon::list;
 use crate::policy::Class;
 
@@ -12,14 +12,17 @@ const OVERRULED: f32 = 0.55;
 pub fn with_structure(analysed: &Analysed) -> Vec<Classification> {
     let mut classes = analysed.classes.clone();
     for (unit, class) in classes.iter_mut().enumerate() {
-        let binds_someone = analysed.extracted[unit].statements.iter().any(|statement| {
-            matches!(statement.force, Force::Deny | Force::Oblige)
-                && !statement.unmarked
+        let overrules = |statement: &Statement| {
+            let by_people =
+                statement.subjects.iter().all(|subject| subject.is_actor) || statement.patterns.contains(&"agrees-to");
+            let binds = matches!(statement.force, Force::Deny | Force::Oblige) && !statement.unmarked;
+            // What people do is no quality of a system, and what binds them is no mere background.
+            by_people
                 && !list("happening-verbs").has(&statement.action.verb)
-                && statement.subjects.iter().all(|subject| subject.is_actor)
-        });
-        if binds_someone
-            && class.class == Class::NotApplicable
+                && (class.class == Class::NotApplicable && binds
+                    || class.class == Class::NonFunctional && statement.force == Force::Describe)
+        };
+        if analysed.extracted[unit].statements.iter().any(overrules)
             && classify::is_statement(&analysed.document.units[unit].kind)
         {
             let kind = if class.access { Class::DigitalPolicy } else { Class::Policy };
@@ -38,8 +41,9 @@ pub fn with_structure(analysed: &Analysed) -> Vec<Classification> {
             .for_each(|&lead_in| votes[lead_in] += if class.class == Class::DigitalPolicy { 1 } else { -1 });
     }
     for ((class, parsed), votes) in classes.iter_mut().zip(&analysed.parsed).zip(votes) {
-        if votes != 0 && class.is_policy() && parsed.passage.text.is_empty() {
-            class.class = if votes > 0 { Class::DigitalPolicy } else { Class::Policy };
+        if votes != 0 && parsed.passage.text.is_empty() {
+            let kind = if votes > 0 { Class::DigitalPolicy } else { Class::Policy };
+            *class = class.corrected(kind, if class.is_policy() { class.confidence } else { OVERRULED });
         }
     }
     classes

@@ -62,6 +62,8 @@ pub fn weigh(source: &Source, resolved: &Resolved) -> Option<(Effect, Vec<String
         {
             return None;
         }
+        // "Backups must occur daily" and "screens shall have filters" tell nobody to do anything.
+        Force::Oblige if !acts && !has_party && (happens || verb == "have" || !class.is_policy()) => return None,
         Force::Oblige => return Some((Effect::Oblige, reasons)),
         Force::Describe
             if !reads_as_rule

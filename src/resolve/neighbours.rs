@@ -93,7 +93,11 @@ fn limits(source: &Source, unit: usize, permit: &Statement) -> bool {
     if is_fragment(source, unit) || is_label(source, unit) {
         return true;
     }
-    let has_own_rule = found.statements.iter().any(|statement| !statement.unmarked && statement.force != Force::Oblige);
+    // A gate may name the permit's action in other words, so it limits the permit as well.
+    let is_rule = |statement: &Statement| {
+        !statement.unmarked && statement.force != Force::Oblige && !statement.patterns.contains(&"needs-approval")
+    };
+    let has_own_rule = found.statements.iter().any(is_rule);
     if has_own_rule
         || found
             .precedence

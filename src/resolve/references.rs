@@ -195,11 +195,39 @@ impl<'a> Resolver<'a> {
         };
         match found {
             Some((found, confidence)) => self.substitute(resolved, phrase, found, confidence),
-            None if phrase.reference == Reference::Reader && self.defines("you") => {
+            None if phrase.reference == Reference::Reader
+                && (self.defines("you") || self.long_names("you").next().is_some()) =>
+            {
                 vec![Phrase { words: "you".into(), reference: Reference::Name, ..phrase.clone() }]
             }
-            None => vec![self.unresolved(resolved, phrase)],
+            // A guess may not narrow a prohibition, and leaves a permit held.
+            None => {
+                match self.promising_party().filter(|_| phrase.reference == Reference::Reader && force != Force::Deny) {
+                    Some(party) => {
+                        resolved.statement.doubts.insert(format!("“you” seems to be the {}", wording(&party.phrases)));
+                        self.substitute(resolved, phrase, party, 60)
+                    }
+                    None => vec![self.unresolved(resolved, phrase)],
+                }
+            }
         }
+    }
+
+    /// The party that makes most of the latest promises, as in "the tenant agrees to".
+    fn promising_party(&self) -> Option<Candidate> {
+        let promises =
+            self.done.iter().rev().take(20 * REACH).filter(|done| done.statement.patterns.contains(&"agrees-to"));
+        let parties: Vec<_> = promises
+            .filter_map(|done| Some((done.statement.subjects.first().filter(|party| is_named(party))?, done.unit)))
+            .collect();
+        let makes_most = |(party, _): &&(&Phrase, usize)| {
+            parties.iter().filter(|(other, _)| other.words == party.words).count() * 3 > parties.len() * 2
+        };
+        parties.iter().find(makes_most).map(|&(party, unit)| Candidate {
+            phrases: vec![party.clone()],
+            unit,
+            rivals: Vec::new(),
+        })
     }
 
     fn defines(&self, words: &str) -> bool {

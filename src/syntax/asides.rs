@@ -27,7 +27,7 @@ fn wording<'a>(text: &'a str, clause: &Clause, words: Range<usize>) -> &'a str {
 }
 
 /// The asides among the words move to the word before them.
-fn remove(clause: &mut Clause, words: Range<usize>) {
+pub fn remove(clause: &mut Clause, words: Range<usize>) {
     for aside in clause.asides.iter_mut().filter(|aside| aside.after >= words.start) {
         aside.after = aside.after.saturating_sub(words.len()).max(words.start.saturating_sub(1));
     }
@@ -90,6 +90,35 @@ fn no_other(clause: &mut Clause) {
     }
 }
 
+/// A list item puts its own proviso between a lead-in's "must" and the verb: "must if asked, return it".
+pub fn proviso_before_verb(text: &str, clause: &mut Clause) {
+    let words = lower(clause);
+    let opens = |at: &usize| {
+        (words[at - 1] == "to" || list("modal-forces").has(&words[at - 1]))
+            && (list("condition-openers").has(&words[*at])
+                || list("prepositions").has(&words[*at])
+                || words[*at] == "as")
+    };
+    let Some(start) = (1..words.len()).find(opens) else { return };
+    let is_verb = |at: usize| words.get(at).is_some_and(|word| lexicon::is_verb(word) && !word.ends_with("ing"));
+    let end = (start + 2..words.len())
+        .find(|&at| words[at] == ",")
+        .filter(|&comma| is_verb(comma + 1) && words.get(comma + 2).is_some_and(|next| next != ","));
+    if let Some(end) =
+        end.filter(|&end| !list("modals").occurs_in(&words[end..]) && !list("only-words").occurs_in(&words[start..end]))
+    {
+        govern_clause(text, clause, start..end);
+    }
+}
+
+/// Sets aside words that limit every statement of their clause, with the comma after them.
+fn govern_clause(text: &str, clause: &mut Clause, words: Range<usize>) {
+    let text = wording(text, clause, words.clone()).into();
+    clause.asides.retain(|aside| !words.contains(&aside.after));
+    remove(clause, words.start..words.end + 1);
+    clause.asides.push(Aside { after: clause.tokens.len() - 1, text });
+}
+
 /// A long "if …," before a rule limits the whole clause, and is known by its wording anyway.
 pub fn long_condition(text: &str, clause: &mut Clause) {
     let words = lower(clause);
@@ -116,10 +145,7 @@ pub fn long_condition(text: &str, clause: &mut Clause) {
     if let Some(end) =
         (start..words.len()).find(is_rule).filter(|&end| end - start > LONG_CONDITION && !leans_on_it(end))
     {
-        let text = wording(text, clause, start..end).into();
-        clause.asides.retain(|aside| !(start..end).contains(&aside.after));
-        remove(clause, start..end + 1);
-        clause.asides.push(Aside { after: clause.tokens.len() - 1, text });
+        govern_clause(text, clause, start..end);
     }
 }
 

@@ -133,7 +133,22 @@ pub fn compose(document: &Document) -> Vec<Passage> {
             opening[index] =
                 words.map(|words| Passage { text: format!("{UNSTATED_SUBJECT} {words}"), ..Passage::default() });
         } else if let Some(&first) = items[index].first() {
-            if let Joining::Together = joining(bare(&passage.text), &units[first].text) {
+            let is_together = matches!(joining(bare(&passage.text), &units[first].text), Joining::Together);
+            if is_together
+                && items[index].iter().all(|&item| items[item].is_empty())
+                && each_triggers(&passage.text, &items[index], units)
+            {
+                for &item in &items[index] {
+                    let lead_ins = passage.lead_ins.iter().copied().chain([index]).collect();
+                    passages[item] = Passage {
+                        text: together(&passage.text, [&units[item]].into_iter()),
+                        lead_ins,
+                        ..Passage::default()
+                    };
+                    absorbed[item] = true;
+                }
+                passage = Passage::default();
+            } else if is_together {
                 let beneath: Vec<usize> = (index + 1..units.len())
                     .take_while(|&later| document.ancestors(later).any(|above| above == index))
                     .collect();
@@ -160,6 +175,22 @@ pub fn compose(document: &Document) -> Vec<Passage> {
         passages[index] = passage;
     }
     passages
+}
+
+/// Whether a lead-in lays a duty or a prohibition on any one of its items' conditions. A permit's stay together.
+fn each_triggers(lead_in: &str, items: &[usize], units: &[Unit]) -> bool {
+    let words = lexicon::words(lead_in);
+    let has = |wanted: &[&str]| words.iter().any(|word| wanted.contains(&word.as_str()));
+    let is_joined = |&item: &usize| units[item].text.ends_with(" and") || is_closing(&units[item]);
+    has(&["must", "shall", "required"])
+        && has(&["if", "when", "whenever"])
+        && !has(&[
+            "all", "both", "each", "only", "unless", "except", "until", "without", "may", "can", "allow", "permit",
+        ])
+        && !list("permission-cues").occurs_in(
+            &words.iter().filter(|word| !["required", "access"].contains(&word.as_str())).collect::<Vec<_>>(),
+        )
+        && !items.iter().any(is_joined)
 }
 
 /// Words after a list, such as "provided that a manager approves", which end every item.
@@ -199,7 +230,12 @@ fn complete(item: &Unit, lead_in: usize, start: &Passage) -> Passage {
         .first()
         .is_some_and(|first| list("proviso-openers").has(first) || list("prepositions").has(first))
         && !start_text.contains(',');
-    let is_clause = has_finite(own) && !opens_with_modal(own);
+    // In "if a judge agrees, print deeds", only the proviso is a clause.
+    let after_proviso = own.split_once(", ").filter(|(proviso, rest)| {
+        list("condition-openers").prefix_of(&lexicon::words(proviso)).is_some()
+            && lexicon::words(rest).first().is_some_and(|first| lexicon::is_verb(first))
+    });
+    let is_clause = has_finite(after_proviso.map_or(own, |(_, rest)| rest)) && !opens_with_modal(own);
     let further_sentence = item.kind == UnitKind::Sentence
         && item.text.starts_with(char::is_uppercase)
         && !start.text.starts_with(UNSTATED_SUBJECT);
@@ -288,6 +324,14 @@ mod tests {
         assert_eq!(
             texts("Clerks may print maps if:\n\n1. a judge agrees; and\n2. the fee is paid."),
             ["Clerks may print maps (if a judge agrees, and the fee is paid)."]
+        );
+    }
+
+    #[test]
+    fn each_alternative_triggers_a_duty() {
+        assert_eq!(
+            texts("Clerks must call a judge if:\n\n1. a deed is lost\n2. a seal is broken"),
+            ["Clerks must call a judge (if a deed is lost).", "Clerks must call a judge (if a seal is broken)."]
         );
     }
 

@@ -19,7 +19,7 @@ pub struct Aside {
     pub text: String,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Clause {
     pub tokens: Vec<Token>,
     pub asides: Vec<Aside>,
@@ -48,7 +48,7 @@ pub fn clauses(text: &str, terms: &[Vec<String>]) -> Vec<Clause> {
     let (mut clauses, mut at, mut in_quotes) = (vec![Clause::default()], 0, false);
     while at < tokens.len() {
         let clause = clauses.last_mut().expect("there is always an open clause");
-        let simpler = simpler_phrase(&lower[at..]);
+        let simpler = simpler_phrase(&lower[at..]).or_else(|| kind_of_access(&lower, at));
         let term = || {
             terms
                 .iter()
@@ -79,6 +79,18 @@ pub fn clauses(text: &str, terms: &[Vec<String>]) -> Vec<Clause> {
             ";" => clause.tokens.push(Token { form: ",".into(), ..token }),
             "/" if between_words => clause.tokens.push(Token { form: "or".into(), ..token }),
             "" | "*" => {}
+            "but"
+                if at > 0
+                    && ["everyone", "everybody", "anyone", "anybody", "everything"]
+                        .contains(&lower[at - 1].as_str())
+                    && !lower[at + 1..]
+                        .iter()
+                        .take(2)
+                        .any(|next| is_finite(next) || ["not", "only"].contains(&next.as_str()))
+                    && !has_predicate(clause) =>
+            {
+                clause.tokens.push(Token { form: "except".into(), ..token })
+            }
             "absent" | "Absent" if at == 0 || [",", "that"].contains(&lower[at - 1].as_str()) => {
                 clause.tokens.push(Token { form: "without".into(), ..token })
             }
@@ -92,8 +104,31 @@ pub fn clauses(text: &str, terms: &[Vec<String>]) -> Vec<Clause> {
         at += length;
     }
     clauses.retain(|clause| !clause.tokens.is_empty());
-    clauses.iter_mut().for_each(|clause| asides::long_condition(text, clause));
-    clauses
+    for clause in &mut clauses {
+        asides::long_condition(text, clause);
+        asides::proviso_before_verb(text, clause);
+    }
+    clauses.into_iter().flat_map(sharing_a_verb).collect()
+}
+
+/// "X shall not, and shall not permit others to, copy it" is two clauses with one subject and one verb.
+fn sharing_a_verb(clause: Clause) -> Vec<Clause> {
+    let words: Vec<String> = clause.tokens.iter().map(|token| token.form.to_lowercase()).collect();
+    let is_modal = |at: usize| words.get(at).is_some_and(|word| list("modals").has(word));
+    let places = (1..words.len()).find(|&at| is_modal(at)).and_then(|modal| {
+        let comma = (modal + 1..words.len()).take(3).find(|&at| !["not", "to"].contains(&words[at].as_str()))?;
+        let opens = words[comma] == "," && is_modal(comma + 2) && ["and", "or"].contains(&words[comma + 1].as_str());
+        let end = (comma + 3..words.len())
+            .take(20)
+            .find(|&at| words[at] == "," && ["to", "not"].contains(&words[at - 1].as_str()))?;
+        opens.then_some((modal, comma, end))
+    });
+    let Some((modal, comma, end)) = places else { return vec![clause] };
+    let (mut own, mut other) = (clause.clone(), clause);
+    asides::remove(&mut own, comma..end + 1);
+    asides::remove(&mut other, end..end + 1);
+    asides::remove(&mut other, modal..comma + 2);
+    vec![own, other]
 }
 
 /// The length of the phrase that `words` start with, commas inside it included, and the word that replaces it.
@@ -108,6 +143,16 @@ fn simpler_phrase(words: &[String]) -> Option<(usize, &'static str)> {
     let length = list("simpler-phrases").prefix_of(&bare)?;
     let (end, form) = (places[length - 1] + 1, list("simpler-phrases").value(&bare[..length].join(" "))?);
     Some((end + usize::from(end > length && words.get(end).is_some_and(|next| next == ",")), form))
+}
+
+/// "Read and write access to" is one noun, where "may read access logs" is not.
+fn kind_of_access(words: &[String], at: usize) -> Option<(usize, &'static str)> {
+    let is_part = |word: &&String| list("access-kinds").has(word) || ["and", "or", "/"].contains(&word.as_str());
+    let length = words[at..].iter().take(6).take_while(is_part).count();
+    let is_verb = at > 0 && (list("modals").has(&words[at - 1]) || ["to", "not"].contains(&words[at - 1].as_str()));
+    let is_noun = words.get(at + length).is_some_and(|noun| noun == "access")
+        && words.get(at + length + 1).is_some_and(|next| next == "to");
+    (list("access-kinds").has(&words[at]) && is_noun && !is_verb).then_some((length + 1, "access"))
 }
 
 /// ", nor are cleaners"

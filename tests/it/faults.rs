@@ -121,7 +121,7 @@ fn input_past_a_limit_is_refused_within_a_cap_on_memory_and_time() {
     let folder = tempfile::tempdir().unwrap();
     let nested_list: String = (0..300).map(|depth| format!("{}- item\n", "  ".repeat(depth))).collect();
     let files = [
-        ("deep.html", "<div>".repeat(100_000) + "Clerks may read maps.", "nest"),
+        ("deep.html", format!("<html>{}Clerks may read maps.</html>", "<div>".repeat(100_000)), "nest"),
         ("deep.md", nested_list, "nest"),
         ("long.txt", "Clerks may read maps and ".repeat(2000), "sentence"),
         ("wide.csv", "role,the map,the log\n".to_owned() + &"clerk,yes,no\n".repeat(1_700_000), "cells"),

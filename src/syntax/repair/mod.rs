@@ -24,6 +24,9 @@ pub fn repair(tree: &mut Tree) {
         nouns::conjoined_noun,
         nouns::unjoined_conjunct,
         nouns::listed_apposition,
+        nouns::joined_modifier,
+        nouns::second_subject,
+        verbs::conjoined_to_outer,
         nouns::leading_participle,
     ];
     let mut heads: Vec<usize> = tree.iter().map(|word| word.head).collect();

@@ -136,11 +136,9 @@ pub fn listed_apposition(tree: &mut Tree, at: usize) {
     let last = (at..tree.len()).rfind(|&word| tree[word].head == at + 1 && tree[word].relation == "conj");
     let is_closed =
         |last: usize| tree[last + 1..].iter().find(|word| word.tag != "NOUN").is_none_or(|next| next.form == ",");
-    if tree[at].relation == "appos"
-        && last.is_some_and(|last| !is_closed(last))
-        && tree[at].head > 0
-        && tree[tree[at].head - 1].relation.starts_with("nsubj")
-    {
+    let goes_on = tree[at + 1..].iter().find(|word| word.head != at + 1).is_some_and(|next| next.tag == "CCONJ");
+    let in_subject = tree[at].head.checked_sub(1).is_some_and(|head| tree[head].relation.starts_with("nsubj"));
+    if tree[at].relation == "appos" && in_subject && last.map_or(goes_on, |last| !is_closed(last)) {
         tree[at].relation = "conj".into();
     }
 }
@@ -153,5 +151,28 @@ pub fn nominal_complement(tree: &mut Tree, at: usize) {
         && child(tree, at, &["cop", "nsubj", "mark", "aux"]).is_none();
     if tree[at].head.checked_sub(1).filter(has_no_object).is_some_and(|verb| is_object && verb < at) {
         tree[at].relation = "obj".into();
+    }
+}
+
+/// In "rude or offensive words", the word after "or" is an alternative to the modifier before it.
+pub fn joined_modifier(tree: &mut Tree, at: usize) {
+    let is_modifier = |word: usize| ["amod", "compound"].contains(&tree[word].relation.as_str());
+    let follows_or = at > 1 && is_modifier(at) && tree[at - 1].tag == "CCONJ";
+    if let Some(first) = (0..at).find(|&word| follows_or && tree[word].head == tree[at].head && is_modifier(word)) {
+        (tree[at].head, tree[at].relation, tree[at - 1].head) = (first + 1, "conj".into(), at + 1);
+    }
+}
+
+/// A verb has one subject, so a second one after a comma is the next of a list.
+pub fn second_subject(tree: &mut Tree, at: usize) {
+    let is_subject = |word: usize| tree[word].relation.starts_with("nsubj") && is_noun(tree, word);
+    let first = (0..at).find(|&word| is_subject(word) && is_subject(at) && tree[word].head == tree[at].head);
+    let is_listed = |&first: &usize| {
+        tree[first..at].iter().any(|word| word.form == ",")
+            && child(tree, at, &["conj"]).is_some()
+            && child(tree, first, &["case", "mark"]).is_none()
+    };
+    if let Some(first) = first.filter(is_listed) {
+        (tree[at].head, tree[at].relation) = (first + 1, "conj".into());
     }
 }

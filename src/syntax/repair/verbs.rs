@@ -123,3 +123,18 @@ pub fn stranded_subject(tree: &mut Tree, at: usize) {
             (0, "root".into(), at + 1, relation.into());
     }
 }
+
+/// In "accepts that maps are costly and agrees to", the last verb agrees with the outer subject and not the inner.
+pub fn conjoined_to_outer(tree: &mut Tree, at: usize) {
+    let is_singular =
+        |verb: usize| tree[verb].tag == "VERB" && tree[verb].form.to_lowercase() == format!("{}s", tree[verb].lemma);
+    let inner =
+        tree[at].head.checked_sub(1).filter(|&inner| tree[at].relation == "conj" && tree[inner].relation == "ccomp");
+    let Some((inner, outer)) = inner.and_then(|inner| Some((inner, tree[inner].head.checked_sub(1)?))) else { return };
+    let has_plural_subject = child(tree, inner, &["nsubj"])
+        .map(|subject| tree[subject].form.to_lowercase())
+        .is_some_and(|noun| lexicon::singular(&noun) != noun);
+    if is_singular(at) && is_singular(outer) && has_plural_subject && child(tree, at, &["nsubj"]).is_none() {
+        tree[at].head = outer + 1;
+    }
+}

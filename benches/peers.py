@@ -1,0 +1,165 @@
+"""Time ordain beside spaCy and ONNX Runtime on the same texts. `benches/peers` installs them and runs this."""
+
+import argparse
+import itertools
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+ENCODER = "Xenova/all-MiniLM-L6-v2"
+ENCODED_SENTENCES = 1000
+WORDS_A_PAGE = 450
+
+
+@dataclass
+class Bench:
+    binary: str
+    texts: list[Path]
+    scratch: Path
+    runs: int
+
+    def median(self, measure: Callable[[], float]) -> float:
+        return statistics.median(measure() for _ in range(self.runs))
+
+    def output(self, *arguments: object) -> str:
+        words = [self.binary, "--quiet", *map(str, arguments)]
+        return subprocess.run(words, cwd=self.scratch, check=True, capture_output=True, text=True).stdout
+
+    def ordain(self, *arguments: object) -> tuple[float, float]:
+        return self.process(self.binary, "--quiet", *arguments)
+
+    def process(self, *words: object) -> tuple[float, float]:
+        """A command's seconds, and its peak memory in MB."""
+        started = time.perf_counter()
+        with tempfile.TemporaryFile() as printed:
+            child = subprocess.Popen(list(map(str, words)), cwd=self.scratch, stdout=printed)
+            _, status, usage = os.wait4(child.pid, 0)
+        if status:
+            sys.exit(f"{words} failed")
+        return time.perf_counter() - started, usage.ru_maxrss / 1024
+
+    def pages(self, count: int) -> Path:
+        """The first pages of the longest text."""
+        lines = max(self.texts, key=lambda path: path.stat().st_size).read_text(errors="replace").splitlines()
+        totals = itertools.accumulate(len(line.split()) for line in lines)
+        path = self.scratch / f"{count}-pages.txt"
+        path.write_text(
+            "\n".join(line for line, total in zip(lines, totals, strict=True) if total <= count * WORDS_A_PAGE)
+        )
+        return path
+
+
+def onnx_speed(model: str, sentences: list[str]) -> Callable[[], float]:
+    """Sentences a second, in batches of like length, which is the peer's best case."""
+    import numpy
+    import onnxruntime
+    from huggingface_hub import hf_hub_download
+    from tokenizers import Tokenizer
+
+    tokenizer = Tokenizer.from_file(hf_hub_download(ENCODER, "tokenizer.json"))
+    tokenizer.enable_padding()
+    tokenizer.enable_truncation(512)
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = len(os.sched_getaffinity(0))
+    session = onnxruntime.InferenceSession(hf_hub_download(ENCODER, f"onnx/{model}.onnx"), options)
+
+    def speed() -> float:
+        started, ordered = time.perf_counter(), sorted(sentences, key=len)
+        for start in range(0, len(ordered), 32):
+            batch = tokenizer.encode_batch(ordered[start : start + 32])
+            ids = numpy.array([each.ids for each in batch])
+            mask = numpy.array([each.attention_mask for each in batch])
+            session.run(None, {"input_ids": ids, "attention_mask": mask, "token_type_ids": ids * 0})
+        return len(sentences) / (time.perf_counter() - started)
+
+    return speed
+
+
+def encoder(bench: Bench) -> None:
+    outlines = (bench.output("outline", path, "--format", "json") for path in bench.texts)
+    units = [json.loads(line)["text"] for outline in outlines for line in outline.splitlines()]
+    sentences = units[:: max(1, len(units) // ENCODED_SENTENCES)][:ENCODED_SENTENCES]
+    path = bench.scratch / "sentences"
+    path.write_text("\n".join(sentences))
+    for precision, model, flags in [("int8", "model_quantized", []), ("f32", "model", ["--full-precision"])]:
+        theirs = bench.median(onnx_speed(model, sentences))
+        ours = statistics.median(float(bench.output("models", "time", path, *flags)) for _ in range(bench.runs))
+        print(f"encoder, {precision}: {ours:.0f} sentences/s; ONNX Runtime {theirs:.0f}; ratio {ours / theirs:.2f}")
+
+
+def build(bench: Bench) -> None:
+    parse = "import spacy, sys; list(spacy.load('en_core_web_sm', exclude=['ner']).pipe(open(p, errors='replace').read() for p in sys.argv[1:]))"
+    theirs, their_memory = sorted(bench.process(sys.executable, "-c", parse, *bench.texts) for _ in range(bench.runs))[
+        bench.runs // 2
+    ]
+    ours, memory = sorted(bench.ordain("build", *bench.texts, "--no-cache") for _ in range(bench.runs))[bench.runs // 2]
+    print(
+        f"whole build: {ours:.1f} s, {memory:.0f} MB; spaCy's parse {theirs:.1f} s, {their_memory:.0f} MB; ratio {ours / theirs:.2f}"
+    )
+
+
+def scale(bench: Bench) -> None:
+    """Distinct sentences, a thousand to a document. It runs once, since it is long."""
+    seconds = []
+    for documents in (10, 100):
+        folder = bench.scratch / f"scale-{documents}"
+        folder.mkdir()
+        for document in range(documents):
+            modals = ("may view", "may edit", "must sign", "must not sell")
+            sentences = (f"Team {document} clerks {modals[item % 4]} series {item} files." for item in range(1000))
+            (folder / f"{document}.md").write_text("\n\n".join(sentences))
+        taken, memory = bench.ordain("build", folder, "--no-cache")
+        seconds.append(taken)
+        print(f"{documents * 1000} sentences: {taken:.1f} s, {memory:.0f} MB")
+    print(f"ten times the sentences cost {seconds[1] / seconds[0]:.1f} times the time")
+
+
+def comply(bench: Bench) -> None:
+    lists = sorted((Path(__file__).parents[1] / "ontologies/requirements").glob("*.jsonl"))
+    rows = [row for path in lists for row in path.read_text().splitlines()]
+    (bench.scratch / "twenty.jsonl").write_text("\n".join(rows[:20]))
+    arguments = ("comply", bench.pages(20), "--against", "twenty.jsonl", "--no-cache")
+    seconds, memory = sorted(bench.ordain(*arguments) for _ in range(bench.runs))[bench.runs // 2]
+    print(f"comply, 20 pages by 20 requirements: {seconds:.1f} s, {memory:.0f} MB")
+
+
+def latency(bench: Bench) -> None:
+    document, edits = bench.pages(60), itertools.count()
+    original = document.read_text()
+    bench.ordain("build", document)
+
+    def rebuild() -> float:
+        document.write_text(f"{original}\n\nClerks may view register {next(edits)}.\n")
+        return bench.ordain("build", document)[0]
+
+    print(f"rebuild of 60 pages after one edit: {bench.median(rebuild):.2f} s")
+    bench.ordain("build", Path(__file__).parents[1] / "examples/policies")
+    request = ("decide", "--subject", "rigger", "--action", "view", "--resource", "stowage plan")
+    print(f"decide: {1000 * bench.median(lambda: bench.ordain(*request)[0]):.0f} ms")
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (encoder, build, comply, latency, scale)}
+    cli = argparse.ArgumentParser(description=__doc__)
+    cli.add_argument("binary")
+    cli.add_argument("texts", type=Path, help="a folder of .txt files")
+    cli.add_argument("parts", nargs="*", default=list(parts), help=f"some of {', '.join(parts)}")
+    cli.add_argument("--runs", type=int, default=3)
+    arguments = cli.parse_args()
+    texts = sorted(arguments.texts.resolve().glob("*.txt"))
+    if not texts or set(arguments.parts) - set(parts):
+        cli.error("name a folder that has .txt files, and only parts that are listed")
+    with tempfile.TemporaryDirectory() as scratch:
+        for part in arguments.parts:
+            parts[part](Bench(arguments.binary, texts, Path(scratch), arguments.runs))
+
+
+if __name__ == "__main__":
+    main()
