@@ -525,9 +525,15 @@ impl Outline<'_> {
 
 fn bare_number(text: &str) -> Option<(Vec<Marker>, usize)> {
     let (label, rest) =
-        text.split_once(' ').filter(|(label, rest)| label.len() <= 2 && rest.starts_with(char::is_uppercase))?;
+        text.split_once(' ').filter(|(label, rest)| label.len() <= 3 && rest.starts_with(char::is_uppercase))?;
+    // "C5" is a number where "S3 Buckets" is a name, and only the first letters of the alphabet number parts.
+    let digits = label.strip_prefix(|part| ('A'..='F').contains(&part)).unwrap_or(label);
     Some((
-        vec![Marker { style: Style::Decimal(1), value: label.parse().ok()?, label: label.into() }],
+        vec![Marker {
+            style: Style::Decimal(1),
+            value: digits.parse().ok().filter(|_| digits.len() <= 2)?,
+            label: label.into(),
+        }],
         text.len() - rest.len(),
     ))
 }

@@ -61,6 +61,9 @@ pub fn assemble(graph: &Graph, leaf: Leaf, frame: &Frame) -> Vec<Statement> {
             .filter(|argument| argument.phrases.len() > MOST_PHRASES)
             .for_each(|argument| argument.phrases[MOST_PHRASES] = Phrase::of(Reference::Unstated));
     }
+    let owner = frame.leftovers.iter().find(|&&word| leaf.nominal && graph[word].relation == "nmod:poss");
+    base.only_within =
+        owner.map(|&owner| Condition::named(&format!("it is {} own doing", graph.quote(&graph.subtree(owner)))));
     let transfers = list("transfer-verbs").has(base.action.verb.split(' ').next().unwrap_or_default());
     base.qualifiers.extend(frame.contrasted.then_some(Qualifier::Overrides(Citation::Previous)));
     base.qualifiers.extend(frame.contingent_on.iter().map(|&word| {

@@ -87,8 +87,28 @@ impl<'a> Reader<'a> {
                 reader.embedded(word);
             }
         }
+        reader.share_last_object();
         reader.account_for_strays();
         reader
+    }
+
+    /// In "is barred from storing, and must delete, card numbers", the words after the last comma complete both verbs.
+    fn share_last_object(&mut self) {
+        let graph = self.graph;
+        let pauses = |statement: &Statement| {
+            (1..graph.len()).any(|word| Some(graph[word - 1].span) == statement.action.span && graph[word].form == ",")
+        };
+        let has_none = |statement: &Statement| {
+            statement.resources.iter().all(|resource| resource.reference == Reference::Unstated)
+        };
+        let last = self.statements.iter().rfind(|statement| pauses(statement) && !has_none(statement)).cloned();
+        for statement in self
+            .statements
+            .iter_mut()
+            .filter(|statement| statement.force != Force::Permit && pauses(statement) && has_none(statement))
+        {
+            last.iter().for_each(|last| statement.resources.clone_from(&last.resources));
+        }
     }
 
     /// The last net: a word that no statement has read, however it was parsed, limits every permit of its sentence.
@@ -133,7 +153,10 @@ impl<'a> Reader<'a> {
                 .chain(graph.children_by(above, "advmod"))
                 .any(|mark| list("hypothetical-words").has(&graph[mark].form))
         });
-        if !has_modal && !is_construction || in_condition {
+        // "The clerk is told that it cannot be saved" reports a message.
+        let is_message = graph.dependents(word).any(|child| graph[child].form == "can")
+            && graph[word].head.is_some_and(|head| list("telling-verbs").has(&graph[head].lemma));
+        if !has_modal && !is_construction || in_condition || is_message {
             return;
         }
         let set_off = graph

@@ -222,7 +222,7 @@ impl Reader<'_> {
         let is_purpose = |&word: &usize| {
             graph[word].tag == Tag::Verb
                 && matches!(graph.preposition(word), Some("to" | "for"))
-                && graph.dependent(word, &["obj"]).is_some()
+                && graph.dependent(word, &["obj", "obl", "conj"]).is_some()
         };
         let on_thing =
             leaf.resource.into_iter().flat_map(|thing| graph.children_by(thing, "acl")).filter(|_| leaf.nominal);

@@ -86,6 +86,8 @@ fn exemption(text: &str) -> Vec<Precedence> {
     let Some(found) = EXEMPTS.captures(text) else { return Vec::new() };
     let part = |first, second| found.name(first).or(found.name(second)).map_or("", |part| part.as_str());
     let (rule, whom) = (part("rule", "from"), part("whom", "who"));
+    // In "…under the Agreement; provided that this clause does not apply", the Agreement is not what does not apply.
+    let rule = rule.rsplit(';').next().and_then(|clause| clause.rsplit(", that ").next()).unwrap_or(rule);
     let words = lexicon::words(whom);
     let restricted = text.contains(&format!("{whom} who ")) || text.contains(&format!("{whom} which "));
     let qualified = words.iter().position(|word| {

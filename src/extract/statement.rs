@@ -115,6 +115,8 @@ pub struct Statement {
     pub qualifiers: Vec<Qualifier>,
     /// "Only X may"
     pub only_subjects: bool,
+    /// "The lab's access is limited to X" binds nobody outside the lab.
+    pub only_within: Option<Condition>,
     /// "may view only X"
     pub only_resources: bool,
     /// "may only view X"
@@ -143,6 +145,7 @@ impl Statement {
             resources: Vec::new(),
             qualifiers: Vec::new(),
             only_subjects: false,
+            only_within: None,
             only_resources: false,
             only_action: false,
             separated_from: None,

@@ -396,8 +396,19 @@ fn as_matrix(table: &Table, row: &Row) -> Vec<Statement> {
     let is_label = |column: usize| {
         column == 0 || column == 1 && table.header.len() > 2 && list("columns").has(&key(&table.header[1]))
     };
+    // "Publicly visible" heads a column of properties, whatever marks it holds.
+    let is_property = |name: &str| {
+        let words = lexicon::words(name);
+        words.len() > 1
+            && words.last().is_some_and(|last| {
+                !lexicon::is_noun(last) && ["able", "ible"].iter().any(|ending| last.ends_with(ending))
+            })
+    };
     let (labels, columns): (Vec<usize>, Vec<usize>) = (0..table.header.len())
-        .filter(|&column| !list("qualifier-columns").has(&key(&table.header[column])))
+        .filter(|&column| {
+            !list("qualifier-columns").has(&key(&table.header[column]))
+                && (column == 0 || !is_property(&table.header[column]))
+        })
         .partition(|&column| is_label(column));
     if !table.holds_permissions(&columns) {
         return Vec::new();

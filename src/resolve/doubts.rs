@@ -5,7 +5,8 @@ use super::references::Resolved;
 use crate::document::UnitKind;
 use crate::extract::{Force, Phrase, Qualifier, Reference};
 use crate::lexicon::{self, list};
-use crate::policy::{Class, Condition, Effect};
+use crate::policy::wording::fold;
+use crate::policy::{Class, Condition, Effect, Kind};
 
 /// Below this probability of being policy, a sentence is confidently something else.
 const UNLIKELY: f32 = 0.25;
@@ -21,15 +22,16 @@ pub fn weigh(source: &Source, resolved: &Resolved) -> Option<(Effect, Vec<String
     let policy = if in_table { 1.0 } else { class.policy };
     let verb = statement.action.verb.split(' ').next().unwrap_or_default();
     let happens = list("happening-verbs").has(verb) && !in_table;
-    let acts = statement.subjects.iter().all(|subject| {
-        subject.is_actor
-            || subject.reference != Reference::Name && subject.reference != Reference::Definite
-            || !lexicon::is_word(subject.head())
-            || subject
-                .span
-                .and_then(|span| text.get(span.range()))
-                .is_some_and(|words| !words.contains(char::is_lowercase) && text.contains(char::is_lowercase))
-    });
+    let acts = text.starts_with(crate::syntax::UNSTATED_SUBJECT)
+        || statement.subjects.iter().all(|subject| {
+            subject.is_actor
+                || subject.reference != Reference::Name && subject.reference != Reference::Definite
+                || !lexicon::is_word(subject.head())
+                || subject
+                    .span
+                    .and_then(|span| text.get(span.range()))
+                    .is_some_and(|words| !words.contains(char::is_lowercase) && text.contains(char::is_lowercase))
+        });
     // What a machine does is a rule only where the machine is a party, as "the system" is in a use case.
     let takes_part = |subject: &Phrase| {
         subject.is_actor || subject.words == "system" || !subject.words.is_empty() && !lexicon::is_word(subject.head())
@@ -113,7 +115,19 @@ pub fn weigh(source: &Source, resolved: &Resolved) -> Option<(Effect, Vec<String
                 .mentions
                 .first()
                 .is_some_and(|subject| subject.plural && statement.qualifiers.is_empty() && policy > 0.02);
-        let is_formal = acts && (has_figures || statement.only_subjects || is_clause && !in_background);
+        let is_exception = statement.qualifiers.iter().any(|qualifier| matches!(qualifier, Qualifier::Overrides(_)))
+            && lexicon::words(text).iter().any(|word| ["exception", "notwithstanding"].contains(&word.as_str()));
+        // "They may amend it", right after a rule for the same people. What they may see can still be a mere possibility.
+        let goes_on = policy > 0.05
+            && !in_background
+            && fold(Kind::Action, verb) != ["view"]
+            && source.extracted[*unit]
+                .statements
+                .iter()
+                .all(|own| own.subjects.iter().all(|subject| subject.reference == Reference::Pronoun))
+            && unit.checked_sub(1).is_some_and(|before| source.classes[before].policy > NEARLY_SURE);
+        let is_formal =
+            acts && (has_figures || is_exception || goes_on || statement.only_subjects || is_clause && !in_background);
         if (risky || happens || !acts) && policy < UNLIKELY {
             return None;
         } else if risky

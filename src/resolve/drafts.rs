@@ -317,7 +317,8 @@ impl Drafter<'_> {
             // "Only managers may approve refunds over $500" says nothing about smaller ones.
             let about_the_resource =
                 |condition: &&Condition| condition.atoms().iter().all(|atom| matches!(atom, Condition::Quantity(..)));
-            others.rule.condition = Condition::all(sorted.when.iter().filter(about_the_resource).cloned());
+            others.rule.condition =
+                Condition::all(sorted.when.iter().filter(about_the_resource).chain(&statement.only_within).cloned());
             implied.push(others);
         }
         let confining: Vec<Condition> =

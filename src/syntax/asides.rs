@@ -15,6 +15,7 @@ pub fn of_sentence(text: &str, tokens: Vec<Token>) -> Clause {
     excepted(text, &mut clause);
     proviso_among_verbs(text, &mut clause);
     no_other(&mut clause);
+    trailing_notwithstanding(&mut clause);
     clause
 }
 
@@ -23,7 +24,8 @@ fn lower(clause: &Clause) -> Vec<String> {
 }
 
 fn wording<'a>(text: &'a str, clause: &Clause, words: Range<usize>) -> &'a str {
-    &text[clause.tokens[words.start].span.start..clause.tokens[words.end - 1].span.end]
+    let spans = || clause.tokens[words.clone()].iter().map(|token| token.span);
+    &text[spans().map(|span| span.start).min().unwrap_or(0)..spans().map(|span| span.end).max().unwrap_or(0)]
 }
 
 /// The asides among the words move to the word before them.
@@ -48,7 +50,10 @@ fn excepted(text: &str, clause: &mut Clause) {
     if let Some((start, end)) =
         found.filter(|&(start, end)| !words[start..end].iter().any(|word| is_finite(word) || word == "be"))
     {
-        let aside = Aside { after: start - 1, text: format!("except {}", wording(text, clause, start + 1..end)) };
+        let aside = Aside {
+            after: start - 1,
+            text: format!("except {}", wording(text, clause, start + 1..end).trim_start_matches("with ")),
+        };
         remove(clause, start..end + 1 + usize::from(words.get(end + 1).is_some_and(|next| next == ",")));
         clause.asides.push(aside);
     }
@@ -75,6 +80,19 @@ fn proviso_among_verbs(text: &str, clause: &mut Clause) {
         let aside = Aside { after: start - 1, text: wording(text, clause, start..start + length).into() };
         remove(clause, start..start + length);
         clause.asides.push(aside);
+    }
+}
+
+/// "Section 2 notwithstanding," is "notwithstanding section 2,".
+fn trailing_notwithstanding(clause: &mut Clause) {
+    let words = lower(clause);
+    if let Some(end) = words
+        .windows(2)
+        .take(8)
+        .position(|pair| pair == ["notwithstanding", ","])
+        .filter(|&end| !words[..end].iter().any(|word| is_finite(word)))
+    {
+        clause.tokens[..=end].rotate_right(1);
     }
 }
 

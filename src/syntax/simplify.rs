@@ -79,10 +79,17 @@ pub fn clauses(text: &str, terms: &[Vec<String>]) -> Vec<Clause> {
             ";" => clause.tokens.push(Token { form: ",".into(), ..token }),
             "/" if between_words => clause.tokens.push(Token { form: "or".into(), ..token }),
             "" | "*" => {}
+            // Before "once" or "if", the "so" of "do so" passes for a conjunction.
+            "so" if at > 0
+                && lower[at - 1] == "do"
+                && list("proviso-openers").prefix_of(&lower[at + 1..]).is_some() =>
+            {
+                clause.tokens.push(Token { form: "this".into(), ..token })
+            }
             "but"
                 if at > 0
-                    && ["everyone", "everybody", "anyone", "anybody", "everything"]
-                        .contains(&lower[at - 1].as_str())
+                    && (list("anyone").has(&lower[at - 1])
+                        || ["one", "nobody", "no-one"].contains(&lower[at - 1].as_str()))
                     && !lower[at + 1..]
                         .iter()
                         .take(2)
