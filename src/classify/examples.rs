@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::error::{Error, Result};
 
 /// Columns that are not labels.
@@ -88,7 +90,26 @@ pub fn read_examples(name: &str, source: &str) -> Result<Vec<Example>> {
         .filter(|(_, fields)| fields.get("gold_label").is_none_or(|label| label != "-"))
         .map(example)
         .collect::<Result<_>>()?;
+    check_spellings(&examples)?;
     if examples.is_empty() { Err(Error::input(name, "there is no example in it")) } else { Ok(examples) }
+}
+
+/// "Policy." beside "policy" is a slip, and would be learned as a label of its own.
+fn check_spellings(examples: &[Example]) -> Result<()> {
+    let mut seen = BTreeMap::new();
+    for (example, (column, label)) in
+        examples.iter().flat_map(|example| example.labels.iter().map(move |label| (example, label)))
+    {
+        let plain = label.nfkc().collect::<String>().trim_end_matches('.').to_lowercase();
+        let first = *seen.entry((column, plain)).or_insert(label);
+        if first != label {
+            return Err(Error::input(
+                &example.place,
+                format!("`{label}` is spelled `{first}` above; use one spelling"),
+            ));
+        }
+    }
+    Ok(())
 }
 
 fn json_records(name: &str, source: &str) -> Result<Vec<Record>> {
@@ -151,6 +172,7 @@ mod tests {
         let message = |source: &str| read_examples("f", source).unwrap_err().to_string();
         assert!(message("sentence,label\nHello,a\n").starts_with("f:2: the `text` column"));
         assert!(message("text,class\nHello,policy\nBye,polcy\n").starts_with("f:3: `polcy` is not a label"));
+        assert!(message("text,tone\nHello,mild\nBye,Mild.\n").starts_with("f:3: `Mild.` is spelled `mild`"));
         assert!(message("{\"text\": \"Hello\"}\n").starts_with("f:1: there is no label"));
     }
 }

@@ -18,7 +18,7 @@ const DISTANCE_COST: f32 = 0.45;
 
 /// The probabilities from which the best passage meets, or contradicts, a requirement. They hold for all requirements.
 const MEETS: f32 = 0.4;
-const CONTRADICTS: f32 = 0.5;
+const CONTRADICTS: f32 = 0.6;
 
 pub struct Case<'a> {
     path: &'a str,

@@ -453,6 +453,13 @@ impl<'a> Reader<'a> {
                 return self.dismissed.extend([word]);
             }
         }
+        // "May have copied" guesses at the past.
+        if force == Force::Permit
+            && predicate.modal.is_some()
+            && graph.dependents(word).any(|child| graph[child].relation == "aux" && graph[child].form == "have")
+        {
+            return self.dismissed.extend([word]);
+        }
         match found {
             Some((pattern, found)) => self.construction(pattern, &found, predicate, force, frame),
             None => self.verb(predicate, Frame { force: Some(force), ..frame }),

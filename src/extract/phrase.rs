@@ -29,7 +29,7 @@ pub fn term_word(text: &str, is_head: bool) -> String {
         text.strip_suffix('s').is_some_and(|stem| stem.len() > 1 && stem.chars().all(char::is_uppercase));
     let singular = if is_plural_acronym { last[..last.len() - 1].into() } else { lexicon::singular(last) };
     // The last letter of "CMS" is no plural, but that of "SARs" and of "RECORDS" is.
-    let is_word = text.contains(char::is_lowercase) || singular.len() > 3 && lexicon::is_noun(&singular);
+    let is_word = text.contains(char::is_lowercase) || singular.len() > 2 && lexicon::is_noun(&singular);
     if is_head && is_word { format!("{before}{singular}") } else { lower }
 }
 

@@ -393,9 +393,11 @@ fn by_named_columns(table: &Table, row: &Row) -> Option<Vec<Statement>> {
 
 /// Roles, actions or resources along both edges.
 fn as_matrix(table: &Table, row: &Row) -> Vec<Statement> {
-    let is_label = |column: usize| {
-        column == 0 || column == 1 && table.header.len() > 2 && list("columns").has(&key(&table.header[1]))
-    };
+    let is_named = |column: usize| list("columns").has(&key(&table.header[column]));
+    // The labels are in the first column, unless it holds marks and another is headed "Role".
+    let first = table.column("role").filter(|_| !is_named(0) && table.holds_permissions(&[0])).unwrap_or(0);
+    let is_label =
+        |column: usize| column == first || first == 0 && column == 1 && table.header.len() > 2 && is_named(1);
     // "Publicly visible" heads a column of properties, whatever marks it holds.
     let is_property = |name: &str| {
         let words = lexicon::words(name);
@@ -407,7 +409,7 @@ fn as_matrix(table: &Table, row: &Row) -> Vec<Statement> {
     let (labels, columns): (Vec<usize>, Vec<usize>) = (0..table.header.len())
         .filter(|&column| {
             !list("qualifier-columns").has(&key(&table.header[column]))
-                && (column == 0 || !is_property(&table.header[column]))
+                && (column == first || !is_property(&table.header[column]))
         })
         .partition(|&column| is_label(column));
     if !table.holds_permissions(&columns) {

@@ -67,6 +67,16 @@ fn level(severity: Severity) -> String {
     format!("{severity:?}").to_lowercase()
 }
 
+/// The lines under a finding's quotations.
+pub(super) fn notes(finding: &Finding, chain: Option<String>, witness_label: &str) -> impl Iterator<Item = String> {
+    let witness = finding.witness.as_ref().map(|request| format!("{witness_label}: {request}"));
+    finding
+        .details
+        .iter()
+        .cloned()
+        .chain([chain, witness, finding.resolution.clone(), finding.waived.clone()].into_iter().flatten())
+}
+
 pub fn text<'a>(policy: &Policy, findings: impl IntoIterator<Item = &'a Finding>) -> String {
     let (sentences, rules) = (policy.sentences_by_id(), policy.rules_by_id());
     let mut out = String::new();
@@ -103,14 +113,7 @@ pub fn text<'a>(policy: &Policy, findings: impl IntoIterator<Item = &'a Finding>
                 if defined.is_empty() { defined } else { format!(" ({defined})") }
             )
         });
-        let notes = finding
-            .details
-            .iter()
-            .cloned()
-            .chain(chain)
-            .chain(finding.witness.iter().map(|request| format!("witness: {request}")))
-            .chain(finding.resolution.clone())
-            .chain(finding.waived.clone());
+        let notes = notes(finding, chain, "witness");
         notes.for_each(|note| _ = writeln!(out, "  {note}"));
         out.push('\n');
     }

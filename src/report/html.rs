@@ -128,14 +128,7 @@ pub fn html(policy: &Policy, findings: &[Finding], access: &[Access]) -> String 
             )
         };
         let chain = (!finding.chain.is_empty()).then(|| format!("Terms: {}", finding.chain.join("; ")));
-        let notes = finding
-            .details
-            .iter()
-            .cloned()
-            .chain(chain)
-            .chain(finding.witness.iter().map(|request| format!("Example request: {request}")))
-            .chain(finding.resolution.clone())
-            .chain(finding.waived.clone());
+        let notes = super::findings::notes(finding, chain, "Example request");
         format!(
             "<section class=\"finding {}\"><h3>{} <small>{} · {}</small></h3><div class=passages>{}</div>{}</section>\n",
             if finding.waived.is_some() { "waived".into() } else { word(&finding.severity) },

@@ -154,10 +154,15 @@ pub fn long_condition(text: &str, clause: &mut Clause) {
             && subject.iter().filter(|word| *word == ",").count() % 2 == 0
             && !subject.iter().any(|word| list("relative-words").has(word))
     };
+    let points_back = |word: &String| {
+        (list("pronouns").has(word) || list("demonstratives").has(word))
+            && !["its", "this", "that"].contains(&word.as_str())
+    };
+    // The "it" of "the files it received" is the rule's own subject.
     let leans_on_it = |end: usize| {
-        words[end..].iter().any(|word| {
-            (list("pronouns").has(word) || list("demonstratives").has(word))
-                && !["its", "this", "that"].contains(&word.as_str())
+        (end..words.len()).any(|at| {
+            points_back(&words[at])
+                && !(words[at] == "it" && words.get(at + 1).is_some_and(|next| next.ends_with("ed")))
         })
     };
     if let Some(end) =

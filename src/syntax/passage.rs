@@ -184,12 +184,8 @@ fn each_triggers(lead_in: &str, items: &[usize], units: &[Unit]) -> bool {
     let is_joined = |&item: &usize| units[item].text.ends_with(" and") || is_closing(&units[item]);
     has(&["must", "shall", "required"])
         && has(&["if", "when", "whenever"])
-        && !has(&[
-            "all", "both", "each", "only", "unless", "except", "until", "without", "may", "can", "allow", "permit",
-        ])
-        && !list("permission-cues").occurs_in(
-            &words.iter().filter(|word| !["required", "access"].contains(&word.as_str())).collect::<Vec<_>>(),
-        )
+        && !has(&["all", "both", "each", "only", "unless", "except", "until", "without", "may", "can"])
+        && !words.iter().any(|word| list("able").has(word) || list("permitting").has(word))
         && !items.iter().any(is_joined)
 }
 
@@ -203,6 +199,20 @@ fn opens_with_modal(text: &str) -> bool {
         .first()
         .is_some_and(|first| list("modals").has(first) || ["is", "are", "has"].contains(&first.as_str()))
         && !text.ends_with('?')
+}
+
+/// "The clerk opens a case." has no modal, and is a sentence all the same.
+fn tells_a_step(text: &str) -> bool {
+    let words = lexicon::words(text);
+    let acts = |run: &[String]| {
+        lexicon::is_actor(&run[0])
+            && run[1].ends_with('s')
+            && lexicon::base_verb(&run[1]).is_some()
+            && list("plain-determiners").has(&run[2])
+    };
+    text.starts_with(char::is_uppercase)
+        && words.first().is_some_and(|first| list("plain-determiners").has(first))
+        && words.windows(3).take(6).any(acts)
 }
 
 fn alone(unit: &Unit) -> Passage {
@@ -235,7 +245,8 @@ fn complete(item: &Unit, lead_in: usize, start: &Passage) -> Passage {
         list("condition-openers").prefix_of(&lexicon::words(proviso)).is_some()
             && lexicon::words(rest).first().is_some_and(|first| lexicon::is_verb(first))
     });
-    let is_clause = has_finite(after_proviso.map_or(own, |(_, rest)| rest)) && !opens_with_modal(own);
+    let is_clause =
+        has_finite(after_proviso.map_or(own, |(_, rest)| rest)) && !opens_with_modal(own) || tells_a_step(&item.text);
     let further_sentence = item.kind == UnitKind::Sentence
         && item.text.starts_with(char::is_uppercase)
         && !start.text.starts_with(UNSTATED_SUBJECT);
@@ -316,6 +327,14 @@ mod tests {
         assert!(
             read[0].starts_with("Clerks may view deeds") && read[0].contains("provided that a judge agrees"),
             "{read:?}"
+        );
+    }
+
+    #[test]
+    fn a_step_is_a_sentence_of_its_own() {
+        assert_eq!(
+            texts("The steps are given below:\n\n1. The clerk opens a case.").last().unwrap(),
+            "The clerk opens a case."
         );
     }
 

@@ -130,7 +130,7 @@ fn input_past_a_limit_is_refused_within_a_cap_on_memory_and_time() {
         fs::write(folder.path().join(name), text).unwrap();
     }
     fs::File::create(folder.path().join("huge.txt")).unwrap().set_len(1 << 33).unwrap();
-    for (name, cause) in files.iter().map(|(name, _, cause)| (*name, *cause)).chain([("huge.txt", "MiB")]) {
+    for (name, cause) in files.iter().map(|(name, _, cause)| (*name, *cause)).chain([("huge.txt", "200 MB")]) {
         let (status, errors) = run_limited(folder.path(), "ulimit -d 2000000; ulimit -t 60", &format!("build {name}"));
         assert!(status == Some(2) && errors.contains(cause), "{name}: {errors}");
     }

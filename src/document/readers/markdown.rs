@@ -30,6 +30,10 @@ pub fn read(source: &str) -> Result<Reading, Refusal> {
         | Options::ENABLE_FOOTNOTES
         | Options::ENABLE_TASKLISTS
         | Options::ENABLE_HEADING_ATTRIBUTES;
+    // A pasted non-breaking space after a marker would undo the markup. Two spaces keep every offset.
+    let source = &['#', '-', '*', '.', '|']
+        .iter()
+        .fold(source.to_owned(), |text, marker| text.replace(&format!("{marker}\u{a0}"), &format!("{marker}  ")));
     let (start, mut reader) = (front_matter_length(source), Reader { source, ..Reader::default() });
     let mut events = Parser::new_ext(&source[start..], options)
         .into_offset_iter()
