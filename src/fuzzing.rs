@@ -89,7 +89,7 @@ pub fn conditions(text: &str) {
 pub fn rules(text: &str) {
     for entry in review::parse(text).unwrap_or_default() {
         let printed = review::entry_text(&entry.directive, &entry.signature);
-        assert!(review::parse(&printed).is_ok(), "{printed}");
+        assert!(review::parse(&review::append("", &printed)).is_ok(), "{printed}");
     }
 }
 

@@ -163,6 +163,7 @@ pub fn act_of(noun: &str) -> Option<String> {
 pub fn singular(word: &str) -> String {
     if list("unchanging-nouns").has(word)
         || word.len() < 3
+        || word.starts_with(|first: char| first.is_ascii_digit()) && !word.contains('-')
         || word.ends_with("ss")
         || word.ends_with("ics") && !is_noun(&word[..word.len() - 1])
     {

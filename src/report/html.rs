@@ -7,7 +7,7 @@ use quick_xml::escape::escape;
 use super::compliance;
 use super::findings::coverage;
 use crate::audit::{Access, Finding, Severity};
-use crate::policy::{Judgement, Kind, Origin, Outcome, Policy, Rule, Sentence, Status};
+use crate::policy::{Fact, Judgement, Kind, Origin, Outcome, Policy, Rule, Sentence, Status};
 use crate::store::word;
 
 /// The full list is for `ordain who`.
@@ -128,7 +128,16 @@ pub fn html(policy: &Policy, findings: &[Finding], access: &[Access]) -> String 
             )
         };
         let chain = (!finding.chain.is_empty()).then(|| format!("Terms: {}", finding.chain.join("; ")));
-        let notes = super::findings::notes(finding, chain, "Example request");
+        // A fact's id is for `decide`. People read its words.
+        let facts =
+            || finding.rules.iter().filter_map(|id| rules.get(id.as_str())).flat_map(|rule| rule.condition.facts());
+        let in_words = |note: String| {
+            facts().fold(note, |note, Fact { id, text, .. }| {
+                note.replace(&format!(" {id}=true"), &format!(" “{text}”"))
+                    .replace(&format!(" {id}=false"), &format!(" not “{text}”"))
+            })
+        };
+        let notes = super::findings::notes(finding, chain, "Example request").map(in_words);
         format!(
             "<section class=\"finding {}\"><h3>{} <small>{} · {}</small></h3><div class=passages>{}</div>{}</section>\n",
             if finding.waived.is_some() { "waived".into() } else { word(&finding.severity) },
