@@ -92,7 +92,9 @@ impl Build {
             ("compliance.jsonl", &|file| rows::write(file, report::judgement_rows(policy)).map_err(Error::io(out))),
             ("attributes.csv", &|file| text(file, report::csv(&export::attributes(&self.decider, &self.profile)?))),
             ("not-exported.csv", &|file| text(file, report::csv(&export::not_exported(policy)))),
-            ("test-requests.jsonl", &|file| text(file, export::test_requests(&self.decider, &self.profile)?)),
+            ("test-requests.jsonl", &|file| {
+                export::test_requests(&self.decider, &self.profile)?.try_for_each(|lines| text(file, lines))
+            }),
             (folder::CACHE, &|file| {
                 file.write_all(self.cache.as_deref().unwrap_or_default().as_bytes()).map_err(Error::io(out))
             }),

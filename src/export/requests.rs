@@ -12,6 +12,8 @@ use crate::policy::{Decider, Decision, Effect, Kind, Query, Reach, Request, Rule
 use crate::xacml::{Attribute, DataType, Value, XacmlDecision, XacmlPolicy, XacmlRequest};
 
 const SAMPLES_A_RULE: usize = 16;
+const RULES_A_STEP: usize = 512;
+
 /// `verify` also tries every role, action and resource together, up to this many.
 const MOST_PROBES: usize = 200_000;
 
@@ -104,10 +106,11 @@ fn around(decider: &Decider, rule: &Rule) -> Vec<Request> {
 }
 
 /// One JSON object a line: the rule, the request in words, as XML and as JSON, and whether it must be permitted.
-pub fn test_requests(decider: &Decider, profile: &Profile) -> Result<String> {
+/// The lines come some rules at a time, since all of them together are many times the size of the policy.
+pub fn test_requests(decider: &Decider, profile: &Profile) -> Result<impl Iterator<Item = String>> {
     use rayon::prelude::*;
     let names = profile.names(decider)?;
-    let lines = |rule: &Rule| {
+    let lines = move |rule: &Rule| {
         // An engine fills in a missing time from its own clock, so such a test would have no fixed answer.
         let is_fixed = |request: &Request| {
             profile.clock == Clock::Request
@@ -124,7 +127,7 @@ pub fn test_requests(decider: &Decider, profile: &Profile) -> Result<String> {
         };
         around(decider, rule).into_iter().filter(is_fixed).filter_map(line).collect::<String>()
     };
-    Ok(decider.rules.par_iter().map(lines).collect())
+    Ok(decider.rules.chunks(RULES_A_STEP).map(move |rules| rules.par_iter().map(&lines).collect()))
 }
 
 /// A request that a deployed policy answers differently from the documents.

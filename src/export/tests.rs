@@ -104,7 +104,7 @@ fn test_requests_hold_under_any_profile_in_xml_and_json() {
         let policy = generate::policy(seed, 10);
         let decider = Decider::new(&policy);
         let deployed = XacmlPolicy::parse(&xacml(&policy, &decider, &profile).unwrap()).unwrap();
-        let lines = test_requests(&decider, &profile).unwrap();
+        let lines: String = test_requests(&decider, &profile).unwrap().collect();
         assert!(lines.lines().count() > 10);
         for test in lines.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap()) {
             for request in [test["xml"].as_str().unwrap(), &test["json"].to_string()] {

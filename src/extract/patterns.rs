@@ -231,7 +231,7 @@ mod tests {
 
     #[test]
     fn edges_are_required_optional_or_absent() {
-        let source = "pattern p match allow (nsubj:pass $actor) (xcomp _/VERB $action (mark to)) (obl $limit)? !(obj _) example \"x\"";
+        let source = "pattern p match allow (nsubj:pass $actor) (xcomp _/VERB $action (mark to)) (obl $gate)? !(obj _) example \"x\"";
         let shape = &parse(source).unwrap()[0].shapes[0];
         let matches = |brackets: &str| shape.matches(&Graph::from_brackets(brackets), 2, Match::default());
         let found =

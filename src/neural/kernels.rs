@@ -89,8 +89,9 @@ pub struct IntegerScratch {
 impl IntegerLinear {
     /// `weight` has one row of `inputs` values for each output.
     pub fn new(weight: &[f32], inputs: usize, bias: Vec<f32>) -> Self {
-        // Without VNNI, x86 adds pairs of products in 16 bits, which only 7-bit weights cannot overflow.
-        let largest = if INTEGER.with(GemmExecutor::may_saturate) { 63.0 } else { 127.0 };
+        // Without VNNI, x86 adds pairs of products in 16 bits, which only 7-bit weights cannot overflow. Every processor
+        // gets those, so that the sums are the same on all.
+        let largest = 63.0;
         let mut rounded = vec![0i8; weight.len()];
         let (mut scales, mut column_sums) = (Vec::new(), Vec::new());
         for (row, rounded) in weight.chunks(inputs).zip(rounded.chunks_mut(inputs)) {

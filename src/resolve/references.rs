@@ -521,9 +521,22 @@ impl<'a> Resolver<'a> {
                         earlier.subjects.iter().map(|phrase| Phrase { span: None, ..phrase.clone() }).collect(),
                     );
                     own.only_subjects = earlier.only_subjects;
+                    let deeds: Vec<Statement> = as_deeds(own).collect();
+                    deeds.into_iter().for_each(|statement| self.finish(Resolved { statement, ..copy.clone() }));
                 }
             }
             self.finish(copy);
         }
     }
+}
+
+/// In "this includes mailing lists", the phrase names a thing or a deed. A prohibition takes both readings.
+fn as_deeds(statement: &Statement) -> impl Iterator<Item = Statement> {
+    statement.resources.iter().filter(|_| statement.force == Force::Deny).filter_map(|resource| {
+        let (gerund, thing) = resource.words.split_once("ing ").filter(|(stem, _)| !stem.contains(' '))?;
+        let verb = lexicon::base_verb(&format!("{gerund}ing")).filter(|verb| list("transfer-verbs").has(verb))?;
+        let mut deed = statement.clone();
+        (deed.action.verb, deed.resources) = (verb, vec![Phrase { words: thing.into(), ..resource.clone() }]);
+        Some(deed)
+    })
 }

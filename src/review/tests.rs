@@ -1,5 +1,13 @@
 use super::*;
-use crate::policy::{Directive, Rule, Scope, generate};
+use crate::policy::{Condition, Directive, FactKind, Rule, Scope, generate};
+
+/// The language has no ids for facts, and conditions are kept in the order of their ids.
+fn with_ids_from_words(condition: Condition) -> Condition {
+    condition.map_atoms(&mut |atom| match atom {
+        Condition::Fact(fact) if fact.kind == FactKind::Boolean => Condition::named(&fact.text),
+        other => other,
+    })
+}
 
 #[test]
 fn any_rule_is_read_back_as_it_was_printed() {
@@ -22,7 +30,8 @@ fn any_rule_is_read_back_as_it_was_printed() {
             let text = rule_text(&written);
             let read = parse_rules(&text).unwrap_or_else(|fault| panic!("{text}: {fault:?}")).remove(0);
             assert_eq!(meaning(&read.rule), meaning(&written.rule), "{text}");
-            assert_eq!(read.rule.condition.to_string(), written.rule.condition.to_string());
+            assert_eq!(read.rule.condition, with_ids_from_words(written.rule.condition), "{text}");
+
             assert_eq!((read.overrides, read.separated_from), (written.overrides, written.separated_from));
         }
     }
