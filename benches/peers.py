@@ -4,18 +4,21 @@ import argparse
 import itertools
 import json
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 ENCODER = "Xenova/all-MiniLM-L6-v2"
 ENCODED_SENTENCES = 1000
 WORDS_A_PAGE = 450
+
+Measured = TypeVar("Measured", float, tuple[float, float])
 
 
 @dataclass
@@ -25,12 +28,17 @@ class Bench:
     scratch: Path
     runs: int
 
-    def median(self, measure: Callable[[], float]) -> float:
-        return statistics.median(measure() for _ in range(self.runs))
+    def in_turn(self, *measures: Callable[[], Measured]) -> list[Measured]:
+        """Each one's median. They take turns, so that a machine whose speed drifts favours none."""
+        rounds = [[measure() for measure in measures] for _ in range(self.runs)]
+        return [sorted(own)[self.runs // 2] for own in zip(*rounds, strict=True)]
 
     def output(self, *arguments: object) -> str:
         words = [self.binary, "--quiet", *map(str, arguments)]
         return subprocess.run(words, cwd=self.scratch, check=True, capture_output=True, text=True).stdout
+
+    def encoder_speed(self, *arguments: object) -> float:
+        return float(self.output("models", "time", *arguments))
 
     def ordain(self, *arguments: object) -> tuple[float, float]:
         return self.process(self.binary, "--quiet", *arguments)
@@ -89,17 +97,16 @@ def encoder(bench: Bench) -> None:
     path = bench.scratch / "sentences"
     path.write_text("\n".join(sentences))
     for precision, model, flags in [("int8", "model_quantized", []), ("f32", "model", ["--full-precision"])]:
-        theirs = bench.median(onnx_speed(model, sentences))
-        ours = statistics.median(float(bench.output("models", "time", path, *flags)) for _ in range(bench.runs))
+        theirs, ours = bench.in_turn(onnx_speed(model, sentences), partial(bench.encoder_speed, path, *flags))
         print(f"encoder, {precision}: {ours:.0f} sentences/s; ONNX Runtime {theirs:.0f}; ratio {ours / theirs:.2f}")
 
 
 def build(bench: Bench) -> None:
     parse = "import spacy, sys; list(spacy.load('en_core_web_sm', exclude=['ner']).pipe(open(p, errors='replace').read() for p in sys.argv[1:]))"
-    theirs, their_memory = sorted(bench.process(sys.executable, "-c", parse, *bench.texts) for _ in range(bench.runs))[
-        bench.runs // 2
-    ]
-    ours, memory = sorted(bench.ordain("build", *bench.texts, "--no-cache") for _ in range(bench.runs))[bench.runs // 2]
+    (theirs, their_memory), (ours, memory) = bench.in_turn(
+        lambda: bench.process(sys.executable, "-c", parse, *bench.texts),
+        lambda: bench.ordain("build", *bench.texts, "--no-cache"),
+    )
     print(
         f"whole build: {ours:.1f} s, {memory:.0f} MB; spaCy's parse {theirs:.1f} s, {their_memory:.0f} MB; ratio {ours / theirs:.2f}"
     )
@@ -126,7 +133,7 @@ def comply(bench: Bench) -> None:
     rows = [row for path in lists for row in path.read_text().splitlines()]
     (bench.scratch / "twenty.jsonl").write_text("\n".join(rows[:20]))
     arguments = ("comply", bench.pages(20), "--against", "twenty.jsonl", "--no-cache")
-    seconds, memory = sorted(bench.ordain(*arguments) for _ in range(bench.runs))[bench.runs // 2]
+    [(seconds, memory)] = bench.in_turn(lambda: bench.ordain(*arguments))
     print(f"comply, 20 pages by 20 requirements: {seconds:.1f} s, {memory:.0f} MB")
 
 
@@ -139,10 +146,10 @@ def latency(bench: Bench) -> None:
         document.write_text(f"{original}\n\nClerks may view register {next(edits)}.\n")
         return bench.ordain("build", document)[0]
 
-    print(f"rebuild of 60 pages after one edit: {bench.median(rebuild):.2f} s")
+    print(f"rebuild of 60 pages after one edit: {bench.in_turn(rebuild)[0]:.2f} s")
     bench.ordain("build", Path(__file__).parents[1] / "examples/policies")
     request = ("decide", "--subject", "rigger", "--action", "view", "--resource", "stowage plan")
-    print(f"decide: {1000 * bench.median(lambda: bench.ordain(*request)[0]):.0f} ms")
+    print(f"decide: {1000 * bench.in_turn(lambda: bench.ordain(*request)[0])[0]:.0f} ms")
 
 
 def main() -> None:

@@ -25,12 +25,17 @@ impl Element {
     }
 
     pub fn with(mut self, name: &str, value: impl Into<String>) -> Self {
+        // A large policy has millions of elements, and a vector's spare room would double their size.
+        self.attributes.reserve_exact(1);
         self.attributes.push((name.into(), value.into()));
         self
     }
 
     pub fn holding(mut self, children: impl IntoIterator<Item = Self>) -> Self {
+        let children = children.into_iter();
+        self.children.reserve_exact(children.size_hint().0);
         self.children.extend(children);
+
         self
     }
 

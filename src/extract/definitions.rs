@@ -9,6 +9,7 @@ use super::statement::Definition;
 use crate::document::Document;
 use crate::lexicon::{self, list};
 
+/// A counted repetition of `\w` takes tens of milliseconds to compile, so those name the Latin letters instead.
 fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("the pattern is valid")
 }
@@ -31,7 +32,7 @@ pub fn aliases(text: &str) -> Vec<Definition> {
     });
     static SPELLED_OUT: LazyLock<Regex> = LazyLock::new(|| {
         pattern(
-            r#"^"?(?<first>\p{Lu}[\p{L}&]*\p{Lu})"?(?: [|=–—-]|:| means| stands for)? (?<rest>[^.;]{5,80})\.?$|\b(?<short>\p{Lu}{2,})s? \((?<long>[\p{L} -]{5,80})\)"#,
+            r#"^"?(?<first>\p{Lu}[\p{L}&]*\p{Lu})"?(?: [|=–—-]|:| means| stands for)? (?<rest>[^.;]{5,80})\.?$|\b(?<short>\p{Lu}{2,})s? \((?<long>[A-Za-zÀ-ɏ -]{5,80})\)"#,
         )
     });
     let mut found = Vec::new();
@@ -93,8 +94,8 @@ pub fn aliases(text: &str) -> Vec<Definition> {
 /// "X is short for Y", and "Y is called X".
 fn stated_alias(text: &str) -> Option<Definition> {
     static STATED: LazyLock<Regex> = LazyLock::new(|| {
-        let short_first = r#""?(?<short>[\w &-]{2,30}?)"? (?:is short for|stands for|abbreviates|is an abbreviation (?:of|for)|is another (?:name|word|term) for) (?<long>[\w -]{3,60})\b"#;
-        let long_first = r#"(?<name>[\w -]{3,60}?) (?:is|are) (?:\w+ )?(?:called|known as|referred to as|abbreviated(?: to| as)?) (?:the |an? )?(?:"(?<quoted>[\w &-]{2,30}?)[.,]?"|(?<acronym>\p{Lu}{2,}s?)\b)"#;
+        let short_first = r#""?(?<short>[[:word:]À-ɏ &-]{2,30}?)"? (?:is short for|stands for|abbreviates|is an abbreviation (?:of|for)|is another (?:name|word|term) for) (?<long>[[:word:]À-ɏ -]{3,60})\b"#;
+        let long_first = r#"(?<name>[[:word:]À-ɏ -]{3,60}?) (?:is|are) (?:\w+ )?(?:called|known as|referred to as|abbreviated(?: to| as)?) (?:the |an? )?(?:"(?<quoted>[[:word:]À-ɏ &-]{2,30}?)[.,]?"|(?<acronym>\p{Lu}{2,}s?)\b)"#;
         pattern(&format!("^(?:{short_first}(?:[.,;]|$)|{long_first})"))
     });
     let found = STATED.captures(text).filter(|found| {
@@ -138,7 +139,7 @@ fn abbreviates(short: &str, long: &str) -> bool {
 pub fn read(document: &Document, index: usize, text: &str) -> Vec<Definition> {
     static OPENING: LazyLock<Regex> = LazyLock::new(|| {
         pattern(
-            r"(?i)^(in|for( the)? purposes? of|as used in|throughout|within|under) (this|these) [\w ]{3,30}?(, |(?<term> [\x22]))|,? (for( the)? purposes? of|within the meaning of|in|under) (this|these|policy) [\w -]{3,30}\.?$",
+            r"(?i)^(in|for( the)? purposes? of|as used in|throughout|within|under) (this|these) [[:word:]À-ɏ ]{3,30}?(, |(?<term> [\x22]))|,? (for( the)? purposes? of|within the meaning of|in|under) (this|these|policy) [[:word:]À-ɏ -]{3,30}\.?$",
         )
     });
     static NEXT_TERM: LazyLock<Regex> = LazyLock::new(|| {
@@ -274,8 +275,13 @@ fn members_of(defined: &str, explanation: &str) -> Vec<Definition> {
     let (included, excluded) = (members(parts.next().unwrap_or_default()), members(parts.next().unwrap_or_default()));
     // With an exception that is no plain term, nobody can tell who is left.
     let exceptions_are_plain = excluded.iter().all(|(_, plain)| *plain);
-    let included =
-        included.into_iter().filter(|(words, plain)| words != defined && (*plain || !list("generic-nouns").has(words)));
+    // In "bonded cargo means cargo that is sealed", cargo is the wider term and no member.
+    let is_member = |(words, plain): &(String, bool)| {
+        let is_genus = defined.ends_with(&format!(" {words}")) && !plain;
+        words != defined && !is_genus && (*plain || !list("generic-nouns").has(words))
+    };
+    let included = included.into_iter().filter(is_member);
+
     let beneath = included.map(|(narrower, plain)| Definition::Beneath {
         narrower,
         broader: defined.into(),
@@ -426,6 +432,7 @@ mod tests {
             "driver <? operator; loader <? operator"
         );
         assert_eq!(read_all("\"Operator\" means any person approved by the port."), "");
+        assert_eq!(read_all("\"Bonded cargo\" means cargo that is under seal."), "");
         assert_eq!(read_all("Queues are longest in summer."), "");
     }
 }

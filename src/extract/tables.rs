@@ -223,7 +223,7 @@ impl<'a> Table<'a> {
     /// "What each role may do with customer accounts" names the table's resource.
     fn stated_resource(&self) -> Phrase {
         static OBJECT: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"(?i)\b(?:do (?:with|to|in|on)|(?:actions?|permissions?|rights?|take|perform|taken|permitted) (?:on|for|over|to|in)|access to) (?<object>[\w' -]{3,50}?)(?:[,.:;]| (?:is|are|and|as|by|in)\b)").expect("the pattern is valid")
+            Regex::new(r"(?i)\b(?:do (?:with|to|in|on)|(?:actions?|permissions?|rights?|take|perform|taken|permitted) (?:on|for|over|to|in)|access to) (?<object>[[:word:]À-ɏ' -]{3,50}?)(?:[,.:;]| (?:is|are|and|as|by|in)\b)").expect("the pattern is valid")
         });
         let named = OBJECT
             .captures(&self.legend)

@@ -112,7 +112,8 @@ impl IntegerLinear {
     pub fn apply(&self, input: &[f32], out: &mut Vec<f32>, scratch: &mut IntegerScratch) {
         let (inputs, outputs) = (self.weight.rows(), self.weight.cols());
         let IntegerScratch { bytes, sums, scales_and_zeros } = scratch;
-        bytes.resize(input.len(), 0);
+        let bytes = first(bytes, input.len());
+
         scales_and_zeros.clear();
         for (row, bytes) in input.chunks(inputs).zip(bytes.chunks_mut(inputs)) {
             let (low, high) = MinMax::new(row).dispatch();
@@ -124,16 +125,14 @@ impl IntegerLinear {
             });
             scales_and_zeros.push((scale, zero));
         }
-        sums.resize(scales_and_zeros.len() * outputs, 0);
+        let sums = first(sums, scales_and_zeros.len() * outputs);
         out.resize(sums.len(), 0.0);
+
         INTEGER
             .with(|kernel| {
-                kernel.gemm(
-                    sums,
-                    GemmInputA::Unpacked(matrix(bytes, inputs)),
-                    GemmInputB::Packed(&self.weight),
-                    GemmOptions::default(),
-                )
+                // Left to itself, the kernel packs the input again for each block of outputs.
+                let packed = kernel.prepack_a(matrix(bytes, inputs));
+                kernel.gemm(sums, GemmInputA::Packed(&packed), GemmInputB::Packed(&self.weight), GemmOptions::default())
             })
             .expect(SHAPES_AGREE);
         for ((out, sums), &(scale, zero)) in out.chunks_mut(outputs).zip(sums.chunks(outputs)).zip(&*scales_and_zeros) {
@@ -145,6 +144,12 @@ impl IntegerLinear {
             });
         }
     }
+}
+
+/// The start of a buffer that only grows, so that it is not cleared each time a wider product follows a narrow one.
+fn first<T: Copy + Default>(buffer: &mut Vec<T>, count: usize) -> &mut [T] {
+    buffer.resize(buffer.len().max(count), T::default());
+    &mut buffer[..count]
 }
 
 /// Rounds a small number by letting the addition drop its fraction; `as i32` saturates and does not vectorise.

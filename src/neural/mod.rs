@@ -2,6 +2,7 @@
 
 mod adapted;
 mod attention;
+mod dense;
 mod embedder;
 mod encoder;
 mod fused;
@@ -16,6 +17,7 @@ mod training;
 mod weights;
 
 pub use adapted::AdaptedEncoder;
+pub use dense::{Dense, row_products};
 pub use embedder::{Embedder, similarity};
 pub use encoder::{Encoder, Precision};
 pub use hub::Hub;

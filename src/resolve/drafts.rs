@@ -1,11 +1,11 @@
 //! From resolved statements to rules in the document's own words, with the rules that they imply.
 
+use super::qualifiers::Sorted;
 use super::references::{Resolved, Resolver};
 use super::{Source, doubts};
-use crate::extract::{Citation, Period, PeriodKind, Phrase, Qualifier, Reference, Statement};
+use crate::extract::{Citation, Phrase, Qualifier, Reference, Statement};
 use crate::lexicon::{self, list};
-use crate::policy::wording::fold;
-use crate::policy::{Condition, Effect, Inference, Kind, Limit, LimitKind, Mention, Origin, Rule, Scope, Span};
+use crate::policy::{Condition, Effect, Inference, Kind, Mention, Origin, Rule, Scope, Span};
 
 /// A sentence whose conjunctions multiply into more rules than this is left unread.
 pub const MOST_RULES_A_SENTENCE: usize = 2000;
@@ -107,15 +107,6 @@ struct Drafter<'a> {
     exclusive: Vec<&'a Phrase>,
 }
 
-/// A statement's qualifiers by what they do.
-#[derive(Default)]
-struct Sorted {
-    when: Vec<Condition>,
-    unless: Vec<Condition>,
-    only_when: Vec<Condition>,
-    limit: Option<Limit>,
-}
-
 impl Drafter<'_> {
     /// A span in the passage as a span in the sentence's own text.
     fn own_span(&self, span: Option<Span>) -> Option<Span> {
@@ -143,33 +134,8 @@ impl Drafter<'_> {
         }
     }
 
-    fn sort(&self) -> Sorted {
-        let mut sorted = Sorted::default();
-        for qualifier in &self.resolved.statement.qualifiers {
-            match qualifier {
-                Qualifier::When(condition) => sorted.when.push(condition.clone()),
-                Qualifier::OnlyWhen(condition) => sorted.only_when.push(condition.clone()),
-                // "Without X" and "before X" gate a prohibition, and are plain conditions on anything else.
-                Qualifier::Unless(Condition::Not(inner)) if self.effect != Effect::Deny => {
-                    sorted.when.push((**inner).clone())
-                }
-                Qualifier::Unless(condition) => sorted.unless.push(condition.clone()),
-                Qualifier::Period(period, start, wording) => {
-                    let limit = limit_kind(self.effect, &self.resolved.statement.action.verb, period)
-                        .map(|kind| Limit { kind, minutes: period.minutes, words: wording.clone() });
-                    sorted.when.extend(
-                        (self.effect != Effect::Oblige || limit.is_none()).then(|| period.condition(start, wording)),
-                    );
-                    sorted.limit = sorted.limit.take().or(limit);
-                }
-                Qualifier::Overrides(_) | Qualifier::YieldsTo(..) | Qualifier::Except(_) => {}
-            }
-        }
-        sorted
-    }
-
     fn draft_into(&self, drafts: &mut Vec<Draft>) {
-        let (statement, sorted) = (&self.resolved.statement, self.sort());
+        let (statement, sorted) = (&self.resolved.statement, Sorted::new(&self.resolved.statement, self.effect));
         // "Must use it only for research" lets them use it for research.
         let confined = !sorted.only_when.is_empty() || statement.only_resources || statement.only_subjects;
         let effect = if self.effect == Effect::Oblige && confined { Effect::Permit } else { self.effect };
@@ -352,28 +318,5 @@ impl Drafter<'_> {
             implied.push(otherwise);
         }
         implied
-    }
-}
-
-fn limit_kind(effect: Effect, verb: &str, period: &Period) -> Option<LimitKind> {
-    let action = fold(Kind::Action, verb).concat();
-    let (keeps, destroys) = (list("keeping-verbs").has(&action), list("destroying-verbs").has(&action));
-    match (effect, period.kind) {
-        (Effect::Oblige, PeriodKind::Exactly | PeriodKind::AtLeast | PeriodKind::After) if keeps => {
-            Some(LimitKind::KeepAtLeast)
-        }
-        (Effect::Oblige | Effect::Permit, PeriodKind::AtMost) | (Effect::Deny, PeriodKind::After) if keeps => {
-            Some(LimitKind::KeepAtMost)
-        }
-        (Effect::Oblige, PeriodKind::Within | PeriodKind::After | PeriodKind::AtMost) if destroys => {
-            Some(LimitKind::KeepAtMost)
-        }
-        (Effect::Deny, PeriodKind::Within | PeriodKind::Exactly | PeriodKind::AtLeast | PeriodKind::AtMost)
-            if destroys =>
-        {
-            Some(LimitKind::KeepAtLeast)
-        }
-        (Effect::Oblige, PeriodKind::Within) => Some(LimitKind::Deadline),
-        _ => None,
     }
 }

@@ -10,6 +10,7 @@ mod headings;
 mod names;
 mod neighbours;
 mod outcomes;
+mod qualifiers;
 mod references;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};

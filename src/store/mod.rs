@@ -1,5 +1,6 @@
 //! A policy as RDF in the embedded store, and back.
 
+mod exists;
 mod formats;
 mod names;
 mod quads;
@@ -100,9 +101,12 @@ mod tests {
             "GRAPH ?g { ?s odrl:target ?o }",
             "GRAPH ord:vocabulary { ?s ?p ?o }",
             "?s ord:position ?p FILTER (?p > 7) FILTER NOT EXISTS { ?s ord:status 'held' } BIND (?p + 9000 AS ?o)",
+            "?s a odrl:Permission FILTER EXISTS { ?s ord:holdsIn ?case . ?case ord:range/ord:min ?min FILTER (?min > 0) }",
+            "?s a odrl:Permission BIND (!EXISTS { ?s odrl:target ?t . ?b odrl:target ?t ; a odrl:Duty } && EXISTS {} AS ?o)",
+            "?s a odrl:Duty FILTER NOT EXISTS { GRAPH ?g { ?s odrl:action ?a ; ord:holdsIn ord:always . ?b odrl:action ?a } }",
         ] {
             let query = format!("SELECT * {{ {pattern} }}");
-            let mut prepared = sparql::evaluator().parse_query(&query).unwrap();
+            let mut prepared = oxigraph::sparql::SparqlEvaluator::new().for_query(sparql::parse(&query).unwrap());
             prepared.dataset_mut().set_default_graph_as_union();
             let expected = sparql::answers(prepared.on_store(&theirs).execute().unwrap());
             let [found, expected] =

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use oxigraph::sparql::results::{QueryResultsFormat, QueryResultsParser, SliceQueryResultsParserOutput};
 
-use super::sparql::{Answers, Sparql, Table, cell, evaluator, syntax_error};
+use super::sparql::{Answers, Sparql, Table, cell, parse, syntax_error};
 use super::{PREFIXES, Store};
 use crate::error::{Error, Result};
 use crate::http;
@@ -118,7 +118,7 @@ impl Sparql for Endpoint {
             )
             .expect("the pattern is valid")
         });
-        evaluator().parse_query(query).map(drop).map_err(syntax_error)?;
+        parse(query)?;
         let parts = FORM.captures(query).ok_or_else(|| syntax_error("it is empty"))?;
         if ["construct", "describe"].contains(&parts["form"].to_lowercase().as_str()) {
             return Ok(Answers::Graph(

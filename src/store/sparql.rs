@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use oxigraph::model::Term;
 use oxigraph::sparql::{CancellationToken, QueryEvaluationError, QueryResults, SparqlEvaluator};
+use spargebra::{Query, SparqlParser};
 
 use super::quads::Dataset;
-use super::{PREFIXES, Store};
+use super::{PREFIXES, Store, exists};
 use crate::error::{Error, Result};
 
 /// The rows of a SELECT query. IRIs are written whole, and literals as their text.
@@ -37,10 +38,11 @@ pub trait Sparql: Sync {
     fn query(&self, query: &str, time_limit: Duration) -> Result<Answers>;
 }
 
-pub(super) fn evaluator() -> SparqlEvaluator {
-    PREFIXES.iter().fold(SparqlEvaluator::new(), |evaluator, (prefix, namespace)| {
-        evaluator.with_prefix(*prefix, *namespace).expect("the namespaces are IRIs")
-    })
+pub(super) fn parse(query: &str) -> Result<Query> {
+    let parser = PREFIXES.iter().fold(SparqlParser::new(), |parser, (prefix, namespace)| {
+        parser.with_prefix(*prefix, *namespace).expect("the namespaces are IRIs")
+    });
+    parser.parse_query(query).map_err(syntax_error)
 }
 
 pub(super) fn cell(term: &Term) -> String {
@@ -72,7 +74,10 @@ impl Store {
         let (quads, stop) = (self.quads.clone(), CancellationToken::new());
         let (query, token, (answered, answer)) = (query.to_owned(), stop.clone(), mpsc::channel());
         let evaluate = move || {
-            let mut prepared = evaluator().with_cancellation_token(token).parse_query(&query).map_err(syntax_error)?;
+            let mut query = parse(&query)?;
+            exists::chain_lookups(&mut query);
+            let mut prepared = SparqlEvaluator::new().with_cancellation_token(token).for_query(query);
+
             if prepared.dataset().is_default_dataset() {
                 prepared.dataset_mut().set_default_graph_as_union();
             }

@@ -19,6 +19,8 @@ pub use passage::{Passage, UNSTATED_SUBJECT};
 pub use tokens::tokenise;
 pub use training::{check_annotated, train_parser};
 
+use rayon::prelude::*;
+
 use crate::document::Document;
 use crate::error::Result;
 use treebank::Tree;
@@ -33,7 +35,7 @@ pub struct Parsed {
 /// `trees` parses word sequences, so that the caller can cache them and tests can do without the model.
 pub fn parse_document(document: &Document, trees: impl Fn(&[Vec<&str>]) -> Result<Vec<Tree>>) -> Result<Vec<Parsed>> {
     let (passages, terms) = (passage::compose(document), simplify::defined_terms(document));
-    let clauses: Vec<_> = passages.iter().map(|passage| simplify::clauses(&passage.text, &terms)).collect();
+    let clauses: Vec<_> = passages.par_iter().map(|passage| simplify::clauses(&passage.text, &terms)).collect();
     let words: Vec<Vec<&str>> = clauses
         .iter()
         .flatten()
@@ -52,12 +54,10 @@ pub fn parse_document(document: &Document, trees: impl Fn(&[Vec<&str>]) -> Resul
         first[*sentence] = tree;
     }
     let mut trees = first.into_iter();
-    let parsed = passages.into_iter().zip(clauses).map(|(passage, clauses)| {
-        let graphs = clauses
-            .into_iter()
-            .zip(trees.by_ref())
-            .map(|(clause, tree)| Graph::new(&passage.text, clause, tree))
-            .collect();
+    let clauses: Vec<Vec<_>> = clauses.into_iter().map(|own| own.into_iter().zip(trees.by_ref()).collect()).collect();
+    let parsed = passages.into_par_iter().zip(clauses).map(|(passage, clauses)| {
+        let graphs = clauses.into_iter().map(|(clause, tree)| Graph::new(&passage.text, clause, tree)).collect();
+
         Parsed { passage, graphs }
     });
     Ok(parsed.collect())

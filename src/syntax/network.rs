@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::decode::{best, best_tree};
 use super::treebank::{Annotated, Tree};
 use crate::error::Result;
-use crate::neural::{Init, WordPieces};
+use crate::neural::{Dense, Init, WordPieces, row_products};
 
 const ARC_WIDTH: usize = 256;
 const RELATION_WIDTH: usize = 128;
@@ -85,17 +85,6 @@ fn spelling(word: &str, starts_sentence: bool) -> [u32; 3] {
     [case.iter().fold(0, |bits, &bit| bits * 2 + u32::from(bit)), ending(2), ending(3)]
 }
 
-struct Dense {
-    weight: Tensor,
-    bias: Tensor,
-}
-
-impl Dense {
-    fn apply(&self, input: &Tensor) -> Result<Tensor> {
-        Ok(input.matmul(&self.weight)?.broadcast_add(&self.bias)?)
-    }
-}
-
 pub struct Network {
     pub labels: Labels,
     for_tags: Dense,
@@ -131,7 +120,7 @@ impl Network {
         let distance = tensor("distance", &[2 * FARTHEST as usize + 2], Init::Zeros)?;
         let mut dense = |name: &str, inputs: usize, outputs: usize| -> Result<Dense> {
             let weight = tensor(&format!("{name}.weight"), &[inputs, outputs], Init::FanIn)?;
-            Ok(Dense { weight, bias: tensor(&format!("{name}.bias"), &[outputs], Init::Zeros)? })
+            Dense::new(weight, tensor(&format!("{name}.bias"), &[outputs], Init::Zeros)?)
         };
         Ok(Self {
             for_tags: dense("for_tags", width, TAG_WIDTH)?,
@@ -179,7 +168,8 @@ impl Network {
         let for_tags = for_tags.relu()?;
 
         let dependents = self.arc_biaffine.apply(&self.arc_dependent.apply(&nodes)?.relu()?)?;
-        let arcs = (dependents * (ARC_WIDTH as f64).powf(-0.25))?.matmul(&self.arc_head.apply(&nodes)?.relu()?.t()?)?;
+        let arcs =
+            row_products(&(dependents * (ARC_WIDTH as f64).powf(-0.25))?, &self.arc_head.apply(&nodes)?.relu()?)?;
         // The bias is scaled up so that it learns at the pace of the product beside it.
         let bias = (select(&(&self.distance * 4.0)?, distances)? + Tensor::new(ruled_out, &Device::Cpu)?)?;
         let arcs = (arcs + bias.reshape((count, count))?)?;

@@ -26,7 +26,7 @@ pub fn stand_ins(tree: &Tree) -> Vec<StandIn> {
             );
         } else if !["VERB", "AUX"].contains(&tree[next].tag.as_str())
             && lexicon::is_verb(&forms[next])
-            && forms[0] != "only"
+            && (forms[0] != "only" || tree[modal].head == 0)
         {
             found.push((next, "examine", "VERB"));
         } else if tree[modal - 1].tag == "VERB"
@@ -60,6 +60,10 @@ mod tests {
         assert_eq!(
             found("Clerks/NOUN/nsubj may/AUX/aux telephone/NOUN/compound judges/NOUN"),
             [(2, "examine", "VERB")]
+        );
+        assert_eq!(
+            found("[nsubj Only/ADV/advmod clerks/NOUN] can/AUX [nsubj direct/ADJ/amod repairs/NOUN]"),
+            [(3, "examine", "VERB")]
         );
         assert_eq!(found("Shift/NOUN/nsubj leads/VERB [ccomp may/AUX/aux sign/VERB]"), [(1, "employees", "NOUN")]);
         assert_eq!(found("Clerks/NOUN/nsubj may/AUX/aux telephone/VERB judges/NOUN/obj"), []);

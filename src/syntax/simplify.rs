@@ -29,7 +29,7 @@ pub struct Clause {
 pub fn defined_terms(document: &Document) -> Vec<Vec<String>> {
     static QUOTED: LazyLock<Regex> = LazyLock::new(|| {
         let verbs = list("defining-verbs").entries().collect::<Vec<_>>().join("|");
-        Regex::new(&format!(r#""(\p{{L}}[\w -]{{3,60}}?)[.,]?"(?:\)| (?:shall )?(?:{verbs})\b)"#))
+        Regex::new(&format!(r#""(\p{{L}}[[:word:]À-ɏ -]{{3,60}}?)[.,]?"(?:\)| (?:shall )?(?:{verbs})\b)"#))
             .expect("the pattern is valid")
     });
     let quoted =

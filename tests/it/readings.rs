@@ -39,6 +39,18 @@ fn each_construction_decides_as_its_text_says() {
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
 
+#[test]
+fn two_phrases_of_purpose_leave_a_rule_that_can_apply() {
+    let build = compile(
+        "Clerks may use deeds. Clerks must not use deeds for marketing to increase sales.\n\n\
+         To prevent fraud, pilots may view charts for auditing.",
+    );
+    let decide = |request: Request, purpose| build.decide(&request.with_purpose(purpose)).unwrap().decision;
+    assert_eq!(decide(Request::new("clerk", "use", "deed"), "marketing"), Decision::Deny);
+    assert_eq!(decide(Request::new("pilot", "view", "chart"), "auditing"), Decision::Conditional);
+    assert!(build.findings().unwrap().iter().all(|finding| finding.kind != "impossible-condition"));
+}
+
 const DOMAINS: [[&str; 4]; 5] = [
     ["nurse", "porter", "chart", "referral"],
     ["pilot", "steward", "manifest", "roster"],

@@ -1,0 +1,46 @@
+//! The products in a model's heads: differentiable in training, and through the packed kernels once trained.
+
+use candle_core::{Device, Tensor};
+
+use super::kernels::{FloatLinear, matrix, product};
+use crate::error::Result;
+
+pub enum Dense {
+    Learning { weight: Tensor, bias: Tensor },
+    Trained(FloatLinear),
+}
+
+fn values(tensor: &Tensor) -> Result<Vec<f32>> {
+    Ok(tensor.flatten_all()?.to_vec1()?)
+}
+
+impl Dense {
+    /// `weight` is inputs by outputs.
+    pub fn new(weight: Tensor, bias: Tensor) -> Result<Self> {
+        if weight.track_op() {
+            return Ok(Self::Learning { weight, bias });
+        }
+        Ok(Self::Trained(FloatLinear::new(matrix(&values(&weight)?, weight.dim(1)?), Some(values(&bias)?))))
+    }
+
+    pub fn apply(&self, input: &Tensor) -> Result<Tensor> {
+        match self {
+            Self::Learning { weight, bias } => Ok(input.matmul(weight)?.broadcast_add(bias)?),
+            Self::Trained(linear) => {
+                let mut out = Vec::new();
+                linear.apply(&values(input)?, &mut out);
+                Ok(Tensor::from_vec(out, (input.dim(0)?, ()), &Device::Cpu)?)
+            }
+        }
+    }
+}
+
+/// Each row of one matrix times each row of another.
+pub fn row_products(left: &Tensor, right: &Tensor) -> Result<Tensor> {
+    if left.track_op() {
+        return Ok(left.matmul(&right.t()?)?);
+    }
+    let (rows, width) = left.dims2()?;
+    let products = product(matrix(&values(left)?, width), matrix(&values(right)?, width).transposed());
+    Ok(Tensor::from_vec(products, (rows, ()), &Device::Cpu)?)
+}
