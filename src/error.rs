@@ -75,6 +75,7 @@ fn describe(error: &std::io::Error) -> String {
     match error.kind() {
         std::io::ErrorKind::NotFound => "no such file or folder; check the path".into(),
         std::io::ErrorKind::PermissionDenied => "permission denied; check who may read and write it".into(),
+        std::io::ErrorKind::IsADirectory => "it is a folder; name a file".into(),
         std::io::ErrorKind::StorageFull => "the disk is full; free some space and try again".into(),
         _ => error.to_string(),
     }

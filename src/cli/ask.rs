@@ -19,6 +19,10 @@ pub fn decide(session: &Session, decide: Decide) -> Result<()> {
         decide;
     let build = session.open(from.from)?;
     let answer = |request: &Request| {
+        for id in request.facts.keys().filter(|id| !build.decider.facts.contains_key(*id)) {
+            session.warn(&format!("no rule that decides has the fact {id:?}; `ordain query facts` lists their ids"));
+        }
+
         let mut answer = serde_json::json!(build.decide(request)?);
         if xacml_request {
             answer["xacml"] = build.xacml_request(request)?.to_xml().into();

@@ -35,6 +35,14 @@ fn tally(findings: &[Finding]) -> String {
     parts.into_iter().flatten().collect::<Vec<_>>().join(", ") + "."
 }
 
+fn warn_of_idle_waivers(session: &Session, build: &Build, findings: &[Finding]) {
+    for waived in build.policy.reviews.iter().filter_map(|review| review.waives.as_ref()) {
+        if !findings.iter().any(|finding| finding.kind == *waived || finding.id == *waived) {
+            session.warn(&format!("`waive {waived}` does nothing, since no finding has that kind or id"));
+        }
+    }
+}
+
 pub fn init(paths: &[PathBuf], config: Option<PathBuf>) -> Result<()> {
     let file = config.unwrap_or_else(|| "ordain.toml".into());
     if file.exists() {
@@ -88,6 +96,7 @@ pub fn build(
     }
     build.save(&out)?;
     let (rules, findings) = (build.rules(), build.findings()?);
+    warn_of_idle_waivers(session, &build, findings);
     let enforced = |effect| rules.iter().filter(|rule| rule.is_enforced(effect)).count();
     let held = rules.iter().filter(|rule| !rule.held_because.is_empty() && rule.origin != Origin::Suggested).count();
     if format == TextOrJson::Json {
@@ -135,6 +144,16 @@ pub fn check(session: &Session, check: &Check) -> Result<Failed> {
     let from_build = check.from.is_some()
         || check.documents.paths.is_empty()
             && (check.endpoint.is_some() || session.settings.documents.is_empty() && session.out(None).exists());
+    let Documents { against, fit, keep_going, .. } = &check.documents;
+    if from_build && (!against.is_empty() || *fit || *keep_going) {
+        return Err(Error::Usage(
+            "--against, --fit and --keep-going need the documents, and not a build; name them, as in `ordain check policies/`".into(),
+        ));
+    } else if from_build && check.from.is_none() && check.endpoint.is_none() {
+        let out = session.out(None);
+        session
+            .warn(&format!("this checks the last build, in {}; name the documents to read them again", out.display()));
+    }
     let mut build = if from_build { session.open(check.from.clone())? } else { session.compile(&check.documents)? };
     if let Some(folder) = check.documents.checks.as_ref().or(session.settings.checks.as_ref()).filter(|_| from_build) {
         build.extra_checks = audit::user_checks(folder)?;
@@ -154,6 +173,7 @@ pub fn check(session: &Session, check: &Check) -> Result<Failed> {
         Some(url) => build.check_on(&Endpoint::new(url, None, &build.store).holding(&build.store)?)?,
         None => build.findings()?.to_vec(),
     };
+    warn_of_idle_waivers(session, &build, &findings);
     match check.format {
         FindingsFormat::Json => print_json(&findings)?,
         FindingsFormat::Sarif => print(report::sarif(&build.policy, &findings))?,

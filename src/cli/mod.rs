@@ -151,6 +151,9 @@ impl Session {
     }
 
     fn engine(&self, documents: &Documents, reuse: Option<PathBuf>) -> Result<Engine> {
+        if !documents.only.is_empty() && documents.against.is_empty() && self.options.against.is_empty() {
+            return Err(Error::Usage("--only chooses among the requirements of --against, so give that too".into()));
+        }
         Engine::new(Options {
             keep_going: documents.keep_going,
             checks: documents.checks.clone().or_else(|| self.settings.checks.clone()),

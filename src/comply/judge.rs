@@ -16,6 +16,11 @@ const MOST_EVIDENCE: usize = 5;
 /// The log odds that a passage loses for each standard deviation by which the search puts it behind the first.
 const DISTANCE_COST: f32 = 0.45;
 
+/// The model is too sure of passages on another subject, which are all that a silent document has. They lose log odds in
+/// proportion to how far their cosine with the requirement falls below this.
+const RELATED: f32 = 0.45;
+const UNRELATED_COST: f32 = 20.0;
+
 /// The probabilities from which the best passage meets, or contradicts, a requirement. They hold for all requirements.
 const MEETS: f32 = 0.4;
 const CONTRADICTS: f32 = 0.6;
@@ -27,6 +32,9 @@ pub struct Case<'a> {
     parties: Parties,
     /// For each requirement, all the passages with their scores in the search, best first.
     pub(super) ranked: Vec<Vec<(usize, f32)>>,
+    search: Search,
+    /// The requirements' vectors.
+    vectors: Vec<Vec<f32>>,
 }
 
 impl<'a> Case<'a> {
@@ -44,8 +52,9 @@ impl<'a> Case<'a> {
             Search::new(&premises, embed(&premises)),
             regulation.requirements.iter().map(|each| each.text.as_str()).collect(),
         );
-        let ranked = texts.iter().zip(embed(&texts)).map(|(text, vector)| search.ranked(text, &vector)).collect();
-        Self { path: &analysed.document.path, regulation, passages, parties, ranked }
+        let vectors = embed(&texts);
+        let ranked = texts.iter().zip(&vectors).map(|(text, vector)| search.ranked(text, vector)).collect();
+        Self { path: &analysed.document.path, regulation, passages, parties, ranked, search, vectors }
     }
 
     pub(super) fn candidates(&self, requirement: usize) -> &[(usize, f32)] {
@@ -70,8 +79,10 @@ impl<'a> Case<'a> {
             let rules: Vec<&Rule> =
                 required.rules.iter().filter(|rule| rule.sentence == required.sentences[index].id).collect();
             let weigh = |(&(passage, closeness), &[entails, neutral, contradicts]): (&(usize, f32), &Probabilities)| {
-                let weights =
-                    [entails, neutral * (DISTANCE_COST * (self.ranked[index][0].1 - closeness)).exp(), contradicts];
+                let doubt = DISTANCE_COST * (self.ranked[index][0].1 - closeness)
+                    + UNRELATED_COST * (RELATED - self.search.likeness(passage, &self.vectors[index])).max(0.0);
+                let weights = [entails, neutral * doubt.exp(), contradicts];
+
                 let inferred = weights.map(|weight| weight / weights.iter().sum::<f32>());
                 let (shares, reason) =
                     rulings::adjust(inferred, &self.passages[passage], &requirement.text, &rules, &self.parties);

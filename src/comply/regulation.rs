@@ -62,6 +62,7 @@ impl Regulation {
             }
             None => from_document(&crate::document::read_file(source)?),
         };
+        let first_id = requirements.first().map(|each| each.id.clone());
         requirements.retain(|each| {
             only.is_empty() || only.iter().any(|prefix| each.id.to_lowercase().starts_with(&prefix.to_lowercase()))
         });
@@ -71,7 +72,9 @@ impl Regulation {
         } else if requirements.is_empty() {
             return Err(Error::input(
                 path,
-                if only.is_empty() { "it states no requirement" } else { "no requirement's id starts as --only says" },
+                first_id.map_or("it states no requirement".into(), |id| {
+                    format!("no requirement's id starts with {}; the first is {id}", only.join(" or "))
+                }),
             ));
         }
         Ok(Self { name: name.into(), requirements })

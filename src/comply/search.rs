@@ -48,6 +48,11 @@ impl Search {
         Self { postings, vectors }
     }
 
+    /// The cosine of a passage and a requirement. Unlike a score, it does not depend on the other passages.
+    pub fn likeness(&self, passage: usize, vector: &[f32]) -> f32 {
+        similarity(&self.vectors[passage], vector)
+    }
+
     /// Every passage with its score, best first.
     pub fn ranked(&self, requirement: &str, vector: &[f32]) -> Vec<(usize, f32)> {
         let mut by_words = vec![0.0; self.vectors.len()];

@@ -11,7 +11,11 @@ use crate::lexicon::list;
 pub fn find_documents(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let (mut found, mut seen) = (Vec::new(), HashSet::new());
     for path in paths {
+        if path.join(OUTPUT_MARK).exists() {
+            return Err(Error::input(path.display(), "it holds a build, not documents; a build is read with --from"));
+        }
         let before = found.len();
+
         let is_new = visit(path, &mut found, &mut seen)?;
         if is_new
             && found.len() == before
@@ -69,5 +73,6 @@ mod tests {
         }
         let found = find_documents(&[folder.path().into(), folder.path().join("b.md")]).unwrap();
         assert_eq!(found, ["a/c.txt", "b.md"].map(|name| folder.path().join(name)));
+        assert!(find_documents(&[folder.path().join("out")]).is_err_and(|error| error.to_string().contains("--from")));
     }
 }

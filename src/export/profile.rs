@@ -80,6 +80,15 @@ impl Profile {
         {
             return Err(wrong(format!("[xacml.facts] names `{id}`, which no exported rule uses; see attributes.csv")));
         }
+        let is_category = |name: &str| name.contains(':') || CATEGORIES.iter().any(|(short, _)| *short == name);
+        for naming in self.attributes.values().chain(self.facts.values()) {
+            if let Naming::Whole { category, .. } = naming
+                && !is_category(category)
+            {
+                let known = CATEGORIES.map(|(short, _)| short).join(", ");
+                return Err(wrong(format!("the category `{category}` is not a URI or one of {known}")));
+            }
+        }
         let zone_is_valid = self.time_zone.as_ref().map(|zone| {
             !zone.is_empty()
                 && zone.starts_with(['Z', '+', '-'])

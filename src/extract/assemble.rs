@@ -24,7 +24,9 @@ pub fn assemble(graph: &Graph, leaf: Leaf, frame: &Frame) -> Vec<Statement> {
     let actor = frame
         .actor
         .filter(|&actor| frame.party.is_none() || !["it", "he", "she"].contains(&graph[actor].form.as_str()));
-    let (mut subjects, mut resources) = (read(actor.or(frame.party)), read(leaf.resource));
+    // "The tenant accepts that the rent may be raised" does not let the tenant raise it.
+    let party = frame.party.filter(|_| frame.actor.is_some() || frame.force != Some(Force::Permit));
+    let (mut subjects, mut resources) = (read(actor.or(party)), read(leaf.resource));
     for argument in [&mut subjects, &mut resources] {
         // A relative clause that is being read as the rule is no qualifier of its own noun.
         argument.leftovers.retain(|(word, _)| !frame.path.contains(word) || frame.leftovers.contains(word));

@@ -144,7 +144,7 @@ pub fn read(document: &Document, index: usize, text: &str) -> Vec<Definition> {
     });
     static NEXT_TERM: LazyLock<Regex> = LazyLock::new(|| {
         pattern(
-            r#"(?:[;,]? and|[;,]) (?<next>"[^"]+" (means|are|is|denotes|covers|refers|includes|comprises)\b)|(?:;|, and) (?:and )?(?<other>[^;,]{3,40} (means|are|denotes)\b)"#,
+            r#"(?:[;,]? and|[;,]) (?<next>"[^"]+" (means|are|is|denotes|covers|refers|includes|comprises|consists|(?:shall|will) (?:mean|include|refer|cover|comprise|denote))\b)|(?:;|, and) (?:and )?(?<other>[^;,]{3,40} (means|are|denotes|(?:shall|will) mean)\b)"#,
         )
     });
     let (unit, in_glossary) = (&document.units[index], document.is_under(index, list("glossary-headings")));
@@ -416,6 +416,10 @@ mod tests {
             (
                 "\"Crew\" means day and night pilots, but not trainee pilots.",
                 "day pilot < crew; night pilot < crew; trainee pilot !< crew",
+            ),
+            (
+                "\"Crew\" shall mean cooks and pilots, and \"Papers\" shall mean charts and logs.",
+                "cook < crew; pilot < crew; chart < paper; log < paper",
             ),
             ("Divers are contractors and are not employees.", "diver !< employee; diver < contractor"),
             ("The Port Security Officer (PSO) is on call.", "pso = port security officer"),

@@ -62,6 +62,7 @@ impl Reader<'_> {
             ) {
                 match graph[child].relation.as_str() {
                     _ if Some(child) == object
+                        || frame.consumed.contains(&child)
                         || deeds.contains(&child)
                         || deeds.iter().any(|&other| complement(other) == Some(child)) => {}
                     "det" | "punct" | "cc" | "case" | "cc:preconj" => {}

@@ -88,13 +88,19 @@ fn exemption(text: &str) -> Vec<Precedence> {
     let (rule, whom) = (part("rule", "from"), part("whom", "who"));
     // In "…under the Agreement; provided that this clause does not apply", the Agreement is not what does not apply.
     let rule = rule.rsplit(';').next().and_then(|clause| clause.rsplit(", that ").next()).unwrap_or(rule);
-    let words = lexicon::words(whom);
+    let words: Vec<String> = whom.split(' ').map(|word| word.trim_matches(',').to_lowercase()).collect();
+
     let restricted = text.contains(&format!("{whom} who ")) || text.contains(&format!("{whom} which "));
-    let qualified = words.iter().position(|word| {
+    // The participle limits "pilots flying at night", and is part of the name in "senior boarding officers".
+    let ends_name = |word: &str| {
+        !lexicon::is_adjective(word) || lexicon::singular(word) != word || list("unchanging-nouns").has(word)
+    };
+
+    let qualified = words.iter().enumerate().position(|(at, word)| {
         list("prepositions").has(word) && word != "of"
             || list("limiting-words").has(word)
             || list("relative-words").has(word)
-            || word.ends_with("ing") && words.last() != Some(word) && words.first() != Some(word)
+            || word.ends_with("ing") && at + 1 < words.len() && at > 0 && ends_name(&words[at - 1])
     });
     let (names, circumstance) =
         whom.split_at(qualified.map_or(whom.len(), |at| {
@@ -143,5 +149,10 @@ mod tests {
             panic!()
         };
         assert_eq!((who[0].words.as_str(), when[0].to_string().as_str()), ("pilot", "“during a storm”"));
+        let [Precedence::Exempts { who, when, .. }] = &read("This does not apply to senior boarding officers.")[..]
+        else {
+            panic!()
+        };
+        assert!(who[0].words == "senior boarding officer" && when.is_empty());
     }
 }

@@ -10,7 +10,10 @@ use super::drafts::Draft;
 use crate::classify::{Classification, Exemplars, Traversal};
 use crate::document::section_parts;
 use crate::extract::forbids;
-use crate::policy::{Class, Directive, Effect, Inference, Mention, Origin, Part, Review, ReviewKind, Span, Written};
+use crate::lexicon::{self, list};
+use crate::policy::{
+    Class, Directive, Effect, Entry, Inference, Mention, Origin, Part, Review, ReviewKind, Span, Written,
+};
 
 /// The distance over vertex count within which a sentence is a near copy of a corrected one.
 const NEAR_COPY: f32 = 0.25;
@@ -139,6 +142,28 @@ pub fn units_of(sources: &[Source], finder: &Finder, part: &Part) -> Vec<Place> 
         .collect()
 }
 
+/// A misspelt name in a rule of one's own would leave a prohibition that reaches nobody.
+fn misspelt(sources: &[Source], written: &Written) -> Option<String> {
+    let is_used = |word: &str| {
+        sources.iter().any(|source| {
+            let is_rule =
+                |unit: usize| matches!(source.entries.get(unit), Some(Entry { directive: Directive::Rule(_), .. }));
+            let mut units = source.document.units.iter().enumerate();
+            units.any(|(at, unit)| !is_rule(at) && unit.text.to_lowercase().contains(word))
+        })
+    };
+    let names = written.rule.scopes().into_iter().flat_map(|(_, scope)| scope.words.iter().chain(&scope.except));
+    let unknown = names.flat_map(|name| lexicon::words(name.split('@').next().unwrap_or_default())).find(|word| {
+        let stem = lexicon::singular(word);
+        word.chars().all(char::is_alphabetic)
+            && !list("function-words").has(word)
+            && !lexicon::is_word(&stem)
+            && lexicon::base_verb(word).is_none()
+            && !is_used(&stem)
+    })?;
+    Some(format!("“{unknown}” is in no document; mend it, or declare its term with `role`, `action` or `resource`"))
+}
+
 /// Every entry as provenance.
 pub fn reviews(sources: &[Source], finder: &Finder, attachments: &[Attachment]) -> Vec<Review> {
     let ids = |places: &[Place]| {
@@ -168,7 +193,8 @@ pub fn reviews(sources: &[Source], finder: &Finder, attachments: &[Attachment]) 
                 missing(&mut quotes.iter()),
             ),
             Directive::Rule(written) => {
-                (ReviewKind::Declaration, BTreeSet::new(), uncited(std::slice::from_ref(written)))
+                let stale = uncited(std::slice::from_ref(written)).or_else(|| misspelt(sources, written));
+                (ReviewKind::Declaration, BTreeSet::new(), stale)
             }
             Directive::Prevails(winner, loser) => {
                 let gone = [winner, loser].into_iter().find(|part| units_of(sources, finder, part).is_empty());

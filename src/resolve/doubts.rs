@@ -3,7 +3,7 @@
 use super::Source;
 use super::references::Resolved;
 use crate::document::UnitKind;
-use crate::extract::{Force, Phrase, Qualifier, Reference};
+use crate::extract::{Force, Phrase, Qualifier, Reference, Statement};
 use crate::lexicon::{self, list};
 use crate::policy::wording::fold;
 use crate::policy::{Class, Condition, Effect, Kind};
@@ -13,6 +13,11 @@ const UNLIKELY: f32 = 0.25;
 /// Under a heading such as Background, or with a thing as its subject, a "may" has to be this likely to be policy.
 const NEARLY_SURE: f32 = 0.9;
 
+/// Without its particle or preposition.
+fn bare_verb(statement: &Statement) -> &str {
+    statement.action.verb.split(' ').next().unwrap_or_default()
+}
+
 /// The statement's effect and the reasons to hold it, or `None` if it states no rule.
 pub fn weigh(source: &Source, resolved: &Resolved) -> Option<(Effect, Vec<String>)> {
     let Resolved { unit, statement, .. } = resolved;
@@ -20,7 +25,7 @@ pub fn weigh(source: &Source, resolved: &Resolved) -> Option<(Effect, Vec<String
     let text = &source.parsed[*unit].passage.text;
     let in_table = statement.patterns == ["table"];
     let policy = if in_table { 1.0 } else { class.policy };
-    let verb = statement.action.verb.split(' ').next().unwrap_or_default();
+    let verb = bare_verb(statement);
     let happens = list("happening-verbs").has(verb) && !in_table;
     let acts = text.starts_with(crate::syntax::UNSTATED_SUBJECT)
         || statement.subjects.iter().all(|subject| {
@@ -53,6 +58,13 @@ pub fn weigh(source: &Source, resolved: &Resolved) -> Option<(Effect, Vec<String
         Force::Deny
             if statement.unmarked && (policy < 0.5 && !class.access || happens || ["have", "be"].contains(&verb))
                 || (happens || !acts && !must) && policy < UNLIKELY =>
+        {
+            return None;
+        }
+        // "These provisions do not apply to…" forbids nothing.
+        Force::Deny
+            if statement.unmarked
+                && statement.subjects.iter().all(|subject| list("parts-of-texts").has(subject.head())) =>
         {
             return None;
         }
@@ -99,7 +111,7 @@ pub fn weigh(source: &Source, resolved: &Resolved) -> Option<(Effect, Vec<String
         let happens = source.extracted[*unit]
             .statements
             .iter()
-            .any(|other| other.force == Force::Permit && list("happening-verbs").has(&other.action.verb));
+            .any(|other| other.force == Force::Permit && list("happening-verbs").has(bare_verb(other)));
         let is_typed = |condition: &Condition| {
             condition
                 .atoms()

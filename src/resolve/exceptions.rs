@@ -56,7 +56,15 @@ pub fn section(source: &Source, parts: &[String], from: Option<usize>) -> Vec<us
     };
     // "Paragraph (b)" is the nearest one, and an enclosure's paragraphs are numbered within it.
     let own = from.map(|unit| numbers[unit].as_slice()).unwrap_or_default();
+    // In Article 4(2), "paragraph (1)" and "paragraph 1" are Article 4(1), and not Article 1.
+    let is_fellow = |(first, unit): (&String, usize)| {
+        let text = source.parsed[unit].passage.text.to_lowercase();
+        let is_bracketed = source.document.units[unit].section.as_ref().is_some_and(|section| section.ends_with(')'));
+        text.contains(&format!(" ({first})"))
+            || is_bracketed && ["paragraph", "paragraphs"].iter().any(|word| text.contains(&format!("{word} {first}")))
+    };
     let is_relative = parts.first().is_some_and(|first| first.parse::<usize>().is_err())
+        || parts.first().zip(from).is_some_and(is_fellow)
         || from
             .and_then(|unit| source.document.units[unit].section.as_ref())
             .is_some_and(|section| section.contains(", "));

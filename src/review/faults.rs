@@ -49,6 +49,7 @@ impl Fault {
             _ if !has_modal && OPENERS[8..].contains(&first.as_str()) && !line.starts_with(char::is_whitespace) => {
                 return Self::of_line(1, format!("indent `{first}` under its `sentence` or `waive` line"));
             }
+            _ if first == "nobody" => "write what is forbidden as `anyone must not …`".into(),
             (_, "can" | "cannot" | "shall" | "should" | "never") => "write `may`, `must` or `must not`".into(),
             (_, "only" | "nobody") => "write what is forbidden as `anyone (except ROLE) must not …`".into(),
             (

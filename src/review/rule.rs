@@ -43,7 +43,11 @@ pub(super) fn words(pair: &Pair) -> String {
     written.strip_prefix('“').map_or_else(
         || {
             let plain = written.to_lowercase().split_whitespace().collect::<Vec<_>>().join(" ");
-            ["the ", "a ", "an "].iter().find_map(|article| plain.strip_prefix(article)).unwrap_or(&plain).into()
+            ["the ", "a ", "an ", "all the ", "all ", "any ", "every ", "each "]
+                .iter()
+                .find_map(|article| plain.strip_prefix(article))
+                .unwrap_or(&plain)
+                .into()
         },
         |inner| inner.trim_end_matches('”').into(),
     )
@@ -88,6 +92,13 @@ pub(super) fn written(pair: &Pair) -> Result<Written, Fault> {
         }
         _ => Effect::Deny,
     };
+    let is_slip = |verb: &Pair| {
+        let word = verb.as_str().to_lowercase();
+        strsim::damerau_levenshtein(&word, "not") == 1 && !crate::lexicon::is_verb(&word)
+    };
+    if let Some(verb) = parts(&part(pair, Rule::action), Rule::word).find(is_slip) {
+        return Err(Fault::at(&verb, format!("`{}` is no action; write `not`", verb.as_str())));
+    }
     let [subject, action, resource] =
         [Rule::subject, Rule::action, Rule::resource].map(|slot| scope(&part(pair, slot)));
     let mut written = Written {

@@ -27,6 +27,8 @@ impl Server {
             Response::refusal(403, "the Host is not this server's")
         } else if !request.header("origin").is_none_or(|origin| origin.strip_prefix("http://").is_some_and(is_own)) {
             Response::refusal(403, "the Origin is not this server's")
+        } else if sha256(path) == sha256(&self.token) {
+            Response::refusal(404, "add a / to the end of the address")
         } else if sha256(token) != sha256(&self.token) {
             Response::refusal(403, "open the whole address that `ordain serve` printed; it changes at each start")
         } else {

@@ -120,6 +120,13 @@ mod tests {
     }
 
     #[test]
+    fn a_faulty_query_is_told_its_cause() {
+        let cause = |query: &str| sparql::parse(query).unwrap_err().to_string();
+        assert!(cause("PREFIX a: <x:a> SELECT * { a:b <y:c> 'z:' ; ord:d shop:Thing }").contains("`shop:`"));
+        assert!(cause("INSERT DATA { ord:a ord:b ord:c }").contains("update"));
+    }
+
+    #[test]
     fn a_newer_format_is_refused() {
         let text = Store::from_policy(&generate::policy(1, 2))
             .serialise(Notation::NQuads)

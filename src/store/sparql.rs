@@ -1,10 +1,11 @@
 //! Queries over all the graphs. A query cannot change the store or reach the network.
 
-use std::sync::mpsc;
+use std::sync::{LazyLock, mpsc};
 use std::time::Duration;
 
 use oxigraph::model::Term;
 use oxigraph::sparql::{CancellationToken, QueryEvaluationError, QueryResults, SparqlEvaluator};
+use regex::Regex;
 use spargebra::{Query, SparqlParser};
 
 use super::quads::Dataset;
@@ -42,7 +43,28 @@ pub(super) fn parse(query: &str) -> Result<Query> {
     let parser = PREFIXES.iter().fold(SparqlParser::new(), |parser, (prefix, namespace)| {
         parser.with_prefix(*prefix, *namespace).expect("the namespaces are IRIs")
     });
-    parser.parse_query(query).map_err(syntax_error)
+    parser.clone().parse_query(query).map_err(|error| match parser.parse_update(query) {
+        Ok(update) if !update.operations.is_empty() => {
+            Error::query("this is an update, and a query cannot change the graph")
+        }
+        _ => undeclared_prefix(query).map_or_else(
+            || syntax_error(&error),
+            |prefix| Error::query(format!("{}; the prefix `{prefix}:` is not declared", syntax_error(&error))),
+        ),
+    })
+}
+
+fn undeclared_prefix(query: &str) -> Option<&str> {
+    static NAMES: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"<[^<>\s]*>|"[^"]*"|'[^']*'|#.*|(?<declares>(?i:prefix)\s+)?(?<prefix>[A-Za-z][\w-]*):"#)
+            .expect("the pattern is valid")
+    });
+    let (declared, used): (Vec<_>, Vec<_>) =
+        NAMES.captures_iter(query).partition(|found| found.name("declares").is_some());
+    let is_known = |prefix: &str| {
+        PREFIXES.iter().any(|(known, _)| *known == prefix) || declared.iter().any(|found| found["prefix"] == *prefix)
+    };
+    used.iter().filter_map(|found| Some(found.name("prefix")?.as_str())).find(|prefix| !is_known(prefix))
 }
 
 pub(super) fn cell(term: &Term) -> String {

@@ -115,7 +115,7 @@ fn a_query_cannot_write_or_reach_out_and_has_a_time_limit() {
     let refusal = |query: &str| {
         Some(run(folder.path(), &["query", "--timeout", "1", query])).filter(|(status, ..)| *status == 2).unwrap().2
     };
-    assert!(refusal("DELETE WHERE { ?s ?p ?o }").contains("not valid SPARQL"));
+    assert!(refusal("DELETE WHERE { ?s ?p ?o }").contains("cannot change the graph"));
     assert!(refusal("SELECT * { SERVICE <urn:elsewhere> { ?s ?p ?o } }").contains("never reaches the network"));
     assert!(
         refusal("SELECT (COUNT(*) AS ?n) { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i . ?j ?k ?l }")
@@ -183,4 +183,26 @@ fn the_example_decides_as_an_independent_engine_did() {
             .decision();
         assert_eq!(format!("{decision:?}"), answer["decision"], "{request}");
     }
+}
+
+#[test]
+fn a_slip_on_the_command_line_never_passes_for_a_clean_result() {
+    let folder = built_example();
+    let told = |arguments: &[&str], status: i32, cause: &str| {
+        let (found, _, errors) = run(folder.path(), arguments);
+        assert!(found == status && errors.contains(cause), "{arguments:?}: {found} {errors}");
+    };
+    told(&["check", "--against", "gdpr-notice"], 2, "need the documents");
+    told(&["check"], 1, "the last build");
+    told(&["build", "ordain-out"], 2, "--from");
+    told(&["build", "docs", "--only", "a"], 2, "--against");
+    told(&["outline", "docs"], 2, "it is a folder");
+    told(&["decide", "--subject", "cook", "--action", "view", "--resource", "log", "--fact", "x=true"], 0, "the fact");
+    let waiver =
+        "format 1\nwaive permit-denny\n  about \"Riggers may view stowage plans.\"\n  because \"b\"\n  by \"a\"\n";
+    std::fs::write(folder.path().join("docs/review.rules"), waiver).unwrap();
+    told(&["check", "docs"], 1, "does nothing");
+    std::fs::write(folder.path().join("ordain.toml"), "[xacml.attributes]\nrole = { id = 'x', category = 'Subject' }")
+        .unwrap();
+    told(&["build", "docs"], 2, "AccessSubject");
 }

@@ -85,3 +85,15 @@ fn a_build_records_verdicts_and_holds_a_permit_that_contradicts() {
     assert!(fs::read_to_string(folder.path().join("ordain-out/report.html")).unwrap().contains("within thirty days"));
     assert_eq!(run(folder.path(), &["comply", "terms.md", "--against", "gdpr"]).0, 2);
 }
+
+#[test]
+fn a_document_on_another_subject_gets_no_sure_verdict_but_silence() {
+    let (_, printed, errors) = run(
+        &in_repository(""),
+        &["comply", "examples/policies", "--against", "nist-800-171-access", "--format", "jsonl", "--no-cache"],
+    );
+    let all = rows(&printed);
+    let spoken: Vec<&Value> = all.iter().filter(|row| row["verdict"] != "not-addressed").collect();
+    assert!(all.len() > 30, "{errors}");
+    assert!(spoken.len() <= 2 && spoken.iter().all(|row| row["review"] == true), "{spoken:#?}");
+}

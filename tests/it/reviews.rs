@@ -159,3 +159,14 @@ fn printing_and_reading_back_every_rule_changes_no_decision() {
         assert!(plain.diff(&again).is_empty() && !has(&again, "stale-review"), "{}", documents.display());
     }
 }
+
+#[test]
+fn a_prohibition_as_people_type_it_forbids_or_is_refused() {
+    for line in ["everyone must not view chart", "all pilots must not view charts", "pilot must not view everything"] {
+        let build = crate::ENGINE
+            .compile_bytes(&[("a.md", "Pilots may view charts."), ("review.rules", &format!("format 1\n{line}"))]);
+        assert_eq!(decide(&build.unwrap(), "pilot/view/chart"), Decision::Deny, "{line}");
+    }
+    let slip = crate::ENGINE.compile_bytes(&[("review.rules", "format 1\npilot may nto view chart")]);
+    assert!(slip.is_err_and(|error| error.to_string().contains("write `not`")));
+}

@@ -30,6 +30,24 @@ pub fn access_to_thing(tree: &mut Tree, at: usize) {
     }
 }
 
+/// In "waive handling fees", the word in -ing is part of the name, as that verb takes no gerund.
+pub fn gerund_in_name(tree: &mut Tree, at: usize) {
+    let Some(verb) = at.checked_sub(1).filter(|&verb| tree[at].head == verb + 1 && tree[verb].tag == "VERB") else {
+        return;
+    };
+    let is_name = tree[at].relation == "xcomp"
+        && tree[at].form.ends_with("ing")
+        && lexicon::is_noun(&tree[at].form.to_lowercase())
+        && !["gerund-verbs", "permitting", "forbidding"].iter().any(|name| list(name).has(&tree[verb].lemma))
+        && child(tree, verb, &["obj", "aux:pass"]).is_none();
+    let is_bare = |noun: &usize| *noun > at && (at + 1..*noun).all(|word| tree[word].relation == "compound");
+    if let Some(noun) = child(tree, at, &["obj"]).filter(|noun| is_name && is_bare(noun) && tree[*noun].tag == "NOUN") {
+        tree.iter_mut().filter(|word| word.head == at + 1).for_each(|word| word.head = verb + 1);
+        (tree[at].head, tree[at].relation, tree[at].tag) = (noun + 1, "compound".into(), "NOUN".into());
+        tree[at].lemma = tree[at].form.to_lowercase();
+    }
+}
+
 /// A noun that follows its verb at once, with no preposition, is its object unless it tells the time.
 pub fn bare_object(tree: &mut Tree, at: usize) {
     let Some(verb) = tree[at]
