@@ -415,6 +415,10 @@ impl<'a> Reader<'a> {
             found.iter().flat_map(|(_, found)| found.bound().chain(found.consumed.iter().copied())).collect();
         let mut predicate = self.analyse(word, &bound);
         predicate.others.retain(|other| !frame.consumed.contains(other) || graph[*other].relation != "mark");
+        // In "the purser is the only person who can sign", the construction has said who "who" is.
+        predicate
+            .subject
+            .take_if(|subject| frame.consumed.contains(subject) && list("relative-words").has(&graph[*subject].form));
         // A negative subject negates the clause: "no visitor may".
         let subject = predicate
             .subject

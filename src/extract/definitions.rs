@@ -139,7 +139,7 @@ fn abbreviates(short: &str, long: &str) -> bool {
 pub fn read(document: &Document, index: usize, text: &str) -> Vec<Definition> {
     static OPENING: LazyLock<Regex> = LazyLock::new(|| {
         pattern(
-            r"(?i)^(in|for( the)? purposes? of|as used in|throughout|within|under) (this|these) [[:word:]À-ɏ ]{3,30}?(, |(?<term> [\x22]))|,? (for( the)? purposes? of|within the meaning of|in|under) (this|these|policy) [[:word:]À-ɏ -]{3,30}\.?$",
+            r"(?i)^(for (the )?avoidance of doubt|for clarity|to be clear), |^(in|for( the)? purposes? of|as used in|throughout|within|under) (this|these) [[:word:]À-ɏ ]{3,30}?(, |(?<term> [\x22]))|,? (for( the)? purposes? of|within the meaning of|in|under) (this|these|policy) [[:word:]À-ɏ -]{3,30}\.?$",
         )
     });
     static NEXT_TERM: LazyLock<Regex> = LazyLock::new(|| {
@@ -165,8 +165,23 @@ pub fn read(document: &Document, index: usize, text: &str) -> Vec<Definition> {
     }) {
         return meaning(&label.text, &text);
     }
+    let text = with_term_named(document, index, &text);
     let clauses = NEXT_TERM.replace_all(&text, "\n$next$other");
     clauses.lines().flat_map(|clause| read_clause(clause.trim(), in_glossary || unit.marked_term.is_some())).collect()
+}
+
+/// After a sentence that opens with a quoted term, "It does not include…" is about that term.
+fn with_term_named(document: &Document, index: usize, text: &str) -> String {
+    static GOES_ON: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(
+            r"^(?:It|This|That|The term|This term) (?<rest>(?:does not|shall not|also) (?:includes?|covers?) .*|excludes .*)",
+        )
+    });
+    let before = index.checked_sub(1).map(|before| &document.units[before]);
+    let term = before
+        .filter(|before| before.paragraph == document.units[index].paragraph)
+        .and_then(|before| before.text.strip_prefix('"')?.split_once('"'));
+    term.zip(GOES_ON.captures(text)).map_or(text.into(), |((term, _), found)| format!("\"{term}\" {}", &found["rest"]))
 }
 
 /// The definitions in a term and the words that explain it.
@@ -379,7 +394,9 @@ fn members(text: &str) -> Vec<(String, bool)> {
             || lexicon::is_noun(words)
                 && !(lexicon::is_adjective(words) && !lexicon::is_actor(words) && !list("collective-nouns").has(words))
             || !lexicon::is_word(words)
-            || text.to_lowercase().contains(&format!("{words}s"))
+            || [format!("{words}s"), format!("a {words},"), format!("a {words} or ")]
+                .iter()
+                .any(|form| text.to_lowercase().contains(form))
     });
     found
 }
@@ -421,6 +438,7 @@ mod tests {
                 "\"Crew\" shall mean cooks and pilots, and \"Papers\" shall mean charts and logs.",
                 "cook < crew; pilot < crew; chart < paper; log < paper",
             ),
+            ("\"Paper\" means a pleading, a writ or a deed.", "pleading < paper; writ < paper; deed < paper"),
             ("Divers are contractors and are not employees.", "diver !< employee; diver < contractor"),
             ("The Port Security Officer (PSO) is on call.", "pso = port security officer"),
         ];

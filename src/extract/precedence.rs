@@ -25,8 +25,11 @@ fn ranking(text: &str) -> Vec<Precedence> {
             r"^(?:(?<setting>.*), (?:then )?)?(?<winner>[^,]+?) (?:shall |will )?(?<verb>{verb})\b(?: over)?(?<loser>[^,;]*?)(?<after>(?:[,;]| (?:where|wherever|if|when|in (?:the )?(?:event|case)|to the extent)\b).*)?$"
         ))
     });
-    static CLASH: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"conflict|differ|inconsisten|disagree|clash|contradict|discrepanc|at odds|diverge"));
+    static CLASH: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(
+            r"conflict|differ|otherwise|contrary|overlap|not agree|not match|both (apply|cover)|inconsisten|disagree|clash|contradict|discrepanc|at odds|diverge",
+        )
+    });
     static PARTIES: LazyLock<Regex> = LazyLock::new(|| pattern(r" (?:between|and|with|from) "));
     let Some(found) = RANKS.captures(text).filter(|found| {
         !found["winner"].ends_with(" not") && !found["winner"].to_lowercase().starts_with("no")
@@ -40,6 +43,16 @@ fn ranking(text: &str) -> Vec<Precedence> {
         .map(|part| part.as_str())
         .collect::<Vec<_>>()
         .join(" and ");
+    // A ranking that holds only sometimes, or not over everything, must lift no prohibition.
+    static QUALIFIED: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(
+            r"\b(except|excluding|other than|apart from|save|unless|stricter|strictest|tighter|m(ore|ost) (restrictive|stringent|protective|strict))\b",
+        )
+    });
+    let is_contingent = !CLASH.is_match(&setting) && list("condition-openers").occurs_in(&lexicon::words(&setting));
+    if is_contingent || QUALIFIED.is_match(text) {
+        return Vec::new();
+    }
     let is_plain_verb = ["govern", "control", "win"].iter().any(|verb| found["verb"].to_lowercase().starts_with(verb));
     if is_plain_verb && !CLASH.is_match(&setting) || found["winner"].to_lowercase().starts_with("neither") {
         return Vec::new();
@@ -137,6 +150,9 @@ mod tests {
             "The law of Malta governs this agreement.",
             "This notice does not override the Harbour Charter.",
             "Neither document prevails over the other.",
+            "This notice prevails over all other policies except the Harbour Charter.",
+            "This notice takes precedence over the Harbour Charter if the board so resolves.",
+            "Where this notice and the Harbour Charter conflict, the stricter rule prevails.",
         ] {
             assert_eq!(read(text), [], "{text}");
         }

@@ -282,7 +282,7 @@ impl Scanner<'_> {
         set_off
             && ["who", "which", "whose"].contains(&self.forms[at])
             && !self.forms[at..end].iter().any(|form| list("limiting-words").has(form) && !["not", "no"].contains(form))
-            && !list("modals").occurs_in(&self.forms[at..end])
+            && !["modals", "limit-cues"].iter().any(|name| list(name).occurs_in(&self.forms[at..end]))
     }
 
     fn exception(&mut self, at: usize, after: usize, end: usize) -> (Vec<Qualifier>, usize) {

@@ -4,10 +4,10 @@ use std::collections::{BTreeSet, HashSet};
 
 use super::Source;
 use super::attach::Finder;
-use super::corrections;
 use super::drafts::Draft;
+use super::{corrections, neighbours};
 use crate::document::section_parts;
-use crate::extract::{Citation, Precedence};
+use crate::extract::{Citation, Precedence, cited_sections};
 use crate::lexicon::{self, list};
 use crate::policy::{Condition, Directive, Effect, Inference, Kind, Origin, Rule, Vocabulary};
 
@@ -188,6 +188,35 @@ pub fn exempt(sources: &[Source], drafts: &mut [Draft]) -> HashSet<(usize, usize
         }
     }
     effective
+}
+
+/// "Section 1 is suspended", and "the permission in section 1 needs approval", limit that section's permits.
+pub fn limit_cited(sources: &[Source], drafts: &mut [Draft]) {
+    for (document, source) in sources.iter().enumerate().filter(|(_, source)| source.entries.is_empty()) {
+        for (unit, _) in source.standing().filter(|(_, found)| found.precedence.is_empty()) {
+            let text = &source.parsed[unit].passage.text;
+            let words = lexicon::words(text);
+            let Some(at) = words.iter().position(|word| list("section-words").has(word)) else { continue };
+            let is_about_permit = at >= 2 && list("permission-words").has(&words[at - 2]);
+            let shuts_out =
+                at >= 2 && (words[at - 2] == "excluded" || is_about_permit && words[..at].contains(&"no".into()));
+            let is_topic = at == 0 || is_about_permit && !neighbours::stands_alone(source, unit);
+            if !(shuts_out || is_topic && list("limit-cues").occurs_in(&words)) {
+                continue;
+            }
+            let citations = cited_sections(text);
+            let reached: BTreeSet<usize> =
+                citations.iter().flat_map(|citation| cited(sources, drafts, Place(document, unit), citation)).collect();
+            for index in reached {
+                let Draft { rule, document: own, unit: own_unit, .. } = &mut drafts[index];
+                if rule.effect == Effect::Permit && !sources[*own].verdicts.contains_key(own_unit) {
+                    rule.condition = Condition::all([rule.condition.clone(), neighbours::respecting(text)]);
+                    let (note, evidence) = ("another sentence limits it".into(), Some(source.ids[unit].clone()));
+                    rule.inferences.insert(Inference { note, evidence, confidence: 70 });
+                }
+            }
+        }
+    }
 }
 
 /// The indices of the drafts of some sentences.

@@ -108,6 +108,7 @@ pub fn resolve<'a>(documents: &[&'a Analysed]) -> Policy {
         .flat_map_iter(|(index, (source, resolved))| drafts::of_document(index, source, &resolved));
     let mut drafts = corrections::apply(&sources, &finder, &attachments, extracted.collect());
     let exemptions = exceptions::exempt(&sources, &mut drafts);
+    exceptions::limit_cited(&sources, &mut drafts);
     let vocabulary = names::assign_terms(&sources, &mut drafts);
     let links = exceptions::link(&sources, &finder, &mut drafts, &vocabulary);
     let sentences = outcomes::sentences(&sources, &drafts, &exemptions);

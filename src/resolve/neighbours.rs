@@ -4,8 +4,9 @@
 //! wider than the text. Its wording becomes a condition that has to be asserted.
 
 use super::Source;
-use crate::extract::{Force, Precedence, Statement};
+use crate::extract::{Force, Reference, Statement};
 use crate::lexicon::{self, list};
+use crate::policy::Condition;
 
 /// How many units after a permit can still be about it.
 const REACH: usize = 12;
@@ -88,24 +89,29 @@ fn is_label(source: &Source, unit: usize) -> bool {
     own.text.ends_with(':') && list("limit-labels").has(&lexicon::words(&own.text).join(" ")) && !introduces_rule
 }
 
+/// Whether a unit's effect on permits is already in its own rules, or in a ranking.
+pub fn stands_alone(source: &Source, unit: usize) -> bool {
+    // A gate may name the permit's action in other words, so it limits the permit as well.
+    let is_rule = |statement: &Statement| {
+        !statement.unmarked && statement.force != Force::Oblige && !statement.patterns.contains(&"needs-approval")
+    };
+    source.extracted[unit].statements.iter().any(is_rule) || !source.extracted[unit].precedence.is_empty()
+}
+
+/// The condition that a limiting sentence puts on a permit.
+pub fn respecting(wording: &str) -> Condition {
+    Condition::named(&format!("this is respected: {}", wording.trim_end_matches('.')))
+}
+
 fn limits(source: &Source, unit: usize, permit: &Statement) -> bool {
     let (found, words) = (&source.extracted[unit], lexicon::words(&source.document.units[unit].text));
     if is_fragment(source, unit) || is_label(source, unit) {
         return true;
     }
-    // A gate may name the permit's action in other words, so it limits the permit as well.
-    let is_rule = |statement: &Statement| {
-        !statement.unmarked && statement.force != Force::Oblige && !statement.patterns.contains(&"needs-approval")
-    };
-    let has_own_rule = found.statements.iter().any(is_rule);
-    if has_own_rule
-        || found
-            .precedence
-            .iter()
-            .any(|stated| matches!(stated, Precedence::Exempts { .. } | Precedence::Prevails { .. }))
-    {
+    if stands_alone(source, unit) {
         return false;
     }
+
     // "The software must be on the approved list" says which software.
     let is_about_resource = found
         .mentions
@@ -116,14 +122,33 @@ fn limits(source: &Source, unit: usize, permit: &Statement) -> bool {
         && found.statements.is_empty()
         && words.iter().any(|word| ["must", "shall", "should"].contains(&word.as_str()));
     let is_duty = found.statements.iter().any(|statement| statement.force == Force::Oblige && !statement.unmarked);
+    // "The foreman has to agree."
+    let is_assent = found.statements.iter().any(|statement| {
+        statement.force == Force::Oblige
+            && list("assenting-verbs").has(&statement.action.verb)
+            && statement
+                .resources
+                .iter()
+                .all(|resource| !matches!(resource.reference, Reference::Name | Reference::Definite))
+    });
+    let names_permit =
+        words.windows(2).any(|pair| list("demonstratives").has(&pair[0]) && list("permission-words").has(&pair[1]));
+    let needs_leave = words
+        .iter()
+        .skip_while(|word| *word != "need")
+        .any(|word| list("approvals").has(word) || list("credentials").has(word));
     qualifies
+        || needs_leave
+        || is_assent
+        || !is_duty && (names_permit || words.last().is_some_and(|last| last == "only"))
         || if is_duty { list("precondition-words").occurs_in(&words) } else { list("limit-cues").occurs_in(&words) }
 }
 
 /// "The following applies only during an incident."
 fn announces_limit(source: &Source, unit: usize) -> bool {
     let words = lexicon::words(&source.document.units[unit].text);
-    list("forward-references").prefix_of(&words).is_some()
+    let is_fronted = source.document.units[unit].text.contains(", the following appl");
+    (is_fronted || list("forward-references").prefix_of(&words).is_some())
         && words.iter().any(|word| word.starts_with("appl"))
         && list("limiting-introductions").occurs_in(&words)
 }

@@ -62,7 +62,8 @@ fn outcome(source: &Source, index: usize, ruled: bool, forbidding: bool) -> Outc
             forbids(&source.document.units[lead_in].text) && source.parsed[lead_in].passage.text.is_empty()
         });
     // "The service may not be available" has a cue and forbids nothing.
-    let only_possibility = class.policy < 0.1 && words.first().is_none_or(|first| first != "no") && !binds;
+    let may_not = words.iter().any(|word| list("negations").has(word) || word == "cannot" || word == "only");
+    let only_possibility = class.policy < 0.1 && may_not && words.first().is_none_or(|first| first != "no") && !binds;
     if let Some(verdict) = source
         .verdicts
         .get(&index)

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::Source;
 use crate::extract::{Definition, Force, Phrase, Qualifier, Reference, Statement};
 use crate::lexicon::{self, list};
-use crate::policy::{Condition, Inference};
+use crate::policy::Inference;
 
 /// How many units back an antecedent is looked for.
 const REACH: usize = 6;
@@ -78,10 +78,7 @@ impl<'a> Resolver<'a> {
             });
             let wording: Vec<&str> =
                 [limit].into_iter().chain(beneath.take(REACH)).map(|unit| units[unit].text.as_str()).collect();
-            resolved.statement.qualifiers.push(Qualifier::When(Condition::named(&format!(
-                "this is respected: {}",
-                wording.join(" ").trim_end_matches('.')
-            ))));
+            resolved.statement.qualifiers.push(Qualifier::When(super::neighbours::respecting(&wording.join(" "))));
             self.record(&mut resolved, "another sentence limits it".into(), limit, 70);
         }
         self.done.push(resolved);
@@ -512,6 +509,10 @@ impl<'a> Resolver<'a> {
             own.action.verb.clone_from(&earlier.action.verb);
             own.resources = earlier.resources.iter().map(|phrase| Phrase { span: None, ..phrase.clone() }).collect();
             own.doubts.extend(earlier.doubts.iter().cloned());
+            // "Pilots may sign; others may not."
+            for others in own.subjects.iter_mut().filter(|phrase| own.force == Force::Deny && phrase.words == "other") {
+                *others = Phrase { except: earlier.subjects.clone(), ..Phrase::of(Reference::Any) };
+            }
             if own.repeats_force {
                 (own.force, own.unmarked) = (earlier.force, false);
                 // "The same applies to invoices" swaps the resource.

@@ -13,6 +13,7 @@ const LONG_CONDITION: usize = 20;
 pub fn of_sentence(text: &str, tokens: Vec<Token>) -> Clause {
     let mut clause = without_brackets(text, tokens);
     excepted(text, &mut clause);
+    permitting(text, &mut clause);
     proviso_among_verbs(text, &mut clause);
     no_other(&mut clause);
     trailing_notwithstanding(&mut clause);
@@ -54,6 +55,19 @@ fn excepted(text: &str, clause: &mut Clause) {
             after: start - 1,
             text: format!("except {}", wording(text, clause, start + 1..end).trim_start_matches("with ")),
         };
+        remove(clause, start..end + 1 + usize::from(words.get(end + 1).is_some_and(|next| next == ",")));
+        clause.asides.push(aside);
+    }
+}
+
+/// ", weather permitting" is a condition, and not the last thing in a list.
+fn permitting(text: &str, clause: &mut Clause) {
+    let words = lower(clause);
+    let is_end =
+        |at: &usize| words[*at] == "permitting" && words.get(at + 1).is_none_or(|next| next == "," || next == ".");
+    let Some(end) = (3..words.len()).find(is_end) else { return };
+    if let Some(start) = (end.saturating_sub(5).max(1)..end - 1).rfind(|&at| words[at] == ",") {
+        let aside = Aside { after: start - 1, text: wording(text, clause, start + 1..end + 1).into() };
         remove(clause, start..end + 1 + usize::from(words.get(end + 1).is_some_and(|next| next == ",")));
         clause.asides.push(aside);
     }

@@ -126,12 +126,14 @@ impl Graph {
             let participle = self[verb].form != self[verb].lemma && !self[verb].form.ends_with('s')
                 || self[verb].form == self[verb].lemma && self[verb].form.ends_with(['t', 'd']) && !own("obj");
             let contrasted = self.children_by(verb, "cc").any(|word| self[word].form == "but");
+            let is_alternative =
+                self.children_by(verb, "cc").any(|word| ["or", "nor"].contains(&self[word].form.as_str()));
             let inflected = self[verb].form.ends_with('s') && self[verb].form != self[verb].lemma;
             let from_previous = |&word: &usize| match self[word].relation.as_str() {
                 "nsubj" | "nsubj:pass" | "csubj" | "csubj:pass" => !has_subject,
                 "aux" => !has_subject && !has_modal && !inflected,
                 "aux:pass" => !has_subject && !has_modal && !own("aux") && participle,
-                "advmod" | "cc:preconj" if own("aux:pass") && !is_passive(first) => false,
+                "advmod" | "cc:preconj" if own("aux:pass") && !is_passive(first) && !is_alternative => false,
                 "advmod" | "cc:preconj" => {
                     !has_subject
                         && !has_modal

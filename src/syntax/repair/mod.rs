@@ -20,6 +20,7 @@ pub fn repair(tree: &mut Tree) {
         nouns::split_compound,
         verbs::reduced_relative,
         verbs::conjoined_verbs,
+        verbs::verb_among_objects,
         verbs::conjoined_complement,
         nouns::fronted_phrase,
         nouns::conjoined_noun,

@@ -80,6 +80,20 @@ pub fn conjoined_verbs(tree: &mut Tree, at: usize) {
     }
 }
 
+/// In "may drive the van, order supplies and sign cheques", a verb is not conjoined to the object before it.
+pub fn verb_among_objects(tree: &mut Tree, at: usize) {
+    let is_stray = tree[at].tag == "VERB" && tree[at].relation == "conj" && tree[at].form == tree[at].lemma;
+    let Some(object) = tree[at].head.checked_sub(1).filter(|&head| is_stray && tree[head].relation == "obj") else {
+        return;
+    };
+    let is_own_object = |next: &usize| {
+        tree.get(*next).is_some_and(|word| word.tag == "NOUN" && word.head == object + 1 && word.relation == "conj")
+    };
+    if let Some(next) = Some(at + 1).filter(is_own_object).filter(|_| tree[object].tag == "NOUN") {
+        (tree[at].head, tree[next].head, tree[next].relation) = (tree[object].head, at + 1, "obj".into());
+    }
+}
+
 /// In "is allowed to view logs and print maps", a bare infinitive cannot be conjoined to an inflected verb.
 pub fn conjoined_complement(tree: &mut Tree, at: usize) {
     let Some(head) = tree[at].head.checked_sub(1).filter(|_| tree[at].relation == "conj" && tree[at].tag == "VERB")
