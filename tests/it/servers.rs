@@ -41,7 +41,7 @@ fn same_findings_as_the_embedded_store(folder: &Path, url: &str) {
         assert_eq!(status, 0, "{errors}");
         assert_eq!(
             run(folder, &["check", "--format", "json", "--endpoint", url]),
-            run(folder, &["check", "--format", "json"])
+            run(folder, &["check", "--format", "json", "--from", "ordain-out"])
         );
     }
     assert_eq!(run(folder, &["query", "permits", "--endpoint", url]), run(folder, &["query", "permits"]));
