@@ -22,7 +22,9 @@ pub fn fold(kind: Kind, wording: &str) -> Vec<String> {
             let phrase = words.map(|word| lexicon::one_spelling(&word)).collect::<Vec<_>>().join(" ");
             vec![list("same-actions").value(&phrase).map_or_else(|| phrase.replace('-', ""), str::to_owned)]
         }
-        Kind::Role | Kind::Resource => words.flat_map(split_hyphens).map(noun).collect(),
+        Kind::Role => without_member(words.flat_map(split_hyphens).map(noun).collect()),
+        Kind::Resource => words.flat_map(split_hyphens).map(noun).collect(),
+
         Kind::Purpose => {
             // "To investigate complaints" and "complaint investigation" are one purpose.
             let content = words.flat_map(split_hyphens).filter(|word| !list("purpose-fillers").has(word));
@@ -35,6 +37,17 @@ pub fn fold(kind: Kind, wording: &str) -> Vec<String> {
     };
     folded.extend(document.map(|document| format!("@{}", document.to_lowercase())));
     folded
+}
+
+/// "A member of staff" and "a staff member" are staff.
+fn without_member(words: Vec<String>) -> Vec<String> {
+    match &words[..] {
+        [member, of, group @ ..] if member == "member" && of == "of" && !group.is_empty() => group.into(),
+        [.., group, member] if member == "member" && list("groups-of-people").has(group) => {
+            words[..words.len() - 1].into()
+        }
+        _ => words,
+    }
 }
 
 /// A term that documents define differently is written `recipient@agreement.md`.
