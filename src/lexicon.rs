@@ -181,6 +181,8 @@ pub fn singular(word: &str) -> String {
     let irregular = wordnet(last, 2).map(str::to_owned);
     let base =
         if last.ends_with("yses") || last.ends_with("noses") { irregular.or(regular) } else { regular.or(irregular) };
+    // "Flymen" is in no dictionary, and "specimen" is.
+    let base = base.or_else(|| Some(format!("{}man", last.strip_suffix("men").filter(|_| !is_noun(last))?)));
     let ending = if ["xes", "ches", "shes"].iter().any(|ending| last.ends_with(ending)) { "es" } else { "s" };
     format!(
         "{prefix}{}",

@@ -1,5 +1,6 @@
 //! Findings as a compiler would print them, and as SARIF.
 
+use std::collections::HashMap;
 use std::fmt::Write;
 
 use serde_json::json;
@@ -90,12 +91,7 @@ pub fn text<'a>(policy: &Policy, findings: impl IntoIterator<Item = &'a Finding>
             finding.id
         );
         for sentence in finding.sentences.iter().filter_map(|id| sentences.get(id.as_str())) {
-            let own: Vec<&Rule> = finding
-                .rules
-                .iter()
-                .filter_map(|id| rules.get(id.as_str()).copied())
-                .filter(|rule| rule.sentence == sentence.id)
-                .collect();
+            let own = rules_in(finding, sentence, &rules);
             out += &quotation(sentence, &own);
             own.iter().take(4).for_each(|rule| _ = writeln!(out, "   = {rule} ({})", rule.id));
         }
@@ -156,4 +152,10 @@ pub fn sarif(policy: &Policy, findings: &[Finding]) -> String {
         "{:#}\n",
         json!({"version": "2.1.0", "$schema": "https://json.schemastore.org/sarif-2.1.0.json", "runs": [run]})
     )
+}
+
+/// The rules of a finding that come from one of its sentences.
+pub(super) fn rules_in<'a>(finding: &Finding, sentence: &Sentence, rules: &HashMap<&str, &'a Rule>) -> Vec<&'a Rule> {
+    let own = finding.rules.iter().filter_map(|id| rules.get(id.as_str()).copied());
+    own.filter(|rule| rule.sentence == sentence.id).collect()
 }

@@ -107,12 +107,8 @@ pub fn html(policy: &Policy, findings: &[Finding], access: &[Access]) -> String 
 
     let finding = |finding: &Finding| {
         let passage = |sentence: &&Sentence| {
-            let own: Vec<&Rule> = finding
-                .rules
-                .iter()
-                .filter_map(|id| rules.get(id.as_str()).copied())
-                .filter(|rule| rule.sentence == sentence.id)
-                .collect();
+            let own = super::findings::rules_in(finding, sentence, &rules);
+
             let lead_in = sentence
                 .parent
                 .as_deref()

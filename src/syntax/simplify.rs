@@ -89,7 +89,7 @@ pub fn clauses(text: &str, terms: &[Vec<String>]) -> Vec<Clause> {
             "but"
                 if at > 0
                     && (list("anyone").has(&lower[at - 1])
-                        || ["one", "nobody", "no-one"].contains(&lower[at - 1].as_str()))
+                        || ["one", "nobody", "no-one", "none"].contains(&lower[at - 1].as_str()))
                     && !lower[at + 1..]
                         .iter()
                         .take(2)

@@ -12,6 +12,7 @@ pub fn repair(tree: &mut Tree) {
         nouns::alone,
         verbs::infinitive,
         nouns::access_to_thing,
+        nouns::object_of_noun,
         nouns::gerund_in_name,
         verbs::stranded_subject,
         verbs::passive,

@@ -30,6 +30,17 @@ pub fn access_to_thing(tree: &mut Tree, at: usize) {
     }
 }
 
+/// In "access to assay results", a noun has no object: the two are one name.
+pub fn object_of_noun(tree: &mut Tree, at: usize) {
+    let is_stray = tree[at].relation == "obj" && tree[at].tag == "NOUN" && tree[at].head == at;
+    let Some(first) = at.checked_sub(1).filter(|&first| is_stray && tree[first].tag == "NOUN") else { return };
+    if tree[first].relation == "nmod" && !tree[first].form.ends_with("ing") {
+        (tree[at].head, tree[at].relation) = (tree[first].head, "nmod".into());
+        tree.iter_mut().filter(|word| word.head == first + 1).for_each(|word| word.head = at + 1);
+        (tree[first].head, tree[first].relation) = (at + 1, "compound".into());
+    }
+}
+
 /// In "waive handling fees", the word in -ing is part of the name, as that verb takes no gerund.
 pub fn gerund_in_name(tree: &mut Tree, at: usize) {
     let Some(verb) = at.checked_sub(1).filter(|&verb| tree[at].head == verb + 1 && tree[verb].tag == "VERB") else {
