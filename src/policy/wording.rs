@@ -39,13 +39,14 @@ pub fn fold(kind: Kind, wording: &str) -> Vec<String> {
     folded
 }
 
-/// "A member of staff" and "a staff member" are staff.
+/// "A member of staff" and "a staff member" are staff. A member of a board has none of the board's powers.
 fn without_member(words: Vec<String>) -> Vec<String> {
+    let is_group = |word: &String| list("collective-roles").has(word);
     match &words[..] {
-        [member, of, group @ ..] if member == "member" && of == "of" && !group.is_empty() => group.into(),
-        [.., group, member] if member == "member" && list("groups-of-people").has(group) => {
-            words[..words.len() - 1].into()
+        [member, of, group @ ..] if member == "member" && of == "of" && group.last().is_some_and(is_group) => {
+            group.into()
         }
+        [.., group, member] if member == "member" && is_group(group) => words[..words.len() - 1].into(),
         _ => words,
     }
 }
