@@ -8,8 +8,14 @@ use ordain::{Build, Format, Request, XacmlDecision, XacmlPolicy};
 /// One role for every 50 rules and one resource for every 5, each in a tree that branches eight ways. One rule in five
 /// forbids, one in three has a condition, and one in twenty names a broad term.
 fn policy(rules: usize) -> (Build, Vec<Request>) {
-    let (sizes, mut random) =
-        ([("role", rules / 50 + 20), ("action", 20), ("resource", rules / 5)], fastrand::Rng::with_seed(1));
+    let (sizes, mut random) = (
+        [
+            ("role", rules / 50 + 20),
+            ("action", 20),
+            ("resource", rules / 5),
+        ],
+        fastrand::Rng::with_seed(1),
+    );
     let mut turtle = String::from(
         "@prefix : <urn:ordain:> . @prefix odrl: <http://www.w3.org/ns/odrl/2/> . @prefix skos: <http://www.w3.org/2004/02/skos/core#> .
          @prefix oa: <http://www.w3.org/ns/oa#> . @prefix prov: <http://www.w3.org/ns/prov#> .
@@ -17,7 +23,10 @@ fn policy(rules: usize) -> (Build, Vec<Request>) {
          :condition:week a odrl:Constraint ; odrl:leftOperand :weekday ; odrl:operator odrl:isAnyOf ; odrl:rightOperand 1, 2, 3, 4, 5 .\n",
     );
     let parent = |kind: &str, term: usize| (term >= 8 && kind != "action").then(|| term / 8 - 1);
-    for (kind, term) in sizes.iter().flat_map(|(kind, size)| (0..*size).map(move |term| (*kind, term))) {
+    for (kind, term) in sizes
+        .iter()
+        .flat_map(|(kind, size)| (0..*size).map(move |term| (*kind, term)))
+    {
         writeln!(turtle, ":{kind}:{kind}{term} a skos:Concept .").unwrap();
         if let Some(above) = parent(kind, term) {
             writeln!(turtle, ":link:{kind}{term} a :Link ; :narrower :{kind}:{kind}{term} ; :broader :{kind}:{kind}{above} ; :passage 'stated' .").unwrap();
@@ -27,11 +36,24 @@ fn policy(rules: usize) -> (Build, Vec<Request>) {
     for rule in 0..rules {
         let [role, action, resource] = sizes.map(|(kind, size)| {
             let term = random.usize(size / 8..size);
-            format!("{kind}{}", parent(kind, term).filter(|_| random.u8(..20) == 0).unwrap_or(term))
+            format!(
+                "{kind}{}",
+                parent(kind, term)
+                    .filter(|_| random.u8(..20) == 0)
+                    .unwrap_or(term)
+            )
         });
         let (class, condition) = (
-            if rule % 5 == 0 { "Prohibition" } else { "Permission" },
-            if rule % 3 == 0 { "; odrl:constraint :condition:week" } else { "" },
+            if rule % 5 == 0 {
+                "Prohibition"
+            } else {
+                "Permission"
+            },
+            if rule % 3 == 0 {
+                "; odrl:constraint :condition:week"
+            } else {
+                ""
+            },
         );
         writeln!(
             turtle,
@@ -49,7 +71,10 @@ fn policy(rules: usize) -> (Build, Vec<Request>) {
 fn main() {
     let (build, requests) = policy(1000);
     let deployed = XacmlPolicy::parse(&build.export(Format::Xacml).unwrap()).unwrap();
-    let requests: Vec<_> = requests.iter().map(|request| build.xacml_request(request).unwrap()).collect();
+    let requests: Vec<_> = requests
+        .iter()
+        .map(|request| build.xacml_request(request).unwrap())
+        .collect();
     let started = Instant::now();
     let permitted = requests
         .iter()
@@ -74,5 +99,8 @@ fn main() {
         );
         started.elapsed().as_secs_f64()
     });
-    println!("ten times the rules cost {:.1} times the time", seconds[1] / seconds[0]);
+    println!(
+        "ten times the rules cost {:.1} times the time",
+        seconds[1] / seconds[0]
+    );
 }

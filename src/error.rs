@@ -43,11 +43,17 @@ pub enum Error {
 
 impl Error {
     pub(crate) fn io(path: impl AsRef<Path>) -> impl FnOnce(std::io::Error) -> Self {
-        move |source| Self::Io { path: path.as_ref().to_owned(), source }
+        move |source| Self::Io {
+            path: path.as_ref().to_owned(),
+            source,
+        }
     }
 
     pub(crate) fn input(name: impl std::fmt::Display, cause: impl std::fmt::Display) -> Self {
-        Self::Input { name: name.to_string(), cause: one_line(cause) }
+        Self::Input {
+            name: name.to_string(),
+            cause: one_line(cause),
+        }
     }
 
     pub(crate) fn model(cause: impl std::fmt::Display) -> Self {
@@ -68,13 +74,18 @@ impl From<candle_core::Error> for Error {
 }
 
 fn one_line(text: impl std::fmt::Display) -> String {
-    text.to_string().split_whitespace().collect::<Vec<_>>().join(" ")
+    text.to_string()
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 fn describe(error: &std::io::Error) -> String {
     match error.kind() {
         std::io::ErrorKind::NotFound => "no such file or folder; check the path".into(),
-        std::io::ErrorKind::PermissionDenied => "permission denied; check who may read and write it".into(),
+        std::io::ErrorKind::PermissionDenied => {
+            "permission denied; check who may read and write it".into()
+        }
         std::io::ErrorKind::IsADirectory => "it is a folder; name a file".into(),
         std::io::ErrorKind::StorageFull => "the disk is full; free some space and try again".into(),
         _ => error.to_string(),

@@ -16,7 +16,8 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
 
 /// A text file in any usual encoding.
 pub fn read_text(path: &Path) -> Result<String> {
-    crate::encoding::decode(&read(path)?).ok_or_else(|| Error::input(path.display(), "it is a binary file, not text"))
+    crate::encoding::decode(&read(path)?)
+        .ok_or_else(|| Error::input(path.display(), "it is a binary file, not text"))
 }
 
 /// Replaces `path` in one step, so that a reader or a crash sees the old bytes or the new.
@@ -28,17 +29,25 @@ pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
     let mut file = builder.tempfile_in(folder).map_err(Error::io(folder))?;
-    file.write_all(bytes).and_then(|()| file.as_file().sync_all()).map_err(Error::io(path))?;
+    file.write_all(bytes)
+        .and_then(|()| file.as_file().sync_all())
+        .map_err(Error::io(path))?;
     if let Ok(old) = std::fs::metadata(path) {
-        file.as_file().set_permissions(old.permissions()).map_err(Error::io(path))?;
+        file.as_file()
+            .set_permissions(old.permissions())
+            .map_err(Error::io(path))?;
     }
-    file.persist(path).map(drop).map_err(|failed| Error::io(path)(failed.error))
+    file.persist(path)
+        .map(drop)
+        .map_err(|failed| Error::io(path)(failed.error))
 }
 
 /// A folder's files with this extension, in order.
 pub fn with_extension(folder: &Path, extension: &str) -> Result<Vec<std::path::PathBuf>> {
     let entries = std::fs::read_dir(folder).and_then(|entries| {
-        entries.map(|entry| Ok(entry?.path())).collect::<std::io::Result<std::collections::BTreeSet<_>>>()
+        entries
+            .map(|entry| Ok(entry?.path()))
+            .collect::<std::io::Result<std::collections::BTreeSet<_>>>()
     });
     Ok(entries
         .map_err(Error::io(folder))?
@@ -48,7 +57,9 @@ pub fn with_extension(folder: &Path, extension: &str) -> Result<Vec<std::path::P
 }
 
 pub fn parent(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+    path.parent()
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .unwrap_or(Path::new("."))
 }
 
 pub fn sha256(bytes: impl AsRef<[u8]>) -> String {

@@ -6,7 +6,10 @@ use std::time::Duration;
 use ureq::tls::{RootCerts, TlsConfig};
 
 /// A client that trusts the system's certificates, as corporate proxies need.
-#[expect(deprecated, reason = "ring lacks post-quantum key exchange, but its successor lengthens the cold build")]
+#[expect(
+    deprecated,
+    reason = "ring lacks post-quantum key exchange, but its successor lengthens the cold build"
+)]
 pub fn agent(time_limit: Duration) -> ureq::Agent {
     let tls = TlsConfig::builder()
         .root_certs(RootCerts::PlatformVerifier)

@@ -31,7 +31,9 @@ impl WordList {
 
     /// An entry with its value.
     pub fn entry(&self, entry: &str) -> Option<(&'static str, &'static str)> {
-        self.values.get_key_value(entry).map(|(entry, value)| (*entry, *value))
+        self.values
+            .get_key_value(entry)
+            .map(|(entry, value)| (*entry, *value))
     }
 
     /// The length of the longest entry that `words` start with.
@@ -55,13 +57,20 @@ impl WordList {
 static LISTS: LazyLock<HashMap<&str, WordList>> = LazyLock::new(|| {
     let mut lists: HashMap<&str, WordList> = HashMap::default();
     let mut name = "";
-    let lines = WORD_FILES.files().filter_map(|file| file.contents_utf8()).flat_map(str::lines);
+    let lines = WORD_FILES
+        .files()
+        .filter_map(|file| file.contents_utf8())
+        .flat_map(str::lines);
     for line in lines.map(str::trim).filter(|line| !line.starts_with('#')) {
         if let Some(section) = line.strip_prefix('[') {
             name = section.trim_end_matches(']');
             continue;
         }
-        for entry in line.split(',').map(str::trim).filter(|entry| !entry.is_empty()) {
+        for entry in line
+            .split(',')
+            .map(str::trim)
+            .filter(|entry| !entry.is_empty())
+        {
             let (entry, value) = entry.split_once(" = ").unwrap_or((entry, ""));
             let list = lists.entry(name).or_default();
             list.values.insert(entry, value);
@@ -69,7 +78,10 @@ static LISTS: LazyLock<HashMap<&str, WordList>> = LazyLock::new(|| {
             list.phrases.push(entry.split(' ').collect());
         }
     }
-    lists.values_mut().for_each(|list| list.phrases.sort_by_key(|phrase| std::cmp::Reverse(phrase.len())));
+    lists.values_mut().for_each(|list| {
+        list.phrases
+            .sort_by_key(|phrase| std::cmp::Reverse(phrase.len()))
+    });
     lists
 });
 
@@ -88,26 +100,44 @@ fn wordnet(word: &str, column: usize) -> Option<&'static str> {
     static BY_INITIAL: [OnceLock<Rows>; 256] = [const { OnceLock::new() }; 256];
     let initial = *word.as_bytes().first()?;
     let rows = BY_INITIAL[usize::from(initial)].get_or_init(|| {
-        let rows = WORDNET[first_row_from(initial)..].lines().take_while(|row| row.as_bytes()[0] == initial);
+        let rows = WORDNET[first_row_from(initial)..]
+            .lines()
+            .take_while(|row| row.as_bytes()[0] == initial);
         rows.filter_map(|row| row.split_once('\t')).collect()
     });
-    let cell = rows.get(word)?.as_bytes().split(|&byte| byte == b'\t').nth(column)?;
-    std::str::from_utf8(cell).ok().filter(|cell| !cell.is_empty())
+    let cell = rows
+        .get(word)?
+        .as_bytes()
+        .split(|&byte| byte == b'\t')
+        .nth(column)?;
+    std::str::from_utf8(cell)
+        .ok()
+        .filter(|cell| !cell.is_empty())
 }
 
 /// The table is sorted.
 fn first_row_from(initial: u8) -> usize {
     let (bytes, mut low, mut high) = (WORDNET.as_bytes(), 0, WORDNET.len());
-    let row_of = |at: usize| bytes[..at].iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1);
+    let row_of = |at: usize| {
+        bytes[..at]
+            .iter()
+            .rposition(|&byte| byte == b'\n')
+            .map_or(0, |end| end + 1)
+    };
     while low < high {
         let middle = (low + high) / 2;
-        (low, high) = if bytes[row_of(middle)] < initial { (middle + 1, high) } else { (low, middle) };
+        (low, high) = if bytes[row_of(middle)] < initial {
+            (middle + 1, high)
+        } else {
+            (low, middle)
+        };
     }
     low
 }
 
 fn numbers(text: &'static str) -> impl Iterator<Item = u32> {
-    text.split(' ').filter_map(|number| u32::from_str_radix(number, 36).ok())
+    text.split(' ')
+        .filter_map(|number| u32::from_str_radix(number, 36).ok())
 }
 
 /// The numbers of a word's commonest senses as a noun and as a verb.
@@ -133,13 +163,20 @@ pub fn is_adjective(word: &str) -> bool {
 }
 
 pub fn is_verb(word: &str) -> bool {
-    let prefixed =
-        || ["re-", "pre-", "de-", "un-", "co-", "re", "un", "de"].iter().filter_map(|prefix| word.strip_prefix(prefix));
-    has_class(word, 'v') || list("verbs").has(word) || prefixed().any(|stem| stem.len() > 3 && has_class(stem, 'v'))
+    let prefixed = || {
+        ["re-", "pre-", "de-", "un-", "co-", "re", "un", "de"]
+            .iter()
+            .filter_map(|prefix| word.strip_prefix(prefix))
+    };
+    has_class(word, 'v')
+        || list("verbs").has(word)
+        || prefixed().any(|stem| stem.len() > 3 && has_class(stem, 'v'))
 }
 
 pub fn is_word(word: &str) -> bool {
-    [word, &singular(word), &base_verb(word).unwrap_or_default()].iter().any(|form| wordnet(form, 0).is_some())
+    [word, &singular(word), &base_verb(word).unwrap_or_default()]
+        .iter()
+        .any(|form| wordnet(form, 0).is_some())
 }
 
 /// Whether a singular noun names someone who can hold a role.
@@ -149,13 +186,28 @@ pub fn is_actor(noun: &str) -> bool {
 
 /// The verb whose act a singular noun names: "delete" for "deletion".
 pub fn act_of(noun: &str) -> Option<String> {
-    let listed = list("acts").value(noun).or_else(|| wordnet(noun, 1)).map(str::to_owned);
+    let listed = list("acts")
+        .value(noun)
+        .or_else(|| wordnet(noun, 1))
+        .map(str::to_owned);
     let by_ending = || {
-        let endings = [("isation", "ise"), ("ization", "ize"), ("ification", "ify"), ("ation", "ate"), ("ment", "")];
-        let stems = endings.iter().filter_map(|(from, to)| Some(format!("{}{to}", noun.strip_suffix(from)?)));
+        let endings = [
+            ("isation", "ise"),
+            ("ization", "ize"),
+            ("ification", "ify"),
+            ("ation", "ate"),
+            ("ment", ""),
+        ];
+        let stems = endings
+            .iter()
+            .filter_map(|(from, to)| Some(format!("{}{to}", noun.strip_suffix(from)?)));
         stems.into_iter().find(|verb| is_verb(verb))
     };
-    let gerund = noun.ends_with("ing").then(|| base_verb(noun)).flatten().filter(|verb| verb != noun);
+    let gerund = noun
+        .ends_with("ing")
+        .then(|| base_verb(noun))
+        .flatten()
+        .filter(|verb| verb != noun);
     gerund.or(listed).or_else(by_ending)
 }
 
@@ -173,20 +225,45 @@ pub fn singular(word: &str) -> String {
     if (last.ends_with("us") || last.ends_with("is")) && (is_noun(last) || is_adjective(last)) {
         return word.into();
     }
-    let endings = [("sses", "ss"), ("s", ""), ("ies", "y"), ("es", ""), ("men", "man")];
+    let endings = [
+        ("sses", "ss"),
+        ("s", ""),
+        ("ies", "y"),
+        ("es", ""),
+        ("men", "man"),
+    ];
     let regular = endings
         .iter()
         .filter_map(|(from, to)| Some(format!("{}{to}", last.strip_suffix(from)?)))
         .find(|base| is_noun(base));
     let irregular = wordnet(last, 2).map(str::to_owned);
-    let base =
-        if last.ends_with("yses") || last.ends_with("noses") { irregular.or(regular) } else { regular.or(irregular) };
+    let base = if last.ends_with("yses") || last.ends_with("noses") {
+        irregular.or(regular)
+    } else {
+        regular.or(irregular)
+    };
     // "Flymen" is in no dictionary, and "specimen" is.
-    let base = base.or_else(|| Some(format!("{}man", last.strip_suffix("men").filter(|_| !is_noun(last))?)));
-    let ending = if ["xes", "ches", "shes"].iter().any(|ending| last.ends_with(ending)) { "es" } else { "s" };
+    let base = base.or_else(|| {
+        Some(format!(
+            "{}man",
+            last.strip_suffix("men").filter(|_| !is_noun(last))?
+        ))
+    });
+    let ending = if ["xes", "ches", "shes"]
+        .iter()
+        .any(|ending| last.ends_with(ending))
+    {
+        "es"
+    } else {
+        "s"
+    };
     format!(
         "{prefix}{}",
-        base.unwrap_or_else(|| last.strip_suffix(ending).filter(|_| !is_noun(last)).unwrap_or(last).into())
+        base.unwrap_or_else(|| last
+            .strip_suffix(ending)
+            .filter(|_| !is_noun(last))
+            .unwrap_or(last)
+            .into())
     )
 }
 
@@ -209,7 +286,10 @@ pub fn base_verb(word: &str) -> Option<String> {
         ("ing", ""),
         ("", ""),
     ];
-    endings.iter().filter_map(|(from, to)| Some(format!("{}{to}", word.strip_suffix(from)?))).find(|base| is_verb(base))
+    endings
+        .iter()
+        .filter_map(|(from, to)| Some(format!("{}{to}", word.strip_suffix(from)?)))
+        .find(|base| is_verb(base))
 }
 
 /// One spelling for a word's British and American forms. It is for matching, and need not be a real word.
@@ -231,25 +311,37 @@ pub fn one_spelling(word: &str) -> String {
         ("elled", "eled"),
         ("elling", "eling"),
     ];
-    let respelled = variants
-        .iter()
-        .find_map(|(from, to)| Some(format!("{}{to}", word.strip_suffix(from).filter(|stem| stem.len() > 2)?)));
+    let respelled = variants.iter().find_map(|(from, to)| {
+        Some(format!(
+            "{}{to}",
+            word.strip_suffix(from).filter(|stem| stem.len() > 2)?
+        ))
+    });
     respelled.unwrap_or_else(|| word.into())
 }
 
 /// The lower-case words of a text, without punctuation.
 pub fn words(text: &str) -> Vec<String> {
     let pieces = text.split(|letter: char| !letter.is_alphanumeric() && !"-'".contains(letter));
-    pieces.map(|word| word.trim_matches(['-', '\''])).filter(|word| !word.is_empty()).map(str::to_lowercase).collect()
+    pieces
+        .map(|word| word.trim_matches(['-', '\'']))
+        .filter(|word| !word.is_empty())
+        .map(str::to_lowercase)
+        .collect()
 }
 
 /// Whether enough of a text is English function words for the patterns to apply.
 pub fn looks_english(text: &str) -> bool {
-    let words: Vec<String> =
-        words(text).into_iter().filter(|word| word.chars().all(char::is_alphabetic)).take(4000).collect();
+    let words: Vec<String> = words(text)
+        .into_iter()
+        .filter(|word| word.chars().all(char::is_alphabetic))
+        .take(4000)
+        .collect();
     let distinct: HashSet<&String> = words.iter().collect();
-    let known =
-        distinct.iter().filter(|word| list("function-words").has(word) || word.len() > 3 && is_word(word)).count();
+    let known = distinct
+        .iter()
+        .filter(|word| list("function-words").has(word) || word.len() > 3 && is_word(word))
+        .count();
     distinct.len() < 8 || known * 10 >= distinct.len() * 4
 }
 
@@ -291,7 +383,12 @@ mod tests {
         ] {
             assert_eq!(base_verb(form).as_deref(), Some(base));
         }
-        for (noun, verb) in [("deletion", "delete"), ("sale", "sell"), ("printing", "print"), ("removal", "remove")] {
+        for (noun, verb) in [
+            ("deletion", "delete"),
+            ("sale", "sell"),
+            ("printing", "print"),
+            ("removal", "remove"),
+        ] {
             assert_eq!(act_of(noun).as_deref(), Some(verb));
         }
     }
@@ -306,9 +403,17 @@ mod tests {
                     .count(),
                 Err(_) => check(&path, call),
             };
-            std::fs::read_dir(folder).unwrap().map(|entry| in_file(entry.unwrap().path())).sum()
+            std::fs::read_dir(folder)
+                .unwrap()
+                .map(|entry| in_file(entry.unwrap().path()))
+                .sum()
         }
         let call = regex::Regex::new(r#"\b(?:list|is_in)\((?:\w+, )?"([a-z-]+)"\)"#).unwrap();
-        assert!(check(&std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("src"), &call) > 20);
+        assert!(
+            check(
+                &std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("src"),
+                &call
+            ) > 20
+        );
     }
 }

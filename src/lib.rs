@@ -1,5 +1,8 @@
 #![cfg_attr(feature = "compile", doc = include_str!("../README.md"))]
-#![cfg_attr(not(feature = "compile"), doc = "Opens, queries, decides and exports what `ordain build` wrote.")]
+#![cfg_attr(
+    not(feature = "compile"),
+    doc = "Opens, queries, decides and exports what `ordain build` wrote."
+)]
 #![warn(missing_docs)]
 // Training, the servers' client and the terminal's reports serve the command alone.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
@@ -54,8 +57,8 @@ pub use engine::{Engine, Options};
 pub use error::{Error, Result};
 pub use export::{Departure, Profile};
 pub use policy::{
-    Answer, Class, Decision, Effect, Evidence, Fact, FactKind, Judgement, Outcome, Request, Rule, Sentence, Span,
-    StatementType, Status, Value, Verdict,
+    Answer, Class, Decision, Effect, Evidence, Fact, FactKind, Judgement, Outcome, Request, Rule,
+    Sentence, Span, StatementType, Status, Value, Verdict,
 };
 #[cfg(feature = "compile")]
 pub use progress::Event;

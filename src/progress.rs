@@ -42,7 +42,11 @@ pub(crate) struct Progress {
 impl Progress {
     /// Long jobs ask this between steps.
     pub fn go_on(&self) -> crate::Result<()> {
-        if self.cancelled.load(Ordering::Relaxed) { Err(crate::Error::Cancelled) } else { Ok(()) }
+        if self.cancelled.load(Ordering::Relaxed) {
+            Err(crate::Error::Cancelled)
+        } else {
+            Ok(())
+        }
     }
 
     pub fn tell(&self, event: Event<'_>) {
@@ -52,7 +56,11 @@ impl Progress {
     }
 
     pub fn work(&self, stage: &str, done: usize, total: usize) {
-        self.tell(Event::Work { stage, done: done as u64, total: total as u64 });
+        self.tell(Event::Work {
+            stage,
+            done: done as u64,
+            total: total as u64,
+        });
     }
 }
 

@@ -21,7 +21,10 @@ pub struct Element {
 
 impl Element {
     pub fn new(name: &str) -> Self {
-        Self { name: name.into(), ..Self::default() }
+        Self {
+            name: name.into(),
+            ..Self::default()
+        }
     }
 
     pub fn with(mut self, name: &str, value: impl Into<String>) -> Self {
@@ -45,7 +48,10 @@ impl Element {
     }
 
     pub fn attribute(&self, name: &str) -> Option<&str> {
-        self.attributes.iter().find(|(key, _)| key.rsplit(':').next() == Some(name)).map(|(_, value)| value.as_str())
+        self.attributes
+            .iter()
+            .find(|(key, _)| key.rsplit(':').next() == Some(name))
+            .map(|(_, value)| value.as_str())
     }
 
     pub fn all<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a Self> {
@@ -63,29 +69,46 @@ impl Element {
         let mut open = vec![Self::default()];
         loop {
             let offset = reader.buffer_position() as usize;
-            let wrong = |cause: &dyn std::fmt::Display| format!("line {}: {cause}", line_at(source, offset));
-            let (depth, event) = (open.len(), reader.read_event().map_err(|error| wrong(&error))?);
-            let inner = open.last_mut().ok_or_else(|| wrong(&"an end tag has no start"))?;
+            let wrong = |cause: &dyn std::fmt::Display| {
+                format!("line {}: {cause}", line_at(source, offset))
+            };
+            let (depth, event) = (
+                open.len(),
+                reader.read_event().map_err(|error| wrong(&error))?,
+            );
+            let inner = open
+                .last_mut()
+                .ok_or_else(|| wrong(&"an end tag has no start"))?;
             match event {
                 Event::Start(_) if depth > DEEPEST => {
                     return Err(wrong(&format!("elements nest more than {DEEPEST} deep")));
                 }
-                Event::Start(start) => open.push(Self::opened(&start, offset).map_err(|error| wrong(&error))?),
+                Event::Start(start) => {
+                    open.push(Self::opened(&start, offset).map_err(|error| wrong(&error))?)
+                }
                 Event::End(_) => {
                     let done = open.pop();
-                    open.last_mut().into_iter().zip(done).for_each(|(outer, done)| outer.children.push(done));
+                    open.last_mut()
+                        .into_iter()
+                        .zip(done)
+                        .for_each(|(outer, done)| outer.children.push(done));
                 }
                 Event::Text(text) => inner.text += &text.xml10_content(),
                 Event::CData(text) => inner.text += &text.xml10_content(),
                 Event::GeneralRef(name) => {
-                    inner.text +=
-                        &quick_xml::escape::unescape(&format!("&{};", &*name)).map_err(|error| wrong(&error))?
+                    inner.text += &quick_xml::escape::unescape(&format!("&{};", &*name))
+                        .map_err(|error| wrong(&error))?
                 }
                 Event::DocType(_) => return Err(wrong(&"a DOCTYPE is not allowed; remove it")),
-                Event::Eof if depth > 1 => return Err(wrong(&format!("the file ends inside <{}>", inner.name))),
+                Event::Eof if depth > 1 => {
+                    return Err(wrong(&format!("the file ends inside <{}>", inner.name)));
+                }
                 Event::Eof
                     if inner.children.len() == 1
-                        && inner.text.trim_matches(['\u{feff}', ' ', '\n', '\r', '\t']).is_empty() =>
+                        && inner
+                            .text
+                            .trim_matches(['\u{feff}', ' ', '\n', '\r', '\t'])
+                            .is_empty() =>
                 {
                     return Ok(inner.children.remove(0));
                 }
@@ -96,12 +119,16 @@ impl Element {
     }
 
     fn opened(start: &BytesStart, offset: usize) -> Result<Self, quick_xml::Error> {
-        let mut element = Self { offset, ..Self::new(start.name().0.rsplit(':').next().unwrap_or_default()) };
+        let mut element = Self {
+            offset,
+            ..Self::new(start.name().0.rsplit(':').next().unwrap_or_default())
+        };
         for attribute in start.attributes() {
             let attribute = attribute?;
-            element
-                .attributes
-                .push((attribute.key.0.into(), attribute.normalized_value(XmlVersion::Implicit1_0)?.into()));
+            element.attributes.push((
+                attribute.key.0.into(),
+                attribute.normalized_value(XmlVersion::Implicit1_0)?.into(),
+            ));
         }
         Ok(element)
     }
@@ -117,31 +144,45 @@ impl Element {
     }
 
     fn write(&self, writer: &mut Writer<Vec<u8>>) -> std::io::Result<()> {
-        let start = BytesStart::new(&self.name)
-            .with_attributes(self.attributes.iter().map(|(key, value)| (key.as_str(), legal(value))));
+        let start = BytesStart::new(&self.name).with_attributes(
+            self.attributes
+                .iter()
+                .map(|(key, value)| (key.as_str(), legal(value))),
+        );
         if self.text.is_empty() && self.children.is_empty() {
             return writer.write_event(Event::Empty(start));
         }
         writer.write_event(Event::Start(start))?;
         if !self.text.is_empty() {
-            writer.write_event(Event::Text(BytesText::from_escaped(quick_xml::escape::partial_escape(legal(
-                &self.text,
-            )))))?;
+            writer.write_event(Event::Text(BytesText::from_escaped(
+                quick_xml::escape::partial_escape(legal(&self.text)),
+            )))?;
         }
-        self.children.iter().try_for_each(|child| child.write(writer))?;
+        self.children
+            .iter()
+            .try_for_each(|child| child.write(writer))?;
         writer.write_event(Event::End(BytesEnd::new(&self.name)))
     }
 }
 
 pub fn line_at(source: &str, offset: usize) -> usize {
-    source.as_bytes()[..offset.min(source.len())].iter().filter(|&&byte| byte == b'\n').count() + 1
+    source.as_bytes()[..offset.min(source.len())]
+        .iter()
+        .filter(|&&byte| byte == b'\n')
+        .count()
+        + 1
 }
 
 /// XML cannot hold some characters even when they are escaped.
 fn legal(text: &str) -> Cow<'_, str> {
-    let illegal =
-        |letter: char| letter < ' ' && !"\t\n\r".contains(letter) || ['\u{fffe}', '\u{ffff}'].contains(&letter);
-    if text.contains(illegal) { text.replace(illegal, "\u{fffd}").into() } else { text.into() }
+    let illegal = |letter: char| {
+        letter < ' ' && !"\t\n\r".contains(letter) || ['\u{fffe}', '\u{ffff}'].contains(&letter)
+    };
+    if text.contains(illegal) {
+        text.replace(illegal, "\u{fffd}").into()
+    } else {
+        text.into()
+    }
 }
 
 #[cfg(test)]
@@ -151,7 +192,13 @@ mod tests {
     #[test]
     fn text_stays_text() {
         let hostile = "</a><b c=\"'\">&amp; ]]> \u{1}";
-        let read = Element::parse(&Element::new("a").with("k", hostile).saying(hostile).to_document()).unwrap();
+        let read = Element::parse(
+            &Element::new("a")
+                .with("k", hostile)
+                .saying(hostile)
+                .to_document(),
+        )
+        .unwrap();
         let expected = hostile.replace('\u{1}', "\u{fffd}");
         assert_eq!(
             (read.attribute("k"), read.text.as_str(), read.children.len()),
@@ -161,8 +208,20 @@ mod tests {
 
     #[test]
     fn doctypes_entities_and_deep_nesting_are_refused() {
-        assert!(Element::parse("<!DOCTYPE a [<!ENTITY x 'y'>]><a>&x;</a>").unwrap_err().contains("DOCTYPE"));
-        assert!(Element::parse("<a>\n&x;</a>").unwrap_err().starts_with("line 2"));
-        assert!(Element::parse(&"<a>".repeat(500)).unwrap_err().contains("nest"));
+        assert!(
+            Element::parse("<!DOCTYPE a [<!ENTITY x 'y'>]><a>&x;</a>")
+                .unwrap_err()
+                .contains("DOCTYPE")
+        );
+        assert!(
+            Element::parse("<a>\n&x;</a>")
+                .unwrap_err()
+                .starts_with("line 2")
+        );
+        assert!(
+            Element::parse(&"<a>".repeat(500))
+                .unwrap_err()
+                .contains("nest")
+        );
     }
 }

@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use crate::policy::{Decider, Decision, Effect, Kind, Query, Reach, Request, Rule, Term, TermUse, circumstances};
+use crate::policy::{
+    Decider, Decision, Effect, Kind, Query, Reach, Request, Rule, Term, TermUse, circumstances,
+};
 
 /// Enough to try every combination of a dozen facts.
 pub(super) const MOST_CIRCUMSTANCES: usize = 4096;
@@ -28,10 +30,18 @@ pub struct Access {
 /// Every role, action and resource that some permit reaches.
 pub(super) fn reached(decider: &Decider) -> BTreeSet<[&Term; 3]> {
     let mut points = BTreeSet::new();
-    for rule in decider.rules.iter().filter(|rule| rule.effect == Effect::Permit) {
-        let [roles, actions, resources] =
-            rule.scopes().map(|(kind, scope)| decider.covered(rule.effect, kind, scope, Reach::Whole));
-        for (role, action) in roles.iter().flat_map(|role| actions.iter().map(move |action| (*role, *action))) {
+    for rule in decider
+        .rules
+        .iter()
+        .filter(|rule| rule.effect == Effect::Permit)
+    {
+        let [roles, actions, resources] = rule
+            .scopes()
+            .map(|(kind, scope)| decider.covered(rule.effect, kind, scope, Reach::Whole));
+        for (role, action) in roles
+            .iter()
+            .flat_map(|role| actions.iter().map(move |action| (*role, *action)))
+        {
             points.extend(resources.iter().map(|resource| [role, action, *resource]));
         }
     }
@@ -40,30 +50,51 @@ pub(super) fn reached(decider: &Decider) -> BTreeSet<[&Term; 3]> {
 
 /// The rules that have a say in a request, whatever its circumstances.
 pub(super) fn relevant<'a>(decider: &'a Decider, request: &Request) -> Vec<&'a Rule> {
-    request.interpret(&decider.vocabulary).map(|query| decider.reaching(&query)).unwrap_or_default()
+    request
+        .interpret(&decider.vocabulary)
+        .map(|query| decider.reaching(&query))
+        .unwrap_or_default()
 }
 
 /// Each filter is in ordinary words, and keeps the term that it names and those beneath it.
 pub fn who(decider: &Decider, [subject, action, resource]: [Option<&str>; 3]) -> Vec<Access> {
-    let wanted = [(Kind::Role, subject), (Kind::Action, action), (Kind::Resource, resource)].map(|(kind, words)| {
+    let wanted = [
+        (Kind::Role, subject),
+        (Kind::Action, action),
+        (Kind::Resource, resource),
+    ]
+    .map(|(kind, words)| {
         let hierarchy = &decider.vocabulary[kind];
         let named = words.map(|words| {
             hierarchy
                 .interpret(words, None)
                 .into_iter()
-                .filter_map(|used| if let TermUse::Exactly(term) = used { Some(term) } else { None })
+                .filter_map(|used| {
+                    if let TermUse::Exactly(term) = used {
+                        Some(term)
+                    } else {
+                        None
+                    }
+                })
         });
         // What a role can do is what that role can do, not what narrower ones can.
         named.map(|terms| {
             terms
-                .flat_map(
-                    |term| if kind == Kind::Role { vec![term] } else { hierarchy.below(&term).cloned().collect() },
-                )
+                .flat_map(|term| {
+                    if kind == Kind::Role {
+                        vec![term]
+                    } else {
+                        hierarchy.below(&term).cloned().collect()
+                    }
+                })
                 .collect::<BTreeSet<Term>>()
         })
     });
     let points = reached(decider).into_iter().filter(|point| {
-        point.iter().zip(&wanted).all(|(term, wanted)| wanted.as_ref().is_none_or(|wanted| wanted.contains(*term)))
+        point
+            .iter()
+            .zip(&wanted)
+            .all(|(term, wanted)| wanted.as_ref().is_none_or(|wanted| wanted.contains(*term)))
     });
     let access = |[subject, action, resource]: [&Term; 3]| {
         let exactly = |term: &Term| vec![TermUse::Exactly(term.clone())];
@@ -78,10 +109,16 @@ pub fn who(decider: &Decider, [subject, action, resource]: [Option<&str>; 3]) ->
         let condition = match answer.decision {
             Decision::Permit => None,
             Decision::Conditional => {
-                let (samples, _) =
-                    circumstances(rules.iter().map(|rule| (&rule.condition, &decider.vocabulary)), MOST_CIRCUMSTANCES);
+                let (samples, _) = circumstances(
+                    rules
+                        .iter()
+                        .map(|rule| (&rule.condition, &decider.vocabulary)),
+                    MOST_CIRCUMSTANCES,
+                );
                 let permits = |sample: &Request| {
-                    let given = Request::new("", "", "").in_circumstances(sample).interpret(&decider.vocabulary);
+                    let given = Request::new("", "", "")
+                        .in_circumstances(sample)
+                        .interpret(&decider.vocabulary);
                     given.is_ok_and(|given| {
                         decider
                             .decide(&Query {
@@ -94,7 +131,10 @@ pub fn who(decider: &Decider, [subject, action, resource]: [Option<&str>; 3]) ->
                             == Decision::Permit
                     })
                 };
-                samples.iter().any(permits).then_some(Some(describe(&rules, &answer.rules)))?
+                samples
+                    .iter()
+                    .any(permits)
+                    .then_some(Some(describe(&rules, &answer.rules)))?
             }
             _ => return None,
         };
@@ -111,16 +151,18 @@ pub fn who(decider: &Decider, [subject, action, resource]: [Option<&str>; 3]) ->
 
 fn describe(rules: &[&Rule], deciding: &[String]) -> String {
     let open = |effect: Effect| {
-        rules
-            .iter()
-            .filter(move |rule| rule.effect == effect && deciding.contains(&rule.id) && !rule.condition.is_always())
+        rules.iter().filter(move |rule| {
+            rule.effect == effect && deciding.contains(&rule.id) && !rule.condition.is_always()
+        })
     };
-    let permits = crate::policy::Condition::any(open(Effect::Permit).map(|rule| rule.condition.clone()));
+    let permits =
+        crate::policy::Condition::any(open(Effect::Permit).map(|rule| rule.condition.clone()));
     let bans = open(Effect::Deny).map(|rule| rule.condition.clone().negated());
     // An exception's condition is what lifts an unconditional ban.
-    let lifted = rules
-        .iter()
-        .filter(|rule| open(Effect::Permit).next().is_none() && rule.overrides.iter().any(|id| deciding.contains(id)));
+    let lifted = rules.iter().filter(|rule| {
+        open(Effect::Permit).next().is_none()
+            && rule.overrides.iter().any(|id| deciding.contains(id))
+    });
     let parts = open(Effect::Permit)
         .next()
         .map(|_| permits)

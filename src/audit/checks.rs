@@ -29,7 +29,10 @@ pub struct Check {
 impl Check {
     /// The values of the `# key: value` lines, each with the words between its key and the colon.
     pub fn headers(&self, key: &str) -> impl Iterator<Item = (&str, &str)> {
-        let comments = self.query.lines().filter_map(|line| line.strip_prefix('#')?.trim().split_once(':'));
+        let comments = self
+            .query
+            .lines()
+            .filter_map(|line| line.strip_prefix('#')?.trim().split_once(':'));
         comments.filter_map(move |(own, value)| Some((own.strip_prefix(key)?.trim(), value.trim())))
     }
 
@@ -40,7 +43,10 @@ impl Check {
 
 fn built_in(folder: &Dir) -> Vec<Check> {
     let check = |file: &include_dir::File| {
-        Some(Check { name: file.path().file_stem()?.to_str()?.into(), query: file.contents_utf8()?.into() })
+        Some(Check {
+            name: file.path().file_stem()?.to_str()?.into(),
+            query: file.contents_utf8()?.into(),
+        })
     };
     let mut all: Vec<Check> = folder.files().filter_map(check).collect();
     all.sort_by(|a, b| a.name.cmp(&b.name));
@@ -60,7 +66,11 @@ pub fn user_checks(folder: &Path) -> Result<Vec<Check>> {
     paths
         .map(|path| {
             Ok(Check {
-                name: path.file_stem().unwrap_or_default().to_string_lossy().into(),
+                name: path
+                    .file_stem()
+                    .unwrap_or_default()
+                    .to_string_lossy()
+                    .into(),
                 query: files::read_text(&path)?,
             })
         })
@@ -77,23 +87,46 @@ struct Group<'a> {
 }
 
 /// Worst first, then in the order of the text.
-pub fn run_checks(checks: &[Check], graph: &dyn Sparql, policy: &Policy, decider: &Decider) -> Result<Vec<Finding>> {
-    let sentences: HashMap<&str, usize> =
-        policy.sentences.iter().enumerate().map(|(index, sentence)| (sentence.id.as_str(), index)).collect();
-    let rules: HashMap<&str, usize> =
-        policy.rules.iter().enumerate().map(|(index, rule)| (rule.id.as_str(), index)).collect();
+pub fn run_checks(
+    checks: &[Check],
+    graph: &dyn Sparql,
+    policy: &Policy,
+    decider: &Decider,
+) -> Result<Vec<Finding>> {
+    let sentences: HashMap<&str, usize> = policy
+        .sentences
+        .iter()
+        .enumerate()
+        .map(|(index, sentence)| (sentence.id.as_str(), index))
+        .collect();
+    let rules: HashMap<&str, usize> = policy
+        .rules
+        .iter()
+        .enumerate()
+        .map(|(index, rule)| (rule.id.as_str(), index))
+        .collect();
     graph.query("ASK {}", TIME_LIMIT)?;
-    let answers: Vec<Result<Answers>> = checks.par_iter().map(|check| graph.query(&check.query, TIME_LIMIT)).collect();
+    let answers: Vec<Result<Answers>> = checks
+        .par_iter()
+        .map(|check| graph.query(&check.query, TIME_LIMIT))
+        .collect();
 
     let mut groups: BTreeMap<(String, BTreeSet<usize>), Group> = BTreeMap::new();
     for (check, answers) in checks.iter().zip(answers) {
-        let wrong = |cause: &dyn std::fmt::Display| Error::input(format!("the check {}.rq", check.name), cause);
+        let wrong = |cause: &dyn std::fmt::Display| {
+            Error::input(format!("the check {}.rq", check.name), cause)
+        };
         let Answers::Table(table) = answers.map_err(|error| wrong(&error))? else {
             return Err(wrong(&"it must be a SELECT query"));
         };
         for row in &table.rows {
-            let named =
-                |name: &str| table.columns.iter().position(|column| column == name).and_then(|at| row[at].as_deref());
+            let named = |name: &str| {
+                table
+                    .columns
+                    .iter()
+                    .position(|column| column == name)
+                    .and_then(|at| row[at].as_deref())
+            };
             let (mut cited, mut involved) = (BTreeSet::new(), Vec::new());
             for (sort, id) in row
                 .iter()
@@ -102,22 +135,31 @@ pub fn run_checks(checks: &[Check], graph: &dyn Sparql, policy: &Policy, decider
                 .filter(|(sort, _)| ["rule", "sentence"].contains(sort))
             {
                 let rule = rules.get(id.as_str()).filter(|_| sort == "rule");
-                let sentence = sentences.get(rule.map_or(id.as_str(), |&rule| &policy.rules[rule].sentence));
-                cited.insert(
-                    *sentence
-                        .ok_or_else(|| wrong(&format!("it found {id}, which is not in this build; push again")))?,
-                );
+                let sentence =
+                    sentences.get(rule.map_or(id.as_str(), |&rule| &policy.rules[rule].sentence));
+                cited.insert(*sentence.ok_or_else(|| {
+                    wrong(&format!(
+                        "it found {id}, which is not in this build; push again"
+                    ))
+                })?);
                 involved.extend(rule);
             }
-            let severity = named("severity").or(check.header("severity")).unwrap_or("warning");
-            let severity = serde_json::from_value(severity.into())
-                .map_err(|_| wrong(&format!("the severity {severity:?} is not error, warning or note")))?;
-            let group = groups.entry((named("kind").unwrap_or(&check.name).into(), cited)).or_insert_with(|| Group {
-                check,
-                severity,
-                rows: BTreeSet::new(),
-                details: BTreeSet::new(),
-            });
+            let severity = named("severity")
+                .or(check.header("severity"))
+                .unwrap_or("warning");
+            let severity = serde_json::from_value(severity.into()).map_err(|_| {
+                wrong(&format!(
+                    "the severity {severity:?} is not error, warning or note"
+                ))
+            })?;
+            let group = groups
+                .entry((named("kind").unwrap_or(&check.name).into(), cited))
+                .or_insert_with(|| Group {
+                    check,
+                    severity,
+                    rows: BTreeSet::new(),
+                    details: BTreeSet::new(),
+                });
             group.rows.insert(involved);
             group.details.extend(named("detail").map(str::to_owned));
         }
@@ -127,10 +169,16 @@ pub fn run_checks(checks: &[Check], graph: &dyn Sparql, policy: &Policy, decider
         (a.severity, one, one_kind).cmp(&(b.severity, other, other_kind))
     });
     let finding = |((kind, cited), group): ((String, BTreeSet<usize>), Group)| {
-        let sentences: Vec<String> = cited.into_iter().map(|index| policy.sentences[index].id.clone()).collect();
+        let sentences: Vec<String> = cited
+            .into_iter()
+            .map(|index| policy.sentences[index].id.clone())
+            .collect();
         let mut finding = Finding {
             id: content_id("f", &(&kind, sentences.iter().collect::<BTreeSet<_>>())),
-            message: witness::message(&kind).or(group.check.header("title")).unwrap_or(&kind).into(),
+            message: witness::message(&kind)
+                .or(group.check.header("title"))
+                .unwrap_or(&kind)
+                .into(),
             severity: group.severity,
             rules: group
                 .rows

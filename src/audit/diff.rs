@@ -30,24 +30,42 @@ pub fn diff(old: &Decider, new: &Decider) -> Vec<Change> {
         let conditions = [old, new]
             .into_iter()
             .zip(&rules)
-            .flat_map(|(version, rules)| rules.iter().map(|rule| (&rule.condition, &version.vocabulary)));
+            .flat_map(|(version, rules)| {
+                rules
+                    .iter()
+                    .map(|rule| (&rule.condition, &version.vocabulary))
+            });
         let mut found: Vec<Change> = Vec::new();
         for sample in &circumstances(conditions, MOST_CIRCUMSTANCES).0 {
             let example = point.clone().in_circumstances(sample);
-            let [Ok(before), Ok(after)] =
-                [old, new].map(|version| example.interpret(&version.vocabulary).map(|query| version.decide(&query)))
-            else {
+            let [Ok(before), Ok(after)] = [old, new].map(|version| {
+                example
+                    .interpret(&version.vocabulary)
+                    .map(|query| version.decide(&query))
+            }) else {
                 continue;
             };
             let gained = after.decision == Decision::Permit;
-            if gained != (before.decision == Decision::Permit) && !found.iter().any(|change| change.gained == gained) {
+            if gained != (before.decision == Decision::Permit)
+                && !found.iter().any(|change| change.gained == gained)
+            {
                 let [old_sentences, new_sentences] =
                     [(&rules[0], before), (&rules[1], after)].map(|(rules, answer)| {
-                        let deciding =
-                            rules.iter().filter(|rule| answer.rules.contains(&rule.id) || answer.rules.is_empty());
-                        deciding.map(|rule| rule.sentence.clone()).collect::<BTreeSet<_>>().into_iter().collect()
+                        let deciding = rules.iter().filter(|rule| {
+                            answer.rules.contains(&rule.id) || answer.rules.is_empty()
+                        });
+                        deciding
+                            .map(|rule| rule.sentence.clone())
+                            .collect::<BTreeSet<_>>()
+                            .into_iter()
+                            .collect()
                     });
-                found.push(Change { gained, example, old_sentences, new_sentences });
+                found.push(Change {
+                    gained,
+                    example,
+                    old_sentences,
+                    new_sentences,
+                });
             }
         }
         found

@@ -55,20 +55,32 @@ impl Finding {
 
     /// Applies the waiver that covers it, or notes that the waiver has expired.
     pub(super) fn waive(&mut self, reviews: &[Review], today: chrono::NaiveDate) {
-        for Review { waives, about, signature, stale, .. } in reviews {
+        for Review {
+            waives,
+            about,
+            signature,
+            stale,
+            ..
+        } in reviews
+        {
             let by_words = waives.as_ref() == Some(&self.kind)
                 && !self.sentences.is_empty()
                 && self.sentences.iter().all(|id| about.contains(id));
             if stale.is_some() || !by_words && waives.as_ref() != Some(&self.id) {
                 continue;
             }
-            let [by, because] = [&signature.by, &signature.because].map(|words| words.as_deref().unwrap_or_default());
+            let [by, because] = [&signature.by, &signature.because]
+                .map(|words| words.as_deref().unwrap_or_default());
             match signature.until {
-                Some(last) if last < today => self.details.push(format!("the waiver by {by} expired on {last}")),
+                Some(last) if last < today => self
+                    .details
+                    .push(format!("the waiver by {by} expired on {last}")),
                 until => {
                     self.waived = Some(format!(
                         "waived by {by}{}: {because}",
-                        until.map(|last| format!(" until {last}")).unwrap_or_default()
+                        until
+                            .map(|last| format!(" until {last}"))
+                            .unwrap_or_default()
                     ))
                 }
             }
@@ -77,6 +89,13 @@ impl Finding {
 
     /// Whether two statements cannot both be followed.
     pub fn is_conflict(&self) -> bool {
-        ["permit-deny", "duty-deny", "exclusivity", "separation", "limit"].contains(&self.kind.as_str())
+        [
+            "permit-deny",
+            "duty-deny",
+            "exclusivity",
+            "separation",
+            "limit",
+        ]
+        .contains(&self.kind.as_str())
     }
 }

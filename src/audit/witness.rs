@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use super::finding::Finding;
 use crate::policy::{
-    Circumstances, Decider, Decision, Effect, Hierarchy, Kind, Lean, Link, Origin, Passage, Reach, Request, Rule,
-    Scope, Term, TermUse, Truth, Vocabulary, circumstances,
+    Circumstances, Decider, Decision, Effect, Hierarchy, Kind, Lean, Link, Origin, Passage, Reach,
+    Request, Rule, Scope, Term, TermUse, Truth, Vocabulary, circumstances,
 };
 
 const MOST_CIRCUMSTANCES: usize = 2000;
@@ -40,11 +40,16 @@ fn shared<'a>(hierarchy: &'a Hierarchy, kind: Kind, pair: [(&Rule, &Scope); 2]) 
         .find_map(|(rule, scope)| scope.term.as_ref().filter(|_| rule.effect != Effect::Deny))
         .or(pair.iter().find_map(|(_, scope)| scope.term.as_ref()))
     {
-        Some(term) => hierarchy.below(term).filter(|term| !hierarchy.concepts[*term].stand_in).collect(),
+        Some(term) => hierarchy
+            .below(term)
+            .filter(|term| !hierarchy.concepts[*term].stand_in)
+            .collect(),
         None => hierarchy.terms().collect(),
     };
-    let mut both: Vec<&Term> =
-        candidates.into_iter().filter(|term| pair.iter().all(|&each| covers(term, each))).collect();
+    let mut both: Vec<&Term> = candidates
+        .into_iter()
+        .filter(|term| pair.iter().all(|&each| covers(term, each)))
+        .collect();
     // A term that the prohibition covers whole shows the clash best.
     let partly = |term: &Term| {
         kind != Kind::Role
@@ -59,16 +64,23 @@ fn shared<'a>(hierarchy: &'a Hierarchy, kind: Kind, pair: [(&Rule, &Scope); 2]) 
 fn shared_terms<'a>(vocabulary: &'a Vocabulary, [one, other]: [&Rule; 2]) -> [Vec<&'a Term>; 3] {
     std::array::from_fn(|slot| {
         let (kind, scope) = one.scopes()[slot];
-        shared(&vocabulary[kind], kind, [(one, scope), (other, other.scopes()[slot].1)])
+        shared(
+            &vocabulary[kind],
+            kind,
+            [(one, scope), (other, other.scopes()[slot].1)],
+        )
     })
 }
 
 /// The circumstances in which both rules' conditions hold.
 fn common_circumstances(vocabulary: &Vocabulary, pair: [&Rule; 2]) -> Vec<Request> {
     let holds = |request: &Request, rule: &Rule| {
-        let Ok(query) = (Request { action: vec![String::new()], resource: vec![String::new()], ..request.clone() })
-            .interpret(vocabulary)
-        else {
+        let Ok(query) = (Request {
+            action: vec![String::new()],
+            resource: vec![String::new()],
+            ..request.clone()
+        })
+        .interpret(vocabulary) else {
             return false;
         };
         let given = Circumstances {
@@ -83,8 +95,15 @@ fn common_circumstances(vocabulary: &Vocabulary, pair: [&Rule; 2]) -> Vec<Reques
             rule.condition.truth(given, vocabulary, Lean::Narrow) == Truth::True
         }
     };
-    let (samples, _) = circumstances(pair.map(|rule| (&rule.condition, vocabulary)), MOST_CIRCUMSTANCES);
-    samples.into_iter().filter(|request| pair.iter().all(|rule| holds(request, rule))).take(16).collect()
+    let (samples, _) = circumstances(
+        pair.map(|rule| (&rule.condition, vocabulary)),
+        MOST_CIRCUMSTANCES,
+    );
+    samples
+        .into_iter()
+        .filter(|request| pair.iter().all(|rule| holds(request, rule)))
+        .take(16)
+        .collect()
 }
 
 /// A request that both rules reach and that `decide` does not permit.
@@ -92,21 +111,33 @@ fn witness(decider: &Decider, pair: [&Rule; 2], separated: bool) -> Option<(Requ
     let vocabulary = &decider.vocabulary;
     let [roles, mut actions, resources] = shared_terms(vocabulary, pair);
     if separated {
-        actions = pair.iter().filter_map(|rule| rule.action.term.as_ref()).take(1).collect();
+        actions = pair
+            .iter()
+            .filter_map(|rule| rule.action.term.as_ref())
+            .take(1)
+            .collect();
     }
     let situations = common_circumstances(vocabulary, if separated { [pair[0]; 2] } else { pair });
     let points = roles.iter().take(8).flat_map(|role| {
         resources
             .iter()
             .take(8)
-            .flat_map(|resource| actions.first().map(|action| Request::new(role, action, resource)))
+            .flat_map(|resource| {
+                actions
+                    .first()
+                    .map(|action| Request::new(role, action, resource))
+            })
             .collect::<Vec<_>>()
     });
-    let requests =
-        points.flat_map(|point| situations.iter().map(move |situation| point.clone().in_circumstances(situation)));
+    let requests = points.flat_map(|point| {
+        situations
+            .iter()
+            .map(move |situation| point.clone().in_circumstances(situation))
+    });
     requests.into_iter().find_map(|request| {
         let answer = decider.decide(&request.interpret(vocabulary).ok()?);
-        let confirmed = answer.decision != Decision::Permit && (separated || answer.rules.contains(&pair[1].id));
+        let confirmed = answer.decision != Decision::Permit
+            && (separated || answer.rules.contains(&pair[1].id));
         confirmed.then_some((request, answer.decision))
     })
 }
@@ -118,9 +149,12 @@ fn links_between<'a>(hierarchy: &'a Hierarchy, from: &'a str, to: &'a str) -> Ve
     while chain.last().map_or(from, |link: &&Link| &link.broader) != to {
         let at = chain.last().map_or(from, |link| &link.broader);
         let onward = hierarchy.links_from(at).filter(|link| {
-            !seen.contains(link.broader.as_str()) && hierarchy.above(&link.broader).any(|(above, _)| above == to)
+            !seen.contains(link.broader.as_str())
+                && hierarchy.above(&link.broader).any(|(above, _)| above == to)
         });
-        let Some(link) = onward.min_by_key(|link| (hierarchy.above(&link.broader).count(), link.passage)) else {
+        let Some(link) =
+            onward.min_by_key(|link| (hierarchy.above(&link.broader).count(), link.passage))
+        else {
             break;
         };
         seen.insert(&link.broader);
@@ -140,27 +174,51 @@ pub(super) fn substantiate(finding: &mut Finding, pairs: &[[&Rule; 2]], decider:
         .take(MOST_PAIRS)
         .filter(|_| finding.kind != "limit")
         .find_map(|&pair| Some((pair, witness(decider, pair, separated)?)));
-    let Some(pair) = found.as_ref().map(|(pair, _)| *pair).or(pairs.first().copied()) else { return };
+    let Some(pair) = found
+        .as_ref()
+        .map(|(pair, _)| *pair)
+        .or(pairs.first().copied())
+    else {
+        return;
+    };
     for slot in 0..3 {
-        let (kind, scopes) = (pair[0].scopes()[slot].0, pair.map(|rule| rule.scopes()[slot].1));
+        let (kind, scopes) = (
+            pair[0].scopes()[slot].0,
+            pair.map(|rule| rule.scopes()[slot].1),
+        );
         let hierarchy = &decider.vocabulary[kind];
-        let terms: Vec<&Term> = scopes.iter().filter_map(|scope| scope.term.as_ref()).collect();
+        let terms: Vec<&Term> = scopes
+            .iter()
+            .filter_map(|scope| scope.term.as_ref())
+            .collect();
         let meeting = terms
             .first()
             .into_iter()
             .flat_map(|first| hierarchy.below(first))
-            .filter(|term| terms.iter().all(|own| hierarchy.above(term).any(|(above, _)| above == *own)));
-        let Some(meeting) =
-            meeting.min_by_key(|term| hierarchy.above(term).count()).filter(|_| !(separated && kind == Kind::Action))
+            .filter(|term| {
+                terms
+                    .iter()
+                    .all(|own| hierarchy.above(term).any(|(above, _)| above == *own))
+            });
+        let Some(meeting) = meeting
+            .min_by_key(|term| hierarchy.above(term).count())
+            .filter(|_| !(separated && kind == Kind::Action))
         else {
             continue;
         };
-        for link in terms.iter().flat_map(|term| links_between(hierarchy, meeting, term)) {
+        for link in terms
+            .iter()
+            .flat_map(|term| links_between(hierarchy, meeting, term))
+        {
             finding.chain.push(format!(
                 "{} → {}{}",
                 link.narrower,
                 link.broader,
-                if link.passage == Passage::Stated || link.sentence.is_some() { "" } else { " (by its wording)" }
+                if link.passage == Passage::Stated || link.sentence.is_some() {
+                    ""
+                } else {
+                    " (by its wording)"
+                }
             ));
             finding.definitions.extend(
                 link.sentence
@@ -191,16 +249,26 @@ pub(super) fn substantiate(finding: &mut Finding, pairs: &[[&Rule; 2]], decider:
 
 /// Whether two rules clash, and if not, why not.
 pub fn explain_pair(decider: &Decider, one: &Rule, other: &Rule) -> String {
-    let pair @ [rule, ban] = if one.effect == Effect::Deny { [other, one] } else { [one, other] };
+    let pair @ [rule, ban] = if one.effect == Effect::Deny {
+        [other, one]
+    } else {
+        [one, other]
+    };
     let vocabulary = &decider.vocabulary;
     let shared = shared_terms(vocabulary, pair);
-    let apart = ["No role falls under both subjects.", "Their actions differ.", "No resource falls under both."];
+    let apart = [
+        "No role falls under both subjects.",
+        "Their actions differ.",
+        "No resource falls under both.",
+    ];
     let reason = match () {
         () if rule.effect == Effect::Deny || ban.effect != Effect::Deny => {
             "A clash needs one prohibition, and one permit or duty."
         }
         () if let Some(slot) = shared.iter().position(Vec::is_empty) => apart[slot],
-        () if rule.overrides.contains(&ban.id) => "The text makes the first an exception to the prohibition.",
+        () if rule.overrides.contains(&ban.id) => {
+            "The text makes the first an exception to the prohibition."
+        }
         () if ban.overrides.contains(&rule.id) => "The text says that the prohibition prevails.",
         () if ban.is_gate() => "The prohibition is a gate: it adds a condition to the other rule.",
         () if rule.sentence == ban.sentence || rule.origin == Origin::Suggested => {
@@ -216,7 +284,11 @@ pub fn explain_pair(decider: &Decider, one: &Rule, other: &Rule) -> String {
             Some((request, _)) => {
                 return format!(
                     "They clash{}: {request}.",
-                    if rule.held_because.is_empty() { "" } else { ", though the permit is held" }
+                    if rule.held_because.is_empty() {
+                        ""
+                    } else {
+                        ", though the permit is held"
+                    }
                 );
             }
             None => "Another rule's exception lifts the prohibition wherever they meet.",

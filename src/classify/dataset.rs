@@ -26,19 +26,27 @@ pub enum Task {
 
 /// The kind of the outermost section around a unit that has a known heading.
 pub(super) fn section_type(document: &Document, unit: usize) -> Option<&'static str> {
-    let named = |heading: usize| list("section-types").value(&lexicon::words(&document.units[heading].text).join(" "));
+    let named = |heading: usize| {
+        list("section-types").value(&lexicon::words(&document.units[heading].text).join(" "))
+    };
     document.headings(unit).filter_map(named).last()
 }
 
 pub(super) fn is_long_statement(document: &Document, unit: usize) -> bool {
-    super::is_statement(&document.units[unit].kind) && document.units[unit].text.split(' ').count() >= FEWEST_WORDS
+    super::is_statement(&document.units[unit].kind)
+        && document.units[unit].text.split(' ').count() >= FEWEST_WORDS
 }
 
 /// The first sentences of the section on a document's "purpose" or "scope".
 pub(super) fn preamble(document: &Document, kind: &str) -> Option<String> {
-    let under = |unit: &usize| is_long_statement(document, *unit) && section_type(document, *unit) == Some(kind);
-    let sentences: Vec<&str> =
-        (0..document.units.len()).filter(under).take(4).map(|unit| document.units[unit].text.as_str()).collect();
+    let under = |unit: &usize| {
+        is_long_statement(document, *unit) && section_type(document, *unit) == Some(kind)
+    };
+    let sentences: Vec<&str> = (0..document.units.len())
+        .filter(under)
+        .take(4)
+        .map(|unit| document.units[unit].text.as_str())
+        .collect();
     (!sentences.is_empty()).then(|| sentences.join(" "))
 }
 
@@ -54,10 +62,22 @@ pub(super) fn parent_text(document: &Document, unit: usize) -> Option<&str> {
 pub fn derive(task: Task, documents: &[Document], seed: u64) -> Vec<Value> {
     let (mut rows, mut pairs) = (Vec::new(), Vec::new());
     for document in documents {
-        let name = std::path::Path::new(&document.path).file_stem().unwrap_or_default().to_string_lossy();
-        let preamble = preamble(document, if task == Task::ScopeText { "scope" } else { "purpose" });
+        let name = std::path::Path::new(&document.path)
+            .file_stem()
+            .unwrap_or_default()
+            .to_string_lossy();
+        let preamble = preamble(
+            document,
+            if task == Task::ScopeText {
+                "scope"
+            } else {
+                "purpose"
+            },
+        );
         for unit in (0..document.units.len()).filter(|&unit| is_long_statement(document, unit)) {
-            let Some(kind) = section_type(document, unit).filter(|kind| !["purpose", "scope"].contains(kind)) else {
+            let Some(kind) =
+                section_type(document, unit).filter(|kind| !["purpose", "scope"].contains(kind))
+            else {
                 continue;
             };
             let text = &document.units[unit].text;
@@ -69,11 +89,22 @@ pub fn derive(task: Task, documents: &[Document], seed: u64) -> Vec<Value> {
         }
     }
     // As many negatives as positives: a premise at random, with the text of a pair that has another premise.
-    let (positive, mut random): (HashSet<_>, _) =
-        (pairs.iter().map(|(_, premise, text)| (premise, *text)).collect(), fastrand::Rng::with_seed(seed));
-    let draws = (0..pairs.len() * 100).map(|_| [(); 2].map(|()| &pairs[random.usize(..pairs.len())]));
-    let negatives = draws.filter(|[one, other]| !positive.contains(&(&one.1, other.2))).take(pairs.len());
-    let all = pairs.iter().map(|pair| ([pair, pair], 1)).chain(negatives.map(|pair| (pair, 0)));
+    let (positive, mut random): (HashSet<_>, _) = (
+        pairs
+            .iter()
+            .map(|(_, premise, text)| (premise, *text))
+            .collect(),
+        fastrand::Rng::with_seed(seed),
+    );
+    let draws =
+        (0..pairs.len() * 100).map(|_| [(); 2].map(|()| &pairs[random.usize(..pairs.len())]));
+    let negatives = draws
+        .filter(|[one, other]| !positive.contains(&(&one.1, other.2)))
+        .take(pairs.len());
+    let all = pairs
+        .iter()
+        .map(|pair| ([pair, pair], 1))
+        .chain(negatives.map(|pair| (pair, 0)));
     rows.extend(
         all.map(|([one, other], fits)| json!({"document": one.0, "premise": one.1, "text": other.2, "fits": fits})),
     );
@@ -94,16 +125,17 @@ mod tests {
             Document::of(&format!("{topic}.md"), &text)
         };
         let documents = [issuance("radios"), issuance("boats")];
-        assert!(derive(Task::Type, &documents, 1).iter().all(|row| row["type"] == "responsibility"));
+        assert!(
+            derive(Task::Type, &documents, 1)
+                .iter()
+                .all(|row| row["type"] == "responsibility")
+        );
         for (task, count) in [(Task::PurposeText, 8), (Task::TextText, 4)] {
             let rows = derive(task, &documents, 1);
             let is_about_radios = |text: &Value| text.as_str().unwrap().contains("radios");
             assert_eq!(rows.len(), count);
-            assert!(
-                rows.iter().all(
-                    |row| (row["fits"] == 1) == (is_about_radios(&row["premise"]) == is_about_radios(&row["text"]))
-                )
-            );
+            assert!(rows.iter().all(|row| (row["fits"] == 1)
+                == (is_about_radios(&row["premise"]) == is_about_radios(&row["text"]))));
         }
     }
 }

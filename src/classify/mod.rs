@@ -60,8 +60,13 @@ pub struct Classification {
 
 impl Classification {
     /// For headings and other units that state nothing.
-    pub const NO_STATEMENT: Self =
-        Self { class: Class::NotApplicable, confidence: 1.0, policy: 0.0, statement_type: None, access: false };
+    pub const NO_STATEMENT: Self = Self {
+        class: Class::NotApplicable,
+        confidence: 1.0,
+        policy: 0.0,
+        statement_type: None,
+        access: false,
+    };
 
     pub fn from_prediction(prediction: &Prediction) -> Self {
         let probability = |column: &str, label: &str| {
@@ -72,15 +77,24 @@ impl Classification {
         };
         let likeliest = |column: &str, names: &[&str]| {
             (0..names.len())
-                .max_by(|&a, &b| probability(column, names[a]).total_cmp(&probability(column, names[b])))
+                .max_by(|&a, &b| {
+                    probability(column, names[a]).total_cmp(&probability(column, names[b]))
+                })
                 .unwrap_or(0)
         };
         let policy = probability("class", "policy") + probability("class", "digital-policy");
         let names = CLASSES.map(|(name, _)| name);
         // The two policy classes split a vote that together they would win.
-        let is_policy = names[2..].iter().all(|other| probability("class", other) < policy);
-        let is_digital = probability("class", "digital-policy") > DIGITAL_ODDS * probability("class", "policy");
-        let (name, class) = CLASSES[if is_policy { usize::from(is_digital) } else { likeliest("class", &names) }];
+        let is_policy = names[2..]
+            .iter()
+            .all(|other| probability("class", other) < policy);
+        let is_digital =
+            probability("class", "digital-policy") > DIGITAL_ODDS * probability("class", "policy");
+        let (name, class) = CLASSES[if is_policy {
+            usize::from(is_digital)
+        } else {
+            likeliest("class", &names)
+        }];
         let statement_type = (is_policy && prediction.contains_key("type"))
             .then(|| TYPES[likeliest("type", &TYPES.map(|(name, _)| name))].1);
         Self {
@@ -95,7 +109,8 @@ impl Classification {
     /// With the class that a person gave it, or gave a sentence like it.
     pub fn corrected(self, class: Class, confidence: f32) -> Self {
         let is_policy = matches!(class, Class::Policy | Class::DigitalPolicy);
-        let statement_type = is_policy.then(|| self.statement_type.unwrap_or(StatementType::Policy));
+        let statement_type =
+            is_policy.then(|| self.statement_type.unwrap_or(StatementType::Policy));
         Self {
             class,
             confidence,
@@ -113,7 +128,10 @@ impl Classification {
 /// The type that a Policy, Responsibilities or Procedures section gives its statements.
 pub fn type_by_section(document: &Document, unit: usize) -> Option<StatementType> {
     let named = dataset::section_type(document, unit)?;
-    TYPES.into_iter().find(|(name, _)| *name == named).map(|(_, kind)| kind)
+    TYPES
+        .into_iter()
+        .find(|(name, _)| *name == named)
+        .map(|(_, kind)| kind)
 }
 
 /// Whether the classifier is asked about a unit.
@@ -122,7 +140,11 @@ pub fn is_statement(kind: &UnitKind) -> bool {
 }
 
 pub fn context_of(document: &Document, unit: usize) -> Context {
-    let text = |above: Option<usize>| above.map(|above| document.units[above].text.clone()).unwrap_or_default();
+    let text = |above: Option<usize>| {
+        above
+            .map(|above| document.units[above].text.clone())
+            .unwrap_or_default()
+    };
     let mut lead_ins: Vec<&str> = document
         .ancestors(unit)
         .map(|above| &document.units[above])
@@ -130,5 +152,9 @@ pub fn context_of(document: &Document, unit: usize) -> Context {
         .map(|above| above.text.as_str())
         .collect();
     lead_ins.reverse();
-    Context { heading: text(document.headings(unit).next()), lead_in: lead_ins.join(" "), text: text(Some(unit)) }
+    Context {
+        heading: text(document.headings(unit).next()),
+        lead_in: lead_ins.join(" "),
+        text: text(Some(unit)),
+    }
 }

@@ -31,8 +31,10 @@ impl Traversal {
             let mut waiting = vec![graph.root()];
             while let Some(word) = waiting.pop() {
                 let place = (graph[word].tag, std::mem::take(&mut parents[word]));
-                vertices
-                    .extend((place.0 != Tag::Punctuation).then(|| Vertex { lemma: graph[word].lemma.clone(), place }));
+                vertices.extend((place.0 != Tag::Punctuation).then(|| Vertex {
+                    lemma: graph[word].lemma.clone(),
+                    place,
+                }));
                 waiting.extend(graph.children(word).collect::<Vec<_>>().into_iter().rev());
             }
         }
@@ -65,8 +67,12 @@ impl Exemplars {
             let numbered = sentence.0.iter().map(|Vertex { lemma, place }| {
                 let (next_place, next_lemma) = (all.places.len() as u32, all.lemmas.len() as u32);
                 let number = *all.lemmas.entry(lemma.clone()).or_insert(next_lemma);
-                all.senses.extend((number == next_lemma).then(|| Senses::of(lemma)));
-                (*all.places.entry(place.clone()).or_insert(next_place), number)
+                all.senses
+                    .extend((number == next_lemma).then(|| Senses::of(lemma)));
+                (
+                    *all.places.entry(place.clone()).or_insert(next_place),
+                    number,
+                )
             });
             let numbered = numbered.collect();
             all.sentences.push(numbered);
@@ -78,7 +84,12 @@ impl Exemplars {
     pub fn nearest(&self, sentence: &Traversal, count: usize, threshold: f32) -> Vec<Neighbour> {
         let (mut query, length) = (Query::new(self, sentence), sentence.0.len() as u32);
         // The floor that unmatched places put under the distance rules most exemplars out unseen.
-        let mut order: Vec<(u32, usize)> = self.sentences.iter().map(|other| query.floor(other)).zip(0..).collect();
+        let mut order: Vec<(u32, usize)> = self
+            .sentences
+            .iter()
+            .map(|other| query.floor(other))
+            .zip(0..)
+            .collect();
         order.sort_unstable();
         let mut farthest = (threshold * (length * EDIT) as f32).round() as u32;
         let mut found: Vec<(u32, usize)> = Vec::new();
@@ -87,22 +98,39 @@ impl Exemplars {
                 break;
             }
             if let Some(distance) = query.distance(&self.sentences[index], farthest) {
-                found.insert(found.partition_point(|&other| other < (distance, index)), (distance, index));
+                found.insert(
+                    found.partition_point(|&other| other < (distance, index)),
+                    (distance, index),
+                );
                 found.truncate(count);
-                farthest = found.get(count - 1).map_or(farthest, |(distance, _)| *distance);
+                farthest = found
+                    .get(count - 1)
+                    .map_or(farthest, |(distance, _)| *distance);
             }
         }
         found
             .into_iter()
-            .map(|(distance, index)| Neighbour { index, ratio: distance as f32 / (length * EDIT) as f32 })
+            .map(|(distance, index)| Neighbour {
+                index,
+                ratio: distance as f32 / (length * EDIT) as f32,
+            })
             .collect()
     }
 }
 
 /// The label that most neighbours have; in a tie, the nearest one's.
 pub fn vote<T: PartialEq>(neighbours: &[Neighbour], label: impl Fn(usize) -> T) -> Option<T> {
-    let votes = |own: &T| neighbours.iter().filter(|other| label(other.index) == *own).count();
-    neighbours.iter().rev().map(|neighbour| label(neighbour.index)).max_by_key(votes)
+    let votes = |own: &T| {
+        neighbours
+            .iter()
+            .filter(|other| label(other.index) == *own)
+            .count()
+    };
+    neighbours
+        .iter()
+        .rev()
+        .map(|neighbour| label(neighbour.index))
+        .max_by_key(votes)
 }
 
 /// A sentence being compared with the exemplars.
@@ -120,13 +148,23 @@ impl<'a> Query<'a> {
     fn new(exemplars: &'a Exemplars, sentence: &Traversal) -> Self {
         let mut counts = vec![0; exemplars.places.len()];
         let vertex = |Vertex { lemma, place }: &Vertex| {
-            let (place, mut known) =
-                (exemplars.places.get(place).copied(), vec![Self::UNKNOWN; exemplars.senses.len()]);
+            let (place, mut known) = (
+                exemplars.places.get(place).copied(),
+                vec![Self::UNKNOWN; exemplars.senses.len()],
+            );
             place.iter().for_each(|&place| counts[place as usize] += 1);
-            exemplars.lemmas.get(lemma).iter().for_each(|&&same| known[same as usize] = 0);
+            exemplars
+                .lemmas
+                .get(lemma)
+                .iter()
+                .for_each(|&&same| known[same as usize] = 0);
             (place, Senses::of(lemma), known)
         };
-        Self { vertices: sentence.0.iter().map(vertex).collect(), exemplars, counts }
+        Self {
+            vertices: sentence.0.iter().map(vertex).collect(),
+            exemplars,
+            counts,
+        }
     }
 
     fn floor(&self, other: &[(u32, u32)]) -> u32 {
@@ -169,7 +207,9 @@ mod tests {
     use super::*;
 
     fn clause([subject, verb, object]: [&str; 3]) -> Traversal {
-        Traversal::of(&[Graph::from_brackets(&format!("{subject}/NOUN/nsubj may/AUX/aux {verb}/VERB {object}"))])
+        Traversal::of(&[Graph::from_brackets(&format!(
+            "{subject}/NOUN/nsubj may/AUX/aux {verb}/VERB {object}"
+        ))])
     }
 
     #[test]
@@ -181,7 +221,11 @@ mod tests {
         assert_eq!(distance(["surgeon", "sign", "chart/NOUN/obj"]), 2.0);
         assert_eq!(distance(["giraffe", "sign", "chart/NOUN/obj"]), 6.0);
         assert_eq!(distance(["doctor", "sign", "chart/NOUN/iobj"]), 10.0);
-        assert_eq!(exemplars.nearest(&clause(["giraffe", "eat", "often/ADV/advmod"]), 1, 0.5), [], "it declines");
+        assert_eq!(
+            exemplars.nearest(&clause(["giraffe", "eat", "often/ADV/advmod"]), 1, 0.5),
+            [],
+            "it declines"
+        );
     }
 
     #[test]
@@ -200,7 +244,10 @@ mod tests {
         };
         let exemplars = Exemplars::new(&(0..200).map(|_| sentence()).collect::<Vec<_>>());
         for query in (0..30).map(|_| sentence()) {
-            assert_eq!(exemplars.nearest(&query, 3, 99.0), exemplars.nearest(&query, 200, 99.0)[..3]);
+            assert_eq!(
+                exemplars.nearest(&query, 3, 99.0),
+                exemplars.nearest(&query, 200, 99.0)[..3]
+            );
         }
     }
 }

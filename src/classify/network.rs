@@ -41,13 +41,23 @@ pub(super) struct Input {
 
 impl Input {
     pub fn new(context: &Context, splitter: &WordPieces) -> Self {
-        let split =
-            |text: &str| tokenise(text).iter().flat_map(|token| splitter.of_word(&token.form)).collect::<Vec<u32>>();
-        let [heading, lead_in, text] = [&context.heading, &context.lead_in, &context.text].map(|text| split(text));
+        let split = |text: &str| {
+            tokenise(text)
+                .iter()
+                .flat_map(|token| splitter.of_word(&token.form))
+                .collect::<Vec<u32>>()
+        };
+        let [heading, lead_in, text] =
+            [&context.heading, &context.lead_in, &context.text].map(|text| split(text));
         let mut pieces = vec![splitter.start];
         pieces.extend(heading.iter().take(MOST_PIECES[0]).chain([&splitter.end]));
         let (first, rest) = lead_in.split_at(lead_in.len().min(MOST_PIECES[1]));
-        pieces.extend(first.iter().chain(&rest[rest.len().saturating_sub(MOST_PIECES[1])..]).chain([&splitter.end]));
+        pieces.extend(
+            first
+                .iter()
+                .chain(&rest[rest.len().saturating_sub(MOST_PIECES[1])..])
+                .chain([&splitter.end]),
+        );
         let own = pieces.len();
         pieces.extend(text.iter().take(MOST_PIECES[2]).chain([&splitter.end]));
         Self { pieces, own }
@@ -78,8 +88,18 @@ pub(super) struct Scorer {
 }
 
 impl Scorer {
-    pub fn new(pretrained: &Pretrained, weights: &Weights, heads: &[Head], precision: Precision) -> Result<Self> {
-        let rows = |head: &Head| Ok(weights.get(&format!("head.{}", head.column))?.t()?.to_vec2()?);
+    pub fn new(
+        pretrained: &Pretrained,
+        weights: &Weights,
+        heads: &[Head],
+        precision: Precision,
+    ) -> Result<Self> {
+        let rows = |head: &Head| {
+            Ok(weights
+                .get(&format!("head.{}", head.column))?
+                .t()?
+                .to_vec2()?)
+        };
         Ok(Self {
             encoder: Encoder::new(pretrained, Some(weights), precision)?,
             weights: heads.iter().map(rows).collect::<Result<_>>()?,
@@ -88,18 +108,26 @@ impl Scorer {
 
     /// By input, head and label.
     pub fn scores(&self, inputs: &[&Input]) -> Vec<Vec<Vec<f32>>> {
-        let (pieces, width): (Vec<&[u32]>, usize) =
-            (inputs.iter().map(|input| &input.pieces[..]).collect(), self.encoder.width());
+        let (pieces, width): (Vec<&[u32]>, usize) = (
+            inputs.iter().map(|input| &input.pieces[..]).collect(),
+            self.encoder.width(),
+        );
         self.encoder.map(&pieces, |index, rows| {
             let mut pooled = vec![0.0; width];
             for (row, share) in rows.chunks(width).zip(inputs[index].pooling()) {
-                pooled.iter_mut().zip(row).for_each(|(sum, value)| *sum += share * value);
+                pooled
+                    .iter_mut()
+                    .zip(row)
+                    .for_each(|(sum, value)| *sum += share * value);
             }
             pooled.push(1.0);
             self.weights
                 .iter()
                 .map(|labels| {
-                    labels.iter().map(|weights| weights.iter().zip(&pooled).map(|(a, b)| a * b).sum()).collect()
+                    labels
+                        .iter()
+                        .map(|weights| weights.iter().zip(&pooled).map(|(a, b)| a * b).sum())
+                        .collect()
                 })
                 .collect()
         })
@@ -120,9 +148,19 @@ impl TextClassifier {
         precision: Precision,
         base: impl FnOnce(&str) -> Result<(Arc<Pretrained>, Arc<WordPieces>)>,
     ) -> Result<Self> {
-        let (weights, About { base: checkpoint, heads }) = Weights::from_bytes(name, trained)?;
+        let (
+            weights,
+            About {
+                base: checkpoint,
+                heads,
+            },
+        ) = Weights::from_bytes(name, trained)?;
         let (pretrained, splitter) = base(&checkpoint)?;
-        Ok(Self { splitter, scorer: Scorer::new(&pretrained, &weights, &heads, precision)?, heads })
+        Ok(Self {
+            splitter,
+            scorer: Scorer::new(&pretrained, &weights, &heads, precision)?,
+            heads,
+        })
     }
 
     pub fn predicts(&self, column: &str) -> bool {
@@ -130,9 +168,19 @@ impl TextClassifier {
     }
 
     pub fn predict(&self, contexts: &[Context]) -> Vec<Prediction> {
-        let inputs: Vec<Input> = contexts.par_iter().map(|context| Input::new(context, &self.splitter)).collect();
+        let inputs: Vec<Input> = contexts
+            .par_iter()
+            .map(|context| Input::new(context, &self.splitter))
+            .collect();
         let named = |(head, scores): (&Head, Vec<f32>)| {
-            (head.column.clone(), head.labels.iter().cloned().zip(softmax(&scores, head.temperature)).collect())
+            (
+                head.column.clone(),
+                head.labels
+                    .iter()
+                    .cloned()
+                    .zip(softmax(&scores, head.temperature))
+                    .collect(),
+            )
         };
         self.scorer
             .scores(&inputs.iter().collect::<Vec<_>>())
@@ -144,27 +192,57 @@ impl TextClassifier {
 
 /// A column's likeliest label, with its probability.
 pub fn likeliest<'a>(prediction: &'a Prediction, column: &str) -> Option<&'a (String, f32)> {
-    prediction.get(column)?.iter().max_by(|a, b| a.1.total_cmp(&b.1))
+    prediction
+        .get(column)?
+        .iter()
+        .max_by(|a, b| a.1.total_cmp(&b.1))
 }
 
 /// A document's types come in long runs, so each statement's neighbours weigh in: the forward-backward algorithm.
 pub fn smooth_types(in_order: &mut [Prediction]) {
-    let mut types: Vec<&mut Vec<(String, f32)>> = in_order.iter_mut().filter_map(|each| each.get_mut("type")).collect();
+    let mut types: Vec<&mut Vec<(String, f32)>> = in_order
+        .iter_mut()
+        .filter_map(|each| each.get_mut("type"))
+        .collect();
     // Neighbours' mistakes are not independent, so none of them may be very sure.
-    let own: Vec<Vec<f32>> =
-        types.iter().map(|labels| labels.iter().map(|(_, share)| (share + 0.02).sqrt()).collect()).collect();
+    let own: Vec<Vec<f32>> = types
+        .iter()
+        .map(|labels| {
+            labels
+                .iter()
+                .map(|(_, share)| (share + 0.02).sqrt())
+                .collect()
+        })
+        .collect();
     let pass = |belief: &mut Vec<f32>, own: &Vec<f32>| {
-        let before = if belief.is_empty() { vec![1.0; own.len()] } else { belief.clone() };
+        let before = if belief.is_empty() {
+            vec![1.0; own.len()]
+        } else {
+            belief.clone()
+        };
         let total: f32 = before.iter().zip(own).map(|(a, b)| a * b).sum();
-        *belief = before.iter().zip(own).map(|(a, b)| a * b / total + TYPE_CHANGES).collect();
+        *belief = before
+            .iter()
+            .zip(own)
+            .map(|(a, b)| a * b / total + TYPE_CHANGES)
+            .collect();
         Some(before)
     };
     let forward: Vec<Vec<f32>> = own.iter().scan(Vec::new(), pass).collect();
     let backward: Vec<Vec<f32>> = own.iter().rev().scan(Vec::new(), pass).collect();
-    for (((labels, own), forward), backward) in types.iter_mut().zip(&own).zip(forward).zip(backward.into_iter().rev())
+    for (((labels, own), forward), backward) in types
+        .iter_mut()
+        .zip(&own)
+        .zip(forward)
+        .zip(backward.into_iter().rev())
     {
-        let joint: Vec<f32> = (0..own.len()).map(|label| own[label] * forward[label] * backward[label]).collect();
-        labels.iter_mut().zip(&joint).for_each(|((_, share), own)| *share = own / joint.iter().sum::<f32>());
+        let joint: Vec<f32> = (0..own.len())
+            .map(|label| own[label] * forward[label] * backward[label])
+            .collect();
+        labels
+            .iter_mut()
+            .zip(&joint)
+            .for_each(|((_, share), own)| *share = own / joint.iter().sum::<f32>());
     }
 }
 
@@ -174,12 +252,18 @@ mod tests {
 
     #[test]
     fn a_doubtful_type_follows_its_neighbours_and_a_run_stands() {
-        let prediction =
-            |first: f32| Prediction::from([("type".into(), vec![("a".into(), first), ("b".into(), 1.0 - first)])]);
+        let prediction = |first: f32| {
+            Prediction::from([(
+                "type".into(),
+                vec![("a".into(), first), ("b".into(), 1.0 - first)],
+            )])
+        };
         let mut all = [0.9, 0.9, 0.9, 0.3, 0.9, 0.9, 0.9, 0.02, 0.02, 0.02, 0.02].map(prediction);
         smooth_types(&mut all);
         assert_eq!(
-            all.iter().map(|each| likeliest(each, "type").unwrap().0.as_str()).collect::<String>(),
+            all.iter()
+                .map(|each| likeliest(each, "type").unwrap().0.as_str())
+                .collect::<String>(),
             "aaaaaaabbbb"
         );
     }

@@ -9,14 +9,20 @@ use super::examples::Example;
 use super::network::{About, Head, Input, Scorer};
 use crate::error::{Error, Result};
 use crate::neural::{
-    self, AdaptedEncoder, Hub, Init, Parameters, Precision, Pretrained, Run, Task, Weights, WordPieces, calibrate,
-    cross_entropy,
+    self, AdaptedEncoder, Hub, Init, Parameters, Precision, Pretrained, Run, Task, Weights,
+    WordPieces, calibrate, cross_entropy,
 };
 
 const RANK: usize = 16;
 
 /// With `layers`, only that many of the checkpoint's are kept.
-pub fn train_classifier(hub: &Hub, base: &str, layers: Option<u8>, examples: &[Example], run: &Run) -> Result<()> {
+pub fn train_classifier(
+    hub: &Hub,
+    base: &str,
+    layers: Option<u8>,
+    examples: &[Example],
+    run: &Run,
+) -> Result<()> {
     let mut columns: BTreeMap<&String, BTreeSet<&String>> = BTreeMap::new();
     examples
         .iter()
@@ -39,27 +45,45 @@ pub fn train_classifier(hub: &Hub, base: &str, layers: Option<u8>, examples: &[E
     let About { base, heads } = match run.started_from::<About>()? {
         Some(about)
             if heads.iter().all(|new| {
-                about
-                    .heads
-                    .iter()
-                    .any(|old| old.column == new.column && new.labels.iter().all(|label| old.labels.contains(label)))
+                about.heads.iter().any(|old| {
+                    old.column == new.column
+                        && new.labels.iter().all(|label| old.labels.contains(label))
+                })
             }) =>
         {
             about
         }
         Some(_) => {
-            return Err(Error::input("training data", "it has a column or a label that the --start model lacks"));
+            return Err(Error::input(
+                "training data",
+                "it has a column or a label that the --start model lacks",
+            ));
         }
-        None => About { base: base.into(), heads },
+        None => About {
+            base: base.into(),
+            heads,
+        },
     };
     let [train, dev] = Example::split(examples)?;
     let (mut pretrained, splitter) = (Pretrained::load(hub, &base)?, WordPieces::load(hub, &base)?);
-    pretrained.shape.layers = pretrained.shape.layers.min(layers.map_or(usize::MAX, usize::from));
+    pretrained.shape.layers = pretrained
+        .shape
+        .layers
+        .min(layers.map_or(usize::MAX, usize::from));
     let targets = |example: &Example| {
-        heads.iter().map(|head| head.labels.binary_search(example.labels.get(&head.column)?).ok()).collect()
+        heads
+            .iter()
+            .map(|head| {
+                head.labels
+                    .binary_search(example.labels.get(&head.column)?)
+                    .ok()
+            })
+            .collect()
     };
     let [train, dev] = [train, dev].map(|part| {
-        part.into_iter().map(|example| (Input::new(&example.context, &splitter), targets(example))).collect()
+        part.into_iter()
+            .map(|example| (Input::new(&example.context, &splitter), targets(example)))
+            .collect()
     });
     let mut parameters = Parameters::new(run.schedule.seed);
     let encoder = AdaptedEncoder::new(&pretrained, RANK, &mut parameters)?;
@@ -71,7 +95,18 @@ pub fn train_classifier(hub: &Hub, base: &str, layers: Option<u8>, examples: &[E
         )
     };
     let weights = heads.iter().map(head).collect::<Result<_>>()?;
-    neural::train(&Classifying { pretrained, encoder, weights, heads: Mutex::new(heads), train, dev }, &parameters, run)
+    neural::train(
+        &Classifying {
+            pretrained,
+            encoder,
+            weights,
+            heads: Mutex::new(heads),
+            train,
+            dev,
+        },
+        &parameters,
+        run,
+    )
 }
 
 struct Classifying {
@@ -91,32 +126,67 @@ impl Task for Classifying {
     fn about(&self) -> About {
         About {
             base: self.pretrained.name.clone(),
-            heads: self.heads.lock().map(|heads| heads.clone()).unwrap_or_default(),
+            heads: self
+                .heads
+                .lock()
+                .map(|heads| heads.clone())
+                .unwrap_or_default(),
         }
     }
 
     fn lengths(&self) -> Vec<usize> {
-        self.train.iter().map(|(input, _)| input.pieces.len()).collect()
+        self.train
+            .iter()
+            .map(|(input, _)| input.pieces.len())
+            .collect()
     }
 
     fn loss(&self, examples: &[usize], noise: &mut fastrand::Rng) -> Result<Tensor> {
         let batch: Vec<_> = examples.iter().map(|&index| &self.train[index]).collect();
-        let rows =
-            self.encoder.forward(&batch.iter().map(|(input, _)| &input.pieces[..]).collect::<Vec<_>>(), Some(noise))?;
+        let rows = self.encoder.forward(
+            &batch
+                .iter()
+                .map(|(input, _)| &input.pieces[..])
+                .collect::<Vec<_>>(),
+            Some(noise),
+        )?;
         let (count, mut start) = (rows.dim(0)?, 0);
         let mut shares = vec![0.0; batch.len() * count];
         for (row, (input, _)) in shares.chunks_mut(count).zip(&batch) {
-            row[start..].iter_mut().zip(input.pooling()).for_each(|(place, share)| *place = share);
+            row[start..]
+                .iter_mut()
+                .zip(input.pooling())
+                .for_each(|(place, share)| *place = share);
             start += input.pieces.len();
         }
         let pooled = Tensor::from_vec(shares, (batch.len(), count), &Device::Cpu)?.matmul(&rows)?;
-        let pooled = Tensor::cat(&[&pooled, &Tensor::full(1f32, (batch.len(), 1), &Device::Cpu)?], 1)?;
+        let pooled = Tensor::cat(
+            &[
+                &pooled,
+                &Tensor::full(1f32, (batch.len(), 1), &Device::Cpu)?,
+            ],
+            1,
+        )?;
         let head_loss = |(head, weights): (usize, &Tensor)| {
-            let labelled = batch.iter().filter(|(_, targets)| targets[head].is_some()).count();
-            Ok((cross_entropy(&pooled.matmul(weights)?, batch.iter().map(|(_, targets)| targets[head]))?
-                * (labelled as f64 / batch.len() as f64))?)
+            let labelled = batch
+                .iter()
+                .filter(|(_, targets)| targets[head].is_some())
+                .count();
+            Ok((cross_entropy(
+                &pooled.matmul(weights)?,
+                batch.iter().map(|(_, targets)| targets[head]),
+            )? * (labelled as f64 / batch.len() as f64))?)
         };
-        Ok(Tensor::stack(&self.weights.iter().enumerate().map(head_loss).collect::<Result<Vec<_>>>()?, 0)?.sum_all()?)
+        Ok(Tensor::stack(
+            &self
+                .weights
+                .iter()
+                .enumerate()
+                .map(head_loss)
+                .collect::<Result<Vec<_>>>()?,
+            0,
+        )?
+        .sum_all()?)
     }
 
     fn validate(&self, weights: &Weights) -> Result<(f64, String)> {
@@ -131,11 +201,18 @@ impl Task for Classifying {
                 .filter_map(|(scores, (_, targets))| Some((&scores[index], targets[index]?)))
                 .collect();
             let (temperature, accuracy) = calibrate(&pairs);
-            head.temperature = if pairs.is_empty() { head.temperature } else { temperature };
+            head.temperature = if pairs.is_empty() {
+                head.temperature
+            } else {
+                temperature
+            };
             total += accuracy;
             lines.push(format!("{} {accuracy:.1}% of {}", head.column, pairs.len()));
         }
-        self.heads.lock().into_iter().for_each(|mut kept| kept.clone_from(&heads));
+        self.heads
+            .lock()
+            .into_iter()
+            .for_each(|mut kept| kept.clone_from(&heads));
         Ok((total, lines.join(", ")))
     }
 }

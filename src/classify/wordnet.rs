@@ -24,9 +24,17 @@ impl Senses {
     /// The fewest hypernym and hyponym links between a sense of each, if they are near: 0 for synonyms.
     pub fn links_to(&self, other: &Self) -> Option<u8> {
         let through = |&(sense, up): &(u32, u8)| {
-            other.0.binary_search_by_key(&sense, |(sense, _)| *sense).ok().map(|at| up + other.0[at].1)
+            other
+                .0
+                .binary_search_by_key(&sense, |(sense, _)| *sense)
+                .ok()
+                .map(|at| up + other.0[at].1)
         };
-        self.0.iter().filter_map(through).min().filter(|links| *links <= MOST_LINKS)
+        self.0
+            .iter()
+            .filter_map(through)
+            .min()
+            .filter(|links| *links <= MOST_LINKS)
     }
 }
 

@@ -17,19 +17,45 @@ pub struct Arguments {
     #[command(subcommand)]
     pub command: Command,
     /// The settings file [default: ordain.toml, if there is one]
-    #[arg(long, global = true, value_name = "FILE", help_heading = "Global options")]
+    #[arg(
+        long,
+        global = true,
+        value_name = "FILE",
+        help_heading = "Global options"
+    )]
     pub config: Option<PathBuf>,
     /// Take pretrained models from this folder, and never use the network
-    #[arg(long, global = true, value_name = "DIR", env = "ORDAIN_MODELS", help_heading = "Global options")]
+    #[arg(
+        long,
+        global = true,
+        value_name = "DIR",
+        env = "ORDAIN_MODELS",
+        help_heading = "Global options"
+    )]
     pub models: Option<PathBuf>,
     /// A model from `ordain train parser`
-    #[arg(long, global = true, value_name = "FILE", help_heading = "Global options")]
+    #[arg(
+        long,
+        global = true,
+        value_name = "FILE",
+        help_heading = "Global options"
+    )]
     pub parser: Option<PathBuf>,
     /// A model from `ordain train classifier`, for the columns that it predicts; repeat it for several
-    #[arg(long, global = true, value_name = "FILE", help_heading = "Global options")]
+    #[arg(
+        long,
+        global = true,
+        value_name = "FILE",
+        help_heading = "Global options"
+    )]
     pub classifier: Vec<PathBuf>,
     /// For inference: a cross-encoder's hub name or folder, or a model from `ordain train nli`
-    #[arg(long, global = true, value_name = "MODEL", help_heading = "Global options")]
+    #[arg(
+        long,
+        global = true,
+        value_name = "MODEL",
+        help_heading = "Global options"
+    )]
     pub nli: Option<PathBuf>,
     /// Run the models in 32-bit floats, not 8-bit integers
     #[arg(long, global = true, help_heading = "Global options")]
@@ -90,7 +116,9 @@ pub enum Command {
     )]
     Comply(comply::Comply),
     /// Say whether a premise entails or contradicts a hypothesis
-    #[command(after_help = "Example:\n  ordain nli \"Logs are kept for a year.\" \"No logs are kept.\"")]
+    #[command(
+        after_help = "Example:\n  ordain nli \"Logs are kept for a year.\" \"No logs are kept.\""
+    )]
     Nli(comply::Nli),
     /// Decide requests
     #[command(

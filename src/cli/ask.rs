@@ -15,12 +15,29 @@ use crate::xacml::{XacmlPolicy, XacmlRequest};
 use crate::{audit, files};
 
 pub fn decide(session: &Session, decide: Decide) -> Result<()> {
-    let Decide { from, batch, subject, action, resource, purpose, recipient, at, fact, document, xacml_request } =
-        decide;
+    let Decide {
+        from,
+        batch,
+        subject,
+        action,
+        resource,
+        purpose,
+        recipient,
+        at,
+        fact,
+        document,
+        xacml_request,
+    } = decide;
     let build = session.open(from.from)?;
     let answer = |request: &Request| {
-        for id in request.facts.keys().filter(|id| !build.decider.facts.contains_key(*id)) {
-            session.warn(&format!("no rule that decides has the fact {id:?}; `ordain query facts` lists their ids"));
+        for id in request
+            .facts
+            .keys()
+            .filter(|id| !build.decider.facts.contains_key(*id))
+        {
+            session.warn(&format!(
+                "no rule that decides has the fact {id:?}; `ordain query facts` lists their ids"
+            ));
         }
 
         let mut answer = serde_json::json!(build.decide(request)?);
@@ -34,7 +51,11 @@ pub fn decide(session: &Session, decide: Decide) -> Result<()> {
             given
                 .split_once('=')
                 .and_then(|(id, value)| Some((id.to_owned(), serde_json::from_str(value).ok()?)))
-                .ok_or_else(|| Error::Usage(format!("--fact {given}: write ID=true, ID=false or ID=NUMBER")))
+                .ok_or_else(|| {
+                    Error::Usage(format!(
+                        "--fact {given}: write ID=true, ID=false or ID=NUMBER"
+                    ))
+                })
         };
         return print_json([answer(&Request {
             subject,
@@ -48,44 +69,84 @@ pub fn decide(session: &Session, decide: Decide) -> Result<()> {
         })?]);
     };
     let row = |(place, request): (String, Request)| {
-        answer(&request).map_err(|error: Error| Error::input(place, error.to_string().trim_start_matches("request: ")))
+        answer(&request).map_err(|error: Error| {
+            Error::input(place, error.to_string().trim_start_matches("request: "))
+        })
     };
-    print_json(read_json_lines(&batch)?.into_iter().map(row).collect::<Result<Vec<_>>>()?)
+    print_json(
+        read_json_lines(&batch)?
+            .into_iter()
+            .map(row)
+            .collect::<Result<Vec<_>>>()?,
+    )
 }
 
 pub fn query(session: &Session, query: Query) -> Result<()> {
     let saved = audit::saved_queries();
     let Some(asked) = query.sparql else {
         let row = |each: &audit::Check| {
-            vec![each.name.clone(), each.query.lines().next().unwrap_or_default().trim_start_matches("# ").into()]
+            vec![
+                each.name.clone(),
+                each.query
+                    .lines()
+                    .next()
+                    .unwrap_or_default()
+                    .trim_start_matches("# ")
+                    .into(),
+            ]
         };
         return print_table(
-            &[vec!["saved query".into(), "lists".into()]].into_iter().chain(saved.iter().map(row)).collect::<Vec<_>>(),
+            &[vec!["saved query".into(), "lists".into()]]
+                .into_iter()
+                .chain(saved.iter().map(row))
+                .collect::<Vec<_>>(),
             query.format,
         );
     };
     let sparql = match saved.into_iter().find(|each| each.name == asked) {
         Some(each) => each.query,
-        None if asked.ends_with(".rq") || Path::new(&asked).is_file() => files::read_text(Path::new(&asked))?,
+        None if asked.ends_with(".rq") || Path::new(&asked).is_file() => {
+            files::read_text(Path::new(&asked))?
+        }
         None if !asked.contains(['{', '<', ' ']) => {
-            return Err(Error::Usage(format!("there is no saved query {asked}; `ordain query` lists them")));
+            return Err(Error::Usage(format!(
+                "there is no saved query {asked}; `ordain query` lists them"
+            )));
         }
         None => asked,
     };
-    let (build, limit) = (session.open(query.from.from)?, Duration::from_secs(query.timeout.into()));
+    let (build, limit) = (
+        session.open(query.from.from)?,
+        Duration::from_secs(query.timeout.into()),
+    );
     match query.endpoint.map_or_else(
         || build.query(&sparql, limit),
-        |url| Endpoint::new(&url, None, &build.store).holding(&build.store)?.query(&sparql, limit),
+        |url| {
+            Endpoint::new(&url, None, &build.store)
+                .holding(&build.store)?
+                .query(&sparql, limit)
+        },
     )? {
         Answers::Boolean(answer) => print(format!("{answer}\n")),
         Answers::Graph(triples) => print(triples),
-        Answers::Table(table) if query.format == TableFormat::Json => print_json(
-            table.rows.iter().map(|row| table.columns.iter().zip(row).collect::<std::collections::BTreeMap<_, _>>()),
-        ),
+        Answers::Table(table) if query.format == TableFormat::Json => {
+            print_json(table.rows.iter().map(|row| {
+                table
+                    .columns
+                    .iter()
+                    .zip(row)
+                    .collect::<std::collections::BTreeMap<_, _>>()
+            }))
+        }
         Answers::Table(table) => print_table(
             &[table.columns]
                 .into_iter()
-                .chain(table.rows.into_iter().map(|row| row.into_iter().map(Option::unwrap_or_default).collect()))
+                .chain(
+                    table
+                        .rows
+                        .into_iter()
+                        .map(|row| row.into_iter().map(Option::unwrap_or_default).collect()),
+                )
                 .collect::<Vec<_>>(),
             query.format,
         ),
@@ -94,21 +155,39 @@ pub fn query(session: &Session, query: Query) -> Result<()> {
 
 pub fn who(session: &Session, who: Who) -> Result<()> {
     let build = session.open(who.from.from)?;
-    for (kind, words) in [(Kind::Role, &who.subject), (Kind::Action, &who.action), (Kind::Resource, &who.resource)] {
-        if let Some(words) = words
-            .as_ref()
-            .filter(|words| matches!(build.policy.vocabulary[kind].interpret(words, None)[..], [TermUse::Unknown(_)]))
-        {
-            session.warn(&format!("the documents have no {} {words:?}", format!("{kind:?}").to_lowercase()));
+    for (kind, words) in [
+        (Kind::Role, &who.subject),
+        (Kind::Action, &who.action),
+        (Kind::Resource, &who.resource),
+    ] {
+        if let Some(words) = words.as_ref().filter(|words| {
+            matches!(
+                build.policy.vocabulary[kind].interpret(words, None)[..],
+                [TermUse::Unknown(_)]
+            )
+        }) {
+            session.warn(&format!(
+                "the documents have no {} {words:?}",
+                format!("{kind:?}").to_lowercase()
+            ));
         }
     }
-    let access = build.who(who.subject.as_deref(), who.action.as_deref(), who.resource.as_deref());
+    let access = build.who(
+        who.subject.as_deref(),
+        who.action.as_deref(),
+        who.resource.as_deref(),
+    );
     if who.matrix || who.format == TableFormat::Xlsx {
         return print_table(&report::matrix(&access), who.format);
     }
     let (sentences, rules) = (
         build.policy.sentences_by_id(),
-        build.decider.rules.iter().map(|rule| (&rule.id, rule)).collect::<std::collections::HashMap<_, _>>(),
+        build
+            .decider
+            .rules
+            .iter()
+            .map(|rule| (&rule.id, rule))
+            .collect::<std::collections::HashMap<_, _>>(),
     );
     let row = |each: audit::Access| {
         let sources: std::collections::BTreeSet<String> = each
@@ -125,44 +204,81 @@ pub fn who(session: &Session, who: Who) -> Result<()> {
         ]
     };
     print_table(
-        &[["role", "action", "resource", "only if", "source"].map(String::from).into()]
-            .into_iter()
-            .chain(access.into_iter().map(row))
-            .collect::<Vec<_>>(),
+        &[["role", "action", "resource", "only if", "source"]
+            .map(String::from)
+            .into()]
+        .into_iter()
+        .chain(access.into_iter().map(row))
+        .collect::<Vec<_>>(),
         who.format,
     )
 }
 
 pub fn push(build: &Build, endpoint: &str, update_endpoint: Option<&str>) -> Result<()> {
     let graphs = Endpoint::new(endpoint, update_endpoint, &build.store).push(&build.store)?;
-    print(format!("Replaced {} with {}.\n", counted(graphs, "graph"), counted(build.store.len(), "triple")))
+    print(format!(
+        "Replaced {} with {}.\n",
+        counted(graphs, "graph"),
+        counted(build.store.len(), "triple")
+    ))
 }
 
 fn read_policy(path: &Path, folder: Option<&Path>) -> Result<XacmlPolicy> {
     let read = |path: &Path| Ok((path.display().to_string(), files::read_text(path)?));
-    let others = folder.map(|folder| files::with_extension(folder, "xml")).transpose()?.unwrap_or_default();
-    let (own, others): ((String, String), Vec<(String, String)>) =
-        (read(path)?, others.iter().map(|path| read(path)).collect::<Result<_>>()?);
+    let others = folder
+        .map(|folder| files::with_extension(folder, "xml"))
+        .transpose()?
+        .unwrap_or_default();
+    let (own, others): ((String, String), Vec<(String, String)>) = (
+        read(path)?,
+        others
+            .iter()
+            .map(|path| read(path))
+            .collect::<Result<_>>()?,
+    );
     XacmlPolicy::parse_with(
         (&own.0, &own.1),
-        &others.iter().map(|(name, text)| (name.as_str(), text.as_str())).collect::<Vec<_>>(),
+        &others
+            .iter()
+            .map(|(name, text)| (name.as_str(), text.as_str()))
+            .collect::<Vec<_>>(),
     )
 }
 
 pub fn xacml(session: &Session, command: Xacml) -> Result<Failed> {
     match command {
-        Xacml::Eval { policy, request, policies } => {
-            let (policy, text) = (read_policy(&policy, policies.as_deref())?, files::read_text(&request)?);
+        Xacml::Eval {
+            policy,
+            request,
+            policies,
+        } => {
+            let (policy, text) = (
+                read_policy(&policy, policies.as_deref())?,
+                files::read_text(&request)?,
+            );
             let parsed = XacmlRequest::parse(&text).map_err(|error| {
-                Error::Usage(error.to_string().replacen("request", &request.display().to_string(), 1))
+                Error::Usage(error.to_string().replacen(
+                    "request",
+                    &request.display().to_string(),
+                    1,
+                ))
             })?;
             let response = policy.evaluate(&parsed);
-            print(if text.trim_start().starts_with('{') { response.to_json() } else { response.to_xml() })
-                .map(|()| false)
+            print(if text.trim_start().starts_with('{') {
+                response.to_json()
+            } else {
+                response.to_xml()
+            })
+            .map(|()| false)
         }
-        Xacml::Verify { deployed, from, policies } => {
+        Xacml::Verify {
+            deployed,
+            from,
+            policies,
+        } => {
             let build = session.open(from.from)?;
-            let (departures, tried) = build.verify(&read_policy(&deployed, policies.as_deref())?)?;
+            let (departures, tried) =
+                build.verify(&read_policy(&deployed, policies.as_deref())?)?;
             let mut out = String::new();
             for departure in &departures {
                 out += &format!(
@@ -181,7 +297,11 @@ pub fn xacml(session: &Session, command: Xacml) -> Result<Failed> {
                         .filter_map(|id| build.sentence(id))
                         .map(|sentence| report::quotation(sentence, &[])),
                 );
-                out += if departure.sentences.is_empty() { "  No sentence permits it.\n\n" } else { "\n" };
+                out += if departure.sentences.is_empty() {
+                    "  No sentence permits it.\n\n"
+                } else {
+                    "\n"
+                };
             }
             print(format!(
                 "{out}{} in {}. This is a test, not a proof.\n",

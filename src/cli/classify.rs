@@ -42,19 +42,36 @@ pub fn traversals(engine: &Engine, examples: &[Example]) -> Result<Vec<Traversal
         .iter()
         .enumerate()
         .map(|(at, example)| Unit::alone(UnitKind::Sentence, example.context.text.clone(), at));
-    let document =
-        Document { path: String::new(), sha256: String::new(), units: units.collect(), warnings: Vec::new() };
-    let parsed = crate::syntax::parse_document(&document, |sentences| engine.models.parse(sentences))?;
-    Ok(parsed.iter().map(|parsed| Traversal::of(&parsed.graphs)).collect())
+    let document = Document {
+        path: String::new(),
+        sha256: String::new(),
+        units: units.collect(),
+        warnings: Vec::new(),
+    };
+    let parsed =
+        crate::syntax::parse_document(&document, |sentences| engine.models.parse(sentences))?;
+    Ok(parsed
+        .iter()
+        .map(|parsed| Traversal::of(&parsed.graphs))
+        .collect())
 }
 
 fn row(sentence: &Sentence, prediction: &Prediction, [cluster, subcluster]: [&str; 2]) -> Value {
     let mut row = json!(sentence);
-    (row["source"], row["review"]) = (sentence.citation().into(), sentence.has_doubtful_class().into());
+    (row["source"], row["review"]) = (
+        sentence.citation().into(),
+        sentence.has_doubtful_class().into(),
+    );
     let is_own = |column: &str| prediction.contains_key(column);
-    (row["cluster"], row["subcluster"]) = (cluster.into(), if is_own("cluster") { "" } else { subcluster }.into());
+    (row["cluster"], row["subcluster"]) = (
+        cluster.into(),
+        if is_own("cluster") { "" } else { subcluster }.into(),
+    );
     row["unsupervised"] = (!is_own("cluster") && !is_own("subcluster")).into();
-    for column in prediction.keys().filter(|column| !["class", "type", "access", "text"].contains(&column.as_str())) {
+    for column in prediction
+        .keys()
+        .filter(|column| !["class", "type", "access", "text"].contains(&column.as_str()))
+    {
         row[column] = json!(likeliest(prediction, column).map(|(label, _)| label));
     }
     row
@@ -64,28 +81,64 @@ pub fn classify(session: &Session, options: &Classify) -> Result<()> {
     let engine = session.engine(&options.documents, Some(session.out(None)))?;
     let cache = engine.cache();
     let inputs = engine.read(session.paths(&options.documents)?, &cache)?;
-    let (policy, embed) = (engine.resolve(&inputs, &cache, Some(&[]))?, engine.models.embedder()?);
+    let (policy, embed) = (
+        engine.resolve(&inputs, &cache, Some(&[]))?,
+        engine.models.embedder()?,
+    );
     session.warn_of_gaps(&policy);
     let (clusters, mut sentences) = (Clusters::new(&embed), policy.sentences.iter());
     let (mut rows, mut graphs, mut columns) = (Vec::new(), Vec::new(), Vec::new());
     for analysed in &inputs.documents {
-        let mut predictions: BTreeMap<usize, Prediction> =
-            engine.models.predictions(&analysed.document, &cache)?.into_iter().collect();
-        let vectors = embed(&analysed.document.units.iter().map(|unit| unit.text.as_str()).collect::<Vec<_>>());
-        for (unit, (vector, sentence)) in
-            vectors.iter().zip(sentences.by_ref()).enumerate().filter(|(_, (_, sentence))| !sentence.heading)
+        let mut predictions: BTreeMap<usize, Prediction> = engine
+            .models
+            .predictions(&analysed.document, &cache)?
+            .into_iter()
+            .collect();
+        let vectors = embed(
+            &analysed
+                .document
+                .units
+                .iter()
+                .map(|unit| unit.text.as_str())
+                .collect::<Vec<_>>(),
+        );
+        for (unit, (vector, sentence)) in vectors
+            .iter()
+            .zip(sentences.by_ref())
+            .enumerate()
+            .filter(|(_, (_, sentence))| !sentence.heading)
         {
             let prediction = predictions.remove(&unit).unwrap_or_default();
             rows.push(row(sentence, &prediction, clusters.nearest(vector)));
             graphs.push(Traversal::of(&analysed.parsed[unit].graphs));
-            columns.extend(prediction.into_keys().filter(|column| !columns.contains(column)).collect::<Vec<_>>());
+            columns.extend(
+                prediction
+                    .into_keys()
+                    .filter(|column| !columns.contains(column))
+                    .collect::<Vec<_>>(),
+            );
         }
     }
     if rows.iter().any(|row| row["unsupervised"] == true) && options.exemplars.is_empty() {
         session.warn("clusters are unsupervised: each is the one whose description is nearest");
     }
-    let mut shown = vec!["source", "class", "confidence", "review", "type", "access", "cluster", "subcluster"];
-    shown.extend(columns.iter().map(String::as_str).filter(|column| !shown.contains(column)).collect::<Vec<_>>());
+    let mut shown = vec![
+        "source",
+        "class",
+        "confidence",
+        "review",
+        "type",
+        "access",
+        "cluster",
+        "subcluster",
+    ];
+    shown.extend(
+        columns
+            .iter()
+            .map(String::as_str)
+            .filter(|column| !shown.contains(column))
+            .collect::<Vec<_>>(),
+    );
     shown.push("text");
     if !options.exemplars.is_empty() {
         by_neighbours(&engine, options, &graphs, &mut rows)?;
@@ -115,17 +168,32 @@ fn cell(value: &Value) -> String {
         Value::Number(percent) => format!("{percent}%"),
         Value::String(text) => text.clone(),
         Value::Array(all) => all.iter().map(cell).collect::<Vec<_>>().join(" | "),
-        Value::Object(near) => format!("{} {}: {}", near["ratio"], cell(&near["class"]), cell(&near["text"])),
+        Value::Object(near) => format!(
+            "{} {}: {}",
+            near["ratio"],
+            cell(&near["class"]),
+            cell(&near["text"])
+        ),
     }
 }
 
 /// Replaces each row's class by its neighbours' vote, or by none if they are too far.
-fn by_neighbours(engine: &Engine, options: &Classify, graphs: &[Traversal], rows: &mut [Value]) -> Result<()> {
+fn by_neighbours(
+    engine: &Engine,
+    options: &Classify,
+    graphs: &[Traversal],
+    rows: &mut [Value],
+) -> Result<()> {
     let examples = super::learn::examples(&options.exemplars)?;
     let labels = examples.iter().map(|each| {
-        each.labels.get("class").ok_or_else(|| Error::input(&each.place, "the `class` column is missing or empty"))
+        each.labels
+            .get("class")
+            .ok_or_else(|| Error::input(&each.place, "the `class` column is missing or empty"))
     });
-    let (labels, exemplars) = (labels.collect::<Result<Vec<_>>>()?, Exemplars::new(&traversals(engine, &examples)?));
+    let (labels, exemplars) = (
+        labels.collect::<Result<Vec<_>>>()?,
+        Exemplars::new(&traversals(engine, &examples)?),
+    );
     rows.par_iter_mut().zip(graphs).for_each(|(row, graph)| {
         let neighbours = exemplars.nearest(graph, options.k.into(), options.threshold);
         (row["class"], row["confidence"]) = (json!(classify::vote(&neighbours, |index| labels[index])), Value::Null);

@@ -21,24 +21,45 @@ fn errors(findings: &[Finding]) -> impl Iterator<Item = &Finding> {
 
 fn tally(findings: &[Finding]) -> String {
     let count = |test: fn(&Finding) -> bool| {
-        findings.iter().filter(|finding| finding.waived.is_none() && test(finding)).count()
+        findings
+            .iter()
+            .filter(|finding| finding.waived.is_none() && test(finding))
+            .count()
     };
-    let (others, waived) =
-        (count(|finding| finding.fails() && !finding.is_conflict()), findings.len() - count(|_| true));
+    let (others, waived) = (
+        count(|finding| finding.fails() && !finding.is_conflict()),
+        findings.len() - count(|_| true),
+    );
     let parts = [
         Some(counted(count(Finding::is_conflict), "conflict")),
         (others > 0).then(|| counted(others, "other error")),
-        Some(counted(count(|finding| finding.severity == Severity::Warning), "warning")),
-        Some(counted(count(|finding| finding.severity == Severity::Note), "note")),
+        Some(counted(
+            count(|finding| finding.severity == Severity::Warning),
+            "warning",
+        )),
+        Some(counted(
+            count(|finding| finding.severity == Severity::Note),
+            "note",
+        )),
         (waived > 0).then(|| format!("{waived} waived")),
     ];
     parts.into_iter().flatten().collect::<Vec<_>>().join(", ") + "."
 }
 
 fn warn_of_idle_waivers(session: &Session, build: &Build, findings: &[Finding]) {
-    for waived in build.policy.reviews.iter().filter_map(|review| review.waives.as_ref()) {
-        if !findings.iter().any(|finding| finding.kind == *waived || finding.id == *waived) {
-            session.warn(&format!("`waive {waived}` does nothing, since no finding has that kind or id"));
+    for waived in build
+        .policy
+        .reviews
+        .iter()
+        .filter_map(|review| review.waives.as_ref())
+    {
+        if !findings
+            .iter()
+            .any(|finding| finding.kind == *waived || finding.id == *waived)
+        {
+            session.warn(&format!(
+                "`waive {waived}` does nothing, since no finding has that kind or id"
+            ));
         }
     }
 }
@@ -46,24 +67,47 @@ fn warn_of_idle_waivers(session: &Session, build: &Build, findings: &[Finding]) 
 pub fn init(paths: &[PathBuf], config: Option<PathBuf>) -> Result<()> {
     let file = config.unwrap_or_else(|| "ordain.toml".into());
     if file.exists() {
-        return Err(Error::input(file.display(), "it exists already; edit it, or remove it first"));
+        return Err(Error::input(
+            file.display(),
+            "it exists already; edit it, or remove it first",
+        ));
     }
     // The file's paths are relative to its own folder.
     let is_here = files::parent(&file) == std::path::Path::new(".");
     let path = |path: &PathBuf| {
-        path.canonicalize().map(|whole| if is_here { path.clone() } else { whole }).map_err(Error::io(path))
+        path.canonicalize()
+            .map(|whole| if is_here { path.clone() } else { whole })
+            .map_err(Error::io(path))
     };
-    files::write_whole(&file, Settings::template(&paths.iter().map(path).collect::<Result<Vec<_>>>()?).as_bytes())?;
+    files::write_whole(
+        &file,
+        Settings::template(&paths.iter().map(path).collect::<Result<Vec<_>>>()?).as_bytes(),
+    )?;
     print(format!("Wrote {}. Next: ordain build\n", file.display()))
 }
 
-pub fn serve(session: &Session, documents: &Documents, port: u16, author: Option<String>) -> Result<()> {
+pub fn serve(
+    session: &Session,
+    documents: &Documents,
+    port: u16,
+    author: Option<String>,
+) -> Result<()> {
     let author = author
-        .or_else(|| ["USER", "USERNAME"].iter().find_map(|name| std::env::var(name).ok()))
+        .or_else(|| {
+            ["USER", "USERNAME"]
+                .iter()
+                .find_map(|name| std::env::var(name).ok())
+        })
         .unwrap_or_else(|| "a reviewer".into());
     let engine = session.engine(documents, Some(session.out(None)))?;
-    let server = Server::new(Workbench::open(engine, session.paths(documents)?.into(), author)?, port)?;
-    print(format!("Open {}\nEvery edit is saved at once. Stop with Ctrl-C.\n", server.url()))?;
+    let server = Server::new(
+        Workbench::open(engine, session.paths(documents)?.into(), author)?,
+        port,
+    )?;
+    print(format!(
+        "Open {}\nEvery edit is saved at once. Stop with Ctrl-C.\n",
+        server.url()
+    ))?;
     server.run();
     Ok(())
 }
@@ -98,15 +142,24 @@ pub fn build(
     let (rules, findings) = (build.rules(), build.findings()?);
     warn_of_idle_waivers(session, &build, findings);
     let enforced = |effect| rules.iter().filter(|rule| rule.is_enforced(effect)).count();
-    let held = rules.iter().filter(|rule| !rule.held_because.is_empty() && rule.origin != Origin::Suggested).count();
+    let held = rules
+        .iter()
+        .filter(|rule| !rule.held_because.is_empty() && rule.origin != Origin::Suggested)
+        .count();
     if format == TextOrJson::Json {
         let [permit, deny, oblige] = [Effect::Permit, Effect::Deny, Effect::Oblige].map(enforced);
-        let rules = serde_json::json!({"permit": permit, "deny": deny, "oblige": oblige, "held": held});
+        let rules =
+            serde_json::json!({"permit": permit, "deny": deny, "oblige": oblige, "held": held});
         let summary = serde_json::json!({"out": out.display().to_string(), "coverage": report::coverage(&build.policy), "rules": rules, "errors": errors(findings).count()});
         return print_json([summary]).map(|()| false);
     }
-    let verdicts = [Verdict::Met, Verdict::Contradicted, Verdict::NotAddressed]
-        .map(|verdict| build.judgements().iter().filter(|each| each.verdict == verdict).count());
+    let verdicts = [Verdict::Met, Verdict::Contradicted, Verdict::NotAddressed].map(|verdict| {
+        build
+            .judgements()
+            .iter()
+            .filter(|each| each.verdict == verdict)
+            .count()
+    });
     let compliance = match verdicts {
         [0, 0, 0] => String::new(),
         [met, contradicted, silent] => format!(
@@ -123,8 +176,10 @@ pub fn build(
             .collect::<Vec<_>>()
             .join(" and ")
     };
-    let worst: String =
-        errors(findings).take(10).map(|finding| format!("  {}: {}\n", finding.kind, places(finding))).collect();
+    let worst: String = errors(findings)
+        .take(10)
+        .map(|finding| format!("  {}: {}\n", finding.kind, places(finding)))
+        .collect();
     print(format!(
         "{}\nRules: {} permit, {} deny, {} oblige; {} held for review.\n{compliance}Findings: {}\n{worst}\nReport: {}\nXACML:  {}\nRDF:    {}\n",
         report::coverage(&build.policy),
@@ -143,19 +198,37 @@ pub fn build(
 pub fn check(session: &Session, check: &Check) -> Result<Failed> {
     let from_build = check.from.is_some()
         || check.documents.paths.is_empty()
-            && (check.endpoint.is_some() || session.settings.documents.is_empty() && session.out(None).exists());
-    let Documents { against, fit, keep_going, .. } = &check.documents;
+            && (check.endpoint.is_some()
+                || session.settings.documents.is_empty() && session.out(None).exists());
+    let Documents {
+        against,
+        fit,
+        keep_going,
+        ..
+    } = &check.documents;
     if from_build && (!against.is_empty() || *fit || *keep_going) {
         return Err(Error::Usage(
             "--against, --fit and --keep-going need the documents, and not a build; name them, as in `ordain check policies/`".into(),
         ));
     } else if from_build && check.from.is_none() && check.endpoint.is_none() {
         let out = session.out(None);
-        session
-            .warn(&format!("this checks the last build, in {}; name the documents to read them again", out.display()));
+        session.warn(&format!(
+            "this checks the last build, in {}; name the documents to read them again",
+            out.display()
+        ));
     }
-    let mut build = if from_build { session.open(check.from.clone())? } else { session.compile(&check.documents)? };
-    if let Some(folder) = check.documents.checks.as_ref().or(session.settings.checks.as_ref()).filter(|_| from_build) {
+    let mut build = if from_build {
+        session.open(check.from.clone())?
+    } else {
+        session.compile(&check.documents)?
+    };
+    if let Some(folder) = check
+        .documents
+        .checks
+        .as_ref()
+        .or(session.settings.checks.as_ref())
+        .filter(|_| from_build)
+    {
         build.extra_checks = audit::user_checks(folder)?;
     }
     if let [one, other] = &check.explain[..] {
@@ -164,13 +237,23 @@ pub fn check(session: &Session, check: &Check) -> Result<Failed> {
                 .rules()
                 .iter()
                 .find(|rule| rule.id == *id)
-                .ok_or_else(|| Error::Usage(format!("there is no rule {id}; `ordain rules` lists their ids")))
+                .ok_or_else(|| {
+                    Error::Usage(format!(
+                        "there is no rule {id}; `ordain rules` lists their ids"
+                    ))
+                })
         };
         let (one, other) = (rule(one)?, rule(other)?);
-        return print(format!("{one}\n{other}\n{}\n", audit::explain_pair(&build.decider, one, other))).map(|()| false);
+        return print(format!(
+            "{one}\n{other}\n{}\n",
+            audit::explain_pair(&build.decider, one, other)
+        ))
+        .map(|()| false);
     }
     let findings = match &check.endpoint {
-        Some(url) => build.check_on(&Endpoint::new(url, None, &build.store).holding(&build.store)?)?,
+        Some(url) => {
+            build.check_on(&Endpoint::new(url, None, &build.store).holding(&build.store)?)?
+        }
         None => build.findings()?.to_vec(),
     };
     warn_of_idle_waivers(session, &build, &findings);
@@ -178,8 +261,14 @@ pub fn check(session: &Session, check: &Check) -> Result<Failed> {
         FindingsFormat::Json => print_json(&findings)?,
         FindingsFormat::Sarif => print(report::sarif(&build.policy, &findings))?,
         FindingsFormat::Text => {
-            let shown = findings.iter().filter(|finding| check.all || finding.severity != Severity::Note);
-            let hint = if shown.clone().count() < findings.len() { " --all prints the notes." } else { "" };
+            let shown = findings
+                .iter()
+                .filter(|finding| check.all || finding.severity != Severity::Note);
+            let hint = if shown.clone().count() < findings.len() {
+                " --all prints the notes."
+            } else {
+                ""
+            };
             print(format!(
                 "{}{}{hint}\n{}\n",
                 report::text(&build.policy, shown),
@@ -210,10 +299,15 @@ pub fn export(build: &Build, format: ExportFormat, strict: bool) -> Result<Faile
 pub fn diff(session: &Session, paths: [PathBuf; 2], format: TextOrJson) -> Result<bool> {
     let [old, new] = paths.map(|path| {
         match path.join(OUTPUT_MARK).exists()
-            || path.extension().is_some_and(|extension| extension == "ttl" || extension == "nq")
+            || path
+                .extension()
+                .is_some_and(|extension| extension == "ttl" || extension == "nq")
         {
             true => Build::open(path),
-            false => session.compile(&Documents { paths: vec![path], ..Documents::default() }),
+            false => session.compile(&Documents {
+                paths: vec![path],
+                ..Documents::default()
+            }),
         }
     });
     let (old, new) = (old?, new?);
@@ -224,21 +318,37 @@ pub fn diff(session: &Session, paths: [PathBuf; 2], format: TextOrJson) -> Resul
     }
     let mut by_cause: BTreeMap<_, Vec<_>> = BTreeMap::new();
     changes.iter().for_each(|change| {
-        by_cause.entry((!change.gained, &change.new_sentences, &change.old_sentences)).or_default().push(change)
+        by_cause
+            .entry((!change.gained, &change.new_sentences, &change.old_sentences))
+            .or_default()
+            .push(change)
     });
     let mut out = String::new();
     for ((lost, new_sentences, old_sentences), changes) in by_cause {
-        out.extend(
-            changes.iter().map(|change| format!("{} {}\n", if lost { "- lost  " } else { "+ gained" }, change.example)),
-        );
-        for (label, build, ids) in [("before", &old, old_sentences), ("now", &new, new_sentences)] {
+        out.extend(changes.iter().map(|change| {
+            format!(
+                "{} {}\n",
+                if lost { "- lost  " } else { "+ gained" },
+                change.example
+            )
+        }));
+        for (label, build, ids) in [
+            ("before", &old, old_sentences),
+            ("now", &new, new_sentences),
+        ] {
             out.extend(
                 ids.iter()
                     .filter_map(|id| build.sentence(id))
-                    .map(|sentence| format!("    {label}: {}: {}\n", sentence.citation(), sentence.text)),
+                    .map(|sentence| {
+                        format!("    {label}: {}: {}\n", sentence.citation(), sentence.text)
+                    }),
             );
         }
         out.push('\n');
     }
-    print(format!("{out}{gained} gained, {} lost.\n", changes.len() - gained)).map(|()| gained > 0)
+    print(format!(
+        "{out}{gained} gained, {} lost.\n",
+        changes.len() - gained
+    ))
+    .map(|()| gained > 0)
 }

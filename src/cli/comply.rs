@@ -54,18 +54,35 @@ pub struct Nli {
 
 pub fn comply(session: &Session, comply: &Comply) -> Result<Failed> {
     if comply.list {
-        let row =
-            |(name, text): (&str, &str)| vec![name.to_owned(), report::counted(text.lines().count(), "requirement")];
-        return print(report::aligned(&built_in_regulations().into_iter().map(row).collect::<Vec<_>>()))
-            .map(|()| false);
+        let row = |(name, text): (&str, &str)| {
+            vec![
+                name.to_owned(),
+                report::counted(text.lines().count(), "requirement"),
+            ]
+        };
+        return print(report::aligned(
+            &built_in_regulations()
+                .into_iter()
+                .map(row)
+                .collect::<Vec<_>>(),
+        ))
+        .map(|()| false);
     } else if comply.documents.against.is_empty() && session.options.against.is_empty() {
         return Err(Error::Usage(
-            "name a regulation with --against; `ordain comply --list` prints the built-in ones".into(),
+            "name a regulation with --against; `ordain comply --list` prints the built-in ones"
+                .into(),
         ));
     }
-    let engine = session.engine(&comply.documents, (!comply.no_cache).then(|| session.out(None)))?;
+    let engine = session.engine(
+        &comply.documents,
+        (!comply.no_cache).then(|| session.out(None)),
+    )?;
     let cache = engine.cache();
-    let policy = engine.resolve(&engine.read(session.paths(&comply.documents)?, &cache)?, &cache, None)?;
+    let policy = engine.resolve(
+        &engine.read(session.paths(&comply.documents)?, &cache)?,
+        &cache,
+        None,
+    )?;
     session.warn_of_gaps(&policy);
     match comply.format {
         format if comply.matrix => print_table(&report::coverage_matrix(&policy), format),
@@ -77,14 +94,24 @@ pub fn comply(session: &Session, comply: &Comply) -> Result<Failed> {
         diagnose(report::NOT_LEGAL_ADVICE);
     }
     let fails = |verdict: Verdict| {
-        comply
-            .fail_on
-            .is_some_and(|on| verdict == Verdict::Contradicted || on == FailOn::Unmet && verdict != Verdict::Met)
+        comply.fail_on.is_some_and(|on| {
+            verdict == Verdict::Contradicted || on == FailOn::Unmet && verdict != Verdict::Met
+        })
     };
-    Ok(policy.judgements.iter().any(|judgement| fails(judgement.verdict)))
+    Ok(policy
+        .judgements
+        .iter()
+        .any(|judgement| fails(judgement.verdict)))
 }
 
-pub fn nli(session: &Session, Nli { premise, hypothesis, batch }: Nli) -> Result<()> {
+pub fn nli(
+    session: &Session,
+    Nli {
+        premise,
+        hypothesis,
+        batch,
+    }: Nli,
+) -> Result<()> {
     #[derive(Deserialize)]
     struct Pair {
         #[serde(alias = "sentence1")]
@@ -93,20 +120,41 @@ pub fn nli(session: &Session, Nli { premise, hypothesis, batch }: Nli) -> Result
         hypothesis: String,
     }
     let pairs = match batch {
-        Some(batch) => read_json_lines(&batch)?.into_iter().map(|(_, pair)| pair).collect(),
-        None => vec![Pair { premise: premise.unwrap_or_default(), hypothesis: hypothesis.unwrap_or_default() }],
+        Some(batch) => read_json_lines(&batch)?
+            .into_iter()
+            .map(|(_, pair)| pair)
+            .collect(),
+        None => vec![Pair {
+            premise: premise.unwrap_or_default(),
+            hypothesis: hypothesis.unwrap_or_default(),
+        }],
     };
     let row = |shares: Probabilities| {
-        let likeliest = (0..3).max_by(|&a, &b| shares[a].total_cmp(&shares[b])).unwrap_or(1);
-        let [entailment, neutral, contradiction] = shares.map(|share| (f64::from(share) * 1e4).round() / 1e4);
+        let likeliest = (0..3)
+            .max_by(|&a, &b| shares[a].total_cmp(&shares[b]))
+            .unwrap_or(1);
+        let [entailment, neutral, contradiction] =
+            shares.map(|share| (f64::from(share) * 1e4).round() / 1e4);
         json!({"label": LABELS[likeliest], "entailment": entailment, "neutral": neutral, "contradiction": contradiction})
     };
-    let (model, mut done) = (Engine::new(session.options.clone())?.models.plain_inference()?, 0);
+    let (model, mut done) = (
+        Engine::new(session.options.clone())?
+            .models
+            .plain_inference()?,
+        0,
+    );
     pairs.chunks(256).try_for_each(|some| {
-        let shares = model
-            .infer(&some.iter().map(|pair| (pair.premise.as_str(), pair.hypothesis.as_str())).collect::<Vec<_>>())?;
+        let shares = model.infer(
+            &some
+                .iter()
+                .map(|pair| (pair.premise.as_str(), pair.hypothesis.as_str()))
+                .collect::<Vec<_>>(),
+        )?;
         done += some.len();
-        session.options.progress.work("inferring", done, pairs.len());
+        session
+            .options
+            .progress
+            .work("inferring", done, pairs.len());
         print_json(shares.into_iter().map(row))
     })
 }

@@ -10,7 +10,8 @@ use super::Session;
 use super::learn::{Pace, examples};
 use super::terminal::print;
 use crate::classify::{
-    self, Context, Example, Exemplars, Guess, NaiveBayes, Prediction, Scores, TextClassifier, Traversal,
+    self, Context, Example, Exemplars, Guess, NaiveBayes, Prediction, Scores, TextClassifier,
+    Traversal,
 };
 use crate::engine::Engine;
 use crate::error::{Error, Result};
@@ -25,7 +26,12 @@ pub struct Evaluate {
     /// The label to predict [default: `class`, or the only one]
     #[arg(long)]
     column: Option<String>,
-    #[arg(long, value_enum, value_delimiter = ',', default_value = "random,bayes,knn")]
+    #[arg(
+        long,
+        value_enum,
+        value_delimiter = ',',
+        default_value = "random,bayes,knn"
+    )]
     methods: Vec<Method>,
     #[arg(long, default_value = "10", value_parser = clap::value_parser!(u16).range(2..))]
     folds: u16,
@@ -68,11 +74,24 @@ struct Trial<'a> {
 
 pub fn evaluate(session: &Session, options: &Evaluate) -> Result<()> {
     let mut examples = examples(&options.files)?;
-    let only = examples[0].labels.keys().next().filter(|_| examples[0].labels.len() == 1);
-    let column = options.column.as_ref().or(only).map_or("class", String::as_str).to_owned();
+    let only = examples[0]
+        .labels
+        .keys()
+        .next()
+        .filter(|_| examples[0].labels.len() == 1);
+    let column = options
+        .column
+        .as_ref()
+        .or(only)
+        .map_or("class", String::as_str)
+        .to_owned();
     examples.retain(|example| example.labels.contains_key(&column));
-    let names: Vec<String> =
-        examples.iter().map(|each| each.labels[&column].clone()).collect::<BTreeSet<_>>().into_iter().collect();
+    let names: Vec<String> = examples
+        .iter()
+        .map(|each| each.labels[&column].clone())
+        .collect::<BTreeSet<_>>()
+        .into_iter()
+        .collect();
     if names.len() < 2 {
         return Err(Error::Usage(format!(
             "the column `{column}` needs at least two different labels; choose another with --column"
@@ -84,24 +103,74 @@ pub fn evaluate(session: &Session, options: &Evaluate) -> Result<()> {
     } else {
         Vec::new()
     };
-    let labels = examples.iter().filter_map(|each| names.binary_search(&each.labels[&column]).ok()).collect();
-    let trial = Trial { options, engine, column, names, examples, labels, graphs };
-    let documents: Vec<&str> = trial.examples.iter().map(|each| each.document.as_str()).collect();
-    let has_documents = trial.examples.iter().all(|each| each.document != each.place)
+    let labels = examples
+        .iter()
+        .filter_map(|each| names.binary_search(&each.labels[&column]).ok())
+        .collect();
+    let trial = Trial {
+        options,
+        engine,
+        column,
+        names,
+        examples,
+        labels,
+        graphs,
+    };
+    let documents: Vec<&str> = trial
+        .examples
+        .iter()
+        .map(|each| each.document.as_str())
+        .collect();
+    let has_documents = trial
+        .examples
+        .iter()
+        .all(|each| each.document != each.place)
         && documents.iter().any(|name| *name != documents[0]);
     let mut summary = vec![
-        ["method", "folds", "precision", "recall", "weighted F1", "micro F1", "macro F1"].map(String::from).to_vec(),
+        [
+            "method",
+            "folds",
+            "precision",
+            "recall",
+            "weighted F1",
+            "micro F1",
+            "macro F1",
+        ]
+        .map(String::from)
+        .to_vec(),
     ];
     for &method in &options.methods {
         let splits = [("stratified", None), ("by document", Some(&documents[..]))];
-        for (split, documents) in splits.into_iter().take(if has_documents && method != Method::Model { 2 } else { 1 })
+        for (split, documents) in
+            splits
+                .into_iter()
+                .take(if has_documents && method != Method::Model {
+                    2
+                } else {
+                    1
+                })
         {
-            let (name, split) =
-                (format!("{method:?}").to_lowercase(), if method == Method::Model { "none" } else { split });
+            let (name, split) = (
+                format!("{method:?}").to_lowercase(),
+                if method == Method::Model {
+                    "none"
+                } else {
+                    split
+                },
+            );
             let guesses = trial.guesses(method, documents)?;
             let scores = trial.scores(&guesses, f32::INFINITY);
-            let figures = scores.weighted().into_iter().chain([scores.micro_f1(), scores.macro_f1()]).map(percent);
-            summary.push([name.clone(), split.into()].into_iter().chain(figures).collect());
+            let figures = scores
+                .weighted()
+                .into_iter()
+                .chain([scores.micro_f1(), scores.macro_f1()])
+                .map(percent);
+            summary.push(
+                [name.clone(), split.into()]
+                    .into_iter()
+                    .chain(figures)
+                    .collect(),
+            );
             if method != Method::Random {
                 print(format!(
                     "{name}, folds: {split}\n\n{}\n{}\n",
@@ -125,37 +194,76 @@ fn percent(share: f64) -> String {
 
 impl Trial<'_> {
     fn guesses(&self, method: Method, documents: Option<&[&str]>) -> Result<Vec<Guess>> {
-        let (count, mut random) =
-            (usize::from(self.options.folds), fastrand::Rng::with_seed(self.options.pace.seed.into()));
+        let (count, mut random) = (
+            usize::from(self.options.folds),
+            fastrand::Rng::with_seed(self.options.pace.seed.into()),
+        );
         let all: Vec<usize> = (0..self.labels.len()).collect();
         if method == Method::Model {
             return self.guess(method, &[], &all, &mut random);
         }
-        let (folds, mut guesses) = (classify::folds(&self.labels, documents, count, &mut random), Vec::new());
+        let (folds, mut guesses) = (
+            classify::folds(&self.labels, documents, count, &mut random),
+            Vec::new(),
+        );
         for fold in folds.iter().collect::<BTreeSet<_>>() {
-            let (test, train): (Vec<usize>, Vec<usize>) = all.iter().partition(|&&example| folds[example] == *fold);
-            guesses.extend(test.iter().copied().zip(self.guess(method, &train, &test, &mut random)?));
-            self.engine.options.progress.work("evaluating", guesses.len(), all.len());
+            let (test, train): (Vec<usize>, Vec<usize>) =
+                all.iter().partition(|&&example| folds[example] == *fold);
+            guesses.extend(test.iter().copied().zip(self.guess(
+                method,
+                &train,
+                &test,
+                &mut random,
+            )?));
+            self.engine
+                .options
+                .progress
+                .work("evaluating", guesses.len(), all.len());
         }
         guesses.sort_by_key(|(example, _)| *example);
         Ok(guesses.into_iter().map(|(_, guess)| guess).collect())
     }
 
-    fn guess(&self, method: Method, train: &[usize], test: &[usize], random: &mut fastrand::Rng) -> Result<Vec<Guess>> {
+    fn guess(
+        &self,
+        method: Method,
+        train: &[usize],
+        test: &[usize],
+        random: &mut fastrand::Rng,
+    ) -> Result<Vec<Guess>> {
         let labels: Vec<usize> = train.iter().map(|&example| self.labels[example]).collect();
-        let contexts: Vec<Context> = test.iter().map(|&example| self.examples[example].context.clone()).collect();
+        let contexts: Vec<Context> = test
+            .iter()
+            .map(|&example| self.examples[example].context.clone())
+            .collect();
         let words = |context: &Context| format!("{} {}", context.lead_in, context.text);
         Ok(match method {
-            Method::Random => test.iter().map(|_| classify::weighted_random(&labels, random)).collect(),
+            Method::Random => test
+                .iter()
+                .map(|_| classify::weighted_random(&labels, random))
+                .collect(),
             Method::Bayes => {
-                let texts: Vec<String> = train.iter().map(|&example| words(&self.examples[example].context)).collect();
-                let model = NaiveBayes::new(self.names.len(), texts.iter().map(String::as_str).zip(labels));
-                contexts.iter().map(|context| Guess::likeliest(model.probabilities(&words(context)))).collect()
+                let texts: Vec<String> = train
+                    .iter()
+                    .map(|&example| words(&self.examples[example].context))
+                    .collect();
+                let model = NaiveBayes::new(
+                    self.names.len(),
+                    texts.iter().map(String::as_str).zip(labels),
+                );
+                contexts
+                    .iter()
+                    .map(|context| Guess::likeliest(model.probabilities(&words(context))))
+                    .collect()
             }
             Method::Knn => {
                 let exemplars = Exemplars::new(train.iter().map(|&example| &self.graphs[example]));
                 let guess = |&example: &usize| {
-                    let near = exemplars.nearest(&self.graphs[example], self.options.k.into(), f32::INFINITY);
+                    let near = exemplars.nearest(
+                        &self.graphs[example],
+                        self.options.k.into(),
+                        f32::INFINITY,
+                    );
                     Guess {
                         label: classify::vote(&near, |index| labels[index]).unwrap_or(0),
                         doubt: near.first().map_or(f32::MAX, |first| first.ratio),
@@ -176,18 +284,27 @@ impl Trial<'_> {
     }
 
     fn train(&self, on: &[usize]) -> Result<TextClassifier> {
-        let (folder, models) = (tempfile::tempdir().map_err(Error::io("a temporary folder"))?, &self.engine.models);
+        let (folder, models) = (
+            tempfile::tempdir().map_err(Error::io("a temporary folder"))?,
+            &self.engine.models,
+        );
         let run = Run {
             schedule: self.options.pace.schedule(),
             start: None,
             out: &folder.path().join("model"),
             progress: &self.engine.options.progress,
         };
-        let examples: Vec<Example> = on.iter().map(|&example| self.examples[example].clone()).collect();
+        let examples: Vec<Example> = on
+            .iter()
+            .map(|&example| self.examples[example].clone())
+            .collect();
         classify::train_classifier(&models.hub, &self.options.base, None, &examples, &run)?;
-        TextClassifier::load("the fold's model", &files::read(run.out)?, Precision::Int8, |base| {
-            models.checkpoint(base)
-        })
+        TextClassifier::load(
+            "the fold's model",
+            &files::read(run.out)?,
+            Precision::Int8,
+            |base| models.checkpoint(base),
+        )
     }
 
     fn read(&self, mut predictions: Vec<Prediction>, test: &[usize]) -> Result<Vec<Guess>> {
@@ -200,31 +317,45 @@ impl Trial<'_> {
         }
         let guess = |prediction: &Prediction| {
             let known = prediction.get(&self.column).ok_or_else(|| {
-                Error::Usage(format!("no model predicts `{}`; name one with --classifier", self.column))
+                Error::Usage(format!(
+                    "no model predicts `{}`; name one with --classifier",
+                    self.column
+                ))
             })?;
-            Ok(Guess::likeliest(
-                self.names
+            Ok(Guess::likeliest(self.names.iter().map(|name| {
+                known
                     .iter()
-                    .map(|name| known.iter().find(|(label, _)| label == name).map_or(0.0, |(_, share)| *share)),
-            ))
+                    .find(|(label, _)| label == name)
+                    .map_or(0.0, |(_, share)| *share)
+            })))
         };
         predictions.iter().map(guess).collect()
     }
 
     fn scores(&self, guesses: &[Guess], threshold: f32) -> Scores {
-        let answered = self.labels.iter().zip(guesses).filter(|(_, guess)| guess.doubt <= threshold);
-        Scores::new(self.names.len(), answered.map(|(label, guess)| (*label, guess.label)))
+        let answered = self
+            .labels
+            .iter()
+            .zip(guesses)
+            .filter(|(_, guess)| guess.doubt <= threshold);
+        Scores::new(
+            self.names.len(),
+            answered.map(|(label, guess)| (*label, guess.label)),
+        )
     }
 
     fn confusion(&self, scores: &Scores) -> String {
-        let header = ["right \\ guessed"].into_iter().chain(self.names.iter().map(String::as_str)).chain([
-            "precision",
-            "recall",
-            "F1",
-        ]);
+        let header = ["right \\ guessed"]
+            .into_iter()
+            .chain(self.names.iter().map(String::as_str))
+            .chain(["precision", "recall", "F1"]);
         let row = |(label, name): (usize, &String)| {
             let counts = scores.confusion[label].iter().map(usize::to_string);
-            [name.clone()].into_iter().chain(counts).chain(scores.of_label(label).map(percent)).collect()
+            [name.clone()]
+                .into_iter()
+                .chain(counts)
+                .chain(scores.of_label(label).map(percent))
+                .collect()
         };
         report::aligned(
             &[header.map(String::from).collect()]
@@ -236,15 +367,35 @@ impl Trial<'_> {
 
     fn thresholds(&self, method: Method, guesses: &[Guess]) -> String {
         let (name, thresholds) = match method {
-            Method::Knn => ("distance / words ≤", [0.25, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0]),
-            _ => ("1 - confidence ≤", [0.01, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 1.0]),
+            Method::Knn => (
+                "distance / words ≤",
+                [0.25, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0],
+            ),
+            _ => (
+                "1 - confidence ≤",
+                [0.01, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 1.0],
+            ),
         };
         let row = |threshold: f32| {
             let scores = self.scores(guesses, threshold);
-            let figures = [scores.total() as f64 / guesses.len() as f64, scores.weighted()[2], scores.micro_f1()];
-            [threshold.to_string()].into_iter().chain(figures.map(percent)).collect()
+            let figures = [
+                scores.total() as f64 / guesses.len() as f64,
+                scores.weighted()[2],
+                scores.micro_f1(),
+            ];
+            [threshold.to_string()]
+                .into_iter()
+                .chain(figures.map(percent))
+                .collect()
         };
-        let header = [name, "answered", "weighted F1", "accuracy"].map(String::from).to_vec();
-        report::aligned(&[header].into_iter().chain(thresholds.map(row)).collect::<Vec<_>>())
+        let header = [name, "answered", "weighted F1", "accuracy"]
+            .map(String::from)
+            .to_vec();
+        report::aligned(
+            &[header]
+                .into_iter()
+                .chain(thresholds.map(row))
+                .collect::<Vec<_>>(),
+        )
     }
 }

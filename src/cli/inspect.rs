@@ -14,12 +14,18 @@ use crate::syntax::treebank::{read_conllu, rewrite_conllu};
 
 pub fn outline(session: &Session, file: &Path, format: TextOrJson) -> Result<()> {
     let document = crate::document::read_file(file)?;
-    document.warnings.iter().for_each(|warning| session.warn(&format!("{}: {warning}", document.path)));
+    document
+        .warnings
+        .iter()
+        .for_each(|warning| session.warn(&format!("{}: {warning}", document.path)));
     if format == TextOrJson::Json {
         return print_json(&document.units);
     }
     let place = |unit: &crate::document::Unit| {
-        unit.page.map(|page| format!("p.{page}")).or_else(|| unit.line.map(|line| line.to_string())).unwrap_or_default()
+        unit.page
+            .map(|page| format!("p.{page}"))
+            .or_else(|| unit.line.map(|line| line.to_string()))
+            .unwrap_or_default()
     };
     print(
         document
@@ -34,13 +40,25 @@ pub fn outline(session: &Session, file: &Path, format: TextOrJson) -> Result<()>
 pub fn parse(session: &Session, path: &Path) -> Result<()> {
     let text = crate::files::read_text(path)?;
     let given = read_conllu(&path.display().to_string(), &text)?;
-    let words: Vec<Vec<&str>> = given.iter().map(|tree| tree.iter().map(|word| word.form.as_str()).collect()).collect();
-    print(rewrite_conllu(&text, &Engine::new(session.options.clone())?.models.parse(&words)?))
+    let words: Vec<Vec<&str>> = given
+        .iter()
+        .map(|tree| tree.iter().map(|word| word.form.as_str()).collect())
+        .collect();
+    print(rewrite_conllu(
+        &text,
+        &Engine::new(session.options.clone())?.models.parse(&words)?,
+    ))
 }
 
 fn rule_lines(rule: &Rule) -> String {
-    let reasons = rule.held_because.iter().map(|reason| format!("                    held: {reason}\n"));
-    let overrides = rule.overrides.iter().map(|id| format!("                    overrides {id}\n"));
+    let reasons = rule
+        .held_because
+        .iter()
+        .map(|reason| format!("                    held: {reason}\n"));
+    let overrides = rule
+        .overrides
+        .iter()
+        .map(|id| format!("                    overrides {id}\n"));
     format!(
         "    {}  {rule}{}\n{}",
         rule.id,
@@ -50,7 +68,11 @@ fn rule_lines(rule: &Rule) -> String {
 }
 
 fn results(build: &Build, sentence: &Sentence) -> String {
-    let rules = build.rules().iter().filter(|rule| rule.sentence == sentence.id).map(rule_lines);
+    let rules = build
+        .rules()
+        .iter()
+        .filter(|rule| rule.sentence == sentence.id)
+        .map(rule_lines);
     rules
         .chain(
             build
@@ -65,9 +87,17 @@ fn results(build: &Build, sentence: &Sentence) -> String {
 
 pub fn rules(build: &Build) -> Result<()> {
     let entry = |sentence: &Sentence| {
-        let flag =
-            if sentence.outcome == Outcome::Rule { String::new() } else { format!(" [{}]", word(&sentence.outcome)) };
-        format!("{}{flag}: {}\n{}", sentence.citation(), sentence.text, results(build, sentence))
+        let flag = if sentence.outcome == Outcome::Rule {
+            String::new()
+        } else {
+            format!(" [{}]", word(&sentence.outcome))
+        };
+        format!(
+            "{}{flag}: {}\n{}",
+            sentence.citation(),
+            sentence.text,
+            results(build, sentence)
+        )
     };
     print(
         build
@@ -85,17 +115,29 @@ pub fn explain(session: &Session, what: &str, documents: &Documents) -> Result<(
     let engine = session.engine(documents, Some(session.out(None)))?;
     let cache = engine.cache();
     let inputs = engine.read(session.paths(documents)?, &cache)?;
-    let (analysed, build) = (inputs.all(), engine.store(engine.resolve(&inputs, &cache, None)?, None)?);
-    let id = build.rules().iter().find(|rule| rule.id == what).map_or(what, |rule| &rule.sentence);
-    let units = analysed.iter().flat_map(|document| document.parsed.iter().zip(&document.extracted));
-    let mut out = String::new();
-    for (sentence, (parsed, extracted)) in build
-        .sentences()
+    let (analysed, build) = (
+        inputs.all(),
+        engine.store(engine.resolve(&inputs, &cache, None)?, None)?,
+    );
+    let id = build
+        .rules()
         .iter()
-        .zip(units)
-        .filter(|(sentence, _)| sentence.id == id || sentence.text.to_lowercase().contains(&what.to_lowercase()))
+        .find(|rule| rule.id == what)
+        .map_or(what, |rule| &rule.sentence);
+    let units = analysed
+        .iter()
+        .flat_map(|document| document.parsed.iter().zip(&document.extracted));
+    let mut out = String::new();
+    for (sentence, (parsed, extracted)) in
+        build.sentences().iter().zip(units).filter(|(sentence, _)| {
+            sentence.id == id || sentence.text.to_lowercase().contains(&what.to_lowercase())
+        })
     {
-        let rules: Vec<&Rule> = build.rules().iter().filter(|rule| rule.sentence == sentence.id).collect();
+        let rules: Vec<&Rule> = build
+            .rules()
+            .iter()
+            .filter(|rule| rule.sentence == sentence.id)
+            .collect();
         out += &format!(
             "{}\n{}Class: {} ({}%)\n",
             sentence.id,
@@ -104,12 +146,22 @@ pub fn explain(session: &Session, what: &str, documents: &Documents) -> Result<(
             sentence.confidence
         );
         if !parsed.passage.text.is_empty() && parsed.passage.text != sentence.text {
-            out += &format!("Read as: {}\n", parsed.passage.text.replace(crate::syntax::UNSTATED_SUBJECT, "(someone)"));
+            out += &format!(
+                "Read as: {}\n",
+                parsed
+                    .passage
+                    .text
+                    .replace(crate::syntax::UNSTATED_SUBJECT, "(someone)")
+            );
         }
         for graph in &parsed.graphs {
             out += &format!(
                 "Parse:\n{}",
-                graph.to_string().lines().map(|line| format!("    {line}\n")).collect::<String>()
+                graph
+                    .to_string()
+                    .lines()
+                    .map(|line| format!("    {line}\n"))
+                    .collect::<String>()
             );
         }
         let patterns: std::collections::BTreeSet<String> = extracted
@@ -118,23 +170,40 @@ pub fn explain(session: &Session, what: &str, documents: &Documents) -> Result<(
             .map(|statement| format!("Pattern: {}\n", statement.patterns.join(" > ")))
             .collect();
         out.extend(
-            patterns
-                .into_iter()
-                .chain(extracted.definitions.iter().map(|definition| format!("Definition: {definition}\n"))),
+            patterns.into_iter().chain(
+                extracted
+                    .definitions
+                    .iter()
+                    .map(|definition| format!("Definition: {definition}\n")),
+            ),
         );
-        for inference in rules.iter().flat_map(|rule| &rule.inferences).collect::<std::collections::BTreeSet<_>>() {
+        for inference in rules
+            .iter()
+            .flat_map(|rule| &rule.inferences)
+            .collect::<std::collections::BTreeSet<_>>()
+        {
             let evidence = inference
                 .evidence
                 .as_deref()
                 .and_then(|id| build.sentence(id))
                 .map(|evidence| format!(", from {}: {}", evidence.citation(), evidence.text));
-            out +=
-                &format!("Inference ({}%): {}{}\n", inference.confidence, inference.note, evidence.unwrap_or_default());
+            out += &format!(
+                "Inference ({}%): {}{}\n",
+                inference.confidence,
+                inference.note,
+                evidence.unwrap_or_default()
+            );
         }
-        out += &format!("Result: {}\n{}\n", word(&sentence.outcome), results(&build, sentence));
+        out += &format!(
+            "Result: {}\n{}\n",
+            word(&sentence.outcome),
+            results(&build, sentence)
+        );
     }
     if out.is_empty() {
-        Err(Error::Usage(format!("no sentence or rule has the id or the words {what:?}")))
+        Err(Error::Usage(format!(
+            "no sentence or rule has the id or the words {what:?}"
+        )))
     } else {
         print(out)
     }

@@ -120,35 +120,69 @@ pub enum Models {
 }
 
 pub fn hub(session: &Session) -> Hub {
-    Hub::new(session.options.models.clone(), session.options.progress.clone())
+    Hub::new(
+        session.options.models.clone(),
+        session.options.progress.clone(),
+    )
 }
 
 fn treebank(path: &Path) -> Result<Vec<Tree>> {
     let (name, text) = (path.display().to_string(), files::read_text(path)?);
-    let trees = if name.ends_with(".trees") { read_trees(&name, &text) } else { read_conllu(&name, &text) }?;
+    let trees = if name.ends_with(".trees") {
+        read_trees(&name, &text)
+    } else {
+        read_conllu(&name, &text)
+    }?;
     syntax::check_annotated(&name, &trees).map(|()| trees)
 }
 
 pub fn examples(paths: &[PathBuf]) -> Result<Vec<Example>> {
-    let each = paths.iter().map(|path| classify::read_examples(&path.display().to_string(), &files::read_text(path)?));
+    let each = paths
+        .iter()
+        .map(|path| classify::read_examples(&path.display().to_string(), &files::read_text(path)?));
     Ok(each.collect::<Result<Vec<_>>>()?.concat())
 }
 
 pub fn train(session: &Session, train: &Train) -> Result<()> {
-    let (Train::Parser { training, .. } | Train::Classifier { training, .. } | Train::Nli { training, .. }) = train;
-    let Training { files: paths, out, start, pace } = training;
-    let start =
-        start.as_ref().map(|path| Ok::<_, Error>((path.display().to_string(), files::read(path)?))).transpose()?;
-    let (hub, run) = (hub(session), Run { schedule: pace.schedule(), start, out, progress: &session.options.progress });
+    let (Train::Parser { training, .. }
+    | Train::Classifier { training, .. }
+    | Train::Nli { training, .. }) = train;
+    let Training {
+        files: paths,
+        out,
+        start,
+        pace,
+    } = training;
+    let start = start
+        .as_ref()
+        .map(|path| Ok::<_, Error>((path.display().to_string(), files::read(path)?)))
+        .transpose()?;
+    let (hub, run) = (
+        hub(session),
+        Run {
+            schedule: pace.schedule(),
+            start,
+            out,
+            progress: &session.options.progress,
+        },
+    );
     match train {
         Train::Parser { dev, .. } => {
-            let trees = paths.iter().map(|path| treebank(path)).collect::<Result<Vec<_>>>()?.concat();
+            let trees = paths
+                .iter()
+                .map(|path| treebank(path))
+                .collect::<Result<Vec<_>>>()?
+                .concat();
             syntax::train_parser(&hub, [trees, treebank(dev)?], &run)
         }
         Train::Classifier { base, layers, .. } => {
             classify::train_classifier(&hub, base, *layers, &examples(paths)?, &run)
         }
-        Train::Nli { design: Some(design), glove: Some(glove), .. } => comply::train_baseline(
+        Train::Nli {
+            design: Some(design),
+            glove: Some(glove),
+            ..
+        } => comply::train_baseline(
             *design,
             (&glove.display().to_string(), &files::read_text(glove)?),
             &examples(paths)?,
@@ -159,7 +193,15 @@ pub fn train(session: &Session, train: &Train) -> Result<()> {
     print(format!("Wrote {}\n", out.display()))
 }
 
-pub fn dataset(session: &Session, Dataset { paths, task, against, seed }: Dataset) -> Result<()> {
+pub fn dataset(
+    session: &Session,
+    Dataset {
+        paths,
+        task,
+        against,
+        seed,
+    }: Dataset,
+) -> Result<()> {
     let rows = if against.is_empty() {
         let documents = document::find_documents(&paths)?
             .iter()
@@ -167,10 +209,24 @@ pub fn dataset(session: &Session, Dataset { paths, task, against, seed }: Datase
             .collect::<Result<Vec<_>>>()?;
         classify::derive(task, &documents, seed)
     } else {
-        let labelled =
-            paths.iter().map(|path| super::terminal::read_json_lines(path)).collect::<Result<Vec<Vec<_>>>>()?;
-        let labelled: Vec<_> = labelled.into_iter().flatten().map(|(_, document)| document).collect();
-        session.engine(&Documents { against, ..Documents::default() }, None)?.training_pairs(&labelled, seed)?
+        let labelled = paths
+            .iter()
+            .map(|path| super::terminal::read_json_lines(path))
+            .collect::<Result<Vec<Vec<_>>>>()?;
+        let labelled: Vec<_> = labelled
+            .into_iter()
+            .flatten()
+            .map(|(_, document)| document)
+            .collect();
+        session
+            .engine(
+                &Documents {
+                    against,
+                    ..Documents::default()
+                },
+                None,
+            )?
+            .training_pairs(&labelled, seed)?
     };
     if rows.is_empty() {
         return Err(Error::Usage(
@@ -184,26 +240,43 @@ pub fn models(session: &Session, command: Models) -> Result<()> {
     match command {
         Models::Fetch { to, no_nli } => fetch(session, to, no_nli),
         Models::Time { file } => {
-            let (text, embed) =
-                (files::read_text(&file)?, session.engine(&Documents::default(), None)?.models.embedder()?);
+            let (text, embed) = (
+                files::read_text(&file)?,
+                session
+                    .engine(&Documents::default(), None)?
+                    .models
+                    .embedder()?,
+            );
             let (lines, started) = (text.lines().collect::<Vec<_>>(), std::time::Instant::now());
-            print(format!("{:.0}\n", embed(&lines).len() as f64 / started.elapsed().as_secs_f64()))
+            print(format!(
+                "{:.0}\n",
+                embed(&lines).len() as f64 / started.elapsed().as_secs_f64()
+            ))
         }
     }
 }
 
 fn fetch(session: &Session, to: Option<PathBuf>, no_nli: bool) -> Result<()> {
     let hub = hub(session);
-    for model in PINNED.iter().filter(|model| !no_nli || model.repository != DEBERTA.repository) {
+    for model in PINNED
+        .iter()
+        .filter(|model| !no_nli || model.repository != DEBERTA.repository)
+    {
         match &to {
             Some(folder) => hub.copy_to(model, folder),
-            None => model.files.iter().try_for_each(|file| hub.read(model, file.name).map(drop)),
+            None => model
+                .files
+                .iter()
+                .try_for_each(|file| hub.read(model, file.name).map(drop)),
         }?;
         print(format!(
             "{} is in {}\n",
             model.repository,
-            to.as_ref().map_or("the cache".into(), |folder| folder.display().to_string())
+            to.as_ref()
+                .map_or("the cache".into(), |folder| folder.display().to_string())
         ))?;
     }
-    to.map_or(Ok(()), |folder| print(format!("Use it with --models {}\n", folder.display())))
+    to.map_or(Ok(()), |folder| {
+        print(format!("Use it with --models {}\n", folder.display()))
+    })
 }

@@ -32,7 +32,9 @@ struct Session {
 pub fn main() -> ExitCode {
     // A reader that panics on a damaged file is reported as a refusal, and needs no backtrace.
     let report_panic = std::panic::take_hook();
-    std::panic::set_hook(Box::new(move |panic| _ = (!crate::document::is_reading()).then(|| report_panic(panic))));
+    std::panic::set_hook(Box::new(move |panic| {
+        _ = (!crate::document::is_reading()).then(|| report_panic(panic))
+    }));
     match run(Arguments::parse()) {
         Ok(failed) => ExitCode::from(u8::from(failed)),
         Err(error) => {
@@ -59,34 +61,62 @@ fn run(arguments: Arguments) -> Result<Failed> {
     };
     let session = Session {
         settings,
-        options: if arguments.quiet { options } else { options.on_progress(terminal::progress()) },
+        options: if arguments.quiet {
+            options
+        } else {
+            options.on_progress(terminal::progress())
+        },
         quiet: arguments.quiet,
     };
     let done = |result: Result<()>| result.map(|()| false);
     match arguments.command {
         Command::Init { .. } => unreachable!("it needs no settings, and has returned"),
-        Command::Build { documents, out, no_cache, strict, format } => {
-            compile::build(&session, &documents, out, [no_cache, strict], format)
-        }
-        Command::Serve { documents, port, author } => done(compile::serve(&session, &documents, port, author)),
+        Command::Build {
+            documents,
+            out,
+            no_cache,
+            strict,
+            format,
+        } => compile::build(&session, &documents, out, [no_cache, strict], format),
+        Command::Serve {
+            documents,
+            port,
+            author,
+        } => done(compile::serve(&session, &documents, port, author)),
         Command::Comply(options) => comply::comply(&session, &options),
         Command::Nli(options) => done(comply::nli(&session, options)),
         Command::Check(check) => compile::check(&session, &check),
-        Command::Export { from, format, strict } => compile::export(&session.open(from.from)?, format, strict),
-        Command::Diff { old, new, fail_on_new_access, format } => {
-            Ok(compile::diff(&session, [old, new], format)? && fail_on_new_access)
-        }
+        Command::Export {
+            from,
+            format,
+            strict,
+        } => compile::export(&session.open(from.from)?, format, strict),
+        Command::Diff {
+            old,
+            new,
+            fail_on_new_access,
+            format,
+        } => Ok(compile::diff(&session, [old, new], format)? && fail_on_new_access),
         Command::Decide(decide) => done(ask::decide(&session, decide)),
         Command::Query(query) => done(ask::query(&session, query)),
         Command::Who(who) => done(ask::who(&session, who)),
-        Command::Push { from, endpoint, update_endpoint } => {
-            done(ask::push(&session.open(from.from)?, &endpoint, update_endpoint.as_deref()))
-        }
+        Command::Push {
+            from,
+            endpoint,
+            update_endpoint,
+        } => done(ask::push(
+            &session.open(from.from)?,
+            &endpoint,
+            update_endpoint.as_deref(),
+        )),
         Command::Xacml(xacml) => ask::xacml(&session, xacml),
-        Command::Rules { documents, editable: false } => done(inspect::rules(&session.compile(&documents)?)),
-        Command::Rules { documents, .. } => {
-            done(terminal::print(crate::review::Printer::new(&session.compile(&documents)?.policy).file()))
-        }
+        Command::Rules {
+            documents,
+            editable: false,
+        } => done(inspect::rules(&session.compile(&documents)?)),
+        Command::Rules { documents, .. } => done(terminal::print(
+            crate::review::Printer::new(&session.compile(&documents)?.policy).file(),
+        )),
         Command::Explain { what, documents } => done(inspect::explain(&session, &what, &documents)),
         Command::Classify(options) => done(classify::classify(&session, &options)),
         Command::Evaluate(options) => done(evaluate::evaluate(&session, &options)),
@@ -109,16 +139,26 @@ fn manual() -> std::io::Result<Vec<u8>> {
     let (root, mut page) = (Arguments::command(), Vec::new());
     clap_mangen::Man::new(root.clone()).render(&mut page)?;
     let named = root.get_subcommands().flat_map(|command| {
-        let inner =
-            command.get_subcommands().map(move |inner| (format!("{} {}", command.get_name(), inner.get_name()), inner));
-        [(command.get_name().to_owned(), command)].into_iter().chain(inner)
+        let inner = command.get_subcommands().map(move |inner| {
+            (
+                format!("{} {}", command.get_name(), inner.get_name()),
+                inner,
+            )
+        });
+        [(command.get_name().to_owned(), command)]
+            .into_iter()
+            .chain(inner)
     });
     for (name, command) in named.filter(|(_, command)| command.get_arguments().next().is_some()) {
         let mut options = Vec::new();
         clap_mangen::Man::new(command.clone()).render_options_section(&mut options)?;
         page.extend(
             String::from_utf8_lossy(&options)
-                .replacen(".SH OPTIONS", &format!(".SH \"ORDAIN {}\"", name.to_uppercase()), 1)
+                .replacen(
+                    ".SH OPTIONS",
+                    &format!(".SH \"ORDAIN {}\"", name.to_uppercase()),
+                    1,
+                )
                 .bytes(),
         );
     }
@@ -127,7 +167,9 @@ fn manual() -> std::io::Result<Vec<u8>> {
 
 impl Session {
     fn out(&self, named: Option<PathBuf>) -> PathBuf {
-        named.or_else(|| self.settings.out.clone()).unwrap_or_else(|| "ordain-out".into())
+        named
+            .or_else(|| self.settings.out.clone())
+            .unwrap_or_else(|| "ordain-out".into())
     }
 
     fn open(&self, named: Option<PathBuf>) -> Result<Build> {
@@ -141,7 +183,9 @@ impl Session {
     }
 
     fn paths<'a>(&'a self, documents: &'a Documents) -> Result<&'a [PathBuf]> {
-        let paths = [&documents.paths, &self.settings.documents].into_iter().find(|paths| !paths.is_empty());
+        let paths = [&documents.paths, &self.settings.documents]
+            .into_iter()
+            .find(|paths| !paths.is_empty());
         paths.map(Vec::as_slice).ok_or_else(|| {
             Error::Usage(
                 "name the documents, as in `ordain build policies/`, or list them under `documents` in ordain.toml"
@@ -151,12 +195,20 @@ impl Session {
     }
 
     fn engine(&self, documents: &Documents, reuse: Option<PathBuf>) -> Result<Engine> {
-        if !documents.only.is_empty() && documents.against.is_empty() && self.options.against.is_empty() {
-            return Err(Error::Usage("--only chooses among the requirements of --against, so give that too".into()));
+        if !documents.only.is_empty()
+            && documents.against.is_empty()
+            && self.options.against.is_empty()
+        {
+            return Err(Error::Usage(
+                "--only chooses among the requirements of --against, so give that too".into(),
+            ));
         }
         Engine::new(Options {
             keep_going: documents.keep_going,
-            checks: documents.checks.clone().or_else(|| self.settings.checks.clone()),
+            checks: documents
+                .checks
+                .clone()
+                .or_else(|| self.settings.checks.clone()),
             against: [&documents.against, &self.options.against]
                 .into_iter()
                 .find(|named| !named.is_empty())
@@ -165,8 +217,13 @@ impl Session {
             only: documents.only.clone(),
             fit: documents.fit || self.settings.fit,
             judgement_cache: reuse.as_ref().and_then(|_| {
-                let home = std::env::var_os("XDG_CACHE_HOME").filter(|path| !path.is_empty()).map(PathBuf::from);
-                Some(home.or_else(|| Some(std::env::home_dir()?.join(".cache")))?.join("ordain/judgements"))
+                let home = std::env::var_os("XDG_CACHE_HOME")
+                    .filter(|path| !path.is_empty())
+                    .map(PathBuf::from);
+                Some(
+                    home.or_else(|| Some(std::env::home_dir()?.join(".cache")))?
+                        .join("ordain/judgements"),
+                )
             }),
             reuse,
             ..self.options.clone()
@@ -178,7 +235,9 @@ impl Session {
     }
 
     fn compile_reusing(&self, documents: &Documents, reuse: Option<PathBuf>) -> Result<Build> {
-        let build = self.engine(documents, reuse)?.compile(self.paths(documents)?)?;
+        let build = self
+            .engine(documents, reuse)?
+            .compile(self.paths(documents)?)?;
         self.warn_of_gaps(&build.policy);
         Ok(build)
     }

@@ -30,24 +30,33 @@ pub(super) struct Head {
 
 impl Head {
     pub fn new(pretrained: &Pretrained) -> Result<Self> {
-        let unfit = |cause: &str| Error::model(format!("{} cannot do inference: {cause}", pretrained.name));
+        let unfit =
+            |cause: &str| Error::model(format!("{} cannot do inference: {cause}", pretrained.name));
         let [pooler, scorer] = match pretrained.family {
             Family::Deberta => ["pooler.dense", "classifier"],
             Family::Roberta => ["classifier.dense", "classifier.out_proj"],
             Family::Bert => return Err(unfit("it is not a DeBERTa-v3 or RoBERTa cross-encoder")),
         };
-        let named = pretrained.config["id2label"].as_object().into_iter().flatten();
+        let named = pretrained.config["id2label"]
+            .as_object()
+            .into_iter()
+            .flatten();
         let place = |label: &&str| {
-            let (id, _) =
-                named.clone().find(|(_, name)| name.as_str().is_some_and(|name| name.eq_ignore_ascii_case(label)))?;
+            let (id, _) = named.clone().find(|(_, name)| {
+                name.as_str()
+                    .is_some_and(|name| name.eq_ignore_ascii_case(label))
+            })?;
             id.parse::<u32>().ok()
         };
         let order: Option<Vec<u32>> = LABELS.iter().map(place).collect();
-        let order =
-            order.ok_or_else(|| unfit("its config.json has no labels entailment, neutral and contradiction"))?;
+        let order = order.ok_or_else(|| {
+            unfit("its config.json has no labels entailment, neutral and contradiction")
+        })?;
         let tensor = |layer: &str, kind: &str| pretrained.tensor(&format!("{layer}.{kind}"));
         let in_order = |kind: &str| {
-            Ok::<_, Error>(tensor(scorer, kind)?.index_select(&Tensor::new(&order[..], &Device::Cpu)?, 0)?)
+            Ok::<_, Error>(
+                tensor(scorer, kind)?.index_select(&Tensor::new(&order[..], &Device::Cpu)?, 0)?,
+            )
         };
         Ok(Self {
             family: pretrained.family,
@@ -57,14 +66,30 @@ impl Head {
     }
 
     pub fn scores(&self, first_rows: &Tensor) -> Result<Tensor> {
-        let apply = |[weight, bias]: &[Tensor; 2], input: &Tensor| input.matmul(&weight.t()?)?.broadcast_add(bias);
+        let apply = |[weight, bias]: &[Tensor; 2], input: &Tensor| {
+            input.matmul(&weight.t()?)?.broadcast_add(bias)
+        };
         let pooled = apply(&self.pooler, first_rows)?;
-        Ok(apply(&self.scorer, &if self.family == Family::Deberta { pooled.gelu_erf()? } else { pooled.tanh()? })?)
+        Ok(apply(
+            &self.scorer,
+            &if self.family == Family::Deberta {
+                pooled.gelu_erf()?
+            } else {
+                pooled.tanh()?
+            },
+        )?)
     }
 
     pub fn sequence(&self, splitter: &WordPieces, premise: &[u32], hypothesis: &[u32]) -> Vec<u32> {
         let between = if self.family == Family::Roberta { 2 } else { 1 };
-        [&[splitter.start], premise, &[splitter.end; 2][..between], hypothesis, &[splitter.end]].concat()
+        [
+            &[splitter.start],
+            premise,
+            &[splitter.end; 2][..between],
+            hypothesis,
+            &[splitter.end],
+        ]
+        .concat()
     }
 }
 
@@ -72,7 +97,11 @@ impl Head {
 pub(super) struct Scorer(Encoder, Head);
 
 impl Scorer {
-    pub fn new(pretrained: &Pretrained, adapters: Option<&Weights>, precision: Precision) -> Result<Self> {
+    pub fn new(
+        pretrained: &Pretrained,
+        adapters: Option<&Weights>,
+        precision: Precision,
+    ) -> Result<Self> {
         let mut head = Head::new(pretrained)?;
         if let Some(adapters) = adapters {
             head.scorer = [adapters.get("scorer.weight")?, adapters.get("scorer.bias")?];
@@ -83,7 +112,15 @@ impl Scorer {
     pub fn scores(&self, sequences: &[&[u32]]) -> Result<Vec<Vec<f32>>> {
         let width = self.0.width();
         let score = |_, rows: &[f32]| {
-            Ok(self.1.scores(&Tensor::from_slice(&rows[..width], (1, width), &Device::Cpu)?)?.squeeze(0)?.to_vec1()?)
+            Ok(self
+                .1
+                .scores(&Tensor::from_slice(
+                    &rows[..width],
+                    (1, width),
+                    &Device::Cpu,
+                )?)?
+                .squeeze(0)?
+                .to_vec1()?)
         };
         self.0.map(sequences, score).into_iter().collect()
     }
@@ -97,7 +134,15 @@ pub struct CrossEncoder {
 
 impl CrossEncoder {
     pub fn pretrained(hub: &Hub, checkpoint: &str, precision: Precision) -> Result<Self> {
-        Self::new(hub, None, About { base: checkpoint.into(), temperature: 1.0 }, precision)
+        Self::new(
+            hub,
+            None,
+            About {
+                base: checkpoint.into(),
+                temperature: 1.0,
+            },
+            precision,
+        )
     }
 
     /// `trained` is a file that `ordain train nli` wrote.
@@ -106,9 +151,18 @@ impl CrossEncoder {
         Self::new(hub, Some(&adapters), about, precision)
     }
 
-    fn new(hub: &Hub, adapters: Option<&Weights>, about: About, precision: Precision) -> Result<Self> {
+    fn new(
+        hub: &Hub,
+        adapters: Option<&Weights>,
+        about: About,
+        precision: Precision,
+    ) -> Result<Self> {
         let scorer = Scorer::new(&Pretrained::load(hub, &about.base)?, adapters, precision)?;
-        Ok(Self { splitter: WordPieces::load(hub, &about.base)?, scorer, temperature: about.temperature })
+        Ok(Self {
+            splitter: WordPieces::load(hub, &about.base)?,
+            scorer,
+            temperature: about.temperature,
+        })
     }
 
     /// For each window of the hypothesis, its sequence with each window of the premise.
@@ -119,9 +173,14 @@ impl CrossEncoder {
                 .map(|window| self.scorer.1.sequence(&self.splitter, window, part))
                 .collect()
         };
-        windows(&hypothesis, MOST_PIECES.saturating_sub(premise.len()).max(MOST_HYPOTHESIS_PIECES))
-            .map(with_premise)
-            .collect()
+        windows(
+            &hypothesis,
+            MOST_PIECES
+                .saturating_sub(premise.len())
+                .max(MOST_HYPOTHESIS_PIECES),
+        )
+        .map(with_premise)
+        .collect()
     }
 }
 
@@ -137,19 +196,34 @@ fn windows(pieces: &[u32], length: usize) -> impl Iterator<Item = &[u32]> {
 impl Inference for CrossEncoder {
     fn infer(&self, pairs: &[Pair]) -> Result<Vec<Probabilities>> {
         let sequences: Vec<_> = pairs.par_iter().map(|&pair| self.sequences(pair)).collect();
-        let all: Vec<&[u32]> = sequences.iter().flatten().flatten().map(Vec::as_slice).collect();
+        let all: Vec<&[u32]> = sequences
+            .iter()
+            .flatten()
+            .flatten()
+            .map(Vec::as_slice)
+            .collect();
         let scores = self.scorer.scores(&all)?;
         let mut each = scores.iter().map(|scores| {
             let shares = softmax(scores, self.temperature);
             [shares[0], shares[1], shares[2]]
         });
         // The premise's most decisive window speaks for it. Every part of the hypothesis has to follow from it.
-        let mut decisive =
-            |windows: &Vec<Vec<u32>>| each.by_ref().take(windows.len()).min_by(|a, b| a[1].total_cmp(&b[1]));
-        let weakest = |a: &Probabilities, b: &Probabilities| (a[0] - a[2]).total_cmp(&(b[0] - b[2]));
+        let mut decisive = |windows: &Vec<Vec<u32>>| {
+            each.by_ref()
+                .take(windows.len())
+                .min_by(|a, b| a[1].total_cmp(&b[1]))
+        };
+        let weakest =
+            |a: &Probabilities, b: &Probabilities| (a[0] - a[2]).total_cmp(&(b[0] - b[2]));
         Ok(sequences
             .iter()
-            .map(|parts| parts.iter().filter_map(&mut decisive).min_by(weakest).unwrap_or([0.0, 1.0, 0.0]))
+            .map(|parts| {
+                parts
+                    .iter()
+                    .filter_map(&mut decisive)
+                    .min_by(weakest)
+                    .unwrap_or([0.0, 1.0, 0.0])
+            })
             .collect())
     }
 }
@@ -162,7 +236,11 @@ mod tests {
             let pieces: Vec<u32> = (0..count).collect();
             let windows: Vec<&[u32]> = super::windows(&pieces, 8).collect();
             assert!(!windows.is_empty() && windows.iter().all(|window| window.len() <= 8));
-            assert!(pieces.iter().all(|piece| windows.iter().any(|window| window.contains(piece))));
+            assert!(
+                pieces
+                    .iter()
+                    .all(|piece| windows.iter().any(|window| window.contains(piece)))
+            );
         }
     }
 }

@@ -47,14 +47,33 @@ impl<'a> Case<'a> {
         embed: impl Fn(&[&str]) -> Vec<Vec<f32>>,
     ) -> Self {
         let (passages, parties) = passages(analysed, sentences, rules, regulation);
-        let premises: Vec<&str> = passages.iter().map(|passage| passage.premise.as_str()).collect();
+        let premises: Vec<&str> = passages
+            .iter()
+            .map(|passage| passage.premise.as_str())
+            .collect();
         let (search, texts): (_, Vec<&str>) = (
             Search::new(&premises, embed(&premises)),
-            regulation.requirements.iter().map(|each| each.text.as_str()).collect(),
+            regulation
+                .requirements
+                .iter()
+                .map(|each| each.text.as_str())
+                .collect(),
         );
         let vectors = embed(&texts);
-        let ranked = texts.iter().zip(&vectors).map(|(text, vector)| search.ranked(text, vector)).collect();
-        Self { path: &analysed.document.path, regulation, passages, parties, ranked, search, vectors }
+        let ranked = texts
+            .iter()
+            .zip(&vectors)
+            .map(|(text, vector)| search.ranked(text, vector))
+            .collect();
+        Self {
+            path: &analysed.document.path,
+            regulation,
+            passages,
+            parties,
+            ranked,
+            search,
+            vectors,
+        }
     }
 
     pub(super) fn candidates(&self, requirement: usize) -> &[(usize, f32)] {
@@ -76,20 +95,42 @@ impl<'a> Case<'a> {
     pub fn judge(&self, inferred: &[Probabilities], required: &Policy) -> Vec<Judgement> {
         let mut inferred = inferred.iter();
         let judgement = |(index, requirement): (usize, &super::regulation::Requirement)| {
-            let rules: Vec<&Rule> =
-                required.rules.iter().filter(|rule| rule.sentence == required.sentences[index].id).collect();
-            let weigh = |(&(passage, closeness), &[entails, neutral, contradicts]): (&(usize, f32), &Probabilities)| {
+            let rules: Vec<&Rule> = required
+                .rules
+                .iter()
+                .filter(|rule| rule.sentence == required.sentences[index].id)
+                .collect();
+            let weigh = |(&(passage, closeness), &[entails, neutral, contradicts]): (
+                &(usize, f32),
+                &Probabilities,
+            )| {
                 let doubt = DISTANCE_COST * (self.ranked[index][0].1 - closeness)
-                    + UNRELATED_COST * (RELATED - self.search.likeness(passage, &self.vectors[index])).max(0.0);
+                    + UNRELATED_COST
+                        * (RELATED - self.search.likeness(passage, &self.vectors[index])).max(0.0);
                 let weights = [entails, neutral * doubt.exp(), contradicts];
 
                 let inferred = weights.map(|weight| weight / weights.iter().sum::<f32>());
-                let (shares, reason) =
-                    rulings::adjust(inferred, &self.passages[passage], &requirement.text, &rules, &self.parties);
+                let (shares, reason) = rulings::adjust(
+                    inferred,
+                    &self.passages[passage],
+                    &requirement.text,
+                    &rules,
+                    &self.parties,
+                );
                 (self.passages[passage].sentence, shares, reason)
             };
-            let mut weighed: Vec<_> = self.candidates(index).iter().zip(inferred.by_ref()).map(weigh).collect();
-            let best = |label: usize| weighed.iter().map(|(_, shares, _)| shares[label]).fold(0.0, f32::max);
+            let mut weighed: Vec<_> = self
+                .candidates(index)
+                .iter()
+                .zip(inferred.by_ref())
+                .map(weigh)
+                .collect();
+            let best = |label: usize| {
+                weighed
+                    .iter()
+                    .map(|(_, shares, _)| shares[label])
+                    .fold(0.0, f32::max)
+            };
             let (verdict, confidence) = verdict(best(0), best(2));
             let weight = |shares: &Probabilities| match verdict {
                 Verdict::Met => shares[0],
@@ -97,11 +138,14 @@ impl<'a> Case<'a> {
                 Verdict::NotAddressed => 1.0 - shares[1],
             };
             weighed.sort_by(|a, b| weight(&b.1).total_cmp(&weight(&a.1)));
-            let evidence = weighed.iter().take(MOST_EVIDENCE).map(|(sentence, shares, _)| Evidence {
-                sentence: sentence.id.clone(),
-                supports: percent(shares[0]),
-                contradicts: percent(shares[2]),
-            });
+            let evidence = weighed
+                .iter()
+                .take(MOST_EVIDENCE)
+                .map(|(sentence, shares, _)| Evidence {
+                    sentence: sentence.id.clone(),
+                    supports: percent(shares[0]),
+                    contradicts: percent(shares[2]),
+                });
             Judgement {
                 doc: self.path.into(),
                 regulation: self.regulation.name.clone(),
@@ -117,7 +161,12 @@ impl<'a> Case<'a> {
                 evidence: evidence.collect(),
             }
         };
-        self.regulation.requirements.iter().enumerate().map(judgement).collect()
+        self.regulation
+            .requirements
+            .iter()
+            .enumerate()
+            .map(judgement)
+            .collect()
     }
 }
 
@@ -133,13 +182,22 @@ fn verdict(supports: f32, contradicts: f32) -> (Verdict, f32) {
         (Verdict::Contradicted, odds(contradicts) / odds(CONTRADICTS)),
         (Verdict::NotAddressed, 1.0),
     ];
-    let (verdict, best) = scores.into_iter().max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or(scores[2]);
-    (verdict, best / scores.iter().map(|(_, score)| score).sum::<f32>())
+    let (verdict, best) = scores
+        .into_iter()
+        .max_by(|a, b| a.1.total_cmp(&b.1))
+        .unwrap_or(scores[2]);
+    (
+        verdict,
+        best / scores.iter().map(|(_, score)| score).sum::<f32>(),
+    )
 }
 
 /// Holds the permits of each sentence that contradicts a requirement, unless a person has ruled on that sentence.
 pub fn hold_contradicting(policy: &mut Policy) {
-    let contradicted = policy.judgements.iter().filter(|judgement| judgement.verdict == Verdict::Contradicted);
+    let contradicted = policy
+        .judgements
+        .iter()
+        .filter(|judgement| judgement.verdict == Verdict::Contradicted);
     let mut citations: HashMap<&String, &String> = HashMap::new();
     for judgement in contradicted {
         let against = judgement
@@ -149,12 +207,21 @@ pub fn hold_contradicting(policy: &mut Policy) {
             .filter(|(rank, cited)| *rank == 0 || cited.contradicts >= percent(CONTRADICTS));
         citations.extend(against.map(|(_, cited)| (&cited.sentence, &judgement.citation)));
     }
-    let rulings = policy
-        .reviews
-        .iter()
-        .filter(|review| review.stale.is_none() && matches!(review.kind, ReviewKind::Accept | ReviewKind::Replace));
-    rulings.flat_map(|review| &review.about).for_each(|sentence| _ = citations.remove(sentence));
-    for rule in policy.rules.iter_mut().filter(|rule| rule.effect == Effect::Permit) {
-        rule.held_because.extend(citations.get(&rule.sentence).map(|citation| format!("it contradicts {citation}")));
+    let rulings = policy.reviews.iter().filter(|review| {
+        review.stale.is_none() && matches!(review.kind, ReviewKind::Accept | ReviewKind::Replace)
+    });
+    rulings
+        .flat_map(|review| &review.about)
+        .for_each(|sentence| _ = citations.remove(sentence));
+    for rule in policy
+        .rules
+        .iter_mut()
+        .filter(|rule| rule.effect == Effect::Permit)
+    {
+        rule.held_because.extend(
+            citations
+                .get(&rule.sentence)
+                .map(|citation| format!("it contradicts {citation}")),
+        );
     }
 }

@@ -36,12 +36,20 @@ pub trait Inference: Send + Sync {
 
 /// An example's pair, and its place in [`LABELS`].
 fn labelled(example: &Example) -> Result<(Pair<'_>, usize)> {
-    let label = example.labels.get("label").and_then(|label| LABELS.iter().position(|known| known == label));
-    let label = label.filter(|_| !example.context.lead_in.is_empty()).ok_or_else(|| {
-        Error::input(
-            &example.place,
-            format!("a pair needs `premise`, `hypothesis` and a `label` that is one of {}", LABELS.join(", ")),
-        )
-    })?;
+    let label = example
+        .labels
+        .get("label")
+        .and_then(|label| LABELS.iter().position(|known| known == label));
+    let label = label
+        .filter(|_| !example.context.lead_in.is_empty())
+        .ok_or_else(|| {
+            Error::input(
+                &example.place,
+                format!(
+                    "a pair needs `premise`, `hypothesis` and a `label` that is one of {}",
+                    LABELS.join(", ")
+                ),
+            )
+        })?;
     Ok(((&example.context.lead_in, &example.context.text), label))
 }

@@ -30,16 +30,27 @@ struct Label {
 }
 
 /// The evidence has its verdict's label. Other passages that the search puts near the top are neutral.
-pub fn training_pairs(case: &Case, labelled: &LabelledDocument, random: &mut fastrand::Rng) -> Vec<Value> {
-    let essences: Vec<String> = case.passages.iter().map(|passage| Quote::essence(&passage.sentence.text)).collect();
+pub fn training_pairs(
+    case: &Case,
+    labelled: &LabelledDocument,
+    random: &mut fastrand::Rng,
+) -> Vec<Value> {
+    let essences: Vec<String> = case
+        .passages
+        .iter()
+        .map(|passage| Quote::essence(&passage.sentence.text))
+        .collect();
     let mut rows = Vec::new();
     for (index, requirement) in case.regulation.requirements.iter().enumerate() {
-        let Some(Label { verdict, evidence }) = labelled.labels.get(&requirement.id) else { continue };
+        let Some(Label { verdict, evidence }) = labelled.labels.get(&requirement.id) else {
+            continue;
+        };
         let evidence: Vec<String> = evidence.iter().map(|text| Quote::essence(text)).collect();
         let is_evidence = |passage: &usize| {
             let own = &essences[*passage];
             evidence.iter().any(|cited| {
-                own.len().min(cited.len()) >= SHORTEST_MATCH && (own.contains(cited) || cited.contains(own))
+                own.len().min(cited.len()) >= SHORTEST_MATCH
+                    && (own.contains(cited) || cited.contains(own))
             })
         };
         // A lead-in is cited with its item, and says nothing alone.
@@ -57,10 +68,17 @@ pub fn training_pairs(case: &Case, labelled: &LabelledDocument, random: &mut fas
             .filter(|passage| !is_evidence(passage))
             .collect();
         random.shuffle(negatives.get_mut(1..).unwrap_or_default());
-        let label = if *verdict == Verdict::Met { "entailment" } else { "contradiction" };
-        let all = positives
-            .map(|passage| (passage, label))
-            .chain(negatives.into_iter().take(NEGATIVES).map(|passage| (passage, "neutral")));
+        let label = if *verdict == Verdict::Met {
+            "entailment"
+        } else {
+            "contradiction"
+        };
+        let all = positives.map(|passage| (passage, label)).chain(
+            negatives
+                .into_iter()
+                .take(NEGATIVES)
+                .map(|passage| (passage, "neutral")),
+        );
         rows.extend(all.map(|(passage, label)| {
             json!({"document": labelled.doc, "premise": case.passages[passage].premise, "hypothesis": requirement.text, "label": label})
         }));

@@ -21,7 +21,9 @@ pub struct Passage<'a> {
 fn shortened(lead_in: &str) -> String {
     let words: Vec<&str> = lead_in.split(' ').collect();
     let (first, rest) = words.split_at(words.len().min(LEAD_IN_ENDS));
-    [first, &rest[rest.len().saturating_sub(LEAD_IN_ENDS)..]].concat().join(" ")
+    [first, &rest[rest.len().saturating_sub(LEAD_IN_ENDS)..]]
+        .concat()
+        .join(" ")
 }
 
 /// `sentences` are those of the document's units.
@@ -31,35 +33,73 @@ pub fn passages<'a>(
     rules: &'a [Rule],
     regulation: &Regulation,
 ) -> (Vec<Passage<'a>>, Parties) {
-    let (document, units): (_, HashMap<&str, usize>) =
-        (&analysed.document, sentences.iter().map(|each| each.id.as_str()).zip(0..).collect());
-    let own: Vec<&Rule> = rules.iter().filter(|rule| units.contains_key(rule.sentence.as_str())).collect();
-    let text = document.units.iter().map(|unit| unit.text.as_str()).collect::<Vec<_>>().join("\n");
+    let (document, units): (_, HashMap<&str, usize>) = (
+        &analysed.document,
+        sentences
+            .iter()
+            .map(|each| each.id.as_str())
+            .zip(0..)
+            .collect(),
+    );
+    let own: Vec<&Rule> = rules
+        .iter()
+        .filter(|rule| units.contains_key(rule.sentence.as_str()))
+        .collect();
+    let text = document
+        .units
+        .iter()
+        .map(|unit| unit.text.as_str())
+        .collect::<Vec<_>>()
+        .join("\n");
     let parties = Parties::new(regulation, &text, &own);
     let passage = |index: usize| {
         let unit = &document.units[index];
         let first = own.partition_point(|rule| units[rule.sentence.as_str()] < index);
-        let rules: Vec<&Rule> =
-            own[first..].iter().take_while(|rule| rule.sentence == sentences[index].id).copied().collect();
+        let rules: Vec<&Rule> = own[first..]
+            .iter()
+            .take_while(|rule| rule.sentence == sentences[index].id)
+            .copied()
+            .collect();
 
         let is_lead_in = |&above: &usize| {
             let above = &document.units[above];
             above.is_lead_in() || above.kind == UnitKind::TableHeader
         };
-        let mut before: Vec<usize> = document.ancestors(index).filter(is_lead_in).take(3).collect();
+        let mut before: Vec<usize> = document
+            .ancestors(index)
+            .filter(is_lead_in)
+            .take(3)
+            .collect();
         // "It shall delete them" says nothing without the sentence before.
         let stands_in = |rule: &&Rule| {
             rule.inferences.iter().any(|step| {
-                ["“it” is", "“they” is", "“them” is", "it repeats"].iter().any(|start| step.note.starts_with(start))
+                ["“it” is", "“they” is", "“them” is", "it repeats"]
+                    .iter()
+                    .any(|start| step.note.starts_with(start))
                     && step.evidence.is_some()
             })
         };
-        before.extend(index.checked_sub(1).filter(|_| before.is_empty() && rules.iter().any(stands_in)));
-        let words = before.iter().rev().map(|&above| shortened(&document.units[above].text) + " ").collect::<String>()
+        before.extend(
+            index
+                .checked_sub(1)
+                .filter(|_| before.is_empty() && rules.iter().any(stands_in)),
+        );
+        let words = before
+            .iter()
+            .rev()
+            .map(|&above| shortened(&document.units[above].text) + " ")
+            .collect::<String>()
             + &unit.text;
-        let is_passage =
-            unit.kind != UnitKind::TableHeader && words.split(' ').count() >= if unit.is_heading() { 12 } else { 3 };
-        is_passage.then(|| Passage { sentence: &sentences[index], rules, premise: parties.rename(&words) })
+        let is_passage = unit.kind != UnitKind::TableHeader
+            && words.split(' ').count() >= if unit.is_heading() { 12 } else { 3 };
+        is_passage.then(|| Passage {
+            sentence: &sentences[index],
+            rules,
+            premise: parties.rename(&words),
+        })
     };
-    ((0..document.units.len()).filter_map(passage).collect(), parties)
+    (
+        (0..document.units.len()).filter_map(passage).collect(),
+        parties,
+    )
 }

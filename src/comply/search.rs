@@ -19,15 +19,26 @@ pub struct Search {
 }
 
 fn stems(text: &str) -> Vec<String> {
-    let words = lexicon::words(&text.replace('-', "")).into_iter().filter(|word| !list("unsearched").has(word));
-    words.map(|word| lexicon::singular(&word).chars().take(STEM).collect()).collect()
+    let words = lexicon::words(&text.replace('-', ""))
+        .into_iter()
+        .filter(|word| !list("unsearched").has(word));
+    words
+        .map(|word| lexicon::singular(&word).chars().take(STEM).collect())
+        .collect()
 }
 
 /// In standard deviations from the mean, so that two kinds of score can be added.
 fn standardised(scores: Vec<f32>) -> impl Iterator<Item = f32> {
     let mean = scores.iter().sum::<f32>() / scores.len() as f32;
-    let deviation = (scores.iter().map(|score| (score - mean).powi(2)).sum::<f32>() / scores.len() as f32).sqrt();
-    scores.into_iter().map(move |score| (score - mean) / (deviation + 1e-6))
+    let deviation = (scores
+        .iter()
+        .map(|score| (score - mean).powi(2))
+        .sum::<f32>()
+        / scores.len() as f32)
+        .sqrt();
+    scores
+        .into_iter()
+        .map(move |score| (score - mean) / (deviation + 1e-6))
 }
 
 impl Search {
@@ -36,7 +47,8 @@ impl Search {
         let usual_length = stems.iter().map(Vec::len).sum::<usize>() as f32 / stems.len() as f32;
         let mut postings: HashMap<String, Vec<(usize, f32)>> = HashMap::new();
         for (passage, mut stems) in stems.into_iter().enumerate() {
-            let damping = SATURATION * (1.0 - LENGTH_WEIGHT + LENGTH_WEIGHT * stems.len() as f32 / usual_length);
+            let damping = SATURATION
+                * (1.0 - LENGTH_WEIGHT + LENGTH_WEIGHT * stems.len() as f32 / usual_length);
             stems.sort();
             for same in stems.chunk_by(|a, b| a == b) {
                 postings
@@ -56,15 +68,27 @@ impl Search {
     /// Every passage with its score, best first.
     pub fn ranked(&self, requirement: &str, vector: &[f32]) -> Vec<(usize, f32)> {
         let mut by_words = vec![0.0; self.vectors.len()];
-        for found in
-            stems(requirement).into_iter().collect::<BTreeSet<_>>().iter().filter_map(|stem| self.postings.get(stem))
+        for found in stems(requirement)
+            .into_iter()
+            .collect::<BTreeSet<_>>()
+            .iter()
+            .filter_map(|stem| self.postings.get(stem))
         {
             let rarity = ((self.vectors.len() as f32 + 1.0) / (found.len() as f32 + 0.5)).ln();
-            found.iter().for_each(|&(passage, weight)| by_words[passage] += rarity * weight);
+            found
+                .iter()
+                .for_each(|&(passage, weight)| by_words[passage] += rarity * weight);
         }
-        let by_meaning = self.vectors.iter().map(|other| similarity(other, vector)).collect();
-        let mut ranked: Vec<_> =
-            standardised(by_words).zip(standardised(by_meaning)).map(|(a, b)| (a + b) / 2.0).enumerate().collect();
+        let by_meaning = self
+            .vectors
+            .iter()
+            .map(|other| similarity(other, vector))
+            .collect();
+        let mut ranked: Vec<_> = standardised(by_words)
+            .zip(standardised(by_meaning))
+            .map(|(a, b)| (a + b) / 2.0)
+            .enumerate()
+            .collect();
         ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
         ranked
     }

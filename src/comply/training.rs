@@ -8,8 +8,8 @@ use super::cross::{About, Head, Scorer};
 use crate::classify::Example;
 use crate::error::Result;
 use crate::neural::{
-    self, AdaptedEncoder, Hub, Parameters, Precision, Pretrained, Run, Task, Weights, WordPieces, calibrate,
-    cross_entropy,
+    self, AdaptedEncoder, Hub, Parameters, Precision, Pretrained, Run, Task, Weights, WordPieces,
+    calibrate, cross_entropy,
 };
 
 const RANK: usize = 8;
@@ -18,20 +18,42 @@ const RANK: usize = 8;
 const MOST_PIECES: usize = 256;
 
 pub fn train_cross_encoder(hub: &Hub, base: &str, examples: &[Example], run: &Run) -> Result<()> {
-    examples.iter().try_for_each(|example| super::labelled(example).map(drop))?;
-    let base = run.started_from::<About>()?.map_or(base.into(), |about| about.base);
+    examples
+        .iter()
+        .try_for_each(|example| super::labelled(example).map(drop))?;
+    let base = run
+        .started_from::<About>()?
+        .map_or(base.into(), |about| about.base);
     let (pretrained, splitter) = (Pretrained::load(hub, &base)?, WordPieces::load(hub, &base)?);
     let (mut head, mut parameters) = (Head::new(&pretrained)?, Parameters::new(run.schedule.seed));
     let sequence = |example: &Example| {
         let ((premise, hypothesis), label) = super::labelled(example).ok()?;
-        let pieces = head.sequence(&splitter, &splitter.of_text(premise), &splitter.of_text(hypothesis));
+        let pieces = head.sequence(
+            &splitter,
+            &splitter.of_text(premise),
+            &splitter.of_text(hypothesis),
+        );
         (pieces.len() <= MOST_PIECES).then_some((pieces, label))
     };
-    let [train, dev] = Example::split(examples)?.map(|part| part.into_iter().filter_map(sequence).collect());
-    head.scorer =
-        [parameters.adopt("scorer.weight", &head.scorer[0])?, parameters.adopt("scorer.bias", &head.scorer[1])?];
+    let [train, dev] =
+        Example::split(examples)?.map(|part| part.into_iter().filter_map(sequence).collect());
+    head.scorer = [
+        parameters.adopt("scorer.weight", &head.scorer[0])?,
+        parameters.adopt("scorer.bias", &head.scorer[1])?,
+    ];
     let encoder = AdaptedEncoder::new(&pretrained, RANK, &mut parameters)?;
-    neural::train(&Inferring { pretrained, encoder, head, temperature: Mutex::new(1.0), train, dev }, &parameters, run)
+    neural::train(
+        &Inferring {
+            pretrained,
+            encoder,
+            head,
+            temperature: Mutex::new(1.0),
+            train,
+            dev,
+        },
+        &parameters,
+        run,
+    )
 }
 
 struct Inferring {
@@ -48,7 +70,10 @@ impl Task for Inferring {
     type About = About;
 
     fn about(&self) -> About {
-        About { base: self.pretrained.name.clone(), temperature: self.temperature.lock().map_or(1.0, |kept| *kept) }
+        About {
+            base: self.pretrained.name.clone(),
+            temperature: self.temperature.lock().map_or(1.0, |kept| *kept),
+        }
     }
 
     fn lengths(&self) -> Vec<usize> {
@@ -56,22 +81,40 @@ impl Task for Inferring {
     }
 
     fn loss(&self, examples: &[usize], noise: &mut fastrand::Rng) -> Result<Tensor> {
-        let sequences: Vec<&[u32]> = examples.iter().map(|&index| &self.train[index].0[..]).collect();
-        let firsts =
-            sequences.iter().scan(0, |next, pieces| Some(std::mem::replace(next, *next + pieces.len() as u32)));
+        let sequences: Vec<&[u32]> = examples
+            .iter()
+            .map(|&index| &self.train[index].0[..])
+            .collect();
+        let firsts = sequences.iter().scan(0, |next, pieces| {
+            Some(std::mem::replace(next, *next + pieces.len() as u32))
+        });
         let rows = self
             .encoder
             .forward(&sequences, Some(noise))?
             .index_select(&Tensor::from_iter(firsts, &Device::Cpu)?, 0)?;
-        cross_entropy(&self.head.scores(&rows)?, examples.iter().map(|&index| Some(self.train[index].1)))
+        cross_entropy(
+            &self.head.scores(&rows)?,
+            examples.iter().map(|&index| Some(self.train[index].1)),
+        )
     }
 
     fn validate(&self, weights: &Weights) -> Result<(f64, String)> {
         let sequences: Vec<&[u32]> = self.dev.iter().map(|(pieces, _)| &pieces[..]).collect();
-        let scores = Scorer::new(&self.pretrained, Some(weights), Precision::Int8)?.scores(&sequences)?;
-        let (temperature, accuracy) =
-            calibrate(&scores.iter().zip(self.dev.iter().map(|(_, label)| *label)).collect::<Vec<_>>());
-        self.temperature.lock().into_iter().for_each(|mut kept| *kept = temperature);
-        Ok((accuracy, format!("accuracy {accuracy:.1}% of {}", scores.len())))
+        let scores =
+            Scorer::new(&self.pretrained, Some(weights), Precision::Int8)?.scores(&sequences)?;
+        let (temperature, accuracy) = calibrate(
+            &scores
+                .iter()
+                .zip(self.dev.iter().map(|(_, label)| *label))
+                .collect::<Vec<_>>(),
+        );
+        self.temperature
+            .lock()
+            .into_iter()
+            .for_each(|mut kept| *kept = temperature);
+        Ok((
+            accuracy,
+            format!("accuracy {accuracy:.1}% of {}", scores.len()),
+        ))
     }
 }

@@ -27,10 +27,12 @@ pub enum Block {
 impl Block {
     /// The block for text inside a list item, given its depth and whether it has given a block yet, or outside any.
     pub fn within(item: Option<(usize, &mut bool)>, text: Text) -> Option<Self> {
-        (!text.is_empty()).then(|| match item.map(|(depth, started)| (depth, std::mem::replace(started, true))) {
-            Some((depth, true)) => Self::Continuation { depth, text },
-            Some((depth, false)) => Self::Item { depth, text },
-            None => Self::Paragraph(text),
+        (!text.is_empty()).then(|| {
+            match item.map(|(depth, started)| (depth, std::mem::replace(started, true))) {
+                Some((depth, true)) => Self::Continuation { depth, text },
+                Some((depth, false)) => Self::Item { depth, text },
+                None => Self::Paragraph(text),
+            }
         })
     }
 }

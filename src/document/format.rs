@@ -38,18 +38,29 @@ pub fn read_file(path: &std::path::Path) -> Result<Document> {
 pub fn read(path: &str, bytes: &[u8]) -> Result<Document> {
     let refused = |cause: Refusal| Error::input(path, cause);
     if bytes.len() > LARGEST_FILE {
-        return Err(refused(format!("it is larger than {} MB; split it", LARGEST_FILE >> 20)));
+        return Err(refused(format!(
+            "it is larger than {} MB; split it",
+            LARGEST_FILE >> 20
+        )));
     }
-    let extension = path.rsplit_once('.').map_or(String::new(), |(_, extension)| extension.to_lowercase());
+    let extension = path
+        .rsplit_once('.')
+        .map_or(String::new(), |(_, extension)| extension.to_lowercase());
     // The PDF and workbook libraries are large, and one damaged file must not take the whole build down.
     READING.set(true);
     let reading = std::panic::catch_unwind(|| by_content(&extension, bytes))
         .unwrap_or_else(|_| Err("the file is damaged; open it and save it again".into()));
     READING.set(false);
-    let Reading { blocks, origins, warnings } = reading.map_err(refused)?;
+    let Reading {
+        blocks,
+        origins,
+        warnings,
+    } = reading.map_err(refused)?;
     let units = outline::build(blocks, &origins);
     if units.is_empty() {
-        return Err(refused("it holds no text; remove it or name another file".into()));
+        return Err(refused(
+            "it holds no text; remove it or name another file".into(),
+        ));
     }
     if let Some(unit) = units.iter().find(|unit| unit.text.len() > LONGEST_SENTENCE) {
         let opening: String = unit.text.chars().take(40).collect();
@@ -59,7 +70,12 @@ pub fn read(path: &str, bytes: &[u8]) -> Result<Document> {
     }
     let prose: Vec<&str> = units
         .iter()
-        .filter(|unit| !matches!(unit.kind, super::UnitKind::Row(_) | super::UnitKind::Literal))
+        .filter(|unit| {
+            !matches!(
+                unit.kind,
+                super::UnitKind::Row(_) | super::UnitKind::Literal
+            )
+        })
         .map(|unit| unit.text.as_str())
         .take(1000)
         .collect();
@@ -68,7 +84,12 @@ pub fn read(path: &str, bytes: &[u8]) -> Result<Document> {
             "it does not seem to be in English, the only language that ordain reads; supply a translation".into(),
         ));
     }
-    Ok(Document { path: path.into(), sha256: files::sha256(bytes), units, warnings })
+    Ok(Document {
+        path: path.into(),
+        sha256: files::sha256(bytes),
+        units,
+        warnings,
+    })
 }
 
 fn by_content(extension: &str, bytes: &[u8]) -> Result<Reading, Refusal> {
@@ -79,7 +100,10 @@ fn by_content(extension: &str, bytes: &[u8]) -> Result<Reading, Refusal> {
     if bytes.is_empty() {
         Err("the file is empty; remove it or name another".into())
     } else if bytes.trim_ascii_start().starts_with(b"%PDF-")
-        || extension == "pdf" && bytes[..bytes.len().min(1024)].windows(5).any(|window| window == b"%PDF-")
+        || extension == "pdf"
+            && bytes[..bytes.len().min(1024)]
+                .windows(5)
+                .any(|window| window == b"%PDF-")
     {
         pdf::read(bytes)
     } else if bytes.starts_with(b"PK\x03\x04") {
@@ -87,7 +111,11 @@ fn by_content(extension: &str, bytes: &[u8]) -> Result<Reading, Refusal> {
     } else if bytes.starts_with(b"{\\rtf") {
         packaged(&converted::to_docx(bytes, "rtf")?)
     } else if !bytes.starts_with(b"\xd0\xcf\x11\xe0") {
-        textual(extension, decode(bytes).ok_or_else(|| format!("it is a binary file, not a document; {FORMATS}"))?)
+        textual(
+            extension,
+            decode(bytes)
+                .ok_or_else(|| format!("it is a binary file, not a document; {FORMATS}"))?,
+        )
     } else if has_stream("EncryptedPackage") {
         Err("the file is encrypted; save a copy with no password".into())
     } else if has_stream("WordDocument") {
@@ -103,7 +131,9 @@ fn packaged(bytes: &[u8]) -> Result<Reading, Refusal> {
     match package.related("", "officeDocument")? {
         Some(main) if main.starts_with("xl/") => sheets::read_workbook(bytes),
         Some(main) if !main.starts_with("ppt/") => docx::read(&mut package, &main),
-        _ if mimetype.ends_with("opendocument.text") => packaged(&converted::to_docx(bytes, "odt")?),
+        _ if mimetype.ends_with("opendocument.text") => {
+            packaged(&converted::to_docx(bytes, "odt")?)
+        }
         _ if mimetype.ends_with("opendocument.spreadsheet") => sheets::read_workbook(bytes),
         _ => Err(format!("it is an archive or a presentation; {FORMATS}")),
     }
@@ -115,15 +145,26 @@ fn textual(extension: &str, source: String) -> Result<Reading, Refusal> {
             .expect("the pattern is valid")
     });
     static MARKDOWN: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?m)^#{1,6} \S|\*\*\w[^*\n]*\*\*|~~\w[^~\n]*~~|^\|? *:?-{3,}:? *\|").expect("the pattern is valid")
+        Regex::new(r"(?m)^#{1,6} \S|\*\*\w[^*\n]*\*\*|~~\w[^~\n]*~~|^\|? *:?-{3,}:? *\|")
+            .expect("the pattern is valid")
     });
     let reading = match extension {
         _ if PAGE.is_match(&source) => html::read(&source, 0)?,
-        "html" | "htm" | "xhtml" if source.contains("</") || source.contains("<p") => html::read(&source, 0)?,
+        "html" | "htm" | "xhtml" if source.contains("</") || source.contains("<p") => {
+            html::read(&source, 0)?
+        }
         "csv" | "tsv" | "xls" | "xlsx" => return sheets::read_csv(&source),
         "md" | "markdown" => markdown::read(&source)?,
-        _ if MARKDOWN.find_iter(&source).take(2).count() == 2 || source.starts_with("# ") => markdown::read(&source)?,
-        _ => Reading { blocks: plain::read(&source, 0), ..Reading::default() },
+        _ if MARKDOWN.find_iter(&source).take(2).count() == 2 || source.starts_with("# ") => {
+            markdown::read(&source)?
+        }
+        _ => Reading {
+            blocks: plain::read(&source, 0),
+            ..Reading::default()
+        },
     };
-    Ok(Reading { origins: Origins::Bytes(source), ..reading })
+    Ok(Reading {
+        origins: Origins::Bytes(source),
+        ..reading
+    })
 }

@@ -47,16 +47,32 @@ static MARKER: LazyLock<Regex> = LazyLock::new(|| {
 /// The possible readings of the marker that `text` starts with, and its length: `(i)` is a letter or a numeral.
 pub fn read_marker(text: &str) -> Option<(Vec<Marker>, usize)> {
     let found = MARKER.captures(text)?;
-    let (length, group) = (found[0].len(), |name| found.name(name).map(|part| part.as_str()));
+    let (length, group) = (found[0].len(), |name| {
+        found.name(name).map(|part| part.as_str())
+    });
     let starts_lower = text[length..].starts_with(char::is_lowercase);
     let last_number = |label: &str| {
-        label.rsplit('.').next().and_then(|last| counters(last).first().map(|(_, value)| *value)).unwrap_or(0)
+        label
+            .rsplit('.')
+            .next()
+            .and_then(|last| counters(last).first().map(|(_, value)| *value))
+            .unwrap_or(0)
     };
-    let one = |style, label: String, value| vec![Marker { style, value, label }];
+    let one = |style, label: String, value| {
+        vec![Marker {
+            style,
+            value,
+            label,
+        }]
+    };
     let each = |label: &str, style: fn(Counter) -> Style| {
         counters(label)
             .into_iter()
-            .map(|(counter, value)| Marker { style: style(counter), value, label: label.into() })
+            .map(|(counter, value)| Marker {
+                style: style(counter),
+                value,
+                label: label.into(),
+            })
             .collect()
     };
     let readings = if let Some(bullet) = group("bullet").or(group("bare")) {
@@ -68,9 +84,17 @@ pub fn read_marker(text: &str) -> Option<(Vec<Marker>, usize)> {
         }
         let mut name = word.to_lowercase();
         name[..word.len().min(usize::from(word.is_ascii()))].make_ascii_uppercase();
-        one(Style::Named(word.to_lowercase()), format!("{name} {number}"), last_number(number))
+        one(
+            Style::Named(word.to_lowercase()),
+            format!("{name} {number}"),
+            last_number(number),
+        )
     } else if let Some(label) = group("decimal").or(group("lettered")) {
-        one(Style::Decimal(label.split('.').count()), label.into(), last_number(label))
+        one(
+            Style::Decimal(label.split('.').count()),
+            label.into(),
+            last_number(label),
+        )
     } else if let Some(label) = group("bracketed") {
         each(label, Style::Bracketed)
     } else {
@@ -84,8 +108,11 @@ fn counters(label: &str) -> Vec<(Counter, usize)> {
         return vec![(Counter::Digits, number)];
     }
     let (lower, bytes) = (label.to_lowercase(), label.as_bytes());
-    let (letters, numerals) =
-        if lower == label { (Counter::Lower, Counter::LowerRoman) } else { (Counter::Upper, Counter::UpperRoman) };
+    let (letters, numerals) = if lower == label {
+        (Counter::Lower, Counter::LowerRoman)
+    } else {
+        (Counter::Upper, Counter::UpperRoman)
+    };
     let position = |at: usize| usize::from(lower.as_bytes()[at].saturating_sub(b'a')) + 1;
     let as_letter = match bytes {
         [_] => Some(position(0)),
@@ -94,7 +121,11 @@ fn counters(label: &str) -> Vec<(Counter, usize)> {
         _ => None,
     };
     let as_numeral = (1..40).find(|&value| roman(value) == lower);
-    as_letter.map(|value| (letters, value)).into_iter().chain(as_numeral.map(|value| (numerals, value))).collect()
+    as_letter
+        .map(|value| (letters, value))
+        .into_iter()
+        .chain(as_numeral.map(|value| (numerals, value)))
+        .collect()
 }
 
 pub fn roman(mut value: usize) -> String {
@@ -126,13 +157,22 @@ impl Marker {
         let label = &self.label;
         let is_attachment = |outer: &str| {
             !outer.contains(',')
-                && ["Enclosure", "Appendix", "Attachment", "Annex", "Schedule", "Exhibit"]
-                    .iter()
-                    .any(|word| outer.starts_with(word))
+                && [
+                    "Enclosure",
+                    "Appendix",
+                    "Attachment",
+                    "Annex",
+                    "Schedule",
+                    "Exhibit",
+                ]
+                .iter()
+                .any(|word| outer.starts_with(word))
         };
         Some(match (&self.style, outer) {
             (Style::Bullet(_), _) => return outer.map(str::to_owned),
-            (Style::Decimal(_) | Style::Dotted(_), Some(outer)) if is_attachment(outer) => format!("{outer}, {label}"),
+            (Style::Decimal(_) | Style::Dotted(_), Some(outer)) if is_attachment(outer) => {
+                format!("{outer}, {label}")
+            }
             (Style::Decimal(_), Some(outer)) if outer.contains(", ") => {
                 format!("{}, {label}", outer.split(", ").next()?)
             }
@@ -147,8 +187,12 @@ impl Marker {
 
 /// The parts of an outline number, however it is punctuated: `5.c.(2)` and `Paragraph 5c(2)` give `5`, `c`, `2`.
 pub fn section_parts(number: &str) -> Vec<String> {
-    static PART: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\d+|[a-z]+").expect("the pattern is valid"));
+    static PART: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\d+|[a-z]+").expect("the pattern is valid"));
     let lower = number.to_lowercase();
     let parts = PART.find_iter(&lower).map(|part| part.as_str());
-    parts.filter(|part| !crate::lexicon::list("section-words").has(part)).map(str::to_owned).collect()
+    parts
+        .filter(|part| !crate::lexicon::list("section-words").has(part))
+        .map(str::to_owned)
+        .collect()
 }

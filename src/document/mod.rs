@@ -91,7 +91,10 @@ impl Unit {
 
     /// Whether the items under it complete it.
     pub fn is_lead_in(&self) -> bool {
-        let (text, words) = (self.text.trim_end_matches(['"', ')']), lexicon::words(&self.text));
+        let (text, words) = (
+            self.text.trim_end_matches(['"', ')']),
+            lexicon::words(&self.text),
+        );
         let any_of = |names: &lexicon::WordList| words.iter().any(|word| names.has(word));
         let unfinished = self.kind == UnitKind::Item
             || text.ends_with([':', ',', '-', '–', '—'])
@@ -99,8 +102,8 @@ impl Unit {
             || any_of(list("finite-verbs"))
             || any_of(list("defining-verbs"));
         // "The parties agree as follows:" opens a whole agreement, and no clause completes it.
-        let is_formula =
-            words.ends_with(&["as".into(), "follows".into()]) && list("agreement-formulas").occurs_in(&words);
+        let is_formula = words.ends_with(&["as".into(), "follows".into()])
+            && list("agreement-formulas").occurs_in(&words);
         matches!(self.kind, UnitKind::Sentence | UnitKind::Item)
             && !is_formula
             && (!text.ends_with(['.', '?', '!']) && unfinished || any_of(list("list-announcers")))
@@ -115,12 +118,14 @@ impl Document {
 
     /// The headings above a unit, nearest first.
     pub fn headings(&self, unit: usize) -> impl Iterator<Item = usize> + '_ {
-        self.ancestors(unit).filter(|&above| self.units[above].is_heading())
+        self.ancestors(unit)
+            .filter(|&above| self.units[above].is_heading())
     }
 
     /// Whether a heading above the unit has a phrase of the named word list.
     pub fn is_under(&self, unit: usize, phrases: &lexicon::WordList) -> bool {
-        self.headings(unit).any(|heading| phrases.occurs_in(&lexicon::words(&self.units[heading].text)))
+        self.headings(unit)
+            .any(|heading| phrases.occurs_in(&lexicon::words(&self.units[heading].text)))
     }
 
     #[cfg(test)]
@@ -131,7 +136,11 @@ impl Document {
     /// One line a unit, indented by depth.
     pub fn sketch(&self) -> Vec<String> {
         let line = |(index, unit): (usize, &Unit)| {
-            let section = unit.section.as_ref().map(|section| format!("{section} ")).unwrap_or_default();
+            let section = unit
+                .section
+                .as_ref()
+                .map(|section| format!("{section} "))
+                .unwrap_or_default();
             format!(
                 "{}{section}{}{}",
                 "  ".repeat(self.ancestors(index).count()),

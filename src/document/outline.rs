@@ -46,8 +46,14 @@ pub fn build(blocks: Vec<Block>, origins: &Origins) -> Vec<Unit> {
         Origins::Bytes(source) => source.match_indices('\n').map(|(at, _)| at + 1).collect(),
         _ => Vec::new(),
     };
-    let mut outline =
-        Outline { origins, line_starts, units: Vec::new(), open: Vec::new(), interrupted: None, paragraph: 0 };
+    let mut outline = Outline {
+        origins,
+        line_starts,
+        units: Vec::new(),
+        open: Vec::new(),
+        interrupted: None,
+        paragraph: 0,
+    };
     for block in blocks {
         outline.paragraph += 1;
         match block {
@@ -58,7 +64,9 @@ pub fn build(blocks: Vec<Block>, origins: &Origins) -> Vec<Unit> {
                 outline.paragraph(&text, Some(depth + 1))
             }
             Block::Continuation { depth, text } => {
-                outline.close_while(|open| matches!(open.role, Role::Marked(Some(deeper)) if deeper > depth));
+                outline.close_while(
+                    |open| matches!(open.role, Role::Marked(Some(deeper)) if deeper > depth),
+                );
                 outline.sentences(&text, UnitKind::Sentence, outline.parent_within_top());
             }
             Block::Note(text) => {
@@ -68,7 +76,9 @@ pub fn build(blocks: Vec<Block>, origins: &Origins) -> Vec<Unit> {
                 outline.open.pop();
             }
             Block::Table(rows) => outline.table(rows),
-            Block::Literal(text) => _ = outline.add(UnitKind::Literal, &text, outline.parent_within_top()),
+            Block::Literal(text) => {
+                _ = outline.add(UnitKind::Literal, &text, outline.parent_within_top())
+            }
         }
     }
     outline.units
@@ -76,24 +86,34 @@ pub fn build(blocks: Vec<Block>, origins: &Origins) -> Vec<Unit> {
 
 pub fn has_modal(text: &str) -> bool {
     let is_month = |word: &str, next: Option<&&str>| {
-        word == "May" && next.is_some_and(|next| next.starts_with(|letter: char| letter.is_ascii_digit()))
+        word == "May"
+            && next.is_some_and(|next| next.starts_with(|letter: char| letter.is_ascii_digit()))
     };
     let words: Vec<&str> = text.split(' ').collect();
     words.iter().enumerate().any(|(at, word)| {
-        list("modals").has(&word.trim_matches([',', '.', ':']).to_lowercase()) && !is_month(word, words.get(at + 1))
+        list("modals").has(&word.trim_matches([',', '.', ':']).to_lowercase())
+            && !is_month(word, words.get(at + 1))
     })
 }
 
 /// Short, and no clause.
 fn could_be_heading(text: &str) -> bool {
     let words = lexicon::words(text);
-    let asks = words.first().is_some_and(|first| list("question-words").has(first));
+    let asks = words
+        .first()
+        .is_some_and(|first| list("question-words").has(first));
     let is_clause = has_modal(text)
         || words.iter().any(|word| list("finite-verbs").has(word))
         || text.ends_with('.')
             && words.len() > 2
-            && words.iter().any(|word| ["not", "never", "no", "only"].contains(&word.as_str()));
-    let longest = if text.contains(char::is_lowercase) { LONGEST_HEADING } else { 2 * LONGEST_HEADING };
+            && words
+                .iter()
+                .any(|word| ["not", "never", "no", "only"].contains(&word.as_str()));
+    let longest = if text.contains(char::is_lowercase) {
+        LONGEST_HEADING
+    } else {
+        2 * LONGEST_HEADING
+    };
     (1..=longest).contains(&words.len())
         && (asks || !is_clause)
         && !text.ends_with([',', ';'])
@@ -106,18 +126,26 @@ fn is_noun_phrase(text: &str) -> bool {
     let words = lexicon::words(text);
     let is_verb = |at: usize| {
         lexicon::is_verb(&words[at])
-            && words.get(at + 1).is_some_and(|next| !list("function-words").has(next))
-            && (at > 0 && lexicon::is_actor(&lexicon::singular(&words[at - 1])) || !lexicon::is_noun(&words[at]))
+            && words
+                .get(at + 1)
+                .is_some_and(|next| !list("function-words").has(next))
+            && (at > 0 && lexicon::is_actor(&lexicon::singular(&words[at - 1]))
+                || !lexicon::is_noun(&words[at]))
     };
     words.len() <= 4
         && !(0..words.len()).any(is_verb)
-        && !words.iter().any(|word| ["your", "their", "no"].contains(&word.as_str()))
+        && !words
+            .iter()
+            .any(|word| ["your", "their", "no"].contains(&word.as_str()))
 }
 
 fn is_title_case(text: &str) -> bool {
-    let mut words = text.split(' ').filter(|word| word.starts_with(char::is_alphabetic));
+    let mut words = text
+        .split(' ')
+        .filter(|word| word.starts_with(char::is_alphabetic));
     text.starts_with(char::is_uppercase)
-        && words.all(|word| word.starts_with(char::is_uppercase) || list("function-words").has(word))
+        && words
+            .all(|word| word.starts_with(char::is_uppercase) || list("function-words").has(word))
 }
 
 impl Outline<'_> {
@@ -127,8 +155,13 @@ impl Outline<'_> {
 
     /// What an item nested in the open blocks stands under.
     fn parent(&self) -> Option<usize> {
-        let introduces = |open: &Open, last: &usize| open.role != Role::Plain || self.units[*last].is_lead_in();
-        self.open.iter().rev().find_map(|open| open.last.filter(|last| introduces(open, last)).or(open.heading))
+        let introduces =
+            |open: &Open, last: &usize| open.role != Role::Plain || self.units[*last].is_lead_in();
+        self.open.iter().rev().find_map(|open| {
+            open.last
+                .filter(|last| introduces(open, last))
+                .or(open.heading)
+        })
     }
 
     /// What a further sentence of the innermost open block stands under.
@@ -140,8 +173,16 @@ impl Outline<'_> {
     fn push(&mut self, role: Role, marker: Option<Marker>) {
         self.open.truncate(DEEPEST_NESTING);
         let outer = self.open.last().and_then(|open| open.section.clone());
-        let section = marker.as_ref().map_or(outer.clone(), |marker| marker.number_under(outer.as_deref()));
-        self.open.push(Open { role, marker, section, heading: None, last: None });
+        let section = marker.as_ref().map_or(outer.clone(), |marker| {
+            marker.number_under(outer.as_deref())
+        });
+        self.open.push(Open {
+            role,
+            marker,
+            section,
+            heading: None,
+            last: None,
+        });
     }
 
     fn add(&mut self, kind: UnitKind, text: &Text, parent: Option<usize>) -> Option<usize> {
@@ -149,7 +190,11 @@ impl Outline<'_> {
         let (line, page, span) = match self.origins {
             Origins::Bytes(source) => {
                 let span = Span::new(first, source.ceil_char_boundary(last.max(first) + 1));
-                (Some(self.line_starts.partition_point(|&start| start <= first) + 1), None, Some(span))
+                (
+                    Some(self.line_starts.partition_point(|&start| start <= first) + 1),
+                    None,
+                    Some(span),
+                )
             }
             Origins::Lines => (Some(first), None, None),
             Origins::Pages => (None, Some(first), None),
@@ -157,7 +202,9 @@ impl Outline<'_> {
         };
         let opening = text.first_emphasis().filter(|range| {
             (range.start <= "The term \"".len()
-                || [" are ", " is ", " means "].iter().any(|verb| text.as_str()[range.end..].starts_with(verb)))
+                || [" are ", " is ", " means "]
+                    .iter()
+                    .any(|verb| text.as_str()[range.end..].starts_with(verb)))
                 && !text.is_all_emphasised()
         });
         self.units.push(Unit {
@@ -181,7 +228,8 @@ impl Outline<'_> {
     }
 
     fn heading(&mut self, level: usize, text: &Text) {
-        let (marker, rest) = match read_marker(text.as_str()).or_else(|| bare_number(text.as_str())) {
+        let (marker, rest) = match read_marker(text.as_str()).or_else(|| bare_number(text.as_str()))
+        {
             Some((readings, length)) => (readings.into_iter().next(), text.rest(length)),
             None => (None, text.clone()),
         };
@@ -191,7 +239,10 @@ impl Outline<'_> {
         // A heading's plain number is its whole number, whatever stands above it.
         let whole = |marker: Marker| {
             if marker.style == Style::Dotted(Counter::Digits) {
-                Marker { style: Style::Decimal(1), ..marker }
+                Marker {
+                    style: Style::Decimal(1),
+                    ..marker
+                }
             } else {
                 marker
             }
@@ -199,10 +250,16 @@ impl Outline<'_> {
         self.push(Role::Heading(level), marker.map(whole));
         if rest.is_empty() {
             self.add_heading(text, parent);
-        } else if has_modal(rest.as_str()) && rest.as_str().ends_with(['.', ':']) && !could_be_heading(rest.as_str()) {
+        } else if has_modal(rest.as_str())
+            && rest.as_str().ends_with(['.', ':'])
+            && !could_be_heading(rest.as_str())
+        {
             // Contracts often set whole clauses in a heading style.
             self.body(&rest, UnitKind::Sentence, parent);
-        } else if let Some(heading) = self.add_heading(&rest, parent).filter(|_| level == DEFINED_TERM) {
+        } else if let Some(heading) = self
+            .add_heading(&rest, parent)
+            .filter(|_| level == DEFINED_TERM)
+        {
             self.units[heading].marked_term = Some(rest.as_str().into());
         }
     }
@@ -234,20 +291,38 @@ impl Outline<'_> {
         }
         let words = rest.as_str();
         let completes = words.starts_with(char::is_lowercase)
-            && self.units.last().is_some_and(|last| last.is_lead_in() || last.kind == UnitKind::Item);
+            && self
+                .units
+                .last()
+                .is_some_and(|last| last.is_lead_in() || last.kind == UnitKind::Item);
         let awaited = self.open.last().is_some_and(|open| {
-            open.last.is_some_and(|last| self.units[last].text.ends_with(':'))
-                || matches!(open.marker, Some(Marker { style: Style::Bullet(' '), .. }))
-                    && open.last.is_some_and(|last| self.units[last].is_lead_in())
+            open.last
+                .is_some_and(|last| self.units[last].text.ends_with(':'))
+                || matches!(
+                    open.marker,
+                    Some(Marker {
+                        style: Style::Bullet(' '),
+                        ..
+                    })
+                ) && open.last.is_some_and(|last| self.units[last].is_lead_in())
         });
         if awaited && !has_modal(words) && !words.ends_with(':') {
             // A list typed without markers, one item a line.
-            self.open_marked(vec![Marker { style: Style::Bullet(' '), value: 0, label: String::new() }], None);
+            self.open_marked(
+                vec![Marker {
+                    style: Style::Bullet(' '),
+                    value: 0,
+                    label: String::new(),
+                }],
+                None,
+            );
             return self.body(&rest, UnitKind::Item, self.parent());
         }
         if completes
-            && let Some(lead_in) =
-                self.open.iter().rposition(|open| open.last.is_some_and(|last| self.units[last].text.ends_with(':')))
+            && let Some(lead_in) = self.open.iter().rposition(|open| {
+                open.last
+                    .is_some_and(|last| self.units[last].text.ends_with(':'))
+            })
         {
             // Words after a list that finish its lead-in.
             self.open.truncate(lead_in + 1);
@@ -271,7 +346,10 @@ impl Outline<'_> {
         self.close_while(|open| match (open.role, &open.marker) {
             (Role::Marked(None), Some(marker)) => {
                 open.heading.is_none()
-                    && !matches!(marker.style, Style::Decimal(_) | Style::Named(_) | Style::Dotted(Counter::Digits))
+                    && !matches!(
+                        marker.style,
+                        Style::Decimal(_) | Style::Named(_) | Style::Dotted(Counter::Digits)
+                    )
             }
             (Role::Marked(_), _) => open.last.is_some() || open.heading.is_none(),
             (role, _) => role == Role::Plain,
@@ -285,7 +363,9 @@ impl Outline<'_> {
     fn numbered_title(&self, text: &Text) -> Option<(Vec<Marker>, usize)> {
         bare_number(text.as_str()).filter(|(_, length)| {
             could_be_heading(&text.as_str()[*length..])
-                && !text.as_str().ends_with(|last: char| last == '.' || last.is_ascii_digit())
+                && !text
+                    .as_str()
+                    .ends_with(|last: char| last == '.' || last.is_ascii_digit())
         })
     }
 
@@ -293,9 +373,16 @@ impl Outline<'_> {
         let capitals = !text.as_str().contains(char::is_lowercase);
         let names_the_open_part = |open: &Open| {
             open.last.is_none()
-                && matches!(open.marker, Some(Marker { style: Style::Named(_), .. }))
+                && matches!(
+                    open.marker,
+                    Some(Marker {
+                        style: Style::Named(_),
+                        ..
+                    })
+                )
                 && open.heading.is_none_or(|heading| {
-                    heading + 1 == self.units.len() && read_marker(&self.units[heading].text).is_some()
+                    heading + 1 == self.units.len()
+                        && read_marker(&self.units[heading].text).is_some()
                 })
         };
         if self.open.last().is_some_and(names_the_open_part) {
@@ -305,12 +392,20 @@ impl Outline<'_> {
         let is_outer = |open: &Open| match (open.role, &open.marker) {
             (Role::Heading(_), _) => true,
             (Role::Title(outer), _) => outer && !capitals,
-            (_, Some(Marker { style: Style::Named(_), .. })) => {
-                !capitals || !list("glossary-headings").occurs_in(&lexicon::words(text.as_str()))
-            }
+            (
+                _,
+                Some(Marker {
+                    style: Style::Named(_),
+                    ..
+                }),
+            ) => !capitals || !list("glossary-headings").occurs_in(&lexicon::words(text.as_str())),
             _ => false,
         };
-        if self.units.last().is_some_and(|last| last.kind == UnitKind::Literal && last.text.starts_with("Figure")) {
+        if self
+            .units
+            .last()
+            .is_some_and(|last| last.kind == UnitKind::Literal && last.text.starts_with("Figure"))
+        {
             self.interrupted = Some(self.open.clone());
         }
         self.close_while(|open| !is_outer(open));
@@ -326,27 +421,47 @@ impl Outline<'_> {
         {
             self.open = earlier;
         }
-        self.interrupted.take_if(|_| matches!(readings[0].style, Style::Named(_)));
-        let floor = self.open.iter().rposition(|open| matches!(open.role, Role::Heading(_))).map_or(0, |at| at + 1);
+        self.interrupted
+            .take_if(|_| matches!(readings[0].style, Style::Named(_)));
+        let floor = self
+            .open
+            .iter()
+            .rposition(|open| matches!(open.role, Role::Heading(_)))
+            .map_or(0, |at| at + 1);
         let find = |test: &dyn Fn(&Marker, &Marker) -> bool| {
-            let in_reach =
-                self.open.iter().enumerate().skip(floor).rev().filter(|(_, open)| open.role == Role::Marked(depth));
+            let in_reach = self
+                .open
+                .iter()
+                .enumerate()
+                .skip(floor)
+                .rev()
+                .filter(|(_, open)| open.role == Role::Marked(depth));
             in_reach.into_iter().find_map(|(at, open)| {
                 Some((
                     at,
                     readings
                         .iter()
-                        .find(|new| open.marker.as_ref().is_some_and(|old| old.style == new.style && test(old, new)))?
+                        .find(|new| {
+                            open.marker
+                                .as_ref()
+                                .is_some_and(|old| old.style == new.style && test(old, new))
+                        })?
                         .clone(),
                 ))
             })
         };
-        let opening = readings.iter().find(|reading| reading.value == 1 && !matches!(reading.style, Style::Named(_)));
-        let awaits_items =
-            self.open.last().is_some_and(|open| open.last.is_none_or(|last| self.units[last].text.ends_with(':')));
-        let next_in_line = find(&|old, new| old.value + 1 == new.value).filter(|_| opening.is_none() || !awaits_items);
+        let opening = readings
+            .iter()
+            .find(|reading| reading.value == 1 && !matches!(reading.style, Style::Named(_)));
+        let awaits_items = self.open.last().is_some_and(|open| {
+            open.last
+                .is_none_or(|last| self.units[last].text.ends_with(':'))
+        });
+        let next_in_line = find(&|old, new| old.value + 1 == new.value)
+            .filter(|_| opening.is_none() || !awaits_items);
         let restarts = self.open.last().is_some_and(|open| {
-            !awaits_items && open.marker.as_ref().map(|old| &old.style) == opening.map(|new| &new.style)
+            !awaits_items
+                && open.marker.as_ref().map(|old| &old.style) == opening.map(|new| &new.style)
         });
         let sibling = next_in_line.or_else(|| find(&|_, _| opening.is_none() || restarts));
         let marker = sibling
@@ -358,12 +473,16 @@ impl Outline<'_> {
             .expect("a marker has a reading");
 
         if let Some(depth) = depth {
-            let shallowest = (floor..self.open.len())
-                .find(|&at| matches!(self.open[at].role, Role::Marked(Some(other)) if other >= depth));
+            let shallowest = (floor..self.open.len()).find(
+                |&at| matches!(self.open[at].role, Role::Marked(Some(other)) if other >= depth),
+            );
             self.open.truncate(shallowest.unwrap_or(usize::MAX));
         } else if let Style::Decimal(_) = marker.style {
             let contains = |open: &Open| match &open.marker {
-                Some(Marker { style: Style::Named(_), .. }) => true,
+                Some(Marker {
+                    style: Style::Named(_),
+                    ..
+                }) => true,
                 Some(outer) => marker.label.starts_with(&format!("{}.", outer.label)),
                 None => matches!(open.role, Role::Title(_)),
             };
@@ -373,12 +492,21 @@ impl Outline<'_> {
         } else if let Style::Named(_) = marker.style {
             self.close_while(|open| {
                 !matches!(open.role, Role::Heading(_))
-                    && !matches!(open.marker, Some(Marker { style: Style::Named(_), .. }))
+                    && !matches!(
+                        open.marker,
+                        Some(Marker {
+                            style: Style::Named(_),
+                            ..
+                        })
+                    )
             });
         } else if !awaits_items {
             // A first numbered paragraph does not belong to the "Subject:" or "References:" above it.
             let label = self.open.iter().position(|open| {
-                open.role == Role::Plain && open.heading.is_some_and(|heading| self.units[heading].text.ends_with(':'))
+                open.role == Role::Plain
+                    && open
+                        .heading
+                        .is_some_and(|heading| self.units[heading].text.ends_with(':'))
             });
             self.open.truncate(
                 label
@@ -393,8 +521,13 @@ impl Outline<'_> {
                     .unwrap_or(usize::MAX),
             );
             self.close_while(|open| {
-                matches!(open.marker, Some(Marker { style: Style::Bullet(_), .. }))
-                    && !matches!(marker.style, Style::Bullet(_))
+                matches!(
+                    open.marker,
+                    Some(Marker {
+                        style: Style::Bullet(_),
+                        ..
+                    })
+                ) && !matches!(marker.style, Style::Bullet(_))
             });
         }
         self.push(Role::Marked(depth), Some(marker));
@@ -408,18 +541,29 @@ impl Outline<'_> {
             at < stop
                 && is_title_case(&words[..at])
                 && !words[..at - 1].contains('.')
-                && words[..at].rsplit(' ').next().is_some_and(|last| last.len() > 4)
+                && words[..at]
+                    .rsplit(' ')
+                    .next()
+                    .is_some_and(|last| last.len() > 4)
         });
         let label = words[..stop].find(": ").map(|at| at + 1);
-        let emphasised = text.first_emphasis().filter(|range| range.start == 0).map(|range| range.end);
+        let emphasised = text
+            .first_emphasis()
+            .filter(|range| range.start == 0)
+            .map(|range| range.end);
         let dashed = emphasised.and_then(|end| {
-            [" - ", " – ", " — "].iter().find(|dash| words[end..].starts_with(**dash)).map(|dash| end + dash.len() - 1)
+            [" - ", " – ", " — "]
+                .iter()
+                .find(|dash| words[end..].starts_with(**dash))
+                .map(|dash| end + dash.len() - 1)
         });
         let in_glossary = self
             .open
             .iter()
             .filter_map(|open| open.heading)
-            .any(|heading| list("glossary-headings").occurs_in(&lexicon::words(&self.units[heading].text)));
+            .any(|heading| {
+                list("glossary-headings").occurs_in(&lexicon::words(&self.units[heading].text))
+            });
         let followed_by_rule = |end: usize| {
             end < words.len()
                 && is_noun_phrase(&words[..end])
@@ -427,44 +571,73 @@ impl Outline<'_> {
                     .iter()
                     .any(|word| list("finite-verbs").has(word) || list("articles").has(word))
         };
-        [label, dashed, plain_stop, Some(stop)].into_iter().flatten().find(|&end| {
-            let title = &words[..end];
-            let set_off = is_title_case(title) || emphasised.is_some_and(|emphasised| emphasised + 4 >= end);
-            let is_term = in_glossary
-                && end < words.len()
-                && lexicon::words(title).len() <= 6
-                && !list("defining-verbs").occurs_in(&lexicon::words(title));
-            let is_item = end == words.len() && title.ends_with(':')
-                || Some(end) == label && sentences::inline_items(&words[..stop]).first() == Some(&(end + 1));
-            could_be_heading(title)
-                && !is_item
-                && (set_off || is_term || title.starts_with(char::is_uppercase) && followed_by_rule(end))
-        })
+        [label, dashed, plain_stop, Some(stop)]
+            .into_iter()
+            .flatten()
+            .find(|&end| {
+                let title = &words[..end];
+                let set_off = is_title_case(title)
+                    || emphasised.is_some_and(|emphasised| emphasised + 4 >= end);
+                let is_term = in_glossary
+                    && end < words.len()
+                    && lexicon::words(title).len() <= 6
+                    && !list("defining-verbs").occurs_in(&lexicon::words(title));
+                let is_item = end == words.len() && title.ends_with(':')
+                    || Some(end) == label
+                        && sentences::inline_items(&words[..stop]).first() == Some(&(end + 1));
+                could_be_heading(title)
+                    && !is_item
+                    && (set_off
+                        || is_term
+                        || title.starts_with(char::is_uppercase) && followed_by_rule(end))
+            })
     }
 
     /// The text of the block just opened.
     fn body(&mut self, text: &Text, kind: UnitKind, parent: Option<usize>) {
         let words = text.as_str();
         // The items of "It is policy that:" are whole sentences, so a fragment among them is a heading.
-        let completes_lead_in =
-            parent.is_some_and(|parent| self.units[parent].is_lead_in() && !self.units[parent].text.ends_with("that:"));
-        let numbered = self.open.last().and_then(|open| open.marker.as_ref()).is_some_and(|marker| {
-            matches!(marker.style, Style::Decimal(_) | Style::Named(_))
-                || marker.style == Style::Dotted(Counter::Digits)
-                    && self.open.last().is_some_and(|open| open.role == Role::Marked(None))
+        let completes_lead_in = parent.is_some_and(|parent| {
+            self.units[parent].is_lead_in() && !self.units[parent].text.ends_with("that:")
         });
+        let numbered = self
+            .open
+            .last()
+            .and_then(|open| open.marker.as_ref())
+            .is_some_and(|marker| {
+                matches!(marker.style, Style::Decimal(_) | Style::Named(_))
+                    || marker.style == Style::Dotted(Counter::Digits)
+                        && self
+                            .open
+                            .last()
+                            .is_some_and(|open| open.role == Role::Marked(None))
+            });
         let bare_title = (numbered || kind == UnitKind::Item && is_title_case(words))
             && could_be_heading(words)
             && words.starts_with(char::is_uppercase)
             && !words.ends_with(['.', ':'])
             && self.run_in(text).is_none();
-        let is_bullet =
-            matches!(self.open.last(), Some(Open { marker: Some(Marker { style: Style::Bullet(_), .. }), .. }));
-        let run_in = if bare_title { Some(words.len()) } else { self.run_in(text) };
+        let is_bullet = matches!(
+            self.open.last(),
+            Some(Open {
+                marker: Some(Marker {
+                    style: Style::Bullet(_),
+                    ..
+                }),
+                ..
+            })
+        );
+        let run_in = if bare_title {
+            Some(words.len())
+        } else {
+            self.run_in(text)
+        };
         match run_in.filter(|&end| {
             !(completes_lead_in || is_bullet)
                 || end < words.len()
-                    && (!completes_lead_in || has_modal(&words[end..]) || text.first_emphasis().is_some())
+                    && (!completes_lead_in
+                        || has_modal(&words[end..])
+                        || text.first_emphasis().is_some())
         }) {
             Some(end) => {
                 let heading = self.add_heading(&text.slice(0..end), parent);
@@ -483,16 +656,29 @@ impl Outline<'_> {
             let sentence = text.slice(range);
             let items = sentences::inline_items(sentence.as_str());
             let own = sentence.slice(0..items.first().copied().unwrap_or(sentence.as_str().len()));
-            let added = self.add(std::mem::replace(&mut kind, UnitKind::Sentence), &own, parent);
+            let added = self.add(
+                std::mem::replace(&mut kind, UnitKind::Sentence),
+                &own,
+                parent,
+            );
             let section = self.open.last().and_then(|open| open.section.clone());
             for (index, &start) in items.iter().enumerate() {
-                let item = sentence.slice(start..items.get(index + 1).copied().unwrap_or(sentence.as_str().len()));
-                let (label, length) = item
-                    .as_str()
-                    .split_once(')')
-                    .map_or(("", 0), |(label, _)| (label.trim_start_matches('('), label.len() + 1));
+                let item = sentence.slice(
+                    start
+                        ..items
+                            .get(index + 1)
+                            .copied()
+                            .unwrap_or(sentence.as_str().len()),
+                );
+                let (label, length) =
+                    item.as_str().split_once(')').map_or(("", 0), |(label, _)| {
+                        (label.trim_start_matches('('), label.len() + 1)
+                    });
                 if let Some(unit) = self.add(UnitKind::Item, &item.rest(length), added.or(parent)) {
-                    self.units[unit].section = Some(format!("{}({label})", section.as_deref().unwrap_or_default()));
+                    self.units[unit].section = Some(format!(
+                        "{}({label})",
+                        section.as_deref().unwrap_or_default()
+                    ));
                 }
             }
             if let Some(open) = self.open.last_mut() {
@@ -509,10 +695,16 @@ impl Outline<'_> {
                 Part::Paragraph(text) => self.paragraph(&text, None),
                 Part::Header(text) => {
                     let introduction = self.open.last().and_then(|open| open.last);
-                    header = self.add(UnitKind::TableHeader, &text, introduction.or_else(|| self.parent()));
+                    header = self.add(
+                        UnitKind::TableHeader,
+                        &text,
+                        introduction.or_else(|| self.parent()),
+                    );
                 }
                 Part::Row(text, row) => _ = self.add(UnitKind::Row(row), &text, header),
-                Part::Aside(text) => _ = self.add(UnitKind::Literal, &text, self.parent_within_top()),
+                Part::Aside(text) => {
+                    _ = self.add(UnitKind::Literal, &text, self.parent_within_top())
+                }
             }
         }
         // What follows a table does not complete the sentence that introduced it.
@@ -524,10 +716,13 @@ impl Outline<'_> {
 }
 
 fn bare_number(text: &str) -> Option<(Vec<Marker>, usize)> {
-    let (label, rest) =
-        text.split_once(' ').filter(|(label, rest)| label.len() <= 3 && rest.starts_with(char::is_uppercase))?;
+    let (label, rest) = text
+        .split_once(' ')
+        .filter(|(label, rest)| label.len() <= 3 && rest.starts_with(char::is_uppercase))?;
     // "C5" is a number where "S3 Buckets" is a name, and only the first letters of the alphabet number parts.
-    let digits = label.strip_prefix(|part| ('A'..='F').contains(&part)).unwrap_or(label);
+    let digits = label
+        .strip_prefix(|part| ('A'..='F').contains(&part))
+        .unwrap_or(label);
     Some((
         vec![Marker {
             style: Style::Decimal(1),

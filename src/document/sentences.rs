@@ -9,7 +9,8 @@ use super::marker::read_marker;
 use crate::lexicon::list;
 
 pub fn split(text: &str) -> Vec<Range<usize>> {
-    static END: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"[.?!]["')\]]* "#).expect("the pattern is valid"));
+    static END: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"[.?!]["')\]]* "#).expect("the pattern is valid"));
     let (mut sentences, mut start) = (Vec::new(), 0);
     for end in END.find_iter(text) {
         if ends_sentence(&text[start..end.start()], end.as_str(), &text[end.end()..]) {
@@ -24,11 +25,20 @@ pub fn split(text: &str) -> Vec<Range<usize>> {
 fn ends_sentence(before: &str, mark: &str, after: &str) -> bool {
     let next = after.trim_start_matches(['"', '(', '[', '\'']);
     let closes_soon = after.bytes().take(200).find(|byte| b"()".contains(byte)) == Some(b')');
-    let opened = before.bytes().rev().take(200).find(|byte| b"()".contains(byte)) == Some(b'(');
+    let opened = before
+        .bytes()
+        .rev()
+        .take(200)
+        .find(|byte| b"()".contains(byte))
+        == Some(b'(');
     if opened && closes_soon && !mark.contains(')') {
         return false;
     }
-    let last = before.rsplit([' ', '(']).next().unwrap_or_default().to_lowercase();
+    let last = before
+        .rsplit([' ', '('])
+        .next()
+        .unwrap_or_default()
+        .to_lowercase();
     if !mark.starts_with('.') {
         return !next.starts_with(char::is_lowercase);
     }
@@ -38,13 +48,16 @@ fn ends_sentence(before: &str, mark: &str, after: &str) -> bool {
         return false;
     }
     let first = next.split([' ', ',']).next().unwrap_or_default();
-    let initials = last.split('.').all(|part| part.len() == 1 && part.starts_with(char::is_alphabetic));
+    let initials = last
+        .split('.')
+        .all(|part| part.len() == 1 && part.starts_with(char::is_alphabetic));
     if initials || list("final-abbreviations").has(&last) {
         // After "U.S." or "Inc." a capital proves nothing, but the opening of a clause does.
-        let opens_clause =
-            list("sentence-openers").has(&first.to_lowercase()) || ["a.m", "p.m", "etc"].contains(&last.as_str());
+        let opens_clause = list("sentence-openers").has(&first.to_lowercase())
+            || ["a.m", "p.m", "etc"].contains(&last.as_str());
         let labelled = before.rsplit(' ').nth(1).is_some_and(|word| {
-            list("section-words").has(&word.to_lowercase()) || list("label-words").has(&word.to_lowercase())
+            list("section-words").has(&word.to_lowercase())
+                || list("label-words").has(&word.to_lowercase())
         });
         return next.starts_with(char::is_uppercase) && (opens_clause || labelled);
     }
@@ -56,14 +69,18 @@ fn ends_sentence(before: &str, mark: &str, after: &str) -> bool {
 
 /// Where the items start in "shall: (a) do this; (b) do that". Markers that only count words are left alone.
 pub fn inline_items(sentence: &str) -> Vec<usize> {
-    static START: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r" \(?(?:\d{1,2}|[a-z]{1,4})\) ").expect("the pattern is valid"));
+    static START: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r" \(?(?:\d{1,2}|[a-z]{1,4})\) ").expect("the pattern is valid")
+    });
     let (mut starts, mut last) = (Vec::<usize>::new(), None::<super::marker::Marker>);
     for start in START.find_iter(sentence).map(|found| found.start() + 1) {
-        let readings = read_marker(&sentence[start..]).map(|(readings, _)| readings).unwrap_or_default();
+        let readings = read_marker(&sentence[start..])
+            .map(|(readings, _)| readings)
+            .unwrap_or_default();
         let follows = |reading: &super::marker::Marker| {
-            last.as_ref()
-                .map_or(reading.value == 1, |last| reading.style == last.style && reading.value == last.value + 1)
+            last.as_ref().map_or(reading.value == 1, |last| {
+                reading.style == last.style && reading.value == last.value + 1
+            })
         };
         if let Some(marker) = readings.into_iter().find(follows) {
             starts.push(start);
@@ -79,7 +96,10 @@ pub fn inline_items(sentence: &str) -> Vec<usize> {
             .trim_end()
     };
     let is_list = starts.len() > 1
-        && (before(starts[0]).ends_with(':') || starts[1..].iter().all(|&start| before(start).ends_with(';')));
+        && (before(starts[0]).ends_with(':')
+            || starts[1..]
+                .iter()
+                .all(|&start| before(start).ends_with(';')));
     if is_list { starts } else { Vec::new() }
 }
 
@@ -100,13 +120,28 @@ mod tests {
             "Nobody may alter it.",
         ];
         let text = sentences.join(" ");
-        assert_eq!(split(&text).into_iter().map(|range| &text[range]).collect::<Vec<_>>(), sentences);
+        assert_eq!(
+            split(&text)
+                .into_iter()
+                .map(|range| &text[range])
+                .collect::<Vec<_>>(),
+            sentences
+        );
     }
 
     #[test]
     fn only_punctuated_enumerations_are_lists() {
-        assert_eq!(inline_items("Users shall: (a) log in, and (b) log out."), [13, 29]);
-        assert_eq!(inline_items("Users may (a) view and (b) print forms if approved."), [0; 0]);
-        assert_eq!(inline_items("Keep one (1) copy; send two (2) copies."), [0; 0]);
+        assert_eq!(
+            inline_items("Users shall: (a) log in, and (b) log out."),
+            [13, 29]
+        );
+        assert_eq!(
+            inline_items("Users may (a) view and (b) print forms if approved."),
+            [0; 0]
+        );
+        assert_eq!(
+            inline_items("Keep one (1) copy; send two (2) copies."),
+            [0; 0]
+        );
     }
 }

@@ -15,7 +15,9 @@ fn refusal(name: &str, bytes: impl AsRef<[u8]>) -> String {
 fn zipped(parts: &[(&str, &str)]) -> Vec<u8> {
     let mut package = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
     for (name, text) in parts {
-        package.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+        package
+            .start_file(*name, zip::write::SimpleFileOptions::default())
+            .unwrap();
         package.write_all(text.as_bytes()).unwrap();
     }
     package.finish().unwrap().into_inner()
@@ -23,7 +25,9 @@ fn zipped(parts: &[(&str, &str)]) -> Vec<u8> {
 
 /// A PDF whose pages draw these operators, with Helvetica as /F.
 fn pdf(pages: &[String]) -> String {
-    let kids: String = (0..pages.len()).map(|page| format!("{} 0 R ", 4 + 2 * page)).collect();
+    let kids: String = (0..pages.len())
+        .map(|page| format!("{} 0 R ", 4 + 2 * page))
+        .collect();
     let mut objects = vec![
         "<< /Type /Catalog /Pages 2 0 R >>".to_owned(),
         format!("<< /Type /Pages /Kids [{kids}] /Count {} >>", pages.len()),
@@ -31,19 +35,31 @@ fn pdf(pages: &[String]) -> String {
     ];
     for content in pages {
         objects.push(format!("<< /Type /Page /Parent 2 0 R /MediaBox [0 0 600 800] /Resources << /Font << /F 3 0 R >> >> /Contents {} 0 R >>", objects.len() + 2));
-        objects.push(format!("<< /Length {} >>\nstream\n{content}\nendstream", content.len()));
+        objects.push(format!(
+            "<< /Length {} >>\nstream\n{content}\nendstream",
+            content.len()
+        ));
     }
-    let (mut file, mut table) =
-        ("%PDF-1.4\n".to_owned(), format!("xref\n0 {}\n0000000000 65535 f \n", objects.len() + 1));
+    let (mut file, mut table) = (
+        "%PDF-1.4\n".to_owned(),
+        format!("xref\n0 {}\n0000000000 65535 f \n", objects.len() + 1),
+    );
     for (index, object) in objects.iter().enumerate() {
         table += &format!("{:010} 00000 n \n", file.len());
         file += &format!("{} 0 obj\n{object}\nendobj\n", index + 1);
     }
-    format!("{file}{table}trailer\n<< /Size {} /Root 1 0 R >>\nstartxref\n{}\n%%EOF\n", objects.len() + 1, file.len())
+    format!(
+        "{file}{table}trailer\n<< /Size {} /Root 1 0 R >>\nstartxref\n{}\n%%EOF\n",
+        objects.len() + 1,
+        file.len()
+    )
 }
 
 fn drawn(lines: &[(u32, u32, &str)]) -> String {
-    lines.iter().map(|(x, y, text)| format!("BT /F 10 Tf {x} {y} Td ({text}) Tj ET\n")).collect()
+    lines
+        .iter()
+        .map(|(x, y, text)| format!("BT /F 10 Tf {x} {y} Td ({text}) Tj ET\n"))
+        .collect()
 }
 
 #[test]
@@ -54,7 +70,11 @@ fn wrapped_text_keeps_its_numbers_and_run_in_headings() {
     assert_eq!(
         sketch(
             "a.txt",
-            format!("\u{feff}{}", text.replace('\n', "\r\n").replace("berth plan", "berth\u{a0}pl\u{ad}an"))
+            format!(
+                "\u{feff}{}",
+                text.replace('\n', "\r\n")
+                    .replace("berth plan", "berth\u{a0}pl\u{ad}an")
+            )
         ),
         expected
     );
@@ -62,15 +82,17 @@ fn wrapped_text_keeps_its_numbers_and_run_in_headings() {
 
 #[test]
 fn markdown_spans_point_into_the_file() {
-    let source =
-        "---\ntitle: x\n---\n# Article 7 Keys\n\n3. **Guards** may ~~copy and~~ hold keys.\n   - Never at night.\n";
+    let source = "---\ntitle: x\n---\n# Article 7 Keys\n\n3. **Guards** may ~~copy and~~ hold keys.\n   - Never at night.\n";
     let document = Document::of("a.md", source);
     assert_eq!(
         document.sketch().join("\n"),
         "Article 7 # Keys\n  Article 7(3) Guards may hold keys.\n    Article 7(3) Never at night."
     );
     assert_eq!(
-        (document.units[1].line, &source[document.units[1].span.unwrap().range()]),
+        (
+            document.units[1].line,
+            &source[document.units[1].span.unwrap().range()]
+        ),
         (Some(6), "Guards** may ~~copy and~~ hold keys.")
     );
     assert_eq!(document.warnings.len(), 1);
@@ -80,7 +102,10 @@ fn markdown_spans_point_into_the_file() {
 fn html_keeps_only_the_visible_main_content() {
     let page = "<!doctype html><style>.gone{display:none}</style><nav>Home</nav><main><h2>Keys</h2><script>x()</script><p hidden>All may enter.</p><p class=gone>All may pay.</p>\
                 <p>Guards may:<ol type=a><li>hold <del>and copy</del> keys<li><p>lock doors</ol></main><footer>Contact</footer>";
-    assert_eq!(sketch("saved-as.txt", page), "# Keys\n  Guards may:\n    a hold keys\n    b lock doors");
+    assert_eq!(
+        sketch("saved-as.txt", page),
+        "# Keys\n  Guards may:\n    a hold keys\n    b lock doors"
+    );
 }
 
 #[test]
@@ -95,7 +120,9 @@ fn docx_numbers_are_computed_and_deletions_left_out() {
         )
     };
     let item = |level: u8, runs: &str| {
-        format!("<w:p><w:pPr><w:numPr><w:ilvl w:val='{level}'/><w:numId w:val='1'/></w:numPr></w:pPr>{runs}</w:p>")
+        format!(
+            "<w:p><w:pPr><w:numPr><w:ilvl w:val='{level}'/><w:numId w:val='1'/></w:numPr></w:pPr>{runs}</w:p>"
+        )
     };
     let run = |text: &str| format!("<w:r><w:t>{text}</w:t></w:r>");
     let body = [
@@ -108,7 +135,10 @@ fn docx_numbers_are_computed_and_deletions_left_out() {
                 run(" keys")
             ),
         ),
-        item(1, &(run("lock doors.") + "<w:r><w:footnoteReference w:id='2'/></w:r>")),
+        item(
+            1,
+            &(run("lock doors.") + "<w:r><w:footnoteReference w:id='2'/></w:r>"),
+        ),
         item(0, &run("Guests must wait.")),
     ];
     let level = |level: u8, format: &str, text: &str| {
@@ -117,9 +147,21 @@ fn docx_numbers_are_computed_and_deletions_left_out() {
         )
     };
     let file = zipped(&[
-        ("_rels/.rels", &links(&[("officeDocument", "word/main2.xml")])),
-        ("word/_rels/main2.xml.rels", &links(&[("numbering", "n.xml"), ("footnotes", "f.xml")])),
-        ("word/main2.xml", &format!("<w:document><w:body>{}</w:body></w:document>", body.concat())),
+        (
+            "_rels/.rels",
+            &links(&[("officeDocument", "word/main2.xml")]),
+        ),
+        (
+            "word/_rels/main2.xml.rels",
+            &links(&[("numbering", "n.xml"), ("footnotes", "f.xml")]),
+        ),
+        (
+            "word/main2.xml",
+            &format!(
+                "<w:document><w:body>{}</w:body></w:document>",
+                body.concat()
+            ),
+        ),
         (
             "word/n.xml",
             &format!(
@@ -147,18 +189,35 @@ fn docx_numbers_are_computed_and_deletions_left_out() {
 #[test]
 fn a_pdf_paragraph_crosses_pages_without_their_furniture() {
     let page = |number: u32, body: &[(u32, u32, &str)]| {
-        drawn(&[(60, 770, "Harbour Rules, edition 4"), (290, 30, &format!("Page {number}"))]) + &drawn(body)
+        drawn(&[
+            (60, 770, "Harbour Rules, edition 4"),
+            (290, 30, &format!("Page {number}")),
+        ]) + &drawn(body)
     };
     let file = pdf(&[
-        page(1, &[(60, 140, "Guards who hold a current pass for the inner harbour may view the infor-")]),
+        page(
+            1,
+            &[(
+                60,
+                140,
+                "Guards who hold a current pass for the inner harbour may view the infor-",
+            )],
+        ),
         page(2, &[(60, 680, "mation board. Guests must wait.")]),
     ]);
     let document = read("a.pdf", file.as_bytes()).unwrap();
-    let units: Vec<_> = document.units.iter().map(|unit| (unit.page, unit.text.as_str())).collect();
+    let units: Vec<_> = document
+        .units
+        .iter()
+        .map(|unit| (unit.page, unit.text.as_str()))
+        .collect();
     assert_eq!(
         units,
         [
-            (Some(1), "Guards who hold a current pass for the inner harbour may view the information board."),
+            (
+                Some(1),
+                "Guards who hold a current pass for the inner harbour may view the information board."
+            ),
             (Some(2), "Guests must wait.")
         ]
     );
@@ -167,19 +226,40 @@ fn a_pdf_paragraph_crosses_pages_without_their_furniture() {
 
 #[test]
 fn pdf_columns_and_ruled_tables_are_read_in_order() {
-    let line = |column: &str, row: u32| format!("The {column} column has sentence number {row} in it.");
+    let line =
+        |column: &str, row: u32| format!("The {column} column has sentence number {row} in it.");
     let lines: Vec<(u32, u32, String)> = (0..5)
-        .flat_map(|row| [(50, 650 - 12 * row, line("left", row)), (320, 650 - 12 * row, line("right", row))])
+        .flat_map(|row| {
+            [
+                (50, 650 - 12 * row, line("left", row)),
+                (320, 650 - 12 * row, line("right", row)),
+            ]
+        })
         .collect();
-    let columns = drawn(&lines.iter().map(|(x, y, text)| (*x, *y, text.as_str())).collect::<Vec<_>>());
+    let columns = drawn(
+        &lines
+            .iter()
+            .map(|(x, y, text)| (*x, *y, text.as_str()))
+            .collect::<Vec<_>>(),
+    );
     let rulings: String = [500, 520, 540]
         .map(|y| format!("50 {y} m 250 {y} l S\n"))
         .into_iter()
         .chain([50, 150, 250].map(|x| format!("{x} 500 m {x} 540 l S\n")))
         .collect();
-    let table = rulings + &drawn(&[(55, 526, "Role"), (155, 526, "View"), (55, 506, "Guard"), (155, 506, "Yes")]);
-    let texts: Vec<String> =
-        read("a.pdf", pdf(&[columns, table]).as_bytes()).unwrap().units.into_iter().map(|unit| unit.text).collect();
+    let table = rulings
+        + &drawn(&[
+            (55, 526, "Role"),
+            (155, 526, "View"),
+            (55, 506, "Guard"),
+            (155, 506, "Yes"),
+        ]);
+    let texts: Vec<String> = read("a.pdf", pdf(&[columns, table]).as_bytes())
+        .unwrap()
+        .units
+        .into_iter()
+        .map(|unit| unit.text)
+        .collect();
     let expected = ["left", "right"]
         .iter()
         .flat_map(|column| (0..5).map(move |row| line(column, row)))
@@ -191,19 +271,34 @@ fn pdf_columns_and_ruled_tables_are_read_in_order() {
 fn a_scanned_pdf_and_its_pages_are_named() {
     let picture = "q 600 0 0 800 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q".to_owned();
     assert!(refusal("a.pdf", pdf(std::slice::from_ref(&picture))).contains("OCR"));
-    let mixed = read("a.pdf", pdf(&[drawn(&[(60, 500, "Guests must wait.")]), picture]).as_bytes()).unwrap();
+    let mixed = read(
+        "a.pdf",
+        pdf(&[drawn(&[(60, 500, "Guests must wait.")]), picture]).as_bytes(),
+    )
+    .unwrap();
     assert!(mixed.warnings[0].contains("were not read: 2;"));
 }
 
 #[test]
 fn a_csv_is_the_same_with_any_separator_and_a_title() {
     let rows = |csv: &str| {
-        sketch("a.csv", csv).lines().filter(|line| line.contains('|')).map(str::trim).collect::<Vec<_>>().join("/")
+        sketch("a.csv", csv)
+            .lines()
+            .filter(|line| line.contains('|'))
+            .map(str::trim)
+            .collect::<Vec<_>>()
+            .join("/")
     };
     let expected = "Role | Logs | Keys/Guard | view, edit | No";
     assert_eq!(rows("Role,Logs,Keys\nGuard,\"view, edit\",No\n"), expected);
-    assert_eq!(rows("Access matrix;;\n;;\nRole;Logs;Keys\n\nGuard;view, edit;No\n"), expected);
-    assert_eq!(rows("sep=\t\nRole\tLogs\tKeys\nGuard\tview, edit\tNo\n"), expected);
+    assert_eq!(
+        rows("Access matrix;;\n;;\nRole;Logs;Keys\n\nGuard;view, edit;No\n"),
+        expected
+    );
+    assert_eq!(
+        rows("sep=\t\nRole\tLogs\tKeys\nGuard\tview, edit\tNo\n"),
+        expected
+    );
 }
 
 #[test]
@@ -256,7 +351,9 @@ fn no_mangled_text_panics() {
     ];
     let mut random = fastrand::Rng::with_seed(3);
     for _ in 0..3000 {
-        let text: String = (0..random.usize(1..30)).map(|_| pieces[random.usize(..pieces.len())]).collect();
+        let text: String = (0..random.usize(1..30))
+            .map(|_| pieces[random.usize(..pieces.len())])
+            .collect();
         for name in ["a.txt", "a.md", "a.csv", "a.html"] {
             if let Err(error) = read(name, text.as_bytes()) {
                 assert!(!error.to_string().contains("damaged"), "{name}: {text:?}");
@@ -269,6 +366,10 @@ fn no_mangled_text_panics() {
 fn a_figures_labels_do_not_end_the_numbering() {
     let text = "1. Risk is managed.\n\na. It has tiers.\n\nFigure 1. Tiers\n\nSTRATEGIC RISK\n\nTACTICAL RISK\n\n\
                 (1) One is first.\n\nb. It has owners.";
-    let sections: Vec<_> = Document::of("a.txt", text).units.into_iter().filter_map(|unit| unit.section).collect();
+    let sections: Vec<_> = Document::of("a.txt", text)
+        .units
+        .into_iter()
+        .filter_map(|unit| unit.section)
+        .collect();
     assert_eq!(sections[sections.len() - 2..], ["1.a(1)", "1.b"]);
 }

@@ -30,12 +30,16 @@ impl Text {
 
     /// Appends words that all have one origin.
     pub fn push(&mut self, words: &str, origin: usize, emphasised: bool) {
-        words.chars().for_each(|letter| self.push_letter(letter, origin, emphasised));
+        words
+            .chars()
+            .for_each(|letter| self.push_letter(letter, origin, emphasised));
     }
 
     /// Appends words that stand in the file as they are, from `offset` on.
     pub fn push_verbatim(&mut self, words: &str, offset: usize, emphasised: bool) {
-        words.char_indices().for_each(|(at, letter)| self.push_letter(letter, offset + at, emphasised));
+        words
+            .char_indices()
+            .for_each(|(at, letter)| self.push_letter(letter, offset + at, emphasised));
     }
 
     fn push_letter(&mut self, letter: char, origin: usize, emphasised: bool) {
@@ -53,7 +57,9 @@ impl Text {
             '‐' | '‑' | '−' => '-',
             '\u{f0a7}' | '\u{f0b7}' | '\u{f0d8}' | '\u{f076}' => '•',
             '\u{fb00}'..='\u{fb06}' | '\u{ff01}'..='\u{ff5e}' | '…' => {
-                return decompose_compatible(letter, |part| self.push_letter(part, origin, emphasised));
+                return decompose_compatible(letter, |part| {
+                    self.push_letter(part, origin, emphasised)
+                });
             }
             _ if letter.is_whitespace() || letter.is_control() => ' ',
             _ => letter,
@@ -62,7 +68,9 @@ impl Text {
         if plain == ' ' && last.is_none_or(|last| last == ' ') {
             return;
         }
-        let composed = last.filter(|_| !plain.is_ascii()).and_then(|last| compose(last, plain));
+        let composed = last
+            .filter(|_| !plain.is_ascii())
+            .and_then(|last| compose(last, plain));
         if composed.is_some() {
             self.pop();
         }
@@ -84,7 +92,11 @@ impl Text {
     }
 
     pub fn space(&mut self) {
-        self.push(" ", self.origins.last().map_or(0, |&origin| origin as usize), false);
+        self.push(
+            " ",
+            self.origins.last().map_or(0, |&origin| origin as usize),
+            false,
+        );
     }
 
     /// Appends the next line of a paragraph, and mends a word that the line break split.
@@ -92,11 +104,22 @@ impl Text {
         while self.string.ends_with(' ') {
             self.pop();
         }
-        let head =
-            self.string.strip_suffix('-').and_then(|rest| rest.rsplit(|letter: char| !letter.is_alphabetic()).next());
-        let tail = line.string.split(|letter: char| !letter.is_alphabetic()).next().unwrap_or_default();
-        match head.map(str::to_lowercase).filter(|head| !head.is_empty() && !["and", "or"].contains(&tail)) {
-            Some(head) if tail.starts_with(char::is_lowercase) && is_split_word(&head, tail) => self.pop(),
+        let head = self
+            .string
+            .strip_suffix('-')
+            .and_then(|rest| rest.rsplit(|letter: char| !letter.is_alphabetic()).next());
+        let tail = line
+            .string
+            .split(|letter: char| !letter.is_alphabetic())
+            .next()
+            .unwrap_or_default();
+        match head
+            .map(str::to_lowercase)
+            .filter(|head| !head.is_empty() && !["and", "or"].contains(&tail))
+        {
+            Some(head) if tail.starts_with(char::is_lowercase) && is_split_word(&head, tail) => {
+                self.pop()
+            }
             Some(_) => {}
             None => self.space(),
         }
@@ -120,14 +143,19 @@ impl Text {
 
     /// The origins of the first and the last letter.
     pub fn origins(&self) -> Option<(usize, usize)> {
-        Some((*self.origins.first()? as usize, self.origins[self.as_str().len() - 1] as usize))
+        Some((
+            *self.origins.first()? as usize,
+            self.origins[self.as_str().len() - 1] as usize,
+        ))
     }
 
     /// Where the first emphasised words lie.
     pub fn first_emphasis(&self) -> Option<Range<usize>> {
         let bytes = self.as_str().as_bytes();
         let start = (0..bytes.len()).find(|&at| self.emphasised[at] && bytes[at] != b' ')?;
-        let end = (start..bytes.len()).find(|&at| !self.emphasised[at] && bytes[at] != b' ').unwrap_or(bytes.len());
+        let end = (start..bytes.len())
+            .find(|&at| !self.emphasised[at] && bytes[at] != b' ')
+            .unwrap_or(bytes.len());
         Some(start..start + self.string[start..end].trim_end().len())
     }
 
@@ -147,7 +175,10 @@ mod tests {
 
     #[test]
     fn typography_is_made_plain() {
-        let text = Text::new(" \u{feff}Sta\u{fb00}\u{a0} can’t  de\u{ad}lete “re\u{301}sume\u{301}s” ", 0);
+        let text = Text::new(
+            " \u{feff}Sta\u{fb00}\u{a0} can’t  de\u{ad}lete “re\u{301}sume\u{301}s” ",
+            0,
+        );
         assert_eq!(text.as_str(), "Staff can't delete \"résumés\"");
     }
 

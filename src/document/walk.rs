@@ -12,7 +12,10 @@ pub fn find_documents(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let (mut found, mut seen) = (Vec::new(), HashSet::new());
     for path in paths {
         if path.join(OUTPUT_MARK).exists() {
-            return Err(Error::input(path.display(), "it holds a build, not documents; a build is read with --from"));
+            return Err(Error::input(
+                path.display(),
+                "it holds a build, not documents; a build is read with --from",
+            ));
         }
         let before = found.len();
 
@@ -20,11 +23,17 @@ pub fn find_documents(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
         if is_new
             && found.len() == before
             && path.is_dir()
-            && !seen
-                .iter()
-                .any(|other| other.is_file() && path.canonicalize().is_ok_and(|folder| other.starts_with(folder)))
+            && !seen.iter().any(|other| {
+                other.is_file()
+                    && path
+                        .canonicalize()
+                        .is_ok_and(|folder| other.starts_with(folder))
+            })
         {
-            return Err(Error::input(path.display(), "the folder holds no documents; name one that does"));
+            return Err(Error::input(
+                path.display(),
+                "the folder holds no documents; name one that does",
+            ));
         }
     }
     Ok(found)
@@ -38,7 +47,8 @@ fn visit(path: &Path, found: &mut Vec<PathBuf>, seen: &mut HashSet<PathBuf>) -> 
         found.push(path.to_owned());
         return Ok(true);
     }
-    let entries = std::fs::read_dir(path).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let entries = std::fs::read_dir(path)
+        .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let mut entries: Vec<PathBuf> = entries.map_err(Error::io(path))?;
     entries.sort();
     for entry in entries.iter().filter(|entry| !is_skipped(entry)) {
@@ -49,7 +59,11 @@ fn visit(path: &Path, found: &mut Vec<PathBuf>, seen: &mut HashSet<PathBuf>) -> 
 
 /// Hidden files, lock files, backups, our own files, and kinds that hold no prose.
 fn is_skipped(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let name = path
+        .file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_lowercase();
     let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
     name.starts_with('.')
         || name.starts_with("~$")
@@ -66,13 +80,25 @@ mod tests {
     #[test]
     fn folders_are_walked_in_order_without_clutter() {
         let folder = tempfile::tempdir().unwrap();
-        for name in
-            ["b.md", "a/c.txt", "~$b.docx", ".git/x.md", "ordain.toml", "out/report.html", "out/ordain-build.json"]
-        {
+        for name in [
+            "b.md",
+            "a/c.txt",
+            "~$b.docx",
+            ".git/x.md",
+            "ordain.toml",
+            "out/report.html",
+            "out/ordain-build.json",
+        ] {
             crate::files::write_whole(&folder.path().join(name), b"text").unwrap();
         }
         let found = find_documents(&[folder.path().into(), folder.path().join("b.md")]).unwrap();
-        assert_eq!(found, ["a/c.txt", "b.md"].map(|name| folder.path().join(name)));
-        assert!(find_documents(&[folder.path().join("out")]).is_err_and(|error| error.to_string().contains("--from")));
+        assert_eq!(
+            found,
+            ["a/c.txt", "b.md"].map(|name| folder.path().join(name))
+        );
+        assert!(
+            find_documents(&[folder.path().join("out")])
+                .is_err_and(|error| error.to_string().contains("--from"))
+        );
     }
 }

@@ -46,7 +46,9 @@ pub struct Build {
 impl Build {
     /// Whatever is decided or exported has been read back from the store, so the graph is the whole truth.
     pub(crate) fn from_store(name: &str, store: Store, profile: Profile) -> Result<Self> {
-        let policy = store.to_policy().map_err(|cause| Error::input(name, cause))?;
+        let policy = store
+            .to_policy()
+            .map_err(|cause| Error::input(name, cause))?;
         Ok(Self {
             decider: Decider::new(&policy),
             store,
@@ -78,25 +80,56 @@ impl Build {
     /// Writes the output folder. If that fails, an earlier build in the folder is left whole.
     pub fn save(&self, out: impl AsRef<Path>) -> Result<()> {
         let (policy, findings, out) = (&self.policy, self.findings()?, out.as_ref());
-        let text = |file: &mut dyn Write, text: String| file.write_all(text.as_bytes()).map_err(Error::io(out));
+        let text = |file: &mut dyn Write, text: String| {
+            file.write_all(text.as_bytes()).map_err(Error::io(out))
+        };
         let jobs: [folder::Job; 12] = [
-            ("policy.xml", &|file| text(file, self.export(Format::Xacml)?)),
-            ("policy.ttl", &|file| self.store.write(Notation::Turtle, file).map_err(Error::io(out))),
-            (folder::GRAPH, &|file| self.store.write(Notation::NQuads, file).map_err(Error::io(out))),
-            ("report.html", &|file| text(file, self.report()?)),
-            ("sentences.jsonl", &|file| rows::write(file, &policy.sentences).map_err(Error::io(out))),
-            ("rules.jsonl", &|file| {
-                rows::write(file, policy.rules.iter().map(|rule| rows::rule_row(policy, rule))).map_err(Error::io(out))
+            ("policy.xml", &|file| {
+                text(file, self.export(Format::Xacml)?)
             }),
-            ("findings.jsonl", &|file| rows::write(file, findings).map_err(Error::io(out))),
-            ("compliance.jsonl", &|file| rows::write(file, report::judgement_rows(policy)).map_err(Error::io(out))),
-            ("attributes.csv", &|file| text(file, report::csv(&export::attributes(&self.decider, &self.profile)?))),
-            ("not-exported.csv", &|file| text(file, report::csv(&export::not_exported(policy)))),
+            ("policy.ttl", &|file| {
+                self.store
+                    .write(Notation::Turtle, file)
+                    .map_err(Error::io(out))
+            }),
+            (folder::GRAPH, &|file| {
+                self.store
+                    .write(Notation::NQuads, file)
+                    .map_err(Error::io(out))
+            }),
+            ("report.html", &|file| text(file, self.report()?)),
+            ("sentences.jsonl", &|file| {
+                rows::write(file, &policy.sentences).map_err(Error::io(out))
+            }),
+            ("rules.jsonl", &|file| {
+                rows::write(
+                    file,
+                    policy.rules.iter().map(|rule| rows::rule_row(policy, rule)),
+                )
+                .map_err(Error::io(out))
+            }),
+            ("findings.jsonl", &|file| {
+                rows::write(file, findings).map_err(Error::io(out))
+            }),
+            ("compliance.jsonl", &|file| {
+                rows::write(file, report::judgement_rows(policy)).map_err(Error::io(out))
+            }),
+            ("attributes.csv", &|file| {
+                text(
+                    file,
+                    report::csv(&export::attributes(&self.decider, &self.profile)?),
+                )
+            }),
+            ("not-exported.csv", &|file| {
+                text(file, report::csv(&export::not_exported(policy)))
+            }),
             ("test-requests.jsonl", &|file| {
-                export::test_requests(&self.decider, &self.profile)?.try_for_each(|lines| text(file, lines))
+                export::test_requests(&self.decider, &self.profile)?
+                    .try_for_each(|lines| text(file, lines))
             }),
             (folder::CACHE, &|file| {
-                file.write_all(self.cache.as_deref().unwrap_or_default().as_bytes()).map_err(Error::io(out))
+                file.write_all(self.cache.as_deref().unwrap_or_default().as_bytes())
+                    .map_err(Error::io(out))
             }),
         ];
         folder::write(out, &jobs, || self.store.canonical_hash(), &self.profile)
@@ -104,7 +137,11 @@ impl Build {
 
     /// The report, as one self-contained HTML page.
     pub fn report(&self) -> Result<String> {
-        Ok(report::html(&self.policy, self.findings()?, &self.who(None, None, None)))
+        Ok(report::html(
+            &self.policy,
+            self.findings()?,
+            &self.who(None, None, None),
+        ))
     }
 
     /// Each document against each requirement of the regulations that it was compiled against.
@@ -119,7 +156,10 @@ impl Build {
 
     /// The sentence with this id.
     pub fn sentence(&self, id: &str) -> Option<&Sentence> {
-        self.policy.sentences.iter().find(|sentence| sentence.id == id)
+        self.policy
+            .sentences
+            .iter()
+            .find(|sentence| sentence.id == id)
     }
 
     /// Every rule, held ones included, in the order of the text.
@@ -147,12 +187,18 @@ impl Build {
 
     /// Decides a request. It fails only if the request is malformed.
     pub fn decide(&self, request: &Request) -> Result<Answer> {
-        Ok(self.decider.decide(&request.interpret(&self.policy.vocabulary)?))
+        Ok(self
+            .decider
+            .decide(&request.interpret(&self.policy.vocabulary)?))
     }
 
     /// The request in the exported policy's attributes. The policy permits it exactly when [`Build::decide`] does.
     pub fn xacml_request(&self, request: &Request) -> Result<XacmlRequest> {
-        export::xacml_request(&self.decider, &self.profile, &request.interpret(&self.policy.vocabulary)?)
+        export::xacml_request(
+            &self.decider,
+            &self.profile,
+            &request.interpret(&self.policy.vocabulary)?,
+        )
     }
 
     /// Runs a SPARQL query over all the graphs, with the usual prefixes declared.
@@ -173,7 +219,12 @@ impl Build {
     }
 
     /// What each role can do, for one role, action or resource, or for all.
-    pub fn who(&self, subject: Option<&str>, action: Option<&str>, resource: Option<&str>) -> Vec<Access> {
+    pub fn who(
+        &self,
+        subject: Option<&str>,
+        action: Option<&str>,
+        resource: Option<&str>,
+    ) -> Vec<Access> {
         audit::who(&self.decider, [subject, action, resource])
     }
 

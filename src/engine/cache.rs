@@ -21,12 +21,20 @@ pub struct Cache {
 impl Cache {
     /// The file is a line with the models' fingerprint and the checksum of the rest, then a key and an answer a line.
     pub fn open(path: Option<&Path>, fingerprint: String) -> Self {
-        let text = path.and_then(|path| std::fs::read_to_string(path).ok()).unwrap_or_default();
-        let body =
-            text.split_once('\n').filter(|(first, body)| *first == format!("{fingerprint} {}", files::sha256(body)));
-        let stored = body.into_iter().flat_map(|(_, body)| body.lines()).filter_map(|line| line.split_once(' '));
+        let text = path
+            .and_then(|path| std::fs::read_to_string(path).ok())
+            .unwrap_or_default();
+        let body = text
+            .split_once('\n')
+            .filter(|(first, body)| *first == format!("{fingerprint} {}", files::sha256(body)));
+        let stored = body
+            .into_iter()
+            .flat_map(|(_, body)| body.lines())
+            .filter_map(|line| line.split_once(' '));
         Self {
-            stored: stored.map(|(key, answer)| (key.into(), answer.into())).collect(),
+            stored: stored
+                .map(|(key, answer)| (key.into(), answer.into()))
+                .collect(),
             fingerprint,
             used: Mutex::default(),
         }
@@ -50,8 +58,10 @@ impl Cache {
         questions: &[Q],
         compute: impl FnOnce(&[Q]) -> Result<Vec<A>>,
     ) -> Result<Vec<A>> {
-        let keys: Vec<String> =
-            questions.iter().map(|question| files::sha256(kind.to_owned() + &json(question))[..32].into()).collect();
+        let keys: Vec<String> = questions
+            .iter()
+            .map(|question| files::sha256(kind.to_owned() + &json(question))[..32].into())
+            .collect();
         let mut known = BTreeMap::new();
         let mut missing = BTreeMap::new();
         {
@@ -65,16 +75,24 @@ impl Cache {
         }
         if !missing.is_empty() {
             let (missing_keys, missing): (Vec<String>, Vec<Q>) = missing.into_iter().unzip();
-            known.extend(missing_keys.into_iter().zip(compute(&missing)?.iter().map(json)));
+            known.extend(
+                missing_keys
+                    .into_iter()
+                    .zip(compute(&missing)?.iter().map(json)),
+            );
         }
         let answers = keys
             .iter()
             .map(|key| {
-                serde_json::from_str(&known[key])
-                    .map_err(|error| crate::Error::input("the cache", format!("{error}; build with --no-cache")))
+                serde_json::from_str(&known[key]).map_err(|error| {
+                    crate::Error::input("the cache", format!("{error}; build with --no-cache"))
+                })
             })
             .collect();
-        self.used.lock().unwrap_or_else(PoisonError::into_inner).append(&mut known);
+        self.used
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .append(&mut known);
         answers
     }
 }
@@ -93,7 +111,11 @@ mod tests {
         let asked = |cache: &Cache| {
             let mut asked = 0;
             let answers = cache.answer("length", &["ab", "c", "ab"], |missing| {
-                Ok(missing.iter().inspect(|_| asked += 1).map(|word| word.len()).collect())
+                Ok(missing
+                    .iter()
+                    .inspect(|_| asked += 1)
+                    .map(|word| word.len())
+                    .collect())
             });
             assert_eq!(answers.unwrap(), [2, 1, 2]);
             asked

@@ -33,59 +33,111 @@ impl Inputs {
 
 /// The documents, and the files of declarations. A named document brings the `.rules` files that stand beside it.
 pub fn find_inputs(paths: &[PathBuf]) -> Result<(Vec<PathBuf>, Vec<PathBuf>)> {
-    let beside = paths
+    let beside = paths.iter().filter(|path| path.is_file()).flat_map(|path| {
+        [
+            path.with_extension("rules"),
+            path.with_file_name(REVIEW_FILE),
+        ]
+    });
+    let all: Vec<PathBuf> = paths
         .iter()
-        .filter(|path| path.is_file())
-        .flat_map(|path| [path.with_extension("rules"), path.with_file_name(REVIEW_FILE)]);
-    let all: Vec<PathBuf> = paths.iter().cloned().chain(beside.filter(|path| path.is_file())).collect();
-    let is_document =
-        |path: &PathBuf| !is_rules_file(path) && path.extension().is_none_or(|extension| extension != "ttl");
-    Ok(document::find_documents(&all)?.into_iter().partition(is_document))
+        .cloned()
+        .chain(beside.filter(|path| path.is_file()))
+        .collect();
+    let is_document = |path: &PathBuf| {
+        !is_rules_file(path) && path.extension().is_none_or(|extension| extension != "ttl")
+    };
+    Ok(document::find_documents(&all)?
+        .into_iter()
+        .partition(is_document))
 }
 
 pub(super) fn read_declarations(path: &Path) -> Result<Analysed> {
     let (name, text) = (path.display().to_string(), files::read_text(path)?);
-    if is_rules_file(path) { read_review(&name, &text) } else { read_vocabulary(&name, &text) }
+    if is_rules_file(path) {
+        read_review(&name, &text)
+    } else {
+        read_vocabulary(&name, &text)
+    }
 }
 
 pub(super) fn check_names_differ<'a>(mut names: impl Iterator<Item = &'a str>) -> Result<()> {
     let mut seen = HashSet::new();
     names
         .find(|name| !seen.insert(*name))
-        .map_or(Ok(()), |name| Err(Error::input(name, "two documents have this name")))
+        .map_or(Ok(()), |name| {
+            Err(Error::input(name, "two documents have this name"))
+        })
 }
 
-fn of_statements(name: &str, text: &str, statements: Vec<(Unit, Vec<Definition>)>, entries: Vec<Entry>) -> Analysed {
+fn of_statements(
+    name: &str,
+    text: &str,
+    statements: Vec<(Unit, Vec<Definition>)>,
+    entries: Vec<Entry>,
+) -> Analysed {
     let (units, definitions): (Vec<Unit>, Vec<_>) = statements.into_iter().unzip();
     Analysed {
-        parsed: units.iter().map(|_| Parsed { passage: Passage::default(), graphs: Vec::new() }).collect(),
+        parsed: units
+            .iter()
+            .map(|_| Parsed {
+                passage: Passage::default(),
+                graphs: Vec::new(),
+            })
+            .collect(),
         classes: vec![Classification::NO_STATEMENT; units.len()],
         extracted: definitions
             .into_iter()
-            .map(|definitions| Extracted { definitions, ..Extracted::default() })
+            .map(|definitions| Extracted {
+                definitions,
+                ..Extracted::default()
+            })
             .collect(),
-        document: Document { path: name.into(), sha256: files::sha256(text), units, warnings: Vec::new() },
+        document: Document {
+            path: name.into(),
+            sha256: files::sha256(text),
+            units,
+            warnings: Vec::new(),
+        },
         entries,
         misfits: Default::default(),
     }
 }
 
 pub fn read_review(name: &str, text: &str) -> Result<Analysed> {
-    let entries = review::parse(text)
-        .map_err(|fault| Error::input(format!("{name}:{}:{}", fault.line, fault.column), fault.message))?;
+    let entries = review::parse(text).map_err(|fault| {
+        Error::input(
+            format!("{name}:{}:{}", fault.line, fault.column),
+            fault.message,
+        )
+    })?;
     let statement = |(paragraph, entry): (usize, &Entry)| {
         let definition = match entry.directive.clone() {
             Directive::Same(short, long) => Some(Definition::Alias { short, long }),
-            Directive::Beneath(narrower, broader, true) => Some(Definition::Beneath { narrower, broader, sure: true }),
-            Directive::Beneath(narrower, broader, false) => Some(Definition::NotBeneath { narrower, broader }),
+            Directive::Beneath(narrower, broader, true) => Some(Definition::Beneath {
+                narrower,
+                broader,
+                sure: true,
+            }),
+            Directive::Beneath(narrower, broader, false) => {
+                Some(Definition::NotBeneath { narrower, broader })
+            }
             _ => None,
         };
         let words = review::entry_text(&entry.directive, &entry.signature).replace("\n  ", "; ");
-        let unit =
-            Unit { line: Some(entry.line), span: Some(entry.span), ..Unit::alone(UnitKind::Literal, words, paragraph) };
+        let unit = Unit {
+            line: Some(entry.line),
+            span: Some(entry.span),
+            ..Unit::alone(UnitKind::Literal, words, paragraph)
+        };
         (unit, definition.into_iter().collect())
     };
-    Ok(of_statements(name, text, entries.iter().enumerate().map(statement).collect(), entries))
+    Ok(of_statements(
+        name,
+        text,
+        entries.iter().enumerate().map(statement).collect(),
+        entries,
+    ))
 }
 
 fn read_vocabulary(name: &str, text: &str) -> Result<Analysed> {
@@ -97,22 +149,36 @@ fn read_vocabulary(name: &str, text: &str) -> Result<Analysed> {
             "it is not a SKOS vocabulary with skos:prefLabel; a policy.ttl is read with --from",
         ));
     }
-    let statement = |(paragraph, (label, others, broader)): (usize, (String, Vec<String>, Vec<String>))| {
-        let term = |words: &String| from_words(words).words;
-        let aliases = others.iter().map(|other| Definition::Alias { short: term(other), long: term(&label) });
-        let links = broader.iter().map(|broader| Definition::Beneath {
-            narrower: term(&label),
-            broader: term(broader),
-            sure: true,
-        });
-        let parts = others
-            .iter()
-            .map(|other| format!(", also {other}"))
-            .chain(broader.iter().map(|broader| format!(", a kind of {broader}")));
-        (
-            Unit::alone(UnitKind::Literal, label.clone() + &parts.collect::<String>(), paragraph),
-            aliases.chain(links).collect(),
-        )
-    };
-    Ok(of_statements(name, text, concepts.into_iter().enumerate().map(statement).collect(), Vec::new()))
+    let statement =
+        |(paragraph, (label, others, broader)): (usize, (String, Vec<String>, Vec<String>))| {
+            let term = |words: &String| from_words(words).words;
+            let aliases = others.iter().map(|other| Definition::Alias {
+                short: term(other),
+                long: term(&label),
+            });
+            let links = broader.iter().map(|broader| Definition::Beneath {
+                narrower: term(&label),
+                broader: term(broader),
+                sure: true,
+            });
+            let parts = others.iter().map(|other| format!(", also {other}")).chain(
+                broader
+                    .iter()
+                    .map(|broader| format!(", a kind of {broader}")),
+            );
+            (
+                Unit::alone(
+                    UnitKind::Literal,
+                    label.clone() + &parts.collect::<String>(),
+                    paragraph,
+                ),
+                aliases.chain(links).collect(),
+            )
+        };
+    Ok(of_statements(
+        name,
+        text,
+        concepts.into_iter().enumerate().map(statement).collect(),
+        Vec::new(),
+    ))
 }

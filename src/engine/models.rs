@@ -14,7 +14,9 @@ use crate::comply::{Baseline, CrossEncoder, Inference};
 use crate::document::Document;
 use crate::error::Result;
 use crate::files;
-use crate::neural::{DEBERTA, Embedder, Hub, MINILM, Precision, Pretrained, WordPieces, similarity};
+use crate::neural::{
+    DEBERTA, Embedder, Hub, MINILM, Precision, Pretrained, WordPieces, similarity,
+};
 use crate::progress::Progress;
 use crate::resolve::Analysed;
 use crate::syntax::treebank::Tree;
@@ -36,9 +38,14 @@ struct Trained {
 
 impl Trained {
     fn new(built_in: &'static [u8], path: Option<&Path>) -> Result<Self> {
-        let bytes = path.map(files::read).transpose()?.map_or(built_in.into(), Cow::Owned);
+        let bytes = path
+            .map(files::read)
+            .transpose()?
+            .map_or(built_in.into(), Cow::Owned);
         Ok(Self {
-            name: path.map_or("the built-in model".into(), |path| path.display().to_string()),
+            name: path.map_or("the built-in model".into(), |path| {
+                path.display().to_string()
+            }),
             sha256: files::sha256(&bytes),
             bytes,
         })
@@ -57,7 +64,10 @@ impl<T: ?Sized> Lazy<T> {
         let kept = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
         // Loading uses the thread pool, so it must not hold a lock that the pool's other jobs may want.
         let loaded = kept().clone();
-        loaded.map_or_else(|| load().map(|loaded| kept().get_or_insert(loaded).clone()), Ok)
+        loaded.map_or_else(
+            || load().map(|loaded| kept().get_or_insert(loaded).clone()),
+            Ok,
+        )
     }
 }
 
@@ -82,17 +92,29 @@ pub struct Models {
 
 impl Models {
     pub fn new(options: &Options) -> Result<Self> {
-        let classifiers = [None].into_iter().chain(options.classifiers.iter().map(|path| Some(path.as_path())));
+        let classifiers = [None]
+            .into_iter()
+            .chain(options.classifiers.iter().map(|path| Some(path.as_path())));
         let judge = options.nli.as_deref().filter(|path| path.is_file());
         Ok(Self {
             hub: Hub::new(options.models.clone(), options.progress.clone()),
-            precision: if options.full_precision { Precision::Float } else { Precision::Int8 },
+            precision: if options.full_precision {
+                Precision::Float
+            } else {
+                Precision::Int8
+            },
             progress: options.progress.clone(),
             fit: options.fit,
             trained_parser: Trained::new(PARSER, options.parser.as_deref())?,
-            trained_classifiers: classifiers.map(|path| Trained::new(CLASSIFIER, path)).collect::<Result<_>>()?,
+            trained_classifiers: classifiers
+                .map(|path| Trained::new(CLASSIFIER, path))
+                .collect::<Result<_>>()?,
             trained_judge: Trained::new(JUDGE, judge)?,
-            checkpoint: options.nli.as_ref().filter(|_| judge.is_none()).map(|name| name.display().to_string()),
+            checkpoint: options
+                .nli
+                .as_ref()
+                .filter(|_| judge.is_none())
+                .map(|name| name.display().to_string()),
             base: Lazy::new(),
             parser: Lazy::new(),
             classifiers: Lazy::new(),
@@ -103,16 +125,30 @@ impl Models {
 
     /// What a build records.
     pub fn versions(&self, judges: bool) -> BTreeMap<String, String> {
-        let classifiers: Vec<&str> = self.trained_classifiers.iter().map(|each| each.sha256.as_str()).collect();
+        let classifiers: Vec<&str> = self
+            .trained_classifiers
+            .iter()
+            .map(|each| each.sha256.as_str())
+            .collect();
         let always = [
             ("ordain", env!("CARGO_PKG_VERSION").into()),
             ("encoder", MINILM.revision.into()),
             ("parser", self.trained_parser.sha256.clone()),
             ("classifier", classifiers.join(" ")),
         ];
-        let judge =
-            judges.then(|| ("judge", self.checkpoint.clone().unwrap_or_else(|| self.trained_judge.sha256.clone())));
-        always.into_iter().chain(judge).map(|(name, version)| (name.into(), version)).collect()
+        let judge = judges.then(|| {
+            (
+                "judge",
+                self.checkpoint
+                    .clone()
+                    .unwrap_or_else(|| self.trained_judge.sha256.clone()),
+            )
+        });
+        always
+            .into_iter()
+            .chain(judge)
+            .map(|(name, version)| (name.into(), version))
+            .collect()
     }
 
     /// What a cached parse or class depends on besides its sentence.
@@ -122,35 +158,58 @@ impl Models {
 
     pub fn inference_fingerprint(&self) -> String {
         // A folder's checkpoint can change under its name.
-        let entries = self.checkpoint.iter().flat_map(std::fs::read_dir).flatten().flatten();
-        let changed = entries.filter_map(|entry| entry.metadata().and_then(|about| about.modified()).ok()).max();
-        files::sha256(format!("{:?} {:?} {changed:?}", self.versions(true), self.precision))
+        let entries = self
+            .checkpoint
+            .iter()
+            .flat_map(std::fs::read_dir)
+            .flatten()
+            .flatten();
+        let changed = entries
+            .filter_map(|entry| entry.metadata().and_then(|about| about.modified()).ok())
+            .max();
+        files::sha256(format!(
+            "{:?} {:?} {changed:?}",
+            self.versions(true),
+            self.precision
+        ))
     }
 
     pub fn checkpoint(&self, name: &str) -> Result<(Arc<Pretrained>, Arc<WordPieces>)> {
         let load = || {
-            let (pretrained, splitter) =
-                rayon::join(|| Pretrained::load(&self.hub, name), || WordPieces::load(&self.hub, name));
+            let (pretrained, splitter) = rayon::join(
+                || Pretrained::load(&self.hub, name),
+                || WordPieces::load(&self.hub, name),
+            );
             Ok((pretrained?.into(), splitter?.into()))
         };
         if name == MINILM.repository {
-            self.base.get(|| load().map(Arc::new)).map(Arc::unwrap_or_clone)
+            self.base
+                .get(|| load().map(Arc::new))
+                .map(Arc::unwrap_or_clone)
         } else {
             load()
         }
     }
 
-    fn in_steps<Q, A>(&self, questions: &[Q], answer: impl Fn(&[Q]) -> Result<Vec<A>>) -> Result<Vec<A>> {
-        questions.chunks(SENTENCES_A_STEP).try_fold(Vec::new(), |mut all, some| {
-            self.progress.go_on()?;
-            all.extend(answer(some)?);
-            Ok(all)
-        })
+    fn in_steps<Q, A>(
+        &self,
+        questions: &[Q],
+        answer: impl Fn(&[Q]) -> Result<Vec<A>>,
+    ) -> Result<Vec<A>> {
+        questions
+            .chunks(SENTENCES_A_STEP)
+            .try_fold(Vec::new(), |mut all, some| {
+                self.progress.go_on()?;
+                all.extend(answer(some)?);
+                Ok(all)
+            })
     }
 
     /// Loads what [`Self::analyse`] needs. A failure comes again when the model is used.
     pub fn warm_up(&self) {
-        let _ = self.checkpoint(MINILM.repository).map(|_| rayon::join(|| self.parser(), || self.classifiers()));
+        let _ = self
+            .checkpoint(MINILM.repository)
+            .map(|_| rayon::join(|| self.parser(), || self.classifiers()));
     }
 
     fn parser(&self) -> Result<Arc<Parser>> {
@@ -168,9 +227,12 @@ impl Models {
 
     fn classifiers(&self) -> Result<Arc<[TextClassifier]>> {
         let load = |each: &Trained| {
-            TextClassifier::load(&each.name, &each.bytes, self.precision, |base| self.checkpoint(base))
+            TextClassifier::load(&each.name, &each.bytes, self.precision, |base| {
+                self.checkpoint(base)
+            })
         };
-        self.classifiers.get(|| self.trained_classifiers.iter().map(load).collect())
+        self.classifiers
+            .get(|| self.trained_classifiers.iter().map(load).collect())
     }
 
     /// Every column of the classifiers of single sentences.
@@ -178,8 +240,13 @@ impl Models {
         let classifiers = self.classifiers()?;
         self.in_steps(contexts, |some| {
             let mut all = vec![Prediction::new(); some.len()];
-            for classifier in classifiers.iter().filter(|classifier| !classifier.predicts("fits")) {
-                all.iter_mut().zip(classifier.predict(some)).for_each(|(merged, own)| merged.extend(own));
+            for classifier in classifiers
+                .iter()
+                .filter(|classifier| !classifier.predicts("fits"))
+            {
+                all.iter_mut()
+                    .zip(classifier.predict(some))
+                    .for_each(|(merged, own)| merged.extend(own));
             }
             Ok(all)
         })
@@ -187,22 +254,44 @@ impl Models {
 
     /// The probability that each text belongs with its lead-in: by the user's classifier of pairs, or else by closeness.
     pub fn co_occur(&self, pairs: &[Context]) -> Result<Vec<f32>> {
-        if let Some(classifier) = self.classifiers()?.iter().rfind(|classifier| classifier.predicts("fits")) {
-            return Ok(classifier.predict(pairs).iter().map(|prediction| prediction["fits"][1].1).collect());
+        if let Some(classifier) = self
+            .classifiers()?
+            .iter()
+            .rfind(|classifier| classifier.predicts("fits"))
+        {
+            return Ok(classifier
+                .predict(pairs)
+                .iter()
+                .map(|prediction| prediction["fits"][1].1)
+                .collect());
         }
-        let mut texts: Vec<&str> = pairs.iter().flat_map(|pair| [pair.lead_in.as_str(), &pair.text]).collect();
+        let mut texts: Vec<&str> = pairs
+            .iter()
+            .flat_map(|pair| [pair.lead_in.as_str(), &pair.text])
+            .collect();
         texts.sort_unstable();
         texts.dedup();
-        let vectors: HashMap<&str, Vec<f32>> = texts.iter().copied().zip(self.embedder()?(&texts)).collect();
+        let vectors: HashMap<&str, Vec<f32>> = texts
+            .iter()
+            .copied()
+            .zip(self.embedder()?(&texts))
+            .collect();
         Ok(pairs
             .iter()
-            .map(|pair| classify::fit_by_closeness(similarity(&vectors[&*pair.lead_in], &vectors[&*pair.text])))
+            .map(|pair| {
+                classify::fit_by_closeness(similarity(
+                    &vectors[&*pair.lead_in],
+                    &vectors[&*pair.text],
+                ))
+            })
             .collect())
     }
 
     pub fn embedder(&self) -> Result<impl Fn(&[&str]) -> Vec<Vec<f32>> + use<>> {
         let (pretrained, splitter) = self.checkpoint(MINILM.repository)?;
-        let embedder = self.embedder.get(|| Embedder::new(&pretrained, self.precision).map(Arc::new))?;
+        let embedder = self
+            .embedder
+            .get(|| Embedder::new(&pretrained, self.precision).map(Arc::new))?;
         Ok(move |texts: &[&str]| embedder.embed(&splitter, texts))
     }
 
@@ -211,9 +300,18 @@ impl Models {
         let Trained { name, bytes, .. } = &self.trained_judge;
         self.judge.get(|| {
             Ok(match (&self.checkpoint, Baseline::load(name, bytes)) {
-                (Some(checkpoint), _) => Arc::new(CrossEncoder::pretrained(&self.hub, checkpoint, self.precision)?),
+                (Some(checkpoint), _) => Arc::new(CrossEncoder::pretrained(
+                    &self.hub,
+                    checkpoint,
+                    self.precision,
+                )?),
                 (None, Some(baseline)) => Arc::new(baseline?),
-                (None, None) => Arc::new(CrossEncoder::adapted(&self.hub, name, bytes, self.precision)?),
+                (None, None) => Arc::new(CrossEncoder::adapted(
+                    &self.hub,
+                    name,
+                    bytes,
+                    self.precision,
+                )?),
             })
         })
     }
@@ -221,9 +319,11 @@ impl Models {
     /// The model for any two sentences. The built-in judge reads as a lawyer would, which is looser than logic.
     pub fn plain_inference(&self) -> Result<Arc<dyn Inference>> {
         match (&self.checkpoint, &self.trained_judge.bytes) {
-            (None, Cow::Borrowed(_)) => {
-                Ok(Arc::new(CrossEncoder::pretrained(&self.hub, DEBERTA.repository, self.precision)?))
-            }
+            (None, Cow::Borrowed(_)) => Ok(Arc::new(CrossEncoder::pretrained(
+                &self.hub,
+                DEBERTA.repository,
+                self.precision,
+            )?)),
             _ => self.judge(),
         }
     }
@@ -242,16 +342,38 @@ impl Models {
         for (unit, prediction) in self.predictions(&document, cache)? {
             classes[unit] = Classification::from_prediction(&prediction);
         }
-        let pairs = if self.fit { classify::fit_pairs(&document) } else { Vec::new() };
+        let pairs = if self.fit {
+            classify::fit_pairs(&document)
+        } else {
+            Vec::new()
+        };
         let texts: Vec<Context> = pairs.iter().map(|(.., pair)| pair.clone()).collect();
-        let misfits = classify::misfits(&pairs, &cache.answer("fit", &texts, |missing| self.co_occur(missing))?);
-        Ok(Analysed { document, parsed, classes, extracted, entries: Vec::new(), misfits })
+        let misfits = classify::misfits(
+            &pairs,
+            &cache.answer("fit", &texts, |missing| self.co_occur(missing))?,
+        );
+        Ok(Analysed {
+            document,
+            parsed,
+            classes,
+            extracted,
+            entries: Vec::new(),
+            misfits,
+        })
     }
 
     /// For each unit that is a statement.
-    pub fn predictions(&self, document: &Document, cache: &Cache) -> Result<Vec<(usize, Prediction)>> {
-        let statements = (0..document.units.len()).filter(|&unit| classify::is_statement(&document.units[unit].kind));
-        let contexts: Vec<Context> = statements.clone().map(|unit| classify::context_of(document, unit)).collect();
+    pub fn predictions(
+        &self,
+        document: &Document,
+        cache: &Cache,
+    ) -> Result<Vec<(usize, Prediction)>> {
+        let statements = (0..document.units.len())
+            .filter(|&unit| classify::is_statement(&document.units[unit].kind));
+        let contexts: Vec<Context> = statements
+            .clone()
+            .map(|unit| classify::context_of(document, unit))
+            .collect();
         let mut predictions = cache.answer("class", &contexts, |missing| self.predict(missing))?;
         classify::smooth_types(&mut predictions);
         Ok(statements.zip(predictions).collect())

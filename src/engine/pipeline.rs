@@ -23,14 +23,19 @@ pub struct Engine {
 impl Engine {
     /// An engine with these options.
     pub fn new(options: Options) -> Result<Self> {
-        Ok(Self { models: Models::new(&options)?, options })
+        Ok(Self {
+            models: Models::new(&options)?,
+            options,
+        })
     }
 
     /// Compiles files and folders of documents, with the `.rules` files among and beside them. A `.ttl` file that is
     /// named is read as a SKOS vocabulary.
     pub fn compile(&self, paths: &[impl AsRef<Path>]) -> Result<Build> {
-        let (cache, paths): (_, Vec<PathBuf>) =
-            (self.cache(), paths.iter().map(|path| path.as_ref().to_owned()).collect());
+        let (cache, paths): (_, Vec<PathBuf>) = (
+            self.cache(),
+            paths.iter().map(|path| path.as_ref().to_owned()).collect(),
+        );
         let policy = self.resolve(&self.read(&paths, &cache)?, &cache, None)?;
         self.store(policy, Some(&cache))
     }
@@ -41,11 +46,14 @@ impl Engine {
         let (cache, mut inputs) = (self.cache(), Inputs::default());
         for (name, bytes) in documents {
             if is_rules_file(name) {
-                let text =
-                    crate::encoding::decode(bytes.as_ref()).ok_or_else(|| Error::input(name, "it is not text"))?;
+                let text = crate::encoding::decode(bytes.as_ref())
+                    .ok_or_else(|| Error::input(name, "it is not text"))?;
                 inputs.declarations.push(inputs::read_review(name, &text)?);
             } else {
-                inputs.documents.push(self.models.analyse(document::read(name, bytes.as_ref())?, &cache)?);
+                inputs.documents.push(
+                    self.models
+                        .analyse(document::read(name, bytes.as_ref())?, &cache)?,
+                );
             }
         }
         self.store(self.resolve(&inputs, &cache, None)?, Some(&cache))
@@ -53,7 +61,11 @@ impl Engine {
 
     pub(crate) fn cache(&self) -> Cache {
         Cache::open(
-            self.options.reuse.as_ref().map(|folder| folder.join(folder::CACHE)).as_deref(),
+            self.options
+                .reuse
+                .as_ref()
+                .map(|folder| folder.join(folder::CACHE))
+                .as_deref(),
             self.models.fingerprint(),
         )
     }
@@ -61,23 +73,47 @@ impl Engine {
     /// The stages up to extraction.
     pub(crate) fn read(&self, paths: &[PathBuf], cache: &Cache) -> Result<Inputs> {
         let (documents, declarations) = inputs::find_inputs(paths)?;
-        let declarations = declarations.iter().map(|path| inputs::read_declarations(path)).collect::<Result<_>>()?;
+        let declarations = declarations
+            .iter()
+            .map(|path| inputs::read_declarations(path))
+            .collect::<Result<_>>()?;
         // After an edit the models will be needed, and can load while the documents are read.
         let changed = |path: &Path| path.metadata().and_then(|about| about.modified()).ok();
-        let built = self.options.reuse.as_ref().and_then(|out| changed(&out.join(folder::CACHE)));
+        let built = self
+            .options
+            .reuse
+            .as_ref()
+            .and_then(|out| changed(&out.join(folder::CACHE)));
         let is_edited = built.is_some() && documents.iter().any(|path| changed(path) > built);
-        let (read, _) = rayon::join(|| self.read_documents(&documents), || is_edited.then(|| self.models.warm_up()));
+        let (read, _) = rayon::join(
+            || self.read_documents(&documents),
+            || is_edited.then(|| self.models.warm_up()),
+        );
         let (documents, gaps) = read?;
-        let (total, mut done) = (documents.iter().map(|document| document.units.len()).sum(), 0);
+        let (total, mut done) = (
+            documents.iter().map(|document| document.units.len()).sum(),
+            0,
+        );
         let analyse = |document: Document| {
             done += document.units.len();
-            self.models.analyse(document, cache).inspect(|_| self.options.progress.work("reading", done, total))
+            self.models
+                .analyse(document, cache)
+                .inspect(|_| self.options.progress.work("reading", done, total))
         };
-        Ok(Inputs { documents: documents.into_iter().map(analyse).collect::<Result<_>>()?, declarations, gaps })
+        Ok(Inputs {
+            documents: documents.into_iter().map(analyse).collect::<Result<_>>()?,
+            declarations,
+            gaps,
+        })
     }
 
     fn read_documents(&self, paths: &[PathBuf]) -> Result<(Vec<Document>, Vec<DocumentRecord>)> {
-        let read = paths.par_iter().map(|path| self.options.progress.go_on().and_then(|()| document::read_file(path)));
+        let read = paths.par_iter().map(|path| {
+            self.options
+                .progress
+                .go_on()
+                .and_then(|()| document::read_file(path))
+        });
         let (mut documents, mut failures) = (Vec::new(), Vec::new());
         for (path, read) in paths.iter().zip(read.collect::<Vec<_>>()) {
             match read {
@@ -111,20 +147,33 @@ impl Engine {
     }
 
     /// `judged` are the verdicts of an earlier run on the same documents.
-    pub(crate) fn resolve(&self, inputs: &Inputs, cache: &Cache, judged: Option<&[Judgement]>) -> Result<Policy> {
+    pub(crate) fn resolve(
+        &self,
+        inputs: &Inputs,
+        cache: &Cache,
+        judged: Option<&[Judgement]>,
+    ) -> Result<Policy> {
         self.options.progress.go_on()?;
         let mut policy = resolve::resolve(&inputs.all());
         policy.documents.extend(inputs.gaps.iter().cloned());
         policy.tools = self.models.versions(!self.options.against.is_empty());
-        policy.judgements =
-            judged.map_or_else(|| self.judge(&inputs.documents, &policy, cache), |judged| Ok(judged.into()))?;
+        policy.judgements = judged.map_or_else(
+            || self.judge(&inputs.documents, &policy, cache),
+            |judged| Ok(judged.into()),
+        )?;
         comply::hold_contradicting(&mut policy);
         Ok(policy)
     }
 
     pub(crate) fn store(&self, policy: Policy, cache: Option<&Cache>) -> Result<Build> {
         self.options.progress.go_on()?;
-        let checks = self.options.checks.as_deref().map(audit::user_checks).transpose()?.unwrap_or_default();
+        let checks = self
+            .options
+            .checks
+            .as_deref()
+            .map(audit::user_checks)
+            .transpose()?
+            .unwrap_or_default();
         let store = Store::from_policy(&policy);
         drop(policy);
         let mut build = Build::from_store("the graph", store, self.options.profile.clone())?;

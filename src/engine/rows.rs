@@ -6,20 +6,37 @@ use serde_json::{Value, json};
 use crate::policy::{Kind, Policy, Rule, Scope};
 
 pub fn lines<T: Serialize>(rows: impl IntoIterator<Item = T>) -> String {
-    rows.into_iter().map(|row| serde_json::to_string(&row).expect("plain data serialises") + "\n").collect()
+    rows.into_iter()
+        .map(|row| serde_json::to_string(&row).expect("plain data serialises") + "\n")
+        .collect()
 }
 
-pub fn write<T: Serialize>(out: &mut dyn std::io::Write, rows: impl IntoIterator<Item = T>) -> std::io::Result<()> {
-    rows.into_iter().try_for_each(|row| out.write_all(lines([row]).as_bytes()))
+pub fn write<T: Serialize>(
+    out: &mut dyn std::io::Write,
+    rows: impl IntoIterator<Item = T>,
+) -> std::io::Result<()> {
+    rows.into_iter()
+        .try_for_each(|row| out.write_all(lines([row]).as_bytes()))
 }
 
 pub fn rule_row(policy: &Policy, rule: &Rule) -> Value {
     let aliases = |kind: Kind, scope: &Scope| {
         let named = scope.term.as_ref().and_then(|term| {
-            Some((term, policy.vocabulary[kind].concepts.get(term).filter(|concept| !concept.stand_in)?))
+            Some((
+                term,
+                policy.vocabulary[kind]
+                    .concepts
+                    .get(term)
+                    .filter(|concept| !concept.stand_in)?,
+            ))
         });
-        let names = named.into_iter().flat_map(|(term, concept)| concept.aliases.iter().chain([term]));
-        names.filter(|name| Some(*name) != scope.words.as_ref()).cloned().collect::<Vec<_>>()
+        let names = named
+            .into_iter()
+            .flat_map(|(term, concept)| concept.aliases.iter().chain([term]));
+        names
+            .filter(|name| Some(*name) != scope.words.as_ref())
+            .cloned()
+            .collect::<Vec<_>>()
     };
     json!({
         "id": rule.id,

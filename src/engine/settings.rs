@@ -30,31 +30,60 @@ pub struct Settings {
 impl Settings {
     /// The text of a new file, with every other setting as a comment.
     pub fn template(documents: &[PathBuf]) -> String {
-        let paths: Vec<String> = documents.iter().map(|path| path.display().to_string()).collect();
+        let paths: Vec<String> = documents
+            .iter()
+            .map(|path| path.display().to_string())
+            .collect();
         include_str!("ordain.toml").replace("[\".\"]", &toml::Value::from(paths).to_string())
     }
 
     /// The named file, or else `ordain.toml` in the current folder if there is one.
     pub fn load(named: Option<&Path>) -> Result<Self> {
-        let Some(path) = named.or(Some(Path::new("ordain.toml")).filter(|path| path.exists())) else {
+        let Some(path) = named.or(Some(Path::new("ordain.toml")).filter(|path| path.exists()))
+        else {
             return Ok(Self::default());
         };
         let text = files::read_text(path)?;
         let wrong = |error: toml::de::Error| {
             Error::input(
-                format!("{}:{}", path.display(), crate::xml::line_at(&text, error.span().map_or(0, |span| span.start))),
+                format!(
+                    "{}:{}",
+                    path.display(),
+                    crate::xml::line_at(&text, error.span().map_or(0, |span| span.start))
+                ),
                 error.message(),
             )
         };
-        if text.parse::<toml::Table>().map_err(wrong)?.get("version").and_then(toml::Value::as_integer) > Some(VERSION)
+        if text
+            .parse::<toml::Table>()
+            .map_err(wrong)?
+            .get("version")
+            .and_then(toml::Value::as_integer)
+            > Some(VERSION)
         {
-            return Err(Error::input(path.display(), "its version is newer than this ordain reads; upgrade ordain"));
+            return Err(Error::input(
+                path.display(),
+                "its version is newer than this ordain reads; upgrade ordain",
+            ));
         }
         let mut settings: Self = toml::from_str(&text).map_err(wrong)?;
-        let Self { documents, out, checks, models, parser, classifiers, nli, against, .. } = &mut settings;
+        let Self {
+            documents,
+            out,
+            checks,
+            models,
+            parser,
+            classifiers,
+            nli,
+            against,
+            ..
+        } = &mut settings;
         let folder = path.parent().unwrap_or(path);
         // These may be names of built-in lists, or of models on the hub.
-        let files = against.iter_mut().chain(nli).filter(|name| folder.join(name).exists());
+        let files = against
+            .iter_mut()
+            .chain(nli)
+            .filter(|name| folder.join(name).exists());
         for relative in documents
             .iter_mut()
             .chain(classifiers)

@@ -8,33 +8,55 @@ use crate::audit;
 use crate::extract::PATTERNS;
 use crate::store::Store;
 
-static ENGINE: LazyLock<Engine> = LazyLock::new(|| Engine::new(Options { fit: true, ..Options::default() }).unwrap());
+static ENGINE: LazyLock<Engine> = LazyLock::new(|| {
+    Engine::new(Options {
+        fit: true,
+        ..Options::default()
+    })
+    .unwrap()
+});
 
 /// The text of a `.rules` file, or of a regulation, may follow its name in brackets.
 fn compile(text: &str) -> Build {
     if let Some((text, regulation)) = text.split_once(" [against.txt] ") {
         let file = tempfile::Builder::new().suffix(".txt").tempfile().unwrap();
         std::fs::write(&file, regulation).unwrap();
-        let engine = Engine::new(Options { against: vec![file.path().into()], ..Options::default() }).unwrap();
+        let engine = Engine::new(Options {
+            against: vec![file.path().into()],
+            ..Options::default()
+        })
+        .unwrap();
         return engine.compile_bytes(&[("example.md", text)]).unwrap();
     }
     let (text, review) = text.split_once(" [review.rules] ").unwrap_or((text, ""));
-    ENGINE.compile_bytes(&[("example.md", text), ("review.rules", review)]).unwrap()
+    ENGINE
+        .compile_bytes(&[("example.md", text), ("review.rules", review)])
+        .unwrap()
 }
 
 #[test]
 fn every_pattern_reads_its_examples() {
     let mut wrong = Vec::new();
-    for (pattern, (sentence, expected)) in
-        PATTERNS.iter().flat_map(|pattern| pattern.examples.iter().map(move |example| (pattern, example)))
-    {
+    for (pattern, (sentence, expected)) in PATTERNS.iter().flat_map(|pattern| {
+        pattern
+            .examples
+            .iter()
+            .map(move |example| (pattern, example))
+    }) {
         let build = compile(sentence);
         let rules: Vec<String> = build
             .rules()
             .iter()
-            .map(|rule| rule.to_string().replace("the resources of example.md", "anything"))
+            .map(|rule| {
+                rule.to_string()
+                    .replace("the resources of example.md", "anything")
+            })
             .collect();
-        let matched = expected.is_empty() || build.rules().iter().any(|rule| rule.patterns.contains(&pattern.name));
+        let matched = expected.is_empty()
+            || build
+                .rules()
+                .iter()
+                .any(|rule| rule.patterns.contains(&pattern.name));
         if rules != *expected || !matched {
             wrong.push(format!("{}: {sentence} gave {rules:?}", pattern.name));
         }
@@ -46,8 +68,17 @@ fn every_pattern_reads_its_examples() {
 fn every_check_fires_and_stays_quiet_on_its_examples() {
     let mut wrong = Vec::new();
     for check in audit::built_in_checks() {
-        let kind_of = |named: &str| if named.is_empty() { check.name.clone() } else { named.into() };
-        let kinds: Vec<String> = check.headers("fires").map(|(named, _)| kind_of(named)).collect();
+        let kind_of = |named: &str| {
+            if named.is_empty() {
+                check.name.clone()
+            } else {
+                named.into()
+            }
+        };
+        let kinds: Vec<String> = check
+            .headers("fires")
+            .map(|(named, _)| kind_of(named))
+            .collect();
         let found = |text: &str| {
             compile(&text.replace("\\n", "\n"))
                 .findings()
@@ -88,7 +119,11 @@ fn every_saved_query_finds_something() {
     assert!(saved.len() >= 12);
     for query in saved {
         let answers = build.query(&query.query, Duration::from_secs(60)).unwrap();
-        assert!(matches!(answers, crate::Answers::Table(table) if !table.rows.is_empty()), "{}", query.name);
+        assert!(
+            matches!(answers, crate::Answers::Table(table) if !table.rows.is_empty()),
+            "{}",
+            query.name
+        );
     }
 }
 
@@ -109,7 +144,8 @@ fn the_ontology_describes_every_name_in_the_graph() {
         .collect::<std::collections::BTreeSet<_>>()
     {
         assert!(
-            ontology.contains(&format!("\nord:{name} ")) || ontology.contains(&format!("\nord:{name}\n")),
+            ontology.contains(&format!("\nord:{name} "))
+                || ontology.contains(&format!("\nord:{name}\n")),
             "{name}"
         );
     }

@@ -45,7 +45,11 @@ pub fn cedar(policy: &Policy, decider: &Decider) -> String {
             .iter()
             .find(|document| Some(&document.path) == sentence.map(|sentence| &sentence.doc))
             .map_or("", |document| &document.name);
-        let parts = if let Test::All(parts) = &test { &parts[..] } else { std::slice::from_ref(&test) };
+        let parts = if let Test::All(parts) = &test {
+            &parts[..]
+        } else {
+            std::slice::from_ref(&test)
+        };
         let clauses: String = parts
             .iter()
             .map(|part| {
@@ -59,21 +63,39 @@ pub fn cedar(policy: &Policy, decider: &Decider) -> String {
         let duties = if rule.duties.is_empty() {
             String::new()
         } else {
-            format!("@duties({})\n", quoted(&rule.duties.iter().cloned().collect::<Vec<_>>().join(" ")))
+            format!(
+                "@duties({})\n",
+                quoted(&rule.duties.iter().cloned().collect::<Vec<_>>().join(" "))
+            )
         };
-        let effect = if rule.effect == Effect::Permit { "permit" } else { "forbid" };
+        let effect = if rule.effect == Effect::Permit {
+            "permit"
+        } else {
+            "forbid"
+        };
         Some(format!(
             "@id({})\n@source({})\n{duties}{effect} (principal, action, resource){clauses};\n",
             quoted(&rule.id),
             quoted(&describe(rule, sentence, document))
         ))
     };
-    decider.rules.iter().enumerate().filter_map(statement).collect::<Vec<_>>().join("\n")
+    decider
+        .rules
+        .iter()
+        .enumerate()
+        .filter_map(statement)
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 pub fn cedar_schema(decider: &Decider) -> String {
-    let facts: BTreeSet<Field> =
-        decider.rules.iter().flat_map(|rule| rule.condition.facts()).cloned().map(Field::Fact).collect();
+    let facts: BTreeSet<Field> = decider
+        .rules
+        .iter()
+        .flat_map(|rule| rule.condition.facts())
+        .cloned()
+        .map(Field::Fact)
+        .collect();
     let declare = |field: &Field| {
         let (kind, note) = match field {
             Field::Time => ("Long", "  // minutes after midnight, local time"),
@@ -87,11 +109,17 @@ pub fn cedar_schema(decider: &Decider) -> String {
         };
         format!("  {}?: {kind},{note}\n", quoted(&key(field)))
     };
-    let context: String = [Field::Purpose, Field::Recipient, Field::Time, Field::Weekday, Field::Date]
-        .iter()
-        .chain(&facts)
-        .map(declare)
-        .collect();
+    let context: String = [
+        Field::Purpose,
+        Field::Recipient,
+        Field::Time,
+        Field::Weekday,
+        Field::Date,
+    ]
+    .iter()
+    .chain(&facts)
+    .map(declare)
+    .collect();
     let actions = decider.vocabulary[Kind::Action].terms().map(|action| {
         format!(
             "action {} appliesTo {{ principal: User, resource: Resource, context: Circumstances }};\n",
@@ -108,46 +136,85 @@ fn expression(test: &Test) -> String {
     let list = |values: &BTreeSet<TermUse>, prefix: &str| {
         format!(
             "[{}]",
-            values.iter().map(|used| format!("{prefix}{}", quoted(&plain_value(used)))).collect::<Vec<_>>().join(", ")
+            values
+                .iter()
+                .map(|used| format!("{prefix}{}", quoted(&plain_value(used))))
+                .collect::<Vec<_>>()
+                .join(", ")
         )
     };
-    let joined =
-        |parts: &[Test], sign: &str| format!("({})", parts.iter().map(expression).collect::<Vec<_>>().join(sign));
+    let joined = |parts: &[Test], sign: &str| {
+        format!(
+            "({})",
+            parts.iter().map(expression).collect::<Vec<_>>().join(sign)
+        )
+    };
     let (given, value) = (
         |field: &Field| format!("context has {}", quoted(&key(field))),
         |field: &Field| format!("context[{}]", quoted(&key(field))),
     );
     match test {
-        Test::All(parts) | Test::Any(parts) if parts.is_empty() => (*test == Test::TRUE).to_string(),
+        Test::All(parts) | Test::Any(parts) if parts.is_empty() => {
+            (*test == Test::TRUE).to_string()
+        }
         Test::All(parts) => joined(parts, " && "),
         Test::Any(parts) => joined(parts, " || "),
         Test::Not(inner) => format!("!({})", expression(inner)),
         Test::Named(_, inner) => expression(inner),
-        Test::Within(Field::Action | Field::Resource, values) if values.is_empty() => "false".into(),
+        Test::Within(Field::Action | Field::Resource, values) if values.is_empty() => {
+            "false".into()
+        }
         Test::Within(field, values) if values.is_empty() => format!("!({})", given(field)),
-        Test::Has(Field::Role, values) => format!("principal.roles.containsAny({})", list(values, "")),
+        Test::Has(Field::Role, values) => {
+            format!("principal.roles.containsAny({})", list(values, ""))
+        }
         Test::Has(Field::Action, values) | Test::Within(Field::Action, values) => {
             format!("action in {}", list(values, "Action::"))
         }
         Test::Has(Field::Resource, values) | Test::Within(Field::Resource, values) => {
             format!("{}.contains(resource.kind)", list(values, ""))
         }
-        Test::Has(field, values) => format!("({} && {}.contains({}))", given(field), list(values, ""), value(field)),
+        Test::Has(field, values) => format!(
+            "({} && {}.contains({}))",
+            given(field),
+            list(values, ""),
+            value(field)
+        ),
         Test::Within(field, values) => {
-            format!("(if {} then {}.contains({}) else true)", given(field), list(values, ""), value(field))
+            format!(
+                "(if {} then {}.contains({}) else true)",
+                given(field),
+                list(values, ""),
+                value(field)
+            )
         }
         Test::Count(field, ..) => given(field),
         Test::Is(field, question, answer) => {
-            let (value, sign) =
-                (value(field), |comparison: &Comparison| if *comparison == Comparison::AtMost { "<=" } else { ">=" });
+            let (value, sign) = (value(field), |comparison: &Comparison| {
+                if *comparison == Comparison::AtMost {
+                    "<="
+                } else {
+                    ">="
+                }
+            });
             let asked = match question {
                 Question::True => value,
                 Question::Between(from, to) => format!("{value} >= {from} && {value} < {to}"),
-                Question::AmongDays(days) => format!("{:?}.contains({value})", days.iter().collect::<Vec<_>>()),
-                Question::Date(comparison, date) => format!("{value} {} {}", sign(comparison), date_number(*date)),
-                Question::Hundredths(comparison, bound) => format!("{value} {} {bound}", sign(comparison)),
+                Question::AmongDays(days) => {
+                    format!("{:?}.contains({value})", days.iter().collect::<Vec<_>>())
+                }
+                Question::Date(comparison, date) => {
+                    format!("{value} {} {}", sign(comparison), date_number(*date))
+                }
+                Question::Hundredths(comparison, bound) => {
+                    format!("{value} {} {bound}", sign(comparison))
+                }
             };
-            if *answer { format!("({} && {asked})", given(field)) } else { format!("({} && !({asked}))", given(field)) }
+            if *answer {
+                format!("({} && {asked})", given(field))
+            } else {
+                format!("({} && !({asked}))", given(field))
+            }
         }
     }
 }

@@ -11,7 +11,9 @@ use crate::policy::{Decider, Effect, LimitKind, Origin, Outcome, Policy, TermUse
 pub fn attributes(decider: &Decider, profile: &Profile) -> Result<Vec<Vec<String>>> {
     let (names, logic) = (profile.names(decider)?, Logic(decider));
     let (tests, mut fields): (Vec<_>, _) = (
-        (0..decider.rules.len()).map(|index| logic.applies(index)).collect(),
+        (0..decider.rules.len())
+            .map(|index| logic.applies(index))
+            .collect(),
         BTreeSet::from([&Field::Role, &Field::Action, &Field::Resource]),
     );
     tests.iter().for_each(|test| test.fields(&mut fields));
@@ -23,7 +25,11 @@ pub fn attributes(decider: &Decider, profile: &Profile) -> Result<Vec<Vec<String
                 .collect::<Vec<_>>()
                 .join("; ")
         };
-        let zone = profile.time_zone.as_ref().map(|zone| format!(" (UTC{zone})")).unwrap_or_default();
+        let zone = profile
+            .time_zone
+            .as_ref()
+            .map(|zone| format!(" (UTC{zone})"))
+            .unwrap_or_default();
         let (meaning, values) = match field {
             Field::Role => ("Every role that the person holds. For an unlisted kind of a role, such as a suspended one, send other:ROLE.".into(), terms()),
             Field::Action => ("The action. Send \"view\" for read, see and access; \"edit\" for modify, update and change.".into(), terms()),
@@ -36,42 +42,85 @@ pub fn attributes(decider: &Decider, profile: &Profile) -> Result<Vec<Vec<String
             Field::Fact(fact) => (fact.text.clone(), String::new()),
         };
         let designator = names.designator(field);
-        vec![designator.id, designator.category, designator.kind.name().into(), meaning, values]
+        vec![
+            designator.id,
+            designator.category,
+            designator.kind.name().into(),
+            meaning,
+            values,
+        ]
     };
-    Ok([["id", "category", "type", "meaning", "values"].map(String::from).into()]
-        .into_iter()
-        .chain(fields.into_iter().map(row))
-        .collect())
+    Ok([["id", "category", "type", "meaning", "values"]
+        .map(String::from)
+        .into()]
+    .into_iter()
+    .chain(fields.into_iter().map(row))
+    .collect())
 }
 
 /// A header, then a row for each rule, sentence or document that the policy does not enforce.
 pub fn not_exported(policy: &Policy) -> Vec<Vec<String>> {
     let sentences = policy.sentences_by_id();
-    let attached: HashSet<&String> =
-        policy.rules.iter().filter(|rule| rule.is_enforced(Effect::Permit)).flat_map(|rule| &rule.duties).collect();
-    let mut rows: Vec<Vec<String>> = vec![["what", "why", "rule", "source", "sentence"].map(String::from).into()];
+    let attached: HashSet<&String> = policy
+        .rules
+        .iter()
+        .filter(|rule| rule.is_enforced(Effect::Permit))
+        .flat_map(|rule| &rule.duties)
+        .collect();
+    let mut rows: Vec<Vec<String>> = vec![
+        ["what", "why", "rule", "source", "sentence"]
+            .map(String::from)
+            .into(),
+    ];
     let mut add = |what: &str, why: String, rule: String, sentence: &str| {
-        let (source, text) =
-            sentences.get(sentence).map(|sentence| (sentence.citation(), sentence.text.clone())).unwrap_or_default();
+        let (source, text) = sentences
+            .get(sentence)
+            .map(|sentence| (sentence.citation(), sentence.text.clone()))
+            .unwrap_or_default();
         rows.push(vec![what.into(), why, rule, source, text]);
     };
     for document in policy.documents.iter().filter(|document| !document.read) {
-        add("unread document", document.warnings.join("; "), String::new(), "");
+        add(
+            "unread document",
+            document.warnings.join("; "),
+            String::new(),
+            "",
+        );
     }
-    for sentence in policy.sentences.iter().filter(|sentence| sentence.outcome == Outcome::UnreadProhibition) {
-        add("unread prohibition", "it could not be read as a rule".into(), String::new(), &sentence.id);
+    for sentence in policy
+        .sentences
+        .iter()
+        .filter(|sentence| sentence.outcome == Outcome::UnreadProhibition)
+    {
+        add(
+            "unread prohibition",
+            "it could not be read as a rule".into(),
+            String::new(),
+            &sentence.id,
+        );
     }
-    for rule in policy.rules.iter().filter(|rule| rule.origin != Origin::Suggested) {
+    for rule in policy
+        .rules
+        .iter()
+        .filter(|rule| rule.origin != Origin::Suggested)
+    {
         let (what, why) = match (rule.effect, rule.limit.as_ref().map(|limit| limit.kind)) {
-            _ if !rule.held_because.is_empty() => {
-                ("held permit", rule.held_because.iter().cloned().collect::<Vec<_>>().join("; "))
-            }
-            (Effect::Oblige, Some(LimitKind::KeepAtLeast | LimitKind::KeepAtMost)) => {
-                ("retention period", "no request marks the end of a period".into())
-            }
-            (Effect::Oblige, _) if !attached.contains(&rule.id) => {
-                ("duty", "it is tied to no access, so no decision can carry it".into())
-            }
+            _ if !rule.held_because.is_empty() => (
+                "held permit",
+                rule.held_because
+                    .iter()
+                    .cloned()
+                    .collect::<Vec<_>>()
+                    .join("; "),
+            ),
+            (Effect::Oblige, Some(LimitKind::KeepAtLeast | LimitKind::KeepAtMost)) => (
+                "retention period",
+                "no request marks the end of a period".into(),
+            ),
+            (Effect::Oblige, _) if !attached.contains(&rule.id) => (
+                "duty",
+                "it is tied to no access, so no decision can carry it".into(),
+            ),
             _ => continue,
         };
         add(what, why, rule.to_string(), &rule.sentence);

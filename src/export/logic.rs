@@ -8,7 +8,8 @@ use std::collections::BTreeSet;
 use chrono::NaiveDate;
 
 use crate::policy::{
-    Comparison, Condition, Decider, Effect, Fact, FactKind, Kind, Lean, Reach, Rule, Scope, Term, TermUse, Truth,
+    Comparison, Condition, Decider, Effect, Fact, FactKind, Kind, Lean, Reach, Rule, Scope, Term,
+    TermUse, Truth,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -84,20 +85,29 @@ impl Test {
     }
 
     pub fn has(field: Field, values: BTreeSet<TermUse>) -> Self {
-        if values.is_empty() { Self::FALSE } else { Self::Has(field, values) }
+        if values.is_empty() {
+            Self::FALSE
+        } else {
+            Self::Has(field, values)
+        }
     }
 
     pub fn named(self, name: String) -> Self {
-        if self == Self::TRUE || self == Self::FALSE { self } else { Self::Named(name, Box::new(self)) }
+        if self == Self::TRUE || self == Self::FALSE {
+            self
+        } else {
+            Self::Named(name, Box::new(self))
+        }
     }
 
     pub fn fields<'a>(&'a self, found: &mut BTreeSet<&'a Field>) {
         match self {
             Self::All(parts) | Self::Any(parts) => parts.iter().for_each(|part| part.fields(found)),
             Self::Not(inner) | Self::Named(_, inner) => inner.fields(found),
-            Self::Has(field, _) | Self::Within(field, _) | Self::Count(field, ..) | Self::Is(field, ..) => {
-                _ = found.insert(field)
-            }
+            Self::Has(field, _)
+            | Self::Within(field, _)
+            | Self::Count(field, ..)
+            | Self::Is(field, ..) => _ = found.insert(field),
         }
     }
 }
@@ -128,7 +138,12 @@ pub fn exactly<'a>(terms: impl IntoIterator<Item = &'a Term>) -> BTreeSet<TermUs
 }
 
 pub fn both_uses<'a>(terms: impl IntoIterator<Item = &'a Term>) -> impl Iterator<Item = TermUse> {
-    terms.into_iter().flat_map(|term| [TermUse::Exactly(term.clone()), TermUse::KindOf(term.clone())])
+    terms.into_iter().flat_map(|term| {
+        [
+            TermUse::Exactly(term.clone()),
+            TermUse::KindOf(term.clone()),
+        ]
+    })
 }
 
 pub struct Logic<'a>(pub &'a Decider);
@@ -143,23 +158,36 @@ impl Logic<'_> {
             self.binds(rule, Purpose::Requested),
         ];
         Test::all(
-            own.into_iter().chain(
-                self.0.lifted_by[index].iter().map(|&exception| {
-                    !self.applies(exception).named(format!("exception {}", self.0.rules[exception].id))
-                }),
-            ),
+            own.into_iter()
+                .chain(self.0.lifted_by[index].iter().map(|&exception| {
+                    !self
+                        .applies(exception)
+                        .named(format!("exception {}", self.0.rules[exception].id))
+                })),
         )
     }
 
     fn reaches(&self, rule: &Rule, kind: Kind, scope: &Scope) -> Test {
-        let field = if kind == Kind::Action { Field::Action } else { Field::Resource };
+        let field = if kind == Kind::Action {
+            Field::Action
+        } else {
+            Field::Resource
+        };
         if rule.effect == Effect::Deny && scope.term.is_none() {
             let hierarchy = &self.0.vocabulary[kind];
-            let spared =
-                scope.except.iter().flat_map(|term| hierarchy.below(term)).filter(|term| {
-                    scope.reach(Effect::Deny, &TermUse::Exactly((*term).clone()), hierarchy) == Reach::None
+            let spared = scope
+                .except
+                .iter()
+                .flat_map(|term| hierarchy.below(term))
+                .filter(|term| {
+                    scope.reach(Effect::Deny, &TermUse::Exactly((*term).clone()), hierarchy)
+                        == Reach::None
                 });
-            return if scope.except.is_empty() { Test::TRUE } else { !Test::Within(field, exactly(spared)) };
+            return if scope.except.is_empty() {
+                Test::TRUE
+            } else {
+                !Test::Within(field, exactly(spared))
+            };
         }
         Test::has(
             field,
@@ -167,7 +195,11 @@ impl Logic<'_> {
                 rule.effect,
                 kind,
                 scope,
-                if rule.effect == Effect::Deny { Reach::Part } else { Reach::Whole },
+                if rule.effect == Effect::Deny {
+                    Reach::Part
+                } else {
+                    Reach::Whole
+                },
             )),
         )
     }
@@ -176,11 +208,14 @@ impl Logic<'_> {
     pub fn binds(&self, rule: &Rule, purpose: Purpose) -> Test {
         let roles = &self.0.vocabulary[Kind::Role];
         let surely = |term: &Term| {
-            let heirs = exactly(roles.below(term)).into_iter().filter(|used| roles.inherits_permits(used, term));
+            let heirs = exactly(roles.below(term))
+                .into_iter()
+                .filter(|used| roles.inherits_permits(used, term));
             Test::has(Field::Role, heirs.collect()).named(format!("is {term}"))
         };
         let possibly = |term: &Term| {
-            Test::has(Field::Role, both_uses(roles.below(term)).collect()).named(format!("is any kind of {term}"))
+            Test::has(Field::Role, both_uses(roles.below(term)).collect())
+                .named(format!("is any kind of {term}"))
         };
         let Scope { term, except, .. } = &rule.subject;
         if rule.effect == Effect::Deny {
@@ -190,7 +225,8 @@ impl Logic<'_> {
                 !self.known(&rule.condition, false, Lean::Wide, purpose),
             ])
         } else {
-            let anyone = || Test::has(Field::Role, exactly(roles.terms())).named("has a known role".into());
+            let anyone =
+                || Test::has(Field::Role, exactly(roles.terms())).named("has a known role".into());
             Test::all([
                 term.as_ref().map_or_else(anyone, surely),
                 !Test::any(except.iter().map(possibly)),
@@ -205,7 +241,15 @@ impl Logic<'_> {
             let hierarchy = &self.0.vocabulary[kind];
             let with = |wanted: fn(&Truth) -> bool| {
                 both_uses(hierarchy.overlapping(term))
-                    .filter(|used| wanted(&Condition::term_truth(hierarchy, Some(used), term, lean, FactKind::Purpose)))
+                    .filter(|used| {
+                        wanted(&Condition::term_truth(
+                            hierarchy,
+                            Some(used),
+                            term,
+                            lean,
+                            FactKind::Purpose,
+                        ))
+                    })
                     .collect()
             };
             if truth {
@@ -216,24 +260,44 @@ impl Logic<'_> {
         };
         match (condition, purpose) {
             (Condition::All(parts) | Condition::Any(parts), _) => Test::join(
-                parts.iter().map(|part| self.known(part, truth, lean, purpose)),
+                parts
+                    .iter()
+                    .map(|part| self.known(part, truth, lean, purpose)),
                 matches!(condition, Condition::All(_)) == truth,
             ),
             (Condition::Not(inner), _) => self.known(inner, !truth, !lean, purpose),
-            (Condition::Time { from, to }, _) => Test::Is(Field::Time, Question::Between(*from, *to), truth),
-            (Condition::Weekdays(days), _) => Test::Is(Field::Weekday, Question::AmongDays(days.clone()), truth),
-            (Condition::Date(comparison, date), _) => Test::Is(Field::Date, Question::Date(*comparison, *date), truth),
-            (Condition::Quantity(fact, comparison, bound), _) => {
-                Test::Is(Field::Fact(fact.clone()), Question::Hundredths(*comparison, *bound), truth)
+            (Condition::Time { from, to }, _) => {
+                Test::Is(Field::Time, Question::Between(*from, *to), truth)
             }
-            (Condition::Fact(fact), _) => Test::Is(Field::Fact(fact.clone()), Question::True, truth),
-            (Condition::Recipient(term), _) => {
-                Test::all([Test::Count(Field::Recipient, 1, 1), of_term(Kind::Role, Field::Recipient, term)])
+            (Condition::Weekdays(days), _) => {
+                Test::Is(Field::Weekday, Question::AmongDays(days.clone()), truth)
             }
-            (Condition::Purpose(term), Purpose::Requested) => of_term(Kind::Purpose, Field::Purpose, term),
+            (Condition::Date(comparison, date), _) => {
+                Test::Is(Field::Date, Question::Date(*comparison, *date), truth)
+            }
+            (Condition::Quantity(fact, comparison, bound), _) => Test::Is(
+                Field::Fact(fact.clone()),
+                Question::Hundredths(*comparison, *bound),
+                truth,
+            ),
+            (Condition::Fact(fact), _) => {
+                Test::Is(Field::Fact(fact.clone()), Question::True, truth)
+            }
+            (Condition::Recipient(term), _) => Test::all([
+                Test::Count(Field::Recipient, 1, 1),
+                of_term(Kind::Role, Field::Recipient, term),
+            ]),
+            (Condition::Purpose(term), Purpose::Requested) => {
+                of_term(Kind::Purpose, Field::Purpose, term)
+            }
             (Condition::Purpose(term), Purpose::Fixed(used)) => {
-                if Condition::term_truth(&self.0.vocabulary[Kind::Purpose], used, term, lean, FactKind::Purpose)
-                    == truth.into()
+                if Condition::term_truth(
+                    &self.0.vocabulary[Kind::Purpose],
+                    used,
+                    term,
+                    lean,
+                    FactKind::Purpose,
+                ) == truth.into()
                 {
                     Test::TRUE
                 } else {

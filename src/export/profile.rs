@@ -39,7 +39,11 @@ pub enum Clock {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(untagged, deny_unknown_fields, expecting = "expected an attribute id, or { id = \"…\", category = \"…\" }")]
+#[serde(
+    untagged,
+    deny_unknown_fields,
+    expecting = "expected an attribute id, or { id = \"…\", category = \"…\" }"
+)]
 enum Naming {
     Id(String),
     Whole { id: String, category: String },
@@ -47,13 +51,43 @@ enum Naming {
 
 /// Each field's key in the profile, its category and its standard id.
 const STANDARD: [(Field, &str, usize, &str); 8] = [
-    (Field::Role, "role", 0, "urn:oasis:names:tc:xacml:2.0:subject:role"),
-    (Field::Action, "action", 1, "urn:oasis:names:tc:xacml:1.0:action:action-id"),
-    (Field::Resource, "resource", 2, "urn:oasis:names:tc:xacml:1.0:resource:resource-id"),
-    (Field::Purpose, "purpose", 1, "urn:oasis:names:tc:xacml:2.0:action:purpose"),
-    (Field::Recipient, "recipient", 4, "urn:oasis:names:tc:xacml:2.0:subject:role"),
+    (
+        Field::Role,
+        "role",
+        0,
+        "urn:oasis:names:tc:xacml:2.0:subject:role",
+    ),
+    (
+        Field::Action,
+        "action",
+        1,
+        "urn:oasis:names:tc:xacml:1.0:action:action-id",
+    ),
+    (
+        Field::Resource,
+        "resource",
+        2,
+        "urn:oasis:names:tc:xacml:1.0:resource:resource-id",
+    ),
+    (
+        Field::Purpose,
+        "purpose",
+        1,
+        "urn:oasis:names:tc:xacml:2.0:action:purpose",
+    ),
+    (
+        Field::Recipient,
+        "recipient",
+        4,
+        "urn:oasis:names:tc:xacml:2.0:subject:role",
+    ),
     (Field::Time, "time", 3, "urn:ordain:environment:local-time"),
-    (Field::Weekday, "weekday", 3, "urn:ordain:environment:weekday"),
+    (
+        Field::Weekday,
+        "weekday",
+        3,
+        "urn:ordain:environment:weekday",
+    ),
     (Field::Date, "date", 3, "urn:ordain:environment:local-date"),
 ];
 
@@ -67,26 +101,37 @@ impl Profile {
     /// A name that fits nothing is refused, since a misspelt role would leave its prohibitions on the wrong value.
     pub(super) fn names(&self, decider: &Decider) -> Result<Names<'_>> {
         let wrong = |cause: String| Error::input("ordain.toml", cause);
-        if let Some(key) = self.attributes.keys().find(|key| !STANDARD.iter().any(|(_, known, ..)| known == key)) {
+        if let Some(key) = self
+            .attributes
+            .keys()
+            .find(|key| !STANDARD.iter().any(|(_, known, ..)| known == key))
+        {
             return Err(wrong(format!(
                 "[xacml.attributes] has no `{key}`; use {}",
                 STANDARD.map(|(_, key, ..)| key).join(", ")
             )));
         }
-        if let Some(id) = self
-            .facts
-            .keys()
-            .find(|id| !decider.rules.iter().flat_map(|rule| rule.condition.facts()).any(|fact| fact.id == **id))
-        {
-            return Err(wrong(format!("[xacml.facts] names `{id}`, which no exported rule uses; see attributes.csv")));
+        if let Some(id) = self.facts.keys().find(|id| {
+            !decider
+                .rules
+                .iter()
+                .flat_map(|rule| rule.condition.facts())
+                .any(|fact| fact.id == **id)
+        }) {
+            return Err(wrong(format!(
+                "[xacml.facts] names `{id}`, which no exported rule uses; see attributes.csv"
+            )));
         }
-        let is_category = |name: &str| name.contains(':') || CATEGORIES.iter().any(|(short, _)| *short == name);
+        let is_category =
+            |name: &str| name.contains(':') || CATEGORIES.iter().any(|(short, _)| *short == name);
         for naming in self.attributes.values().chain(self.facts.values()) {
             if let Naming::Whole { category, .. } = naming
                 && !is_category(category)
             {
                 let known = CATEGORIES.map(|(short, _)| short).join(", ");
-                return Err(wrong(format!("the category `{category}` is not a URI or one of {known}")));
+                return Err(wrong(format!(
+                    "the category `{category}` is not a URI or one of {known}"
+                )));
             }
         }
         let zone_is_valid = self.time_zone.as_ref().map(|zone| {
@@ -96,22 +141,32 @@ impl Profile {
         });
         if zone_is_valid == Some(false) || self.clock == Clock::Engine && zone_is_valid.is_none() {
             return Err(wrong(
-                "time-zone must be an offset such as \"+01:00\", and clock = \"engine\" needs one".into(),
+                "time-zone must be an offset such as \"+01:00\", and clock = \"engine\" needs one"
+                    .into(),
             ));
         }
-        let mut names = Names { profile: self, values: HashMap::new() };
-        for (kind, words, value) in
-            self.values.iter().flat_map(|(kind, values)| values.iter().map(move |(words, value)| (*kind, words, value)))
-        {
-            let term = decider.vocabulary[kind]
-                .named(words)
-                .ok_or_else(|| wrong(format!("[xacml.values] names `{words}`, which the documents do not use")))?;
+        let mut names = Names {
+            profile: self,
+            values: HashMap::new(),
+        };
+        for (kind, words, value) in self.values.iter().flat_map(|(kind, values)| {
+            values
+                .iter()
+                .map(move |(words, value)| (*kind, words, value))
+        }) {
+            let term = decider.vocabulary[kind].named(words).ok_or_else(|| {
+                wrong(format!(
+                    "[xacml.values] names `{words}`, which the documents do not use"
+                ))
+            })?;
             names.values.insert((kind, term.clone()), value);
         }
         for kind in self.values.keys().copied() {
             let mut owners = HashMap::new();
             for term in decider.vocabulary[kind].terms() {
-                if let Some(other) = owners.insert(names.value(kind, &TermUse::Exactly(term.clone())), term) {
+                if let Some(other) =
+                    owners.insert(names.value(kind, &TermUse::Exactly(term.clone())), term)
+                {
                     return Err(wrong(format!(
                         "[xacml.values] gives `{other}` and `{term}` the same value, so neither's rules could be told apart"
                     )));
@@ -145,7 +200,9 @@ pub fn plain_value(used: &TermUse) -> String {
 impl Names<'_> {
     pub fn value(&self, kind: Kind, used: &TermUse) -> String {
         let renamed = |term: &Term| {
-            self.values.get(&(kind, term.clone())).map_or_else(|| term.clone(), |value| (*value).to_owned())
+            self.values
+                .get(&(kind, term.clone()))
+                .map_or_else(|| term.clone(), |value| (*value).to_owned())
         };
         plain_value(&match used {
             TermUse::Exactly(term) => TermUse::Exactly(renamed(term)),
@@ -176,26 +233,52 @@ impl Names<'_> {
             _ => DataType::String,
         };
         let (naming, category, id) = match (field, STANDARD.iter().find(|(own, ..)| own == field)) {
-            (Field::Time | Field::Date, _) if engine => {
-                (None, 3, format!("urn:oasis:names:tc:xacml:1.0:environment:current-{}", kind.name()))
-            }
-            (_, Some((_, key, category, id))) => (self.profile.attributes.get(*key), *category, (*id).to_owned()),
-            (Field::Fact(fact), _) => (self.profile.facts.get(&fact.id), 3, format!("urn:ordain:fact:{}", fact.id)),
+            (Field::Time | Field::Date, _) if engine => (
+                None,
+                3,
+                format!(
+                    "urn:oasis:names:tc:xacml:1.0:environment:current-{}",
+                    kind.name()
+                ),
+            ),
+            (_, Some((_, key, category, id))) => (
+                self.profile.attributes.get(*key),
+                *category,
+                (*id).to_owned(),
+            ),
+            (Field::Fact(fact), _) => (
+                self.profile.facts.get(&fact.id),
+                3,
+                format!("urn:ordain:fact:{}", fact.id),
+            ),
             (_, None) => (None, 3, String::new()),
         };
         let (id, category) = match naming {
             Some(Naming::Whole { id, category }) => (
                 id.clone(),
-                CATEGORIES.iter().find(|(short, _)| short == category).map_or(category.as_str(), |(_, long)| long),
+                CATEGORIES
+                    .iter()
+                    .find(|(short, _)| short == category)
+                    .map_or(category.as_str(), |(_, long)| long),
             ),
             Some(Naming::Id(id)) => (id.clone(), CATEGORIES[category].1),
             None => (id, CATEGORIES[category].1),
         };
-        Designator { category: category.into(), id, kind, issuer: None, must_be_present: false }
+        Designator {
+            category: category.into(),
+            id,
+            kind,
+            issuer: None,
+            must_be_present: false,
+        }
     }
 
     /// The zone that times and dates carry. The request's own local ones carry none.
     pub fn zone(&self) -> &str {
-        self.profile.time_zone.as_deref().filter(|_| self.profile.clock == Clock::Engine).unwrap_or_default()
+        self.profile
+            .time_zone
+            .as_deref()
+            .filter(|_| self.profile.clock == Clock::Engine)
+            .unwrap_or_default()
     }
 }

@@ -8,7 +8,9 @@ use serde::Serialize;
 use super::logic::Field;
 use super::profile::{Clock, Names, Profile};
 use crate::error::Result;
-use crate::policy::{Decider, Decision, Effect, Kind, Query, Reach, Request, Rule, Value as Given, circumstances};
+use crate::policy::{
+    Decider, Decision, Effect, Kind, Query, Reach, Request, Rule, Value as Given, circumstances,
+};
 use crate::xacml::{Attribute, DataType, Value, XacmlDecision, XacmlPolicy, XacmlRequest};
 
 const SAMPLES_A_RULE: usize = 16;
@@ -25,7 +27,10 @@ fn translate(decider: &Decider, names: &Names, query: &Query) -> XacmlRequest {
     let mut request = XacmlRequest::default();
     let mut add = |field: Field, texts: Vec<String>| {
         let designator = names.designator(&field);
-        let values = texts.iter().filter_map(|text| Value::parse(designator.kind, text)).collect();
+        let values = texts
+            .iter()
+            .filter_map(|text| Value::parse(designator.kind, text))
+            .collect();
         request.attributes.push(Attribute {
             category: designator.category,
             id: designator.id,
@@ -42,15 +47,37 @@ fn translate(decider: &Decider, names: &Names, query: &Query) -> XacmlRequest {
         (Field::Recipient, query.recipient.as_slice()),
     ];
     for (field, uses) in terms {
-        add(field.clone(), uses.iter().map(|used| names.value(field.kind(), used)).collect());
+        add(
+            field.clone(),
+            uses.iter()
+                .map(|used| names.value(field.kind(), used))
+                .collect(),
+        );
     }
     if let Some(at) = query.at {
-        let date = if names.profile.clock == Clock::Engine { "%Y-%m-%dT%H:%M:%S" } else { "%Y-%m-%d" };
-        add(Field::Time, vec![format!("{}{}", at.format("%H:%M:%S"), names.zone())]);
-        add(Field::Weekday, vec![at.weekday().number_from_monday().to_string()]);
-        add(Field::Date, vec![format!("{}{}", at.format(date), names.zone())]);
+        let date = if names.profile.clock == Clock::Engine {
+            "%Y-%m-%dT%H:%M:%S"
+        } else {
+            "%Y-%m-%d"
+        };
+        add(
+            Field::Time,
+            vec![format!("{}{}", at.format("%H:%M:%S"), names.zone())],
+        );
+        add(
+            Field::Weekday,
+            vec![at.weekday().number_from_monday().to_string()],
+        );
+        add(
+            Field::Date,
+            vec![format!("{}{}", at.format(date), names.zone())],
+        );
     }
-    for (fact, given) in query.facts.iter().filter_map(|(id, given)| Some((decider.facts.get(id)?, given))) {
+    for (fact, given) in query
+        .facts
+        .iter()
+        .filter_map(|(id, given)| Some((decider.facts.get(id)?, given)))
+    {
         let field = Field::Fact(fact.clone());
         match (given, names.designator(&field).kind) {
             (Given::Boolean(truth), DataType::Boolean) => add(field, vec![truth.to_string()]),
@@ -68,27 +95,62 @@ fn around(decider: &Decider, rule: &Rule) -> Vec<Request> {
         covered.sort_by_key(|term| Some(*term) != scope.term.as_ref());
         covered
     });
-    let [Some(role), Some(action), Some(resource)] = [0, 1, 2].map(|slot| terms[slot].first()) else {
+    let [Some(role), Some(action), Some(resource)] = [0, 1, 2].map(|slot| terms[slot].first())
+    else {
         return Vec::new();
     };
     let point = Request::new(role, action, resource);
     let (samples, _) = circumstances([(&rule.condition, &decider.vocabulary)], SAMPLES_A_RULE);
-    let mut requests: Vec<Request> = samples.iter().map(|sample| point.clone().in_circumstances(sample)).collect();
+    let mut requests: Vec<Request> = samples
+        .iter()
+        .map(|sample| point.clone().in_circumstances(sample))
+        .collect();
     let permitted = |request: &&Request| {
-        request.interpret(&decider.vocabulary).is_ok_and(|query| decider.decide(&query).decision == Decision::Permit)
+        request
+            .interpret(&decider.vocabulary)
+            .is_ok_and(|query| decider.decide(&query).decision == Decision::Permit)
     };
-    let Some(full) = requests.iter().find(permitted).or(requests.first()).cloned() else { return requests };
+    let Some(full) = requests
+        .iter()
+        .find(permitted)
+        .or(requests.first())
+        .cloned()
+    else {
+        return requests;
+    };
     let without_fact = |id: &String| Request {
-        facts: full.facts.iter().filter(|(other, _)| *other != id).map(|(id, value)| (id.clone(), *value)).collect(),
+        facts: full
+            .facts
+            .iter()
+            .filter(|(other, _)| *other != id)
+            .map(|(id, value)| (id.clone(), *value))
+            .collect(),
         ..full.clone()
     };
     let lacking = [
-        Request { at: None, ..full.clone() },
-        Request { purpose: Vec::new(), ..full.clone() },
-        Request { recipient: None, ..full.clone() },
-        Request { subject: Vec::new(), ..full.clone() },
+        Request {
+            at: None,
+            ..full.clone()
+        },
+        Request {
+            purpose: Vec::new(),
+            ..full.clone()
+        },
+        Request {
+            recipient: None,
+            ..full.clone()
+        },
+        Request {
+            subject: Vec::new(),
+            ..full.clone()
+        },
     ];
-    requests.extend(lacking.into_iter().filter(|request| *request != full).chain(full.facts.keys().map(without_fact)));
+    requests.extend(
+        lacking
+            .into_iter()
+            .filter(|request| *request != full)
+            .chain(full.facts.keys().map(without_fact)),
+    );
     // The narrowest terms show that the hierarchy was compiled in, and an excluded one that the exclusion was.
     requests.extend(
         terms[0]
@@ -97,10 +159,17 @@ fn around(decider: &Decider, rule: &Rule) -> Vec<Request> {
             .map(|(role, resource)| Request::new(role, action, resource).in_circumstances(&full))
             .filter(|request| *request != full),
     );
-    requests
-        .extend(rule.subject.except.first().map(|role| Request::new(role, action, resource).in_circumstances(&full)));
     requests.extend(
-        rule.resource.except.first().map(|resource| Request::new(role, action, resource).in_circumstances(&full)),
+        rule.subject
+            .except
+            .first()
+            .map(|role| Request::new(role, action, resource).in_circumstances(&full)),
+    );
+    requests.extend(
+        rule.resource
+            .except
+            .first()
+            .map(|resource| Request::new(role, action, resource).in_circumstances(&full)),
     );
     requests
 }
@@ -115,19 +184,33 @@ pub fn test_requests(decider: &Decider, profile: &Profile) -> Result<impl Iterat
         let is_fixed = |request: &Request| {
             profile.clock == Clock::Request
                 || request.at.is_some()
-                || request
-                    .interpret(&decider.vocabulary)
-                    .is_ok_and(|query| decider.decide(&query).missing.iter().all(|fact| fact.id != "at"))
+                || request.interpret(&decider.vocabulary).is_ok_and(|query| {
+                    decider
+                        .decide(&query)
+                        .missing
+                        .iter()
+                        .all(|fact| fact.id != "at")
+                })
         };
         let line = |request: Request| {
             let query = request.interpret(&decider.vocabulary).ok()?;
-            let (xacml, decision) = (translate(decider, &names, &query), decider.decide(&query).decision);
+            let (xacml, decision) = (
+                translate(decider, &names, &query),
+                decider.decide(&query).decision,
+            );
             let json: serde_json::Value = serde_json::from_str(&xacml.to_json()).ok()?;
             Some(serde_json::json!({"rule": rule.id, "request": request, "decision": decision, "permit": decision == Decision::Permit, "xml": xacml.to_xml(), "json": json}).to_string() + "\n")
         };
-        around(decider, rule).into_iter().filter(is_fixed).filter_map(line).collect::<String>()
+        around(decider, rule)
+            .into_iter()
+            .filter(is_fixed)
+            .filter_map(line)
+            .collect::<String>()
     };
-    Ok(decider.rules.chunks(RULES_A_STEP).map(move |rules| rules.par_iter().map(&lines).collect()))
+    Ok(decider
+        .rules
+        .chunks(RULES_A_STEP)
+        .map(move |rules| rules.par_iter().map(&lines).collect()))
 }
 
 /// A request that a deployed policy answers differently from the documents.
@@ -145,30 +228,63 @@ pub struct Departure {
 }
 
 /// The departures, over-grants first, and how many requests were tried.
-pub fn departures(decider: &Decider, profile: &Profile, deployed: &XacmlPolicy) -> Result<(Vec<Departure>, usize)> {
+pub fn departures(
+    decider: &Decider,
+    profile: &Profile,
+    deployed: &XacmlPolicy,
+) -> Result<(Vec<Departure>, usize)> {
     let names = profile.names(decider)?;
-    let [roles, actions, resources] =
-        [Kind::Role, Kind::Action, Kind::Resource].map(|kind| decider.vocabulary[kind].terms().collect::<Vec<_>>());
-    let pairs = roles.iter().flat_map(|role| resources.iter().map(move |resource| (role, resource)));
+    let [roles, actions, resources] = [Kind::Role, Kind::Action, Kind::Resource]
+        .map(|kind| decider.vocabulary[kind].terms().collect::<Vec<_>>());
+    let pairs = roles
+        .iter()
+        .flat_map(|role| resources.iter().map(move |resource| (role, resource)));
     let probes = pairs
-        .flat_map(|(role, resource)| actions.iter().map(move |action| Request::new(role, action, resource)))
+        .flat_map(|(role, resource)| {
+            actions
+                .iter()
+                .map(move |action| Request::new(role, action, resource))
+        })
         .take(MOST_PROBES);
     let (mut found, mut seen, mut tried) = (Vec::new(), BTreeSet::new(), 0);
-    for request in decider.rules.iter().flat_map(|rule| around(decider, rule)).chain(probes) {
+    for request in decider
+        .rules
+        .iter()
+        .flat_map(|rule| around(decider, rule))
+        .chain(probes)
+    {
         let query = request.interpret(&decider.vocabulary)?;
         let (answer, permits) = (
             decider.decide(&query),
-            deployed.evaluate(&translate(decider, &names, &query)).decision() == XacmlDecision::Permit,
+            deployed
+                .evaluate(&translate(decider, &names, &query))
+                .decision()
+                == XacmlDecision::Permit,
         );
         tried += 1;
         if permits != (answer.decision == Decision::Permit)
-            && seen.insert((request.subject.clone(), request.action.clone(), request.resource.clone(), permits))
+            && seen.insert((
+                request.subject.clone(),
+                request.action.clone(),
+                request.resource.clone(),
+                permits,
+            ))
         {
             let behind = decider.reaching(&query).into_iter().filter(|rule| {
-                answer.rules.contains(&rule.id) || answer.rules.is_empty() && rule.effect == Effect::Permit
+                answer.rules.contains(&rule.id)
+                    || answer.rules.is_empty() && rule.effect == Effect::Permit
             });
-            let sentences = behind.map(|rule| rule.sentence.clone()).collect::<BTreeSet<_>>().into_iter().collect();
-            found.push(Departure { request, over_grants: permits, expected: answer.decision, sentences });
+            let sentences = behind
+                .map(|rule| rule.sentence.clone())
+                .collect::<BTreeSet<_>>()
+                .into_iter()
+                .collect();
+            found.push(Departure {
+                request,
+                over_grants: permits,
+                expected: answer.decision,
+                sentences,
+            });
         }
     }
     found.sort_by_key(|departure| !departure.over_grants);

@@ -16,10 +16,16 @@ fn cedar_permits(policies: &engine::PolicySet, query: &Query) -> bool {
     };
     let mut context = json!({});
     for (id, value) in &query.facts {
-        context[format!("fact:{id}")] =
-            if let Value::Boolean(truth) = value { json!(truth) } else { json!(value.hundredths()) };
+        context[format!("fact:{id}")] = if let Value::Boolean(truth) = value {
+            json!(truth)
+        } else {
+            json!(value.hundredths())
+        };
     }
-    query.recipient.iter().for_each(|used| context["recipient"] = json!(plain_value(used)));
+    query
+        .recipient
+        .iter()
+        .for_each(|used| context["recipient"] = json!(plain_value(used)));
     if let Some(at) = query.at {
         (context["minute"], context["weekday"], context["date"]) = (
             json!(at.hour() * 60 + at.minute()),
@@ -27,8 +33,11 @@ fn cedar_permits(policies: &engine::PolicySet, query: &Query) -> bool {
             json!(cedar::date_number(at.date())),
         );
     }
-    let purposes: Vec<_> =
-        if query.purposes.is_empty() { vec![None] } else { query.purposes.iter().map(Some).collect() };
+    let purposes: Vec<_> = if query.purposes.is_empty() {
+        vec![None]
+    } else {
+        query.purposes.iter().map(Some).collect()
+    };
     query.resources.iter().all(|resource| {
         let user = json!({"uid": {"type": "User", "id": "u"}, "attrs": {"roles": query.roles.iter().map(plain_value).collect::<Vec<_>>()}, "parents": []});
         let entities = engine::Entities::from_json_value(json!([user, {"uid": {"type": "Resource", "id": "r"}, "attrs": {"kind": plain_value(resource)}, "parents": []}]), None).unwrap();
@@ -47,13 +56,24 @@ fn cedar_permits(policies: &engine::PolicySet, query: &Query) -> bool {
 fn decide_xacml_and_cedar_agree() {
     let (mut permitted, mut permitted_with_several) = (0, 0);
     for seed in 0..120 {
-        let (policy, profile) = (generate::policy(seed, 4 + seed as usize % 12), Profile::default());
+        let (policy, profile) = (
+            generate::policy(seed, 4 + seed as usize % 12),
+            Profile::default(),
+        );
         let decider = Decider::new(&policy);
         let deployed = XacmlPolicy::parse(&xacml(&policy, &decider, &profile).unwrap()).unwrap();
         let policies: engine::PolicySet = cedar(&policy, &decider).parse().unwrap();
-        let validator =
-            engine::Validator::new(engine::Schema::from_cedarschema_str(&cedar_schema(&decider)).unwrap().0);
-        assert!(validator.validate(&policies, engine::ValidationMode::Strict).validation_passed(), "seed {seed}");
+        let validator = engine::Validator::new(
+            engine::Schema::from_cedarschema_str(&cedar_schema(&decider))
+                .unwrap()
+                .0,
+        );
+        assert!(
+            validator
+                .validate(&policies, engine::ValidationMode::Strict)
+                .validation_passed(),
+            "seed {seed}"
+        );
 
         let mut random = fastrand::Rng::with_seed(seed);
         for _ in 0..200 {
@@ -66,13 +86,19 @@ fn decide_xacml_and_cedar_agree() {
             let decision = deployed.evaluate(&asked).decision();
             assert_ne!(decision, XacmlDecision::Indeterminate);
             assert_eq!(
-                (decision == XacmlDecision::Permit, cedar_permits(&policies, &query)),
+                (
+                    decision == XacmlDecision::Permit,
+                    cedar_permits(&policies, &query)
+                ),
                 (expected, expected),
                 "seed {seed}: {request}"
             );
             permitted += usize::from(expected);
-            permitted_with_several +=
-                usize::from(expected && query.actions.len() * query.resources.len() * query.purposes.len().max(1) > 1);
+            permitted_with_several += usize::from(
+                expected
+                    && query.actions.len() * query.resources.len() * query.purposes.len().max(1)
+                        > 1,
+            );
 
             // The first three are the role, action and resource. Dropping one of several purposes asks for less.
             for dropped in (3..asked.attributes.len()).filter(|_| !expected) {
@@ -98,17 +124,22 @@ fn test_requests_hold_under_any_profile_in_xml_and_json() {
         "",
         "default-decision = 'deny'\nclock = 'engine'\ntime-zone = '-05:00'\n[attributes]\nrole = { id = 'urn:x:group', category = 'Environment' }\n[values.role]\nnurses = 'RN'",
     ];
-    for (seed, profile) in
-        (0..12).flat_map(|seed| profiles.map(|profile| (seed, toml::from_str::<Profile>(profile).unwrap())))
-    {
+    for (seed, profile) in (0..12).flat_map(|seed| {
+        profiles.map(|profile| (seed, toml::from_str::<Profile>(profile).unwrap()))
+    }) {
         let policy = generate::policy(seed, 10);
         let decider = Decider::new(&policy);
         let deployed = XacmlPolicy::parse(&xacml(&policy, &decider, &profile).unwrap()).unwrap();
         let lines: String = test_requests(&decider, &profile).unwrap().collect();
         assert!(lines.lines().count() > 10);
-        for test in lines.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap()) {
+        for test in lines
+            .lines()
+            .map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap())
+        {
             for request in [test["xml"].as_str().unwrap(), &test["json"].to_string()] {
-                let decision = deployed.evaluate(&XacmlRequest::parse(request).unwrap()).decision();
+                let decision = deployed
+                    .evaluate(&XacmlRequest::parse(request).unwrap())
+                    .decision();
                 assert_eq!(
                     decision == XacmlDecision::Permit,
                     test["permit"] == true,
@@ -130,8 +161,13 @@ fn a_profile_that_fits_nothing_or_merges_terms_is_refused() {
         ("clock = 'engine'", "time-zone"),
         ("[attributes]\nrolle = 'x'", "rolle"),
     ] {
-        let message =
-            xacml(&policy, &Decider::new(&policy), &toml::from_str(profile).unwrap()).unwrap_err().to_string();
+        let message = xacml(
+            &policy,
+            &Decider::new(&policy),
+            &toml::from_str(profile).unwrap(),
+        )
+        .unwrap_err()
+        .to_string();
         assert!(message.contains(cause), "{message}");
     }
 }
@@ -145,16 +181,33 @@ fn verify_finds_a_dropped_prohibition_and_nothing_in_the_export() {
         let exported = |policy: &crate::policy::Policy| {
             XacmlPolicy::parse(&xacml(policy, &Decider::new(policy), &profile).unwrap()).unwrap()
         };
-        assert_eq!(departures(&decider, &profile, &exported(&policy)).unwrap().0, []);
-        policy.rules.retain(|rule| rule.effect != crate::policy::Effect::Deny);
+        assert_eq!(
+            departures(&decider, &profile, &exported(&policy))
+                .unwrap()
+                .0,
+            []
+        );
+        policy
+            .rules
+            .retain(|rule| rule.effect != crate::policy::Effect::Deny);
         let (found, _) = departures(&decider, &profile, &exported(&policy)).unwrap();
-        assert!(found.iter().all(|departure| departure.over_grants && !departure.sentences.is_empty()));
+        assert!(
+            found
+                .iter()
+                .all(|departure| departure.over_grants && !departure.sentences.is_empty())
+        );
         let lax = Decider::new(&policy);
-        let permits = |decider: &Decider, query: &Query| decider.decide(query).decision == Decision::Permit;
+        let permits =
+            |decider: &Decider, query: &Query| decider.decide(query).decision == Decision::Permit;
         let differs = |query: Query| permits(&lax, &query) != permits(&decider, &query);
-        for point in generate::points().filter(|point| differs(point.interpret(&policy.vocabulary).unwrap())) {
+        for point in
+            generate::points().filter(|point| differs(point.interpret(&policy.vocabulary).unwrap()))
+        {
             assert!(
-                found.iter().any(|departure| departure.request.to_string().starts_with(&point.to_string())),
+                found.iter().any(|departure| departure
+                    .request
+                    .to_string()
+                    .starts_with(&point.to_string())),
                 "{point}"
             );
             caught += 1;

@@ -13,26 +13,39 @@ const LONGEST_RANGE: usize = 50;
 
 /// The sections that a text cites by number.
 pub fn sections(text: &str) -> Vec<Citation> {
-    const NUMBER: &str = r"(?:(?:\d+|[A-Z]\d*\b)(?:\.(?:\d+|[A-Za-z]\b))*[a-z]?\b|\(\w{1,4}\))(?:\.?\(\w{1,4}\))*";
+    const NUMBER: &str =
+        r"(?:(?:\d+|[A-Z]\d*\b)(?:\.(?:\d+|[A-Za-z]\b))*[a-z]?\b|\(\w{1,4}\))(?:\.?\(\w{1,4}\))*";
     static CITED: LazyLock<Regex> = LazyLock::new(|| {
-        let words = list("section-words").entries().filter(|word| word.is_ascii()).collect::<Vec<_>>().join("|");
+        let words = list("section-words")
+            .entries()
+            .filter(|word| word.is_ascii())
+            .collect::<Vec<_>>()
+            .join("|");
         let cited = format!(
             r"(?:\b(?i:{words})\.? |§+ ?)(?<numbers>{NUMBER}(?:(?:, |,? (?:and|or|to|through) |-|–){NUMBER})*)(?<rest> (?:of|in) [^,;]*)?"
         );
         Regex::new(&cited).expect("the pattern is valid")
     });
     static EACH: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(&format!(r"(?<range>to |through |-|–)?(?<number>{NUMBER})")).expect("the pattern is valid")
+        Regex::new(&format!(r"(?<range>to |through |-|–)?(?<number>{NUMBER})"))
+            .expect("the pattern is valid")
     });
     let mut found = Vec::new();
     for cited in CITED.captures_iter(text) {
         let rest = cited.name("rest").map_or("", |rest| &rest.as_str()[4..]);
-        let document = if rest.to_lowercase().starts_with("this ") { "" } else { rest };
+        let document = if rest.to_lowercase().starts_with("this ") {
+            ""
+        } else {
+            rest
+        };
         let mut previous: Vec<String> = Vec::new();
         for each in EACH.captures_iter(&cited["numbers"]) {
             let parts = section_parts(&each["number"]);
             let last = |parts: &[String]| parts.last()?.parse::<usize>().ok();
-            if let Some((from, to)) = last(&previous).zip(last(&parts)).filter(|_| each.name("range").is_some()) {
+            if let Some((from, to)) = last(&previous)
+                .zip(last(&parts))
+                .filter(|_| each.name("range").is_some())
+            {
                 let between = (from.saturating_add(1)..to)
                     .take(LONGEST_RANGE)
                     .map(|number| [&parts[..parts.len() - 1], &[number.to_string()]].concat());
@@ -57,12 +70,20 @@ pub fn read(text: &str) -> Vec<Citation> {
     {
         return vec![Citation::Section(section_parts(number), String::new())];
     }
-    let has =
-        |names: &lexicon::WordList| words.iter().any(|word| names.has(word) || names.has(&lexicon::singular(word)));
-    let own = words.iter().any(|word| word == "this" || word == "these" || word == "herein");
+    let has = |names: &lexicon::WordList| {
+        words
+            .iter()
+            .any(|word| names.has(word) || names.has(&lexicon::singular(word)))
+    };
+    let own = words
+        .iter()
+        .any(|word| word == "this" || word == "these" || word == "herein");
     let cited = match () {
         () if has(list("backward-words")) => Citation::Previous,
-        () if words.iter().any(|word| word == "other" || word == "anything" || word == "elsewhere") => {
+        () if words
+            .iter()
+            .any(|word| word == "other" || word == "anything" || word == "elsewhere") =>
+        {
             if own {
                 Citation::ThisDocument
             } else {
@@ -79,13 +100,20 @@ pub fn read(text: &str) -> Vec<Citation> {
         // "These Conditions" is the document's name for itself.
         () if own
             && words.len() == 2
-            && text.rsplit(' ').next().is_some_and(|name| name.starts_with(char::is_uppercase))
+            && text
+                .rsplit(' ')
+                .next()
+                .is_some_and(|name| name.starts_with(char::is_uppercase))
             && !has(list("section-words")) =>
         {
             Citation::ThisDocument
         }
-        () if has(list("rule-words")) || words == ["this"] || words == ["that"] => Citation::Previous,
-        () if own && has(list("section-words")) || words.iter().any(|word| word == "below" || word == "next") => {
+        () if has(list("rule-words")) || words == ["this"] || words == ["that"] => {
+            Citation::Previous
+        }
+        () if own && has(list("section-words"))
+            || words.iter().any(|word| word == "below" || word == "next") =>
+        {
             Citation::ThisSection
         }
         () => return Vec::new(),
@@ -102,7 +130,13 @@ mod tests {
         let numbers = |text: &str| {
             sections(text)
                 .iter()
-                .map(|cited| if let Citation::Section(parts, _) = cited { parts.join(".") } else { String::new() })
+                .map(|cited| {
+                    if let Citation::Section(parts, _) = cited {
+                        parts.join(".")
+                    } else {
+                        String::new()
+                    }
+                })
                 .collect::<Vec<_>>()
         };
         assert_eq!(

@@ -92,7 +92,10 @@ pub struct Match {
 
 impl Match {
     pub fn role(&self, role: Role) -> Option<usize> {
-        self.roles.iter().find(|(own, _)| *own == role).map(|(_, word)| *word)
+        self.roles
+            .iter()
+            .find(|(own, _)| *own == role)
+            .map(|(_, word)| *word)
     }
 
     pub fn bound(&self) -> impl Iterator<Item = usize> + '_ {
@@ -103,17 +106,24 @@ impl Match {
 /// The first pattern that matches at this word.
 pub fn find(graph: &Graph, word: usize) -> Option<(&'static Pattern, Match)> {
     PATTERNS.iter().find_map(|pattern| {
-        pattern.shapes.iter().find_map(|shape| Some((pattern, shape.matches(graph, word, Match::default())?)))
+        pattern
+            .shapes
+            .iter()
+            .find_map(|shape| Some((pattern, shape.matches(graph, word, Match::default())?)))
     })
 }
 
 impl Node {
     fn matches(&self, graph: &Graph, word: usize, mut found: Match) -> Option<Match> {
         let is_named = !self.lemmas.is_empty() || !self.lists.is_empty();
-        let names =
-            |name: &str| self.lemmas.iter().any(|lemma| lemma == name) || self.lists.iter().any(|list| list.has(name));
+        let names = |name: &str| {
+            self.lemmas.iter().any(|lemma| lemma == name)
+                || self.lists.iter().any(|list| list.has(name))
+        };
         if is_named && !names(&graph[word].lemma) && !names(&graph[word].form)
-            || self.is_deed && (lexicon::act_of(&graph[word].form).is_none() || lexicon::is_actor(&graph[word].form))
+            || self.is_deed
+                && (lexicon::act_of(&graph[word].form).is_none()
+                    || lexicon::is_actor(&graph[word].form))
             || self.tag.is_some_and(|tag| tag != graph[word].tag)
         {
             return None;
@@ -123,13 +133,16 @@ impl Node {
             None => found.consumed.push(word),
         }
         for edge in &self.edges {
-            let taken =
-                |child: &usize| found.consumed.contains(child) || found.roles.iter().any(|(_, bound)| bound == child);
+            let taken = |child: &usize| {
+                found.consumed.contains(child)
+                    || found.roles.iter().any(|(_, bound)| bound == child)
+            };
             // The relations are tried in the order in which they are written.
-            let by_relation = edge
-                .relations
-                .iter()
-                .flat_map(|relation| graph.dependents(word).filter(move |child| graph[*child].relation == *relation));
+            let by_relation = edge.relations.iter().flat_map(|relation| {
+                graph
+                    .dependents(word)
+                    .filter(move |child| graph[*child].relation == *relation)
+            });
             let mut candidates = by_relation.filter(|child| edge.absent || !taken(child));
             match candidates.find_map(|child| edge.node.matches(graph, child, found.clone())) {
                 Some(_) if edge.absent => return None,
@@ -144,7 +157,9 @@ impl Node {
 
 pub fn parse(source: &str) -> Result<Vec<Pattern>, String> {
     let file = Grammar::parse(Rule::file, source).map_err(|error| error.to_string())?;
-    file.filter(|pair| pair.as_rule() == Rule::pattern).map(pattern).collect()
+    file.filter(|pair| pair.as_rule() == Rule::pattern)
+        .map(pattern)
+        .collect()
 }
 
 fn pattern(pair: Pair<Rule>) -> Result<Pattern, String> {
@@ -173,7 +188,9 @@ fn pattern(pair: Pair<Rule>) -> Result<Pattern, String> {
             Rule::does => pattern.does = Some(inner.as_str().into()),
             _ => {
                 let mut texts = inner.map(|text| text.into_inner().as_str().to_owned());
-                pattern.examples.push((texts.next().unwrap_or_default(), texts.collect()));
+                pattern
+                    .examples
+                    .push((texts.next().unwrap_or_default(), texts.collect()));
             }
         }
     }
@@ -182,16 +199,21 @@ fn pattern(pair: Pair<Rule>) -> Result<Pattern, String> {
 
 fn node(pair: Pair<Rule>) -> Result<Node, String> {
     let mut built = Node::default();
-    let parts = pair
-        .into_inner()
-        .flat_map(|part| if part.as_rule() == Rule::lemmas { part.into_inner().collect() } else { vec![part] });
+    let parts = pair.into_inner().flat_map(|part| {
+        if part.as_rule() == Rule::lemmas {
+            part.into_inner().collect()
+        } else {
+            vec![part]
+        }
+    });
     for part in parts {
         let text = part.as_str();
         match part.as_rule() {
             Rule::name => built.lemmas.push(text.into()),
-            Rule::list => {
-                built.lists.push(lexicon::find_list(&text[1..]).ok_or_else(|| format!("there is no word list {text}"))?)
-            }
+            Rule::list => built.lists.push(
+                lexicon::find_list(&text[1..])
+                    .ok_or_else(|| format!("there is no word list {text}"))?,
+            ),
             Rule::tag if text == "DEED" => built.is_deed = true,
             Rule::tag => built.tag = Some(Tag::from_upos(text)),
             Rule::role => {
@@ -205,11 +227,19 @@ fn node(pair: Pair<Rule>) -> Result<Node, String> {
                     ("$gate", Role::Gate),
                 ];
                 built.role = Some(
-                    roles.iter().find(|(name, _)| *name == text).ok_or_else(|| format!("there is no role {text}"))?.1,
+                    roles
+                        .iter()
+                        .find(|(name, _)| *name == text)
+                        .ok_or_else(|| format!("there is no role {text}"))?
+                        .1,
                 );
             }
             Rule::edge => {
-                let of = |rule: Rule| part.clone().into_inner().find(|inner| inner.as_rule() == rule);
+                let of = |rule: Rule| {
+                    part.clone()
+                        .into_inner()
+                        .find(|inner| inner.as_rule() == rule)
+                };
                 built.edges.push(Edge {
                     relations: of(Rule::relations)
                         .map(|names| names.as_str().split('|').map(str::to_owned).collect())
@@ -233,10 +263,20 @@ mod tests {
     fn edges_are_required_optional_or_absent() {
         let source = "pattern p match allow (nsubj:pass $actor) (xcomp _/VERB $action (mark to)) (obl $gate)? !(obj _) example \"x\"";
         let shape = &parse(source).unwrap()[0].shapes[0];
-        let matches = |brackets: &str| shape.matches(&Graph::from_brackets(brackets), 2, Match::default());
-        let found =
-            matches("Cooks/NOUN/nsubj:pass are/AUX/aux:pass allowed/VERB [xcomp to/PART/mark bake/VERB]").unwrap();
-        assert_eq!((found.role(Role::Actor), found.role(Role::Action), found.consumed), (Some(0), Some(4), vec![2, 3]));
+        let matches =
+            |brackets: &str| shape.matches(&Graph::from_brackets(brackets), 2, Match::default());
+        let found = matches(
+            "Cooks/NOUN/nsubj:pass are/AUX/aux:pass allowed/VERB [xcomp to/PART/mark bake/VERB]",
+        )
+        .unwrap();
+        assert_eq!(
+            (
+                found.role(Role::Actor),
+                found.role(Role::Action),
+                found.consumed
+            ),
+            (Some(0), Some(4), vec![2, 3])
+        );
         assert!(
             matches("Cooks/NOUN/nsubj:pass are/AUX/aux:pass allowed/VERB tea/NOUN/obj [xcomp to/PART/mark bake/VERB]")
                 .is_none()
@@ -246,7 +286,13 @@ mod tests {
 
     #[test]
     fn a_faulty_pattern_is_named() {
-        assert!(parse("pattern p match @no-such example \"x\"").is_err_and(|cause| cause.contains("@no-such")));
-        assert!(parse("pattern p match allow").is_err(), "a pattern needs an example");
+        assert!(
+            parse("pattern p match @no-such example \"x\"")
+                .is_err_and(|cause| cause.contains("@no-such"))
+        );
+        assert!(
+            parse("pattern p match allow").is_err(),
+            "a pattern needs an example"
+        );
     }
 }

@@ -15,7 +15,11 @@ fn pattern(source: &str) -> Regex {
 pub fn read(text: &str) -> Vec<Precedence> {
     let text = text.trim_end_matches('.');
     let exempted = exemption(text);
-    if exempted.is_empty() { ranking(text) } else { exempted }
+    if exempted.is_empty() {
+        ranking(text)
+    } else {
+        exempted
+    }
 }
 
 fn ranking(text: &str) -> Vec<Precedence> {
@@ -49,12 +53,17 @@ fn ranking(text: &str) -> Vec<Precedence> {
             r"\b(except|excluding|other than|apart from|save|unless|stricter|strictest|tighter|m(ore|ost) (restrictive|stringent|protective|strict))\b",
         )
     });
-    let is_contingent = !CLASH.is_match(&setting) && list("condition-openers").occurs_in(&lexicon::words(&setting));
+    let is_contingent =
+        !CLASH.is_match(&setting) && list("condition-openers").occurs_in(&lexicon::words(&setting));
     if is_contingent || QUALIFIED.is_match(text) {
         return Vec::new();
     }
-    let is_plain_verb = ["govern", "control", "win"].iter().any(|verb| found["verb"].to_lowercase().starts_with(verb));
-    if is_plain_verb && !CLASH.is_match(&setting) || found["winner"].to_lowercase().starts_with("neither") {
+    let is_plain_verb = ["govern", "control", "win"]
+        .iter()
+        .any(|verb| found["verb"].to_lowercase().starts_with(verb));
+    if is_plain_verb && !CLASH.is_match(&setting)
+        || found["winner"].to_lowercase().starts_with("neither")
+    {
         return Vec::new();
     }
     let own = |text: &str| {
@@ -65,8 +74,10 @@ fn ranking(text: &str) -> Vec<Precedence> {
         }
     };
     let winners = own(&found["winner"]);
-    let mut losers =
-        own(found["loser"].trim()).into_iter().filter(|loser| !winners.contains(loser)).collect::<Vec<_>>();
+    let mut losers = own(found["loser"].trim())
+        .into_iter()
+        .filter(|loser| !winners.contains(loser))
+        .collect::<Vec<_>>();
     if losers.is_empty() {
         losers = PARTIES
             .split(&setting)
@@ -84,7 +95,10 @@ fn ranking(text: &str) -> Vec<Precedence> {
     winners
         .iter()
         .flat_map(|winner| {
-            losers.iter().map(|loser| Precedence::Prevails { winner: winner.clone(), loser: loser.clone() })
+            losers.iter().map(|loser| Precedence::Prevails {
+                winner: winner.clone(),
+                loser: loser.clone(),
+            })
         })
         .collect()
 }
@@ -96,17 +110,34 @@ fn exemption(text: &str) -> Vec<Precedence> {
             r"^(?:however, )?(?:(?<rule>.+?) (?:does|do|shall|will) not (?:apply|extend|bind|cover)(?: to)? {whom}|(?<who>.+?) (?:is|are) (?:exempt(?:ed)? from|not (?:subject to|bound by|covered by)) (?<from>[^,;]+?)(?:,? and (?:may|can)\b.*)?)$"
         ))
     });
-    let Some(found) = EXEMPTS.captures(text) else { return Vec::new() };
-    let part = |first, second| found.name(first).or(found.name(second)).map_or("", |part| part.as_str());
+    let Some(found) = EXEMPTS.captures(text) else {
+        return Vec::new();
+    };
+    let part = |first, second| {
+        found
+            .name(first)
+            .or(found.name(second))
+            .map_or("", |part| part.as_str())
+    };
     let (rule, whom) = (part("rule", "from"), part("whom", "who"));
     // In "…under the Agreement; provided that this clause does not apply", the Agreement is not what does not apply.
-    let rule = rule.rsplit(';').next().and_then(|clause| clause.rsplit(", that ").next()).unwrap_or(rule);
-    let words: Vec<String> = whom.split(' ').map(|word| word.trim_matches(',').to_lowercase()).collect();
+    let rule = rule
+        .rsplit(';')
+        .next()
+        .and_then(|clause| clause.rsplit(", that ").next())
+        .unwrap_or(rule);
+    let words: Vec<String> = whom
+        .split(' ')
+        .map(|word| word.trim_matches(',').to_lowercase())
+        .collect();
 
-    let restricted = text.contains(&format!("{whom} who ")) || text.contains(&format!("{whom} which "));
+    let restricted =
+        text.contains(&format!("{whom} who ")) || text.contains(&format!("{whom} which "));
     // The participle limits "pilots flying at night", and is part of the name in "senior boarding officers".
     let ends_name = |word: &str| {
-        !lexicon::is_adjective(word) || lexicon::singular(word) != word || list("unchanging-nouns").has(word)
+        !lexicon::is_adjective(word)
+            || lexicon::singular(word) != word
+            || list("unchanging-nouns").has(word)
     };
 
     let qualified = words.iter().enumerate().position(|(at, word)| {
@@ -115,18 +146,36 @@ fn exemption(text: &str) -> Vec<Precedence> {
             || list("relative-words").has(word)
             || word.ends_with("ing") && at + 1 < words.len() && at > 0 && ends_name(&words[at - 1])
     });
-    let (names, circumstance) =
-        whom.split_at(qualified.map_or(whom.len(), |at| {
-            whom.split(' ').take(at).map(|word| word.len() + 1).sum::<usize>().min(whom.len())
-        }));
+    let (names, circumstance) = whom.split_at(qualified.map_or(whom.len(), |at| {
+        whom.split(' ')
+            .take(at)
+            .map(|word| word.len() + 1)
+            .sum::<usize>()
+            .min(whom.len())
+    }));
     let names = names.replace(" and ", ",").replace(" or ", ",");
-    let who: Vec<_> = names.split(',').map(phrase::from_words).filter(|phrase| !phrase.words.is_empty()).collect();
-    let circumstance = if restricted { &text[text.find(whom).map_or(0, |at| at + whom.len())..] } else { circumstance };
-    let when: Vec<_> =
-        Some(circumstance.trim()).filter(|words| !words.is_empty()).map(qualifiers::from_text).into_iter().collect();
+    let who: Vec<_> = names
+        .split(',')
+        .map(phrase::from_words)
+        .filter(|phrase| !phrase.words.is_empty())
+        .collect();
+    let circumstance = if restricted {
+        &text[text.find(whom).map_or(0, |at| at + whom.len())..]
+    } else {
+        circumstance
+    };
+    let when: Vec<_> = Some(circumstance.trim())
+        .filter(|words| !words.is_empty())
+        .map(qualifiers::from_text)
+        .into_iter()
+        .collect();
     citation::read(rule)
         .into_iter()
-        .map(|from| Precedence::Exempts { from, who: who.clone(), when: when.clone() })
+        .map(|from| Precedence::Exempts {
+            from,
+            who: who.clone(),
+            when: when.clone(),
+        })
         .collect()
 }
 
@@ -160,12 +209,17 @@ mod tests {
 
     #[test]
     fn an_exemption_keeps_its_circumstance() {
-        let [Precedence::Exempts { who, when, .. }] = &read("Section 2 does not apply to pilots during a storm.")[..]
+        let [Precedence::Exempts { who, when, .. }] =
+            &read("Section 2 does not apply to pilots during a storm.")[..]
         else {
             panic!()
         };
-        assert_eq!((who[0].words.as_str(), when[0].to_string().as_str()), ("pilot", "“during a storm”"));
-        let [Precedence::Exempts { who, when, .. }] = &read("This does not apply to senior boarding officers.")[..]
+        assert_eq!(
+            (who[0].words.as_str(), when[0].to_string().as_str()),
+            ("pilot", "“during a storm”")
+        );
+        let [Precedence::Exempts { who, when, .. }] =
+            &read("This does not apply to senior boarding officers.")[..]
         else {
             panic!()
         };

@@ -7,14 +7,18 @@ use crate::syntax::{Graph, Tag};
 
 /// "So may guests.", "guests are too" and "nor are cleaners" repeat what came before for other subjects.
 pub fn read(graph: &Graph) -> Option<Statement> {
-    let mut words: Vec<usize> = (0..graph.len()).filter(|&word| graph[word].form != ".").collect();
+    let mut words: Vec<usize> = (0..graph.len())
+        .filter(|&word| graph[word].form != ".")
+        .collect();
     let trails = matches!(graph.forms(&words)[..], [_, .., "is" | "are", "too"]);
     if trails {
         words.rotate_right(2);
         words.swap(0, 1);
     }
     let forms = graph.forms(&words);
-    let [opener, auxiliary, names @ ..] = forms.strip_prefix(&["and"]).unwrap_or(&forms) else { return None };
+    let [opener, auxiliary, names @ ..] = forms.strip_prefix(&["and"]).unwrap_or(&forms) else {
+        return None;
+    };
     let is_name = |word: &&str| {
         !list("limiting-words").has(word)
             && !list("relative-words").has(word)
@@ -40,7 +44,10 @@ pub fn read(graph: &Graph) -> Option<Statement> {
         .split(|&word| [",", "and", "or"].contains(&graph[word].form.as_str()))
         .filter(|group| !group.is_empty());
     let subjects = groups.map(|group| Phrase {
-        span: Some(crate::policy::Span::new(graph[group[0]].span.start, graph[group[group.len() - 1]].span.end)),
+        span: Some(crate::policy::Span::new(
+            graph[group[0]].span.start,
+            graph[group[group.len() - 1]].span.end,
+        )),
         ..phrase::from_words(&graph.quote(group))
     });
     Some(Statement {

@@ -52,16 +52,18 @@ pub struct Phrase {
 
 impl Phrase {
     pub fn of(reference: Reference) -> Self {
-        Self { reference, ..Self::default() }
+        Self {
+            reference,
+            ..Self::default()
+        }
     }
 
     /// The noun that the phrase is about.
     pub fn head(&self) -> &str {
-        let core = self
-            .words
-            .split(' ')
-            .enumerate()
-            .take_while(|(at, word)| *at == 0 || !crate::lexicon::list("prepositions").has(word));
+        let core =
+            self.words.split(' ').enumerate().take_while(|(at, word)| {
+                *at == 0 || !crate::lexicon::list("prepositions").has(word)
+            });
         core.last().map_or("", |(_, word)| word)
     }
 }
@@ -183,11 +185,24 @@ impl std::fmt::Display for Definition {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::Term(term) => write!(f, "it defines {term}"),
-            Self::Beneath { narrower, broader, sure: true } => write!(f, "{narrower} is a kind of {broader}"),
-            Self::Beneath { narrower, broader, sure: false } => {
-                write!(f, "{narrower} may be a kind of {broader}, so only prohibitions pass")
+            Self::Beneath {
+                narrower,
+                broader,
+                sure: true,
+            } => write!(f, "{narrower} is a kind of {broader}"),
+            Self::Beneath {
+                narrower,
+                broader,
+                sure: false,
+            } => {
+                write!(
+                    f,
+                    "{narrower} may be a kind of {broader}, so only prohibitions pass"
+                )
             }
-            Self::NotBeneath { narrower, broader } => write!(f, "{narrower} is not a kind of {broader}"),
+            Self::NotBeneath { narrower, broader } => {
+                write!(f, "{narrower} is not a kind of {broader}")
+            }
             Self::Alias { short, long } => write!(f, "{short} is another name for {long}"),
         }
     }

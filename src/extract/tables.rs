@@ -29,23 +29,34 @@ fn key(text: &str) -> String {
 }
 
 fn split_list(text: &str) -> Vec<&str> {
-    static SEPARATOR: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"(?i)\s*(?:[,;/+&]|\band\b|\bor\b)\s*").expect("the pattern is valid"));
-    SEPARATOR.split(text).map(str::trim).filter(|part| !part.is_empty()).collect()
+    static SEPARATOR: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?i)\s*(?:[,;/+&]|\band\b|\bor\b)\s*").expect("the pattern is valid")
+    });
+    SEPARATOR
+        .split(text)
+        .map(str::trim)
+        .filter(|part| !part.is_empty())
+        .collect()
 }
 
 fn verb(word: &str) -> Option<String> {
     let word = word.to_lowercase();
-    lexicon::is_verb(&word).then(|| word.clone()).or_else(|| lexicon::act_of(&word))
+    lexicon::is_verb(&word)
+        .then(|| word.clone())
+        .or_else(|| lexicon::act_of(&word))
 }
 
 /// The sentence that introduces a table or explains its marks.
 pub fn is_legend(document: &Document, index: usize) -> bool {
     let unit = &document.units[index];
     let paragraph = |from: usize| {
-        document.units[from..].iter().position(|other| other.paragraph != unit.paragraph).map(|at| from + at)
+        document.units[from..]
+            .iter()
+            .position(|other| other.paragraph != unit.paragraph)
+            .map(|at| from + at)
     };
-    let before_table = paragraph(index).is_some_and(|next| document.units[next].kind == UnitKind::TableHeader);
+    let before_table =
+        paragraph(index).is_some_and(|next| document.units[next].kind == UnitKind::TableHeader);
     let after_table = document.units[..index]
         .iter()
         .rfind(|other| other.paragraph != unit.paragraph)
@@ -76,23 +87,41 @@ impl<'a> Table<'a> {
         /// Enough rows to tell what a table is.
         const SAMPLE: usize = 60;
         let header = document.units[index].parent.unwrap_or(index);
-        let own_row =
-            |unit: &'a crate::document::Unit| if let UnitKind::Row(row) = &unit.kind { Some(row) } else { None };
-        let rows: Vec<&Row> = document.units[header + 1..].iter().take(SAMPLE).map_while(own_row).collect();
+        let own_row = |unit: &'a crate::document::Unit| {
+            if let UnitKind::Row(row) = &unit.kind {
+                Some(row)
+            } else {
+                None
+            }
+        };
+        let rows: Vec<&Row> = document.units[header + 1..]
+            .iter()
+            .take(SAMPLE)
+            .map_while(own_row)
+            .collect();
         let after = header + 1 + rows.len();
-        let near = (header.saturating_sub(4)..header).chain(after..(after + 3).min(document.units.len()));
+        let near =
+            (header.saturating_sub(4)..header).chain(after..(after + 3).min(document.units.len()));
         let legends = near.filter(|&near| {
-            matches!(document.units[near].kind, UnitKind::Sentence | UnitKind::Item) && is_legend(document, near)
+            matches!(
+                document.units[near].kind,
+                UnitKind::Sentence | UnitKind::Item
+            ) && is_legend(document, near)
         });
         Self {
             header: &row.header,
             rows,
-            legend: legends.map(|near| document.units[near].text.as_str()).collect::<Vec<_>>().join(" "),
+            legend: legends
+                .map(|near| document.units[near].text.as_str())
+                .collect::<Vec<_>>()
+                .join(" "),
         }
     }
 
     fn column(&self, kind: &str) -> Option<usize> {
-        self.header.iter().position(|name| list("columns").value(&key(name)) == Some(kind))
+        self.header
+            .iter()
+            .position(|name| list("columns").value(&key(name)) == Some(kind))
     }
 
     /// "V = view" in a legend.
@@ -101,7 +130,11 @@ impl<'a> Table<'a> {
             let legend = format!(" {}", self.legend.replace(['"', '('], ""));
             verb(lexicon::words(legend.split_once(&format!(" {letter}{sign}"))?.1).first()?)
         });
-        stated.or_else(|| list("permission-letters").value(&letter.to_lowercase().to_string()).map(str::to_owned))
+        stated.or_else(|| {
+            list("permission-letters")
+                .value(&letter.to_lowercase().to_string())
+                .map(str::to_owned)
+        })
     }
 
     fn cell(&self, text: &str) -> Cell {
@@ -125,30 +158,51 @@ impl<'a> Table<'a> {
                 .to_lowercase()
                 .replace('"', "")
                 .split_once("x ")
-                .map(|(_, rest)| lexicon::words(rest.split(['.', ';', ',']).next().unwrap_or_default()));
-            let grants = explained
-                .is_some_and(|words| list("permission-cues").occurs_in(&words) || words.contains(&"may".into()))
-                && !super::forbids(&self.legend);
+                .map(|(_, rest)| {
+                    lexicon::words(rest.split(['.', ';', ',']).next().unwrap_or_default())
+                });
+            let grants = explained.is_some_and(|words| {
+                list("permission-cues").occurs_in(&words) || words.contains(&"may".into())
+            }) && !super::forbids(&self.legend);
             return Cell {
-                force: Some(if has_ticks { Force::Deny } else { Force::Permit }),
+                force: Some(if has_ticks {
+                    Force::Deny
+                } else {
+                    Force::Permit
+                }),
                 doubt: (!grants).then_some("an X in a table can mean yes or no"),
                 ..Cell::default()
             };
         }
-        if let Some(meaning) = list("cells").value(lower).or(lower.is_empty().then_some("nothing")) {
-            return Cell { force: force(meaning), ..Cell::default() };
+        if let Some(meaning) = list("cells")
+            .value(lower)
+            .or(lower.is_empty().then_some("nothing"))
+        {
+            return Cell {
+                force: force(meaning),
+                ..Cell::default()
+            };
         }
-        let letters: Vec<char> = text.chars().filter(|letter| !" ,/-+".contains(*letter)).collect();
+        let letters: Vec<char> = text
+            .chars()
+            .filter(|letter| !" ,/-+".contains(*letter))
+            .collect();
         if let Some(actions) = letters
             .iter()
             .map(|&letter| {
                 self.letter(letter).filter(|_| {
-                    letter.is_uppercase() && letters.len() <= 5 && (verb(lower).is_none() || lower.len() < 3)
+                    letter.is_uppercase()
+                        && letters.len() <= 5
+                        && (verb(lower).is_none() || lower.len() < 3)
                 })
             })
             .collect::<Option<Vec<_>>>()
         {
-            return Cell { force: Some(Force::Permit), actions, ..Cell::default() };
+            return Cell {
+                force: Some(Force::Permit),
+                actions,
+                ..Cell::default()
+            };
         }
         // A mark or a list of actions, then whatever qualifies it.
         let words: Vec<&str> = lower.split(' ').collect();
@@ -156,11 +210,14 @@ impl<'a> Table<'a> {
         let opening = list("cells")
             .prefix_of(&words.iter().map(|word| bare(word)).collect::<Vec<_>>())
             .filter(|&length| !["all", "none"].contains(&words[0]) && length < words.len());
-        let marked = opening.and_then(|length| force(list("cells").value(&bare(&words[..length].join(" ")))?));
+        let marked = opening
+            .and_then(|length| force(list("cells").value(&bare(&words[..length].join(" ")))?));
         let is_action = |word: &&&str| {
             ["and", "or", "&", "/", "+"].contains(word)
                 || split_list(&word.replace("-only", "")).iter().all(|part| {
-                    verb(part).is_some() && !list("qualified-cells").has(part) && !["need", "limited"].contains(part)
+                    verb(part).is_some()
+                        && !list("qualified-cells").has(part)
+                        && !["need", "limited"].contains(part)
                 }) && !word.starts_with('(')
         };
         let start = opening.unwrap_or(0);
@@ -171,17 +228,30 @@ impl<'a> Table<'a> {
                 !words[start + at - 1].ends_with([',', ';'])
                     && [words[start + at - 1], words[start + at]]
                         .iter()
-                        .all(|word| word.starts_with(char::is_alphabetic) && !["and", "or"].contains(word))
+                        .all(|word| {
+                            word.starts_with(char::is_alphabetic) && !["and", "or"].contains(word)
+                        })
             })
             .unwrap_or(count);
         let named = words[start..start + count].join(" ");
         let rest = words[start + count..].join(" ");
-        let rest = rest.trim_matches(['(', ')', ' ', ',', '-', '–', ':']).trim_start_matches("but ");
+        let rest = rest
+            .trim_matches(['(', ')', ' ', ',', '-', '–', ':'])
+            .trim_start_matches("but ");
         let only = named.contains("-only")
-            || count > 0 && rest.starts_with("only") && (rest == "only" || rest.starts_with("only ("));
-        let rest = if only { rest.trim_start_matches("only").trim_matches(['(', ' ']) } else { rest };
+            || count > 0
+                && rest.starts_with("only")
+                && (rest == "only" || rest.starts_with("only ("));
+        let rest = if only {
+            rest.trim_start_matches("only").trim_matches(['(', ' '])
+        } else {
+            rest
+        };
         let rest = if rest == "access" { "" } else { rest };
-        let qualifier = match ["unless ", "except "].iter().find_map(|marker| rest.strip_prefix(marker)) {
+        let qualifier = match ["unless ", "except "]
+            .iter()
+            .find_map(|marker| rest.strip_prefix(marker))
+        {
             Some(exception) => Some(Qualifier::Unless(qualifiers::from_text(exception))),
             None => (!rest.is_empty()).then(|| Qualifier::When(qualifiers::from_text(rest))),
         };
@@ -190,10 +260,14 @@ impl<'a> Table<'a> {
             || list("qualified-cells").has(words[0].trim_start_matches('('))
             || !matches!(&qualifier, Some(Qualifier::When(Condition::Fact(_))))
             || words.contains(&"only");
-        let forbids = marked.is_none() && (super::forbids(text) || ["not", "no", "never"].contains(&words[0]));
+        let forbids = marked.is_none()
+            && (super::forbids(text) || ["not", "no", "never"].contains(&words[0]));
         Cell {
             force: Some(marked.unwrap_or(if forbids { Force::Deny } else { Force::Permit })),
-            actions: split_list(&named.replace("-only", "")).into_iter().filter_map(verb).collect(),
+            actions: split_list(&named.replace("-only", ""))
+                .into_iter()
+                .filter_map(verb)
+                .collect(),
             only,
             qualifiers: qualifier
                 .into_iter()
@@ -201,7 +275,9 @@ impl<'a> Table<'a> {
                     !forbids
                         && (marked != Some(Force::Deny)
                             || count > 0
-                            || list("proviso-openers").prefix_of(&lexicon::words(rest)).is_some())
+                            || list("proviso-openers")
+                                .prefix_of(&lexicon::words(rest))
+                                .is_some())
                 })
                 .collect(),
             doubt: (!is_qualified).then_some("its cell is neither a mark nor an action"),
@@ -210,13 +286,23 @@ impl<'a> Table<'a> {
 
     /// Whether most of these cells are marks or actions.
     fn holds_permissions(&self, columns: &[usize]) -> bool {
-        let cells = self
-            .rows
-            .iter()
-            .flat_map(|row| columns.iter().map(|&column| (&row.cells[column], self.cell(&row.cells[column]))));
-        let (clear, all) = cells.filter(|(_, cell)| cell.force.is_some()).fold((0, 0), |(clear, all), (text, cell)| {
-            (clear + usize::from(cell.doubt.is_none() && cell.qualifiers.is_empty() || text.len() == 1), all + 1)
+        let cells = self.rows.iter().flat_map(|row| {
+            columns
+                .iter()
+                .map(|&column| (&row.cells[column], self.cell(&row.cells[column])))
         });
+        let (clear, all) = cells.filter(|(_, cell)| cell.force.is_some()).fold(
+            (0, 0),
+            |(clear, all), (text, cell)| {
+                (
+                    clear
+                        + usize::from(
+                            cell.doubt.is_none() && cell.qualifiers.is_empty() || text.len() == 1,
+                        ),
+                    all + 1,
+                )
+            },
+        );
         clear > 0 && clear * 5 >= all * 2
     }
 
@@ -236,12 +322,18 @@ impl<'a> Table<'a> {
 /// A row's or column's name as actions, with their object if it has one.
 fn as_actions(label: &str) -> Option<(Vec<String>, Option<Phrase>)> {
     let lower = label.to_lowercase();
-    let lower =
-        ["may ", "can "].iter().find_map(|modal| lower.strip_prefix(modal)).unwrap_or(&lower).trim_end_matches('?');
+    let lower = ["may ", "can "]
+        .iter()
+        .find_map(|modal| lower.strip_prefix(modal))
+        .unwrap_or(&lower)
+        .trim_end_matches('?');
     let parts = split_list(lower);
     let (last, others) = parts.split_last()?;
-    let (first_word, object) =
-        last.split_once(' ').map_or((*last, None), |(word, object)| (word, Some(from_words(object))));
+    let (first_word, object) = last
+        .split_once(' ')
+        .map_or((*last, None), |(word, object)| {
+            (word, Some(from_words(object)))
+        });
     let actions = others
         .iter()
         .chain([&first_word])
@@ -251,7 +343,9 @@ fn as_actions(label: &str) -> Option<(Vec<String>, Option<Phrase>)> {
 }
 
 fn phrases(label: &str) -> Vec<Phrase> {
-    let (name, aside) = label.split_once('(').map_or((label, ""), |(name, aside)| (name, aside.trim_end_matches(')')));
+    let (name, aside) = label.split_once('(').map_or((label, ""), |(name, aside)| {
+        (name, aside.trim_end_matches(')'))
+    });
     let conditions: Vec<Condition> = Some(aside)
         .filter(|aside| !aside.is_empty() && !qualifiers::is_harmless_aside(aside))
         .map(qualifiers::from_text)
@@ -260,11 +354,18 @@ fn phrases(label: &str) -> Vec<Phrase> {
     let parts: Vec<Phrase> = split_list(name).into_iter().map(from_words).collect();
     // "Health and safety officer" is one role.
     let is_list = parts.iter().all(|part| part.is_actor) || parts.iter().all(|part| part.plural);
-    let parts = if is_list { parts } else { vec![from_words(name)] };
+    let parts = if is_list {
+        parts
+    } else {
+        vec![from_words(name)]
+    };
     parts
         .into_iter()
         .filter(|part| !part.words.is_empty())
-        .map(|part| Phrase { conditions: conditions.clone(), ..part })
+        .map(|part| Phrase {
+            conditions: conditions.clone(),
+            ..part
+        })
         .collect()
 }
 
@@ -284,19 +385,29 @@ pub fn read_row(document: &Document, index: usize, row: &Row, found: &mut Extrac
     });
     for column in notes {
         let (text, is_purpose) = (&row.cells[column], key(&table.header[column]) == "purpose");
-        let condition = qualifiers::from_text(&if is_purpose { format!("for {text}") } else { text.clone() });
+        let condition = qualifiers::from_text(&if is_purpose {
+            format!("for {text}")
+        } else {
+            text.clone()
+        });
         found
             .statements
             .iter_mut()
             .filter(|statement| statement.force == Force::Permit)
-            .for_each(|statement| statement.qualifiers.push(Qualifier::When(condition.clone())));
+            .for_each(|statement| {
+                statement
+                    .qualifiers
+                    .push(Qualifier::When(condition.clone()))
+            });
     }
     super::limit_by(
         &table
             .legend
             .split_inclusive(['.', ';'])
             .filter(|part| {
-                !part.contains('"') && !super::forbids(part) && !list("cell-words").occurs_in(&lexicon::words(part))
+                !part.contains('"')
+                    && !super::forbids(part)
+                    && !list("cell-words").occurs_in(&lexicon::words(part))
             })
             .collect::<String>(),
         found,
@@ -304,13 +415,28 @@ pub fn read_row(document: &Document, index: usize, row: &Row, found: &mut Extrac
     found.has_cue = !found.statements.is_empty();
     found.loses_prohibition = !is_glossary
         && row.cells.iter().any(|cell| super::forbids(cell))
-        && !found.statements.iter().any(|statement| statement.force == Force::Deny);
+        && !found
+            .statements
+            .iter()
+            .any(|statement| statement.force == Force::Deny);
 }
 
-fn statements(cell: &Cell, subjects: &[Phrase], actions: &[String], resources: &[Phrase]) -> Vec<Statement> {
-    let Some(force) = cell.force else { return Vec::new() };
-    let or_unstated =
-        |phrases: &[Phrase]| if phrases.is_empty() { vec![Phrase::of(Reference::Unstated)] } else { phrases.to_vec() };
+fn statements(
+    cell: &Cell,
+    subjects: &[Phrase],
+    actions: &[String],
+    resources: &[Phrase],
+) -> Vec<Statement> {
+    let Some(force) = cell.force else {
+        return Vec::new();
+    };
+    let or_unstated = |phrases: &[Phrase]| {
+        if phrases.is_empty() {
+            vec![Phrase::of(Reference::Unstated)]
+        } else {
+            phrases.to_vec()
+        }
+    };
     let named = [&cell.actions[..], actions]
         .into_iter()
         .find(|names| !names.is_empty())
@@ -336,35 +462,51 @@ fn by_named_columns(table: &Table, row: &Row) -> Option<Vec<Statement>> {
     let text = |kind: &str| table.column(kind).map(|column| row.cells[column].as_str());
     let (permitted, prohibited, effect) = (text("permitted"), text("prohibited"), text("effect"));
     let named = |kind: &str| table.column(kind).is_some();
-    if !(named("permitted") || named("prohibited") || named("effect") || named("action") && named("role")) {
+    if !(named("permitted")
+        || named("prohibited")
+        || named("effect")
+        || named("action") && named("role"))
+    {
         return None;
     }
     let (subjects, resources) = (text("role").map(phrases), text("resource").map(phrases));
     let first = phrases(&row.cells[0]);
     let (subjects, resources) = match (subjects, resources) {
-        (None, None) if !named("action") && first.iter().all(|phrase| phrase.is_actor) => (first, Vec::new()),
+        (None, None) if !named("action") && first.iter().all(|phrase| phrase.is_actor) => {
+            (first, Vec::new())
+        }
         (subjects, resources) => (subjects.unwrap_or_default(), resources.unwrap_or_default()),
     };
-    let resources = if resources.is_empty() { vec![table.stated_resource()] } else { resources };
+    let resources = if resources.is_empty() {
+        vec![table.stated_resource()]
+    } else {
+        resources
+    };
     let actions = text("action").and_then(as_actions);
     let mut found = Vec::new();
     let columns = [
         (permitted, Force::Permit),
         (prohibited, Force::Deny),
         (effect, Force::Permit),
-        (text("action").filter(|_| permitted.or(prohibited).or(effect).is_none()), Force::Permit),
+        (
+            text("action").filter(|_| permitted.or(prohibited).or(effect).is_none()),
+            Force::Permit,
+        ),
     ];
-    for (cell_text, force) in columns.into_iter().filter_map(|(text, force)| Some((text?, force))) {
-        let each: Vec<&str> = if split_list(cell_text)
-            .iter()
-            .all(|part| as_actions(part).is_some_and(|(_, object)| object.is_some_and(|object| object.plural)))
-        {
+    for (cell_text, force) in columns
+        .into_iter()
+        .filter_map(|(text, force)| Some((text?, force)))
+    {
+        let each: Vec<&str> = if split_list(cell_text).iter().all(|part| {
+            as_actions(part).is_some_and(|(_, object)| object.is_some_and(|object| object.plural))
+        }) {
             split_list(cell_text)
         } else {
             vec![cell_text]
         };
         for part in each {
-            let (mut cell, mut subjects, mut resources) = (table.cell(part), subjects.clone(), resources.clone());
+            let (mut cell, mut subjects, mut resources) =
+                (table.cell(part), subjects.clone(), resources.clone());
             let (verbs, object) = actions.clone().unwrap_or_default();
             if let Some((own, Some(object))) = as_actions(part).filter(|(_, object)| {
                 !named("resource")
@@ -374,18 +516,44 @@ fn by_named_columns(table: &Table, row: &Row) -> Option<Vec<Statement>> {
                             && !object.words.starts_with("own")
                     })
             }) {
-                (cell, resources) =
-                    (Cell { force: Some(Force::Permit), actions: own, ..Cell::default() }, vec![object]);
-            } else if !named("role") && cell.force.is_some() && phrases(part).iter().all(|phrase| phrase.is_actor) {
-                (cell, subjects) = (Cell { force: Some(Force::Permit), ..Cell::default() }, phrases(part));
+                (cell, resources) = (
+                    Cell {
+                        force: Some(Force::Permit),
+                        actions: own,
+                        ..Cell::default()
+                    },
+                    vec![object],
+                );
+            } else if !named("role")
+                && cell.force.is_some()
+                && phrases(part).iter().all(|phrase| phrase.is_actor)
+            {
+                (cell, subjects) = (
+                    Cell {
+                        force: Some(Force::Permit),
+                        ..Cell::default()
+                    },
+                    phrases(part),
+                );
             }
             // "None" under Prohibited forbids nothing, and under Permitted permits nothing.
             let is_empty = cell.force == Some(Force::Deny)
                 && cell.actions.is_empty()
-                && (force == Force::Deny || part.eq_ignore_ascii_case("none") && prohibited.is_some());
-            cell.force =
-                cell.force.filter(|_| !is_empty).map(|own| if force == Force::Deny { Force::Deny } else { own });
-            found.extend(statements(&cell, &subjects, &verbs, &object.map_or(resources, |object| vec![object])));
+                && (force == Force::Deny
+                    || part.eq_ignore_ascii_case("none") && prohibited.is_some());
+            cell.force = cell.force.filter(|_| !is_empty).map(|own| {
+                if force == Force::Deny {
+                    Force::Deny
+                } else {
+                    own
+                }
+            });
+            found.extend(statements(
+                &cell,
+                &subjects,
+                &verbs,
+                &object.map_or(resources, |object| vec![object]),
+            ));
         }
     }
     Some(found)
@@ -395,15 +563,20 @@ fn by_named_columns(table: &Table, row: &Row) -> Option<Vec<Statement>> {
 fn as_matrix(table: &Table, row: &Row) -> Vec<Statement> {
     let is_named = |column: usize| list("columns").has(&key(&table.header[column]));
     // The labels are in the first column, unless it holds marks and another is headed "Role".
-    let first = table.column("role").filter(|_| !is_named(0) && table.holds_permissions(&[0])).unwrap_or(0);
-    let is_label =
-        |column: usize| column == first || first == 0 && column == 1 && table.header.len() > 2 && is_named(1);
+    let first = table
+        .column("role")
+        .filter(|_| !is_named(0) && table.holds_permissions(&[0]))
+        .unwrap_or(0);
+    let is_label = |column: usize| {
+        column == first || first == 0 && column == 1 && table.header.len() > 2 && is_named(1)
+    };
     // "Publicly visible" heads a column of properties, whatever marks it holds.
     let is_property = |name: &str| {
         let words = lexicon::words(name);
         words.len() > 1
             && words.last().is_some_and(|last| {
-                !lexicon::is_noun(last) && ["able", "ible"].iter().any(|ending| last.ends_with(ending))
+                !lexicon::is_noun(last)
+                    && ["able", "ible"].iter().any(|ending| last.ends_with(ending))
             })
     };
     let (labels, columns): (Vec<usize>, Vec<usize>) = (0..table.header.len())
@@ -416,16 +589,27 @@ fn as_matrix(table: &Table, row: &Row) -> Vec<Statement> {
         return Vec::new();
     }
     let share = |names: &mut dyn Iterator<Item = &String>, test: fn(&str) -> bool| {
-        let (passing, all) = names.fold((0, 0), |(passing, all), name| (passing + usize::from(test(name)), all + 1));
+        let (passing, all) = names.fold((0, 0), |(passing, all), name| {
+            (passing + usize::from(test(name)), all + 1)
+        });
         passing as f32 / all.max(1) as f32
     };
-    let down =
-        |column: usize, test: fn(&str) -> bool| share(&mut table.rows.iter().map(|row| &row.cells[column]), test);
-    let across = |test: fn(&str) -> bool| share(&mut columns.iter().map(|&column| &table.header[column]), test);
+    let down = |column: usize, test: fn(&str) -> bool| {
+        share(&mut table.rows.iter().map(|row| &row.cells[column]), test)
+    };
+    let across = |test: fn(&str) -> bool| {
+        share(
+            &mut columns.iter().map(|&column| &table.header[column]),
+            test,
+        )
+    };
     let is_role: fn(&str) -> bool = |name| phrases(name).iter().any(|phrase| phrase.is_actor);
     let is_action: fn(&str) -> bool = |name| as_actions(name).is_some();
-    let cells_name_actions =
-        table.rows.iter().any(|row| columns.iter().any(|&column| !table.cell(&row.cells[column]).actions.is_empty()));
+    let cells_name_actions = table.rows.iter().any(|row| {
+        columns
+            .iter()
+            .any(|&column| !table.cell(&row.cells[column]).actions.is_empty())
+    });
     let kind_down = |column: usize| {
         let corner = list("columns")
             .value(&key(&table.header[column]))
@@ -463,7 +647,8 @@ fn as_matrix(table: &Table, row: &Row) -> Vec<Statement> {
             .map(|&label| &row.cells[label])
             .zip(kinds.iter().copied())
             .chain([(&table.header[column], kind_across)]);
-        let (mut subjects, mut actions, mut resources) = (Vec::new(), Vec::new(), vec![table.stated_resource()]);
+        let (mut subjects, mut actions, mut resources) =
+            (Vec::new(), Vec::new(), vec![table.stated_resource()]);
         let mut cell = table.cell(&row.cells[column]);
         for (label, kind) in named {
             match (kind, as_actions(label)) {

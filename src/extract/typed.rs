@@ -59,8 +59,11 @@ pub fn periods(text: &str) -> Vec<(Period, String)> {
     // The figure of "thirty (30) days" says nothing more.
     let unbracketed: String = text.to_lowercase().split(['(', ')']).step_by(2).collect();
     let tokens = crate::syntax::tokenise(&unbracketed);
-    let (forms, mut found, mut at): (Vec<&str>, _, _) =
-        (tokens.iter().map(|token| token.form.as_str()).collect(), Vec::new(), 0);
+    let (forms, mut found, mut at): (Vec<&str>, _, _) = (
+        tokens.iter().map(|token| token.form.as_str()).collect(),
+        Vec::new(),
+        0,
+    );
     while at < forms.len() {
         if let Some((Typed::Period(period), length)) = read(&forms[at..]) {
             found.push((period, forms[at..at + length].join(" ")));
@@ -72,11 +75,15 @@ pub fn periods(text: &str) -> Vec<(Period, String)> {
 }
 
 fn parts<'a>(pair: &Pair<'a, Rule>, rule: Rule) -> impl Iterator<Item = Pair<'a, Rule>> + use<'a> {
-    pair.clone().into_inner().filter(move |part| part.as_rule() == rule)
+    pair.clone()
+        .into_inner()
+        .filter(move |part| part.as_rule() == rule)
 }
 
 fn has(pair: &Pair<Rule>, rules: &[Rule]) -> bool {
-    pair.clone().into_inner().any(|part| rules.contains(&part.as_rule()))
+    pair.clone()
+        .into_inner()
+        .any(|part| rules.contains(&part.as_rule()))
 }
 
 fn figure<T: std::str::FromStr>(pair: &Pair<Rule>, rule: Rule) -> Option<T> {
@@ -89,8 +96,12 @@ fn condition(phrase: &Pair<Rule>) -> Option<Condition> {
     Some(match phrase.as_rule() {
         Rule::outside => condition(&phrase.clone().into_inner().next()?)?.negated(),
         Rule::time_range => Condition::between(times.next()?? % 1440, times.next()?? % 1440),
-        Rule::time_bound if has(phrase, &[Rule::before]) => Condition::between(0, times.next()?? % 1440),
-        Rule::time_bound => Condition::between(times.next()?.filter(|minute| minute % 1440 != 0)?, 0),
+        Rule::time_bound if has(phrase, &[Rule::before]) => {
+            Condition::between(0, times.next()?? % 1440)
+        }
+        Rule::time_bound => {
+            Condition::between(times.next()?.filter(|minute| minute % 1440 != 0)?, 0)
+        }
         Rule::days => Condition::Weekdays(weekdays(phrase)?),
         Rule::date_range => Condition::all([
             Condition::Date(Comparison::AtLeast, dates.next()??),
@@ -117,7 +128,10 @@ fn minute_of_day(time: &Pair<Rule>) -> Option<u16> {
     if has(time, &[Rule::noon, Rule::midnight]) {
         return Some(if has(time, &[Rule::noon]) { 720 } else { 0 });
     }
-    let (hour, minute): (u16, u16) = (figure(time, Rule::hour)?, figure(time, Rule::minute).unwrap_or(0));
+    let (hour, minute): (u16, u16) = (
+        figure(time, Rule::hour)?,
+        figure(time, Rule::minute).unwrap_or(0),
+    );
     let hour = match () {
         () if has(time, &[Rule::am, Rule::pm]) => {
             Some(hour % 12 + if has(time, &[Rule::pm]) { 12 } else { 0 }).filter(|_| hour <= 12)?
@@ -155,11 +169,17 @@ fn weekdays(phrase: &Pair<Rule>) -> Option<BTreeSet<u8>> {
 }
 
 fn calendar_date(date: &Pair<Rule>) -> Option<NaiveDate> {
-    let names = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
-    let named = parts(date, Rule::month)
-        .next()
-        .and_then(|month| names.iter().position(|name| month.as_str().starts_with(name)));
-    let month = named.map(|index| index as u32 + 1).or_else(|| figure(date, Rule::month_digit))?;
+    let names = [
+        "jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec",
+    ];
+    let named = parts(date, Rule::month).next().and_then(|month| {
+        names
+            .iter()
+            .position(|name| month.as_str().starts_with(name))
+    });
+    let month = named
+        .map(|index| index as u32 + 1)
+        .or_else(|| figure(date, Rule::month_digit))?;
     NaiveDate::from_ymd_opt(
         figure(date, Rule::year).filter(|year| (1900..9000).contains(year))?,
         month,
@@ -169,10 +189,18 @@ fn calendar_date(date: &Pair<Rule>) -> Option<NaiveDate> {
 
 fn number(phrase: &Pair<Rule>) -> Option<f64> {
     let (mut total, mut group) = (0.0, 0.0);
-    for word in
-        parts(phrase, Rule::number).next()?.as_str().split([' ', '-']).filter(|word| !["", "and"].contains(word))
+    for word in parts(phrase, Rule::number)
+        .next()?
+        .as_str()
+        .split([' ', '-'])
+        .filter(|word| !["", "and"].contains(word))
     {
-        match list("numbers").value(word).unwrap_or(&word.replace(',', "")).parse::<f64>().ok()? {
+        match list("numbers")
+            .value(word)
+            .unwrap_or(&word.replace(',', ""))
+            .parse::<f64>()
+            .ok()?
+        {
             100.0 if word == "hundred" => group = f64::max(group, 1.0) * 100.0,
             scale if ["thousand", "million", "billion"].contains(&word) => {
                 (total, group) = (total + f64::max(group, 1.0) * scale, 0.0)
@@ -184,7 +212,11 @@ fn number(phrase: &Pair<Rule>) -> Option<f64> {
 }
 
 fn amount(phrase: &Pair<Rule>) -> Option<Condition> {
-    let sign = parts(phrase, Rule::currency).next()?.as_str().trim().to_owned();
+    let sign = parts(phrase, Rule::currency)
+        .next()?
+        .as_str()
+        .trim()
+        .to_owned();
     let unit = list("currencies").value(&sign).unwrap_or(&sign);
     let fact = Fact::amount(unit);
     let hundredths = (number(phrase)? * 100.0).round() as i64;
@@ -208,7 +240,10 @@ fn period(phrase: &Pair<Rule>) -> Option<Period> {
         ("year", 365 * MINUTES_A_DAY),
     ];
     let unit = parts(phrase, Rule::unit).next()?;
-    let size = sizes.iter().find(|(name, _)| unit.as_str().starts_with(name))?.1;
+    let size = sizes
+        .iter()
+        .find(|(name, _)| unit.as_str().starts_with(name))?
+        .1;
     let kind = match () {
         () if has(phrase, &[Rule::within]) => PeriodKind::Within,
         () if has(phrase, &[Rule::elapsed, Rule::elapsed_since, Rule::above]) => PeriodKind::After,
@@ -216,19 +251,31 @@ fn period(phrase: &Pair<Rule>) -> Option<Period> {
         () if has(phrase, &[Rule::at_least, Rule::or_more]) => PeriodKind::AtLeast,
         () => PeriodKind::Exactly,
     };
-    let exact = !parts(phrase, Rule::working).any(|word| ["business ", "working ", "clear "].contains(&word.as_str()));
-    Some(Period { kind, minutes: (number(phrase).filter(|count| *count < 1e6)? * size as f64) as i64, exact })
+    let exact = !parts(phrase, Rule::working)
+        .any(|word| ["business ", "working ", "clear "].contains(&word.as_str()));
+    Some(Period {
+        kind,
+        minutes: (number(phrase).filter(|count| *count < 1e6)? * size as f64) as i64,
+        exact,
+    })
 }
 
 impl Period {
     /// The period as a test on the days that have passed since `start`, such as "of the sale".
     pub fn condition(&self, start: &str, wording: &str) -> Condition {
-        if !self.exact || self.minutes * 100 % MINUTES_A_DAY != 0 && self.minutes < 28 * MINUTES_A_DAY {
+        if !self.exact
+            || self.minutes * 100 % MINUTES_A_DAY != 0 && self.minutes < 28 * MINUTES_A_DAY
+        {
             return Condition::named(wording);
         }
         let fact = Fact::named(
             FactKind::Duration,
-            &format!("days since {}", start.split_once(' ').map_or("the period began", |(_, event)| event)),
+            &format!(
+                "days since {}",
+                start
+                    .split_once(' ')
+                    .map_or("the period began", |(_, event)| event)
+            ),
         );
         let hundredths = self.minutes * 100 / MINUTES_A_DAY;
         match self.kind {
@@ -247,7 +294,9 @@ mod tests {
 
     fn whole(text: &str) -> Option<Typed> {
         let words: Vec<&str> = text.split(' ').collect();
-        read(&words).filter(|(_, length)| *length == words.len()).map(|(typed, _)| typed)
+        read(&words)
+            .filter(|(_, length)| *length == words.len())
+            .map(|(typed, _)| typed)
     }
 
     #[test]
@@ -255,19 +304,30 @@ mod tests {
         let cases = [
             ("between 8 a.m. and 6 p.m.", "between 08:00 and 18:00"),
             ("from 0600 to 1830 hours", "between 06:00 and 18:30"),
-            ("between 22:00 and 06:00", "between 00:00 and 06:00 or between 22:00 and 24:00"),
+            (
+                "between 22:00 and 06:00",
+                "between 00:00 and 06:00 or between 22:00 and 24:00",
+            ),
             ("outside 9am - 5pm", "not between 09:00 and 17:00"),
             ("after noon", "between 12:00 and 24:00"),
             ("from friday to monday", "on Mon/Fri/Sat/Sun"),
-            ("on tuesdays , thursdays or at weekends", "on Tue/Thu/Sat/Sun"),
+            (
+                "on tuesdays , thursdays or at weekends",
+                "on Tue/Thu/Sat/Sun",
+            ),
             ("before 1st march 2027", "on or before 2027-02-28"),
             ("on or after june 9 , 2026", "on or after 2026-06-09"),
             ("of up to $ 5,000", "the amount in dollars ≤ 5000"),
-            ("over two hundred and fifty euros", "the amount in euros ≥ 250.01"),
+            (
+                "over two hundred and fifty euros",
+                "the amount in euros ≥ 250.01",
+            ),
             ("of £ 1.5 million or more", "the amount in pounds ≥ 1500000"),
         ];
         for (text, expected) in cases {
-            let Some(Typed::Condition(condition)) = whole(text) else { panic!("{text} was not read") };
+            let Some(Typed::Condition(condition)) = whole(text) else {
+                panic!("{text} was not read")
+            };
             assert_eq!(condition.to_string(), expected);
         }
     }
@@ -281,13 +341,25 @@ mod tests {
                 panic!("{text} was not read")
             }
         };
-        assert_eq!(minutes("for at least twelve months"), minutes("for a period of no less than one year"));
-        assert_eq!(minutes("no later than forty-eight hours"), (PeriodKind::Within, 2880));
+        assert_eq!(
+            minutes("for at least twelve months"),
+            minutes("for a period of no less than one year")
+        );
+        assert_eq!(
+            minutes("no later than forty-eight hours"),
+            (PeriodKind::Within, 2880)
+        );
     }
 
     #[test]
     fn what_is_ambiguous_is_not_typed() {
-        for text in ["before 01/02/2026", "between 9 and 5", "after 25:00", "on 30 february 2026", "after 2019"] {
+        for text in [
+            "before 01/02/2026",
+            "between 9 and 5",
+            "after 25:00",
+            "on 30 february 2026",
+            "after 2019",
+        ] {
             assert_eq!(whole(text), None, "{text}");
         }
     }

@@ -44,7 +44,8 @@ impl AdaptedEncoder {
             let mut projections = Vec::new();
             for (name, parts) in PROJECTIONS {
                 let (weight, bias) = pretrained.projection(layer, parts)?;
-                let ((outputs, inputs), [narrow, widen]) = (weight.dims2()?, adapter_names(layer, name));
+                let ((outputs, inputs), [narrow, widen]) =
+                    (weight.dims2()?, adapter_names(layer, name));
                 let rank = rank * parts.len().min(2);
                 projections.push(Projection {
                     frozen: Frozen::new(&weight, bias)?,
@@ -58,11 +59,19 @@ impl AdaptedEncoder {
                 relative: pretrained.relative(layer)?.map(Arc::new),
             });
         }
-        Ok(Self { shape: pretrained.shape, embeddings: pretrained.embeddings()?, layers })
+        Ok(Self {
+            shape: pretrained.shape,
+            embeddings: pretrained.embeddings()?,
+            layers,
+        })
     }
 
     /// One row for each piece of each sequence. Dropout draws from `noise`, and is off without it.
-    pub fn forward(&self, sequences: &[&[u32]], mut noise: Option<&mut fastrand::Rng>) -> Result<Tensor> {
+    pub fn forward(
+        &self,
+        sequences: &[&[u32]],
+        mut noise: Option<&mut fastrand::Rng>,
+    ) -> Result<Tensor> {
         let lengths: Vec<usize> = sequences.iter().map(|pieces| pieces.len()).collect();
         let dims = (lengths.iter().sum::<usize>(), self.shape.width);
         let mut mask = || match &mut noise {
@@ -70,12 +79,26 @@ impl AdaptedEncoder {
             None => vec![1.0; dims.0 * dims.1],
         };
         let mut state = Tensor::from_vec(self.embeddings.look_up(sequences), dims, &Device::Cpu)?;
-        for Layer { projections, norms, relative } in &self.layers {
+        for Layer {
+            projections,
+            norms,
+            relative,
+        } in &self.layers
+        {
             let project = |index: usize, input: &Tensor| {
-                let Projection { frozen, narrow, widen } = &projections[index];
+                let Projection {
+                    frozen,
+                    narrow,
+                    widen,
+                } = &projections[index];
                 fused::adapted_linear(input, frozen, narrow, widen)
             };
-            let attended = fused::attention(&project(0, &state)?, &lengths, self.shape.heads, relative.clone())?;
+            let attended = fused::attention(
+                &project(0, &state)?,
+                &lengths,
+                self.shape.heads,
+                relative.clone(),
+            )?;
             state = fused::add_and_norm(&state, &project(1, &attended)?, mask(), &norms[0])?;
             let widened = fused::gelu(&project(2, &state)?)?;
             state = fused::add_and_norm(&state, &project(3, &widened)?, mask(), &norms[1])?;
@@ -88,5 +111,8 @@ fn dropout_mask(count: usize, noise: &mut fastrand::Rng) -> Vec<f32> {
     let mut draws = vec![0; count];
     noise.fill(&mut draws);
     let kept = 256.0 / (256.0 - f32::from(DROPPED));
-    draws.iter().map(|&draw| if draw < DROPPED { 0.0 } else { kept }).collect()
+    draws
+        .iter()
+        .map(|&draw| if draw < DROPPED { 0.0 } else { kept })
+        .collect()
 }

@@ -20,7 +20,10 @@ impl Dense {
         if weight.track_op() {
             return Ok(Self::Learning { weight, bias });
         }
-        Ok(Self::Trained(FloatLinear::new(matrix(&values(&weight)?, weight.dim(1)?), Some(values(&bias)?))))
+        Ok(Self::Trained(FloatLinear::new(
+            matrix(&values(&weight)?, weight.dim(1)?),
+            Some(values(&bias)?),
+        )))
     }
 
     pub fn apply(&self, input: &Tensor) -> Result<Tensor> {
@@ -41,6 +44,9 @@ pub fn row_products(left: &Tensor, right: &Tensor) -> Result<Tensor> {
         return Ok(left.matmul(&right.t()?)?);
     }
     let (rows, width) = left.dims2()?;
-    let products = product(matrix(&values(left)?, width), matrix(&values(right)?, width).transposed());
+    let products = product(
+        matrix(&values(left)?, width),
+        matrix(&values(right)?, width).transposed(),
+    );
     Ok(Tensor::from_vec(products, (rows, ()), &Device::Cpu)?)
 }

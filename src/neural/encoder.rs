@@ -59,7 +59,11 @@ pub struct Encoder {
 }
 
 /// A layer's projections with its adapters merged in: each a weight, with one row for each output, and a bias.
-fn merged(pretrained: &Pretrained, adapters: Option<&Weights>, layer: usize) -> Result<Vec<(Vec<f32>, Vec<f32>)>> {
+fn merged(
+    pretrained: &Pretrained,
+    adapters: Option<&Weights>,
+    layer: usize,
+) -> Result<Vec<(Vec<f32>, Vec<f32>)>> {
     let projection = |(name, parts): &(&str, &[&str])| {
         let (weight, bias) = pretrained.projection(layer, parts)?;
         let (outputs, inputs) = weight.dims2()?;
@@ -69,7 +73,11 @@ fn merged(pretrained: &Pretrained, adapters: Option<&Weights>, layer: usize) -> 
             let rank = narrow.as_ref().map_or(Ok(1), |narrow| narrow.dim(1))?;
             let narrow = narrow?.reshape(inputs * rank)?.to_vec1::<f32>()?;
             let widen = widen?.reshape(rank * outputs)?.to_vec1::<f32>()?;
-            kernels::add_product(&mut weight, matrix(&widen, outputs).transposed(), matrix(&narrow, rank).transposed());
+            kernels::add_product(
+                &mut weight,
+                matrix(&widen, outputs).transposed(),
+                matrix(&narrow, rank).transposed(),
+            );
         }
         Ok((weight, bias))
     };
@@ -77,9 +85,18 @@ fn merged(pretrained: &Pretrained, adapters: Option<&Weights>, layer: usize) -> 
 }
 
 impl Encoder {
-    pub fn new(pretrained: &Pretrained, adapters: Option<&Weights>, precision: Precision) -> Result<Self> {
+    pub fn new(
+        pretrained: &Pretrained,
+        adapters: Option<&Weights>,
+        precision: Precision,
+    ) -> Result<Self> {
         let is_plain = precision == Precision::Float && pretrained.family != Family::Deberta;
-        Self::on(is_plain.then(plain::accelerator).flatten().as_ref(), pretrained, adapters, precision)
+        Self::on(
+            is_plain.then(plain::accelerator).flatten().as_ref(),
+            pretrained,
+            adapters,
+            precision,
+        )
     }
 
     fn on(
@@ -91,22 +108,43 @@ impl Encoder {
         let linear = |(weight, bias): (Vec<f32>, Vec<f32>)| {
             let inputs = weight.len() / bias.len();
             match precision {
-                Precision::Float => Linear::Float(FloatLinear::new(matrix(&weight, inputs).transposed(), Some(bias))),
+                Precision::Float => Linear::Float(FloatLinear::new(
+                    matrix(&weight, inputs).transposed(),
+                    Some(bias),
+                )),
                 Precision::Int8 => Linear::Integer(IntegerLinear::new(&weight, inputs, bias)),
             }
         };
         let layer = |layer: usize| {
-            let (projections, norms) = (merged(pretrained, adapters, layer)?, pretrained.norms(layer)?);
-            let plain = device.map(|device| PlainLayer::new(&projections, &norms, device)).transpose()?;
+            let (projections, norms) = (
+                merged(pretrained, adapters, layer)?,
+                pretrained.norms(layer)?,
+            );
+            let plain = device
+                .map(|device| PlainLayer::new(&projections, &norms, device))
+                .transpose()?;
             let projections = projections.into_iter().map(linear).collect();
-            Ok((Layer { projections, norms, relative: pretrained.relative(layer)? }, plain))
+            Ok((
+                Layer {
+                    projections,
+                    norms,
+                    relative: pretrained.relative(layer)?,
+                },
+                plain,
+            ))
         };
         // A model that was trained on the first layers alone has no adapters for the rest.
         let is_used = |layer: &usize| {
-            *layer == 0 || adapters.is_none_or(|adapters| adapters.has(&adapter_names(*layer, PROJECTIONS[0].0)[0]))
+            *layer == 0
+                || adapters.is_none_or(|adapters| {
+                    adapters.has(&adapter_names(*layer, PROJECTIONS[0].0)[0])
+                })
         };
         let count = (0..pretrained.shape.layers).take_while(is_used).count();
-        let (layers, plain): (_, Vec<_>) = (0..count).into_par_iter().map(layer).collect::<Result<_>>()?;
+        let (layers, plain): (_, Vec<_>) = (0..count)
+            .into_par_iter()
+            .map(layer)
+            .collect::<Result<_>>()?;
         Ok(Self {
             shape: pretrained.shape,
             embeddings: pretrained.embeddings()?,
@@ -120,7 +158,11 @@ impl Encoder {
     }
 
     /// Hands `read` each sequence's index and rows, on all cores, and keeps only what it returns.
-    pub fn map<T: Send>(&self, sequences: &[&[u32]], read: impl Fn(usize, &[f32]) -> T + Sync) -> Vec<T> {
+    pub fn map<T: Send>(
+        &self,
+        sequences: &[&[u32]],
+        read: impl Fn(usize, &[f32]) -> T + Sync,
+    ) -> Vec<T> {
         let (mut batches, mut start, mut pieces) = (Vec::new(), 0, 0);
         for (index, sequence) in sequences.iter().enumerate() {
             pieces += sequence.len();
@@ -129,35 +171,54 @@ impl Encoder {
                 (start, pieces) = (index + 1, 0);
             }
         }
-        let results = batches.into_par_iter().map_init(Buffers::default, |buffers, batch| {
-            let rows = self.forward(&sequences[batch.clone()], buffers);
-            let mut rest = &rows[..];
-            let each = batch.map(|index| {
-                let own;
-                (own, rest) = rest.split_at(sequences[index].len() * self.shape.width);
-                read(index, own)
+        let results = batches
+            .into_par_iter()
+            .map_init(Buffers::default, |buffers, batch| {
+                let rows = self.forward(&sequences[batch.clone()], buffers);
+                let mut rest = &rows[..];
+                let each = batch.map(|index| {
+                    let own;
+                    (own, rest) = rest.split_at(sequences[index].len() * self.shape.width);
+                    read(index, own)
+                });
+                each.collect::<Vec<_>>()
             });
-            each.collect::<Vec<_>>()
-        });
         results.flatten_iter().collect()
     }
 
     fn forward(&self, sequences: &[&[u32]], buffers: &mut Buffers) -> Vec<f32> {
         let on_device = self.plain.as_ref().and_then(|layers| {
-            let each =
-                |&pieces: &&[u32]| plain::forward(layers, self.shape.heads, &self.embeddings.look_up(&[pieces])).ok();
+            let each = |&pieces: &&[u32]| {
+                plain::forward(
+                    layers,
+                    self.shape.heads,
+                    &self.embeddings.look_up(&[pieces]),
+                )
+                .ok()
+            };
             sequences.iter().map(each).collect::<Option<Vec<_>>>()
         });
         on_device.map_or_else(|| self.on_cpu(sequences, buffers), |rows| rows.concat())
     }
 
     fn on_cpu(&self, sequences: &[&[u32]], buffers: &mut Buffers) -> Vec<f32> {
-        let Buffers { qkv, attended, widened, update, integers } = buffers;
+        let Buffers {
+            qkv,
+            attended,
+            widened,
+            update,
+            integers,
+        } = buffers;
         let lengths: Vec<usize> = sequences.iter().map(|pieces| pieces.len()).collect();
         let heads = Head::all(&lengths, self.shape.width, self.shape.heads);
         let mut state = self.embeddings.look_up(sequences);
         attended.resize(state.len(), 0.0);
-        for Layer { projections, norms, relative } in &self.layers {
+        for Layer {
+            projections,
+            norms,
+            relative,
+        } in &self.layers
+        {
             projections[0].apply(&state, qkv, integers);
             for head in &heads {
                 head.attend(qkv, relative.as_ref(), attended);
@@ -189,11 +250,19 @@ mod tests {
         for variable in parameters.variables() {
             variable.set(&(variable.as_tensor() + 0.05)?)?;
         }
-        let expected = training.forward(&SEQUENCES, None)?.flatten_all()?.to_vec1::<f32>()?;
+        let expected = training
+            .forward(&SEQUENCES, None)?
+            .flatten_all()?
+            .to_vec1::<f32>()?;
         for (precision, tolerance) in [(Precision::Float, 1e-3), (Precision::Int8, 0.15)] {
             let rows = Encoder::new(&pretrained, Some(&parameters.snapshot()?), precision)?
                 .map(&SEQUENCES, |_, rows| rows.to_vec());
-            let gap = rows.concat().iter().zip(&expected).map(|(a, b)| (a - b).abs()).fold(0.0, f32::max);
+            let gap = rows
+                .concat()
+                .iter()
+                .zip(&expected)
+                .map(|(a, b)| (a - b).abs())
+                .fold(0.0, f32::max);
             assert!(gap < tolerance, "{precision:?} is off by {gap}");
         }
         Ok(())
@@ -201,10 +270,22 @@ mod tests {
 
     #[test]
     fn the_tuned_path_equals_plain_candle() -> Result<()> {
-        let encoder = Encoder::on(Some(&Device::Cpu), &Pretrained::tiny(), None, Precision::Float)?;
-        let plain = plain::forward(encoder.plain.as_ref().unwrap(), 2, &encoder.embeddings.look_up(&SEQUENCES[2..]))?;
+        let encoder = Encoder::on(
+            Some(&Device::Cpu),
+            &Pretrained::tiny(),
+            None,
+            Precision::Float,
+        )?;
+        let plain = plain::forward(
+            encoder.plain.as_ref().unwrap(),
+            2,
+            &encoder.embeddings.look_up(&SEQUENCES[2..]),
+        )?;
         let tuned = encoder.on_cpu(&SEQUENCES[2..], &mut Buffers::default());
-        assert!(plain.len() == tuned.len() && plain.iter().zip(tuned).all(|(a, b)| (a - b).abs() < 1e-3));
+        assert!(
+            plain.len() == tuned.len()
+                && plain.iter().zip(tuned).all(|(a, b)| (a - b).abs() < 1e-3)
+        );
         Ok(())
     }
 
@@ -213,7 +294,10 @@ mod tests {
         let encoder = Encoder::new(&Pretrained::tiny(), None, Precision::Int8)?;
         let together = encoder.map(&SEQUENCES, |_, rows| rows.to_vec());
         for (sequence, together) in SEQUENCES.iter().zip(together) {
-            assert_eq!(encoder.map(&[sequence], |_, rows| rows.to_vec()), [together]);
+            assert_eq!(
+                encoder.map(&[sequence], |_, rows| rows.to_vec()),
+                [together]
+            );
         }
         Ok(())
     }

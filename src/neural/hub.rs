@@ -33,21 +33,36 @@ impl Hub {
         let cache = under("HF_HUB_CACHE", "")
             .or_else(|| under("HF_HOME", "hub"))
             .or_else(|| under("XDG_CACHE_HOME", "huggingface/hub"))
-            .unwrap_or_else(|| std::env::home_dir().unwrap_or_default().join(".cache/huggingface/hub"));
-        let offline =
-            variable("HF_HUB_OFFLINE").is_some_and(|on| ["1", "true", "yes", "on"].contains(&&*on.to_lowercase()));
+            .unwrap_or_else(|| {
+                std::env::home_dir()
+                    .unwrap_or_default()
+                    .join(".cache/huggingface/hub")
+            });
+        let offline = variable("HF_HUB_OFFLINE")
+            .is_some_and(|on| ["1", "true", "yes", "on"].contains(&&*on.to_lowercase()));
         let endpoint = variable("HF_ENDPOINT").unwrap_or_else(|| "https://huggingface.co".into());
-        Self { folder, cache, endpoint, offline, progress }
+        Self {
+            folder,
+            cache,
+            endpoint,
+            offline,
+            progress,
+        }
     }
 
     /// The verified bytes of one of a model's files.
     pub fn read(&self, model: &Pinned, name: &str) -> Result<Vec<u8>> {
         let file = model.files.iter().find(|file| file.name == name);
-        let file = file.ok_or_else(|| Error::model(format!("{} has no {name}", model.repository)))?;
+        let file =
+            file.ok_or_else(|| Error::model(format!("{} has no {name}", model.repository)))?;
         if let Some(folder) = &self.folder {
             let path = folder.join(model.repository).join(name);
-            return verified(&path, file)
-                .ok_or_else(|| Error::model(format!("{} is missing or damaged; {CARRY_OVER}", path.display())));
+            return verified(&path, file).ok_or_else(|| {
+                Error::model(format!(
+                    "{} is missing or damaged; {CARRY_OVER}",
+                    path.display()
+                ))
+            });
         }
         let home = self.home(model.repository);
         let path = home.join("snapshots").join(model.revision).join(name);
@@ -55,26 +70,44 @@ impl Hub {
     }
 
     fn home(&self, repository: &str) -> PathBuf {
-        self.cache.join(format!("models--{}", repository.replace('/', "--")))
+        self.cache
+            .join(format!("models--{}", repository.replace('/', "--")))
     }
 
     /// A file of the checkpoint with this folder or hub name, or `None` if it has no such file.
     pub fn find(&self, checkpoint: &str, name: &str) -> Result<Option<Vec<u8>>> {
         let carried = self.folder.as_ref().map(|folder| folder.join(checkpoint));
         if let Some(pinned) = PINNED.iter().find(|pinned| pinned.repository == checkpoint) {
-            return pinned.files.iter().any(|file| file.name == name).then(|| self.read(pinned, name)).transpose();
+            return pinned
+                .files
+                .iter()
+                .any(|file| file.name == name)
+                .then(|| self.read(pinned, name))
+                .transpose();
         }
-        if let Some(folder) =
-            [Some(PathBuf::from(checkpoint)), carried].into_iter().flatten().find(|path| path.is_dir())
+        if let Some(folder) = [Some(PathBuf::from(checkpoint)), carried]
+            .into_iter()
+            .flatten()
+            .find(|path| path.is_dir())
         {
-            return Some(folder.join(name)).filter(|path| path.exists()).map(|path| files::read(&path)).transpose();
+            return Some(folder.join(name))
+                .filter(|path| path.exists())
+                .map(|path| files::read(&path))
+                .transpose();
         }
         let is_part = |part: &str| {
             part.starts_with(char::is_alphanumeric)
-                && part.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_.".contains(letter))
+                && part
+                    .chars()
+                    .all(|letter| letter.is_ascii_alphanumeric() || "-_.".contains(letter))
         };
-        if self.folder.is_some() || checkpoint.split('/').count() > 2 || !checkpoint.split('/').all(is_part) {
-            return Err(Error::model(format!("there is no model folder {checkpoint}; check the path")));
+        if self.folder.is_some()
+            || checkpoint.split('/').count() > 2
+            || !checkpoint.split('/').all(is_part)
+        {
+            return Err(Error::model(format!(
+                "there is no model folder {checkpoint}; check the path"
+            )));
         }
         self.find_on_hub(checkpoint, name)
     }
@@ -92,10 +125,15 @@ impl Hub {
         if let Ok(bytes) = fs::read(home.join("snapshots").join(revision).join(name)) {
             return Ok(Some(bytes));
         } else if self.offline {
-            return if known.is_some() { Ok(None) } else { Err(failed(&"HF_HUB_OFFLINE is set")) };
+            return if known.is_some() {
+                Ok(None)
+            } else {
+                Err(failed(&"HF_HUB_OFFLINE is set"))
+            };
         }
         let ask = |redirects: u32| {
-            let request = crate::http::agent(Duration::from_secs(300)).head(self.url(repository, revision, name));
+            let request = crate::http::agent(Duration::from_secs(300))
+                .head(self.url(repository, revision, name));
             request.config().max_redirects(redirects).build().call()
         };
         let first = match ask(0) {
@@ -103,34 +141,74 @@ impl Hub {
             other => other.map_err(|error| failed(&error))?,
         };
         let header = |response: &ureq::http::Response<_>, key: &str| {
-            Some(response.headers().get(key)?.to_str().ok()?.trim_matches('"').to_owned())
+            Some(
+                response
+                    .headers()
+                    .get(key)?
+                    .to_str()
+                    .ok()?
+                    .trim_matches('"')
+                    .to_owned(),
+            )
         };
-        let is_hash =
-            |text: &String, length: usize| text.len() == length && text.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let is_hash = |text: &String, length: usize| {
+            text.len() == length && text.bytes().all(|byte| byte.is_ascii_hexdigit())
+        };
         let revision = header(&first, "x-repo-commit").filter(|commit| is_hash(commit, 40));
         let revision = revision.ok_or_else(|| failed(&"the hub names no revision"))?;
         let sha256 = header(&first, "x-linked-etag").filter(|tag| is_hash(tag, 64));
-        let size = header(&first, "x-linked-size").or_else(|| header(&ask(5).ok()?, "content-length"));
-        let size = size.and_then(|size| size.parse().ok()).ok_or_else(|| failed(&"the hub names no size"))?;
-        let files = [PinnedFile { name, size, sha256: sha256.as_deref() }];
-        let bytes = self.read(&Pinned { repository, revision: &revision, files: &files }, name)?;
+        let size =
+            header(&first, "x-linked-size").or_else(|| header(&ask(5).ok()?, "content-length"));
+        let size = size
+            .and_then(|size| size.parse().ok())
+            .ok_or_else(|| failed(&"the hub names no size"))?;
+        let files = [PinnedFile {
+            name,
+            size,
+            sha256: sha256.as_deref(),
+        }];
+        let bytes = self.read(
+            &Pinned {
+                repository,
+                revision: &revision,
+                files: &files,
+            },
+            name,
+        )?;
         files::write_whole(&home.join("refs/main"), revision.as_bytes())?;
         Ok(Some(bytes))
     }
 
     fn url(&self, repository: &str, revision: &str, name: &str) -> String {
-        format!("{}/{repository}/resolve/{revision}/{name}", self.endpoint.trim_end_matches('/'))
+        format!(
+            "{}/{repository}/resolve/{revision}/{name}",
+            self.endpoint.trim_end_matches('/')
+        )
     }
 
     /// Writes a model in the layout that `--models` reads.
     pub fn copy_to(&self, model: &Pinned, folder: &Path) -> Result<()> {
         model.files.iter().try_for_each(|file| {
-            files::write_whole(&folder.join(model.repository).join(file.name), &self.read(model, file.name)?)
+            files::write_whole(
+                &folder.join(model.repository).join(file.name),
+                &self.read(model, file.name)?,
+            )
         })
     }
 
-    fn download(&self, model: &Pinned, file: &PinnedFile, home: &Path, path: &Path) -> Result<Vec<u8>> {
-        let failed = |cause: &str| Error::model(format!("cannot download {}: {cause}; {CARRY_OVER}", model.repository));
+    fn download(
+        &self,
+        model: &Pinned,
+        file: &PinnedFile,
+        home: &Path,
+        path: &Path,
+    ) -> Result<Vec<u8>> {
+        let failed = |cause: &str| {
+            Error::model(format!(
+                "cannot download {}: {cause}; {CARRY_OVER}",
+                model.repository
+            ))
+        };
         if self.offline {
             return Err(failed("HF_HUB_OFFLINE is set"));
         }
@@ -188,14 +266,21 @@ impl Hub {
             }
             out.write_all(&buffer[..count])?;
             done += count as u64;
-            self.progress.tell(Event::Download { file: file.name, done, total: file.size });
+            self.progress.tell(Event::Download {
+                file: file.name,
+                done,
+                total: file.size,
+            });
         }
     }
 }
 
 fn verified(path: &Path, file: &PinnedFile) -> Option<Vec<u8>> {
     fs::read(path).ok().filter(|bytes| {
-        bytes.len() as u64 == file.size && file.sha256.is_none_or(|expected| files::sha256(bytes) == expected)
+        bytes.len() as u64 == file.size
+            && file
+                .sha256
+                .is_none_or(|expected| files::sha256(bytes) == expected)
     })
 }
 
@@ -217,7 +302,10 @@ mod tests {
     };
 
     /// Answers one request with each reply, and returns the requests.
-    fn serve(cache: &Path, replies: &'static [&str]) -> (Hub, std::thread::JoinHandle<Vec<String>>) {
+    fn serve(
+        cache: &Path,
+        replies: &'static [&str],
+    ) -> (Hub, std::thread::JoinHandle<Vec<String>>) {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let endpoint = format!("http://{}", listener.local_addr().unwrap());
         let server = std::thread::spawn(move || {
@@ -230,7 +318,16 @@ mod tests {
             };
             replies.iter().map(answer).collect()
         });
-        (Hub { folder: None, cache: cache.into(), endpoint, offline: false, progress: Progress::default() }, server)
+        (
+            Hub {
+                folder: None,
+                cache: cache.into(),
+                endpoint,
+                offline: false,
+                progress: Progress::default(),
+            },
+            server,
+        )
     }
 
     #[test]
@@ -238,11 +335,22 @@ mod tests {
         let cache = tempfile::tempdir().unwrap();
         let (hub, server) = serve(
             cache.path(),
-            &["HTTP/1.1 200 OK\r\nContent-Length: 5\r\n\r\nhe", "HTTP/1.1 206 Partial\r\nContent-Length: 3\r\n\r\nllo"],
+            &[
+                "HTTP/1.1 200 OK\r\nContent-Length: 5\r\n\r\nhe",
+                "HTTP/1.1 206 Partial\r\nContent-Length: 3\r\n\r\nllo",
+            ],
         );
         assert_eq!(hub.read(&HELLO, "hello").unwrap(), b"hello");
         assert!(server.join().unwrap()[1].contains("range: bytes=2-"));
-        assert_eq!(Hub { offline: true, ..hub }.read(&HELLO, "hello").unwrap(), b"hello");
+        assert_eq!(
+            Hub {
+                offline: true,
+                ..hub
+            }
+            .read(&HELLO, "hello")
+            .unwrap(),
+            b"hello"
+        );
     }
 
     #[test]
@@ -250,26 +358,47 @@ mod tests {
         const HEAD: &str = "HTTP/1.1 302 Found\r\nX-Repo-Commit: 0123456789012345678901234567890123456789\r\n\
                             X-Linked-Size: 5\r\nContent-Length: 0\r\n\r\n";
         let cache = tempfile::tempdir().unwrap();
-        let (hub, server) = serve(cache.path(), &[HEAD, "HTTP/1.1 200 OK\r\nContent-Length: 5\r\n\r\nhello"]);
+        let (hub, server) = serve(
+            cache.path(),
+            &[HEAD, "HTTP/1.1 200 OK\r\nContent-Length: 5\r\n\r\nhello"],
+        );
         assert_eq!(hub.find("test/other", "hello").unwrap().unwrap(), b"hello");
         assert!(server.join().unwrap()[1].contains("/resolve/0123456789"));
         assert_eq!(hub.find("test/other", "hello").unwrap().unwrap(), b"hello");
-        assert!(hub.find("../other", "hello").unwrap_err().to_string().contains("no model folder"));
+        assert!(
+            hub.find("../other", "hello")
+                .unwrap_err()
+                .to_string()
+                .contains("no model folder")
+        );
     }
 
     #[test]
     fn wrong_bytes_are_refused_with_the_remedy() {
         let cache = tempfile::tempdir().unwrap();
-        let (hub, _) = serve(cache.path(), &["HTTP/1.1 200 OK\r\nContent-Length: 5\r\n\r\nhullo"; ATTEMPTS]);
+        let (hub, _) = serve(
+            cache.path(),
+            &["HTTP/1.1 200 OK\r\nContent-Length: 5\r\n\r\nhullo"; ATTEMPTS],
+        );
         let message = hub.read(&HELLO, "hello").unwrap_err().to_string();
-        assert!(message.contains("checksum") && message.contains("--models DIR"), "{message}");
+        assert!(
+            message.contains("checksum") && message.contains("--models DIR"),
+            "{message}"
+        );
     }
 
     #[test]
     fn a_damaged_cache_is_fetched_again_and_can_be_carried_over() {
         let (cache, carried) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
-        files::write_whole(&cache.path().join("models--test--hello/snapshots/abc/hello"), b"hellO").unwrap();
-        let (hub, _) = serve(cache.path(), &["HTTP/1.1 200 OK\r\nContent-Length: 5\r\n\r\nhello"]);
+        files::write_whole(
+            &cache.path().join("models--test--hello/snapshots/abc/hello"),
+            b"hellO",
+        )
+        .unwrap();
+        let (hub, _) = serve(
+            cache.path(),
+            &["HTTP/1.1 200 OK\r\nContent-Length: 5\r\n\r\nhello"],
+        );
         hub.copy_to(&HELLO, carried.path()).unwrap();
         let offline = Hub::new(Some(carried.path().into()), Progress::default());
         assert_eq!(offline.read(&HELLO, "hello").unwrap(), b"hello");

@@ -38,15 +38,32 @@ pub fn band(values: &[f32], rows: usize, columns: usize, stride: usize) -> Matri
 pub fn product(a: Matrix, b: Matrix) -> Vec<f32> {
     let mut out = vec![0.0; a.rows() * b.cols()];
     FLOAT
-        .with(|kernel| kernel.gemm(&mut out, GemmInputA::Unpacked(a), GemmInputB::Unpacked(b), GemmOptions::default()))
+        .with(|kernel| {
+            kernel.gemm(
+                &mut out,
+                GemmInputA::Unpacked(a),
+                GemmInputB::Unpacked(b),
+                GemmOptions::default(),
+            )
+        })
         .expect(SHAPES_AGREE);
     out
 }
 
 pub fn add_product(out: &mut [f32], a: Matrix, b: Matrix) {
-    let options = GemmOptions { beta: 1.0, ..GemmOptions::default() };
+    let options = GemmOptions {
+        beta: 1.0,
+        ..GemmOptions::default()
+    };
     FLOAT
-        .with(|kernel| kernel.gemm(out, GemmInputA::Unpacked(a), GemmInputB::Unpacked(b), options))
+        .with(|kernel| {
+            kernel.gemm(
+                out,
+                GemmInputA::Unpacked(a),
+                GemmInputB::Unpacked(b),
+                options,
+            )
+        })
         .expect(SHAPES_AGREE);
 }
 
@@ -58,15 +75,28 @@ pub struct FloatLinear {
 
 impl FloatLinear {
     pub fn new(weight: Matrix, bias: Option<Vec<f32>>) -> Self {
-        Self { weight: FLOAT.with(|kernel| kernel.prepack_b(weight)), bias }
+        Self {
+            weight: FLOAT.with(|kernel| kernel.prepack_b(weight)),
+            bias,
+        }
     }
 
     pub fn apply(&self, input: &[f32], out: &mut Vec<f32>) {
         let input = matrix(input, self.weight.rows());
         out.resize(input.rows() * self.weight.cols(), 0.0);
-        let options = GemmOptions { bias: self.bias.as_deref().map(BiasVector::Row), ..GemmOptions::default() };
+        let options = GemmOptions {
+            bias: self.bias.as_deref().map(BiasVector::Row),
+            ..GemmOptions::default()
+        };
         FLOAT
-            .with(|kernel| kernel.gemm(out, GemmInputA::Unpacked(input), GemmInputB::Packed(&self.weight), options))
+            .with(|kernel| {
+                kernel.gemm(
+                    out,
+                    GemmInputA::Unpacked(input),
+                    GemmInputB::Packed(&self.weight),
+                    options,
+                )
+            })
             .expect(SHAPES_AGREE);
     }
 }
@@ -97,7 +127,12 @@ impl IntegerLinear {
         for (row, rounded) in weight.chunks(inputs).zip(rounded.chunks_mut(inputs)) {
             let (low, high) = MinMax::new(row).dispatch();
             let scale = high.max(-low).max(f32::MIN_POSITIVE) / largest;
-            vectorised(|| rounded.iter_mut().zip(row).for_each(|(to, from)| *to = nearest(from / scale) as i8));
+            vectorised(|| {
+                rounded
+                    .iter_mut()
+                    .zip(row)
+                    .for_each(|(to, from)| *to = nearest(from / scale) as i8)
+            });
             scales.push(scale);
             column_sums.push(rounded.iter().map(|&value| i32::from(value)).sum());
         }
@@ -111,7 +146,11 @@ impl IntegerLinear {
 
     pub fn apply(&self, input: &[f32], out: &mut Vec<f32>, scratch: &mut IntegerScratch) {
         let (inputs, outputs) = (self.weight.rows(), self.weight.cols());
-        let IntegerScratch { bytes, sums, scales_and_zeros } = scratch;
+        let IntegerScratch {
+            bytes,
+            sums,
+            scales_and_zeros,
+        } = scratch;
         let bytes = first(bytes, input.len());
 
         scales_and_zeros.clear();
@@ -121,7 +160,10 @@ impl IntegerLinear {
             let scale = (high.max(0.0) - low.min(0.0)).max(1e-20) / 254.0;
             let (inverse, zero) = (scale.recip(), (-low.min(0.0) / scale).ceil() as i32);
             vectorised(|| {
-                bytes.iter_mut().zip(row).for_each(|(to, from)| *to = (nearest(from * inverse) + zero) as u8)
+                bytes
+                    .iter_mut()
+                    .zip(row)
+                    .for_each(|(to, from)| *to = (nearest(from * inverse) + zero) as u8)
             });
             scales_and_zeros.push((scale, zero));
         }
@@ -132,13 +174,24 @@ impl IntegerLinear {
             .with(|kernel| {
                 // Left to itself, the kernel packs the input again for each block of outputs.
                 let packed = kernel.prepack_a(matrix(bytes, inputs));
-                kernel.gemm(sums, GemmInputA::Packed(&packed), GemmInputB::Packed(&self.weight), GemmOptions::default())
+                kernel.gemm(
+                    sums,
+                    GemmInputA::Packed(&packed),
+                    GemmInputB::Packed(&self.weight),
+                    GemmOptions::default(),
+                )
             })
             .expect(SHAPES_AGREE);
-        for ((out, sums), &(scale, zero)) in out.chunks_mut(outputs).zip(sums.chunks(outputs)).zip(&*scales_and_zeros) {
+        for ((out, sums), &(scale, zero)) in out
+            .chunks_mut(outputs)
+            .zip(sums.chunks(outputs))
+            .zip(&*scales_and_zeros)
+        {
             let columns = self.column_sums.iter().zip(&self.scales).zip(&self.bias);
             vectorised(|| {
-                for ((out, sum), ((column_sum, column_scale), bias)) in out.iter_mut().zip(sums).zip(columns) {
+                for ((out, sum), ((column_sum, column_scale), bias)) in
+                    out.iter_mut().zip(sums).zip(columns)
+                {
                     *out = (sum - zero * column_sum) as f32 * (scale * column_scale) + bias;
                 }
             });
@@ -169,15 +222,29 @@ impl Norm {
     /// A row's mean, and one over its standard deviation.
     pub fn moments(&self, row: &[f32]) -> (f32, f32) {
         let mean = Sum::new(row).dispatch() / row.len() as f32;
-        (mean, (SumSquareSub::new(row, mean).dispatch() / row.len() as f32 + self.epsilon).sqrt().recip())
+        (
+            mean,
+            (SumSquareSub::new(row, mean).dispatch() / row.len() as f32 + self.epsilon)
+                .sqrt()
+                .recip(),
+        )
     }
 
     pub fn apply(&self, rows: &mut [f32]) {
         for row in rows.chunks_mut(self.scale.len()) {
             let (pre_scale_bias, scale) = self.moments(row);
             let (element_scale, element_bias) = (Some(&self.scale[..]), Some(&self.shift[..]));
-            Normalize::new_mut(row, NormalizeOptions { pre_scale_bias, scale, element_scale, element_bias, bias: 0.0 })
-                .dispatch();
+            Normalize::new_mut(
+                row,
+                NormalizeOptions {
+                    pre_scale_bias,
+                    scale,
+                    element_scale,
+                    element_bias,
+                    bias: 0.0,
+                },
+            )
+            .dispatch();
         }
     }
 }
@@ -193,7 +260,10 @@ pub fn gelu(values: &mut [f32]) {
 /// Probabilities from scores. A higher temperature makes them less sure.
 pub fn softmax(scores: &[f32], temperature: f32) -> Vec<f32> {
     let highest = scores.iter().copied().fold(f32::MIN, f32::max);
-    let weights: Vec<f32> = scores.iter().map(|score| ((score - highest) / temperature).exp()).collect();
+    let weights: Vec<f32> = scores
+        .iter()
+        .map(|score| ((score - highest) / temperature).exp())
+        .collect();
     let total: f32 = weights.iter().sum();
     weights.iter().map(|weight| weight / total).collect()
 }

@@ -33,7 +33,10 @@ pub struct Run<'a> {
 impl Run<'_> {
     /// What the model that it goes on from says about itself.
     pub fn started_from<T: serde::de::DeserializeOwned>(&self) -> Result<Option<T>> {
-        self.start.as_ref().map(|(name, bytes)| Ok(Weights::from_bytes(name, bytes)?.1)).transpose()
+        self.start
+            .as_ref()
+            .map(|(name, bytes)| Ok(Weights::from_bytes(name, bytes)?.1))
+            .transpose()
     }
 }
 
@@ -60,26 +63,49 @@ struct Checkpoint {
 /// Trains, and replaces `out` with the best epoch once the last has ended. An interrupted run resumes after its last
 /// whole epoch.
 pub fn train(task: &impl Task, parameters: &Parameters, run: &Run) -> Result<()> {
-    let Run { schedule, out, progress, ref start } = *run;
+    let Run {
+        schedule,
+        out,
+        progress,
+        ref start,
+    } = *run;
     if let Some((name, bytes)) = start {
         parameters.restore(&Weights::from_bytes::<serde::de::IgnoredAny>(name, bytes)?.0)?;
     }
     let start = start.as_ref().map(|(_, bytes)| files::sha256(bytes));
-    let (checkpoint_path, best_path) = (out.with_added_extension("checkpoint"), out.with_added_extension("best"));
+    let (checkpoint_path, best_path) = (
+        out.with_added_extension("checkpoint"),
+        out.with_added_extension("best"),
+    );
     let lengths = task.lengths();
-    let run = files::sha256(serde_json::to_vec(&(&lengths, schedule, task.about(), start)).map_err(Error::model)?);
-    let mut state = Checkpoint { run, epochs_done: 0, best: f64::MIN };
+    let run = files::sha256(
+        serde_json::to_vec(&(&lengths, schedule, task.about(), start)).map_err(Error::model)?,
+    );
+    let mut state = Checkpoint {
+        run,
+        epochs_done: 0,
+        best: f64::MIN,
+    };
     if let Ok(bytes) = std::fs::read(&checkpoint_path)
         && let Ok((weights, saved)) = Weights::from_bytes::<Checkpoint>("checkpoint", &bytes)
         && saved.run == state.run
         && best_path.exists()
     {
         parameters.restore(&weights)?;
-        progress.tell(Event::Note(&format!("resuming after epoch {}", saved.epochs_done)));
+        progress.tell(Event::Note(&format!(
+            "resuming after epoch {}",
+            saved.epochs_done
+        )));
         state = saved;
     }
 
-    let mut optimiser = AdamW::new(parameters.variables(), ParamsAdamW { beta2: 0.99, ..ParamsAdamW::default() })?;
+    let mut optimiser = AdamW::new(
+        parameters.variables(),
+        ParamsAdamW {
+            beta2: 0.99,
+            ..ParamsAdamW::default()
+        },
+    )?;
     let mut steps = 0.0;
     for epoch in state.epochs_done..schedule.epochs {
         let mut random = fastrand::Rng::with_seed(schedule.seed + epoch as u64);
@@ -87,9 +113,11 @@ pub fn train(task: &impl Task, parameters: &Parameters, run: &Run) -> Result<()>
         let mut total_loss = 0.0;
         for (index, batch) in batches.iter().enumerate() {
             steps += 1.0;
-            let elapsed = (epoch as f64 + index as f64 / batches.len() as f64) / schedule.epochs as f64;
-            optimiser
-                .set_learning_rate(schedule.learning_rate * (1.0 - elapsed) * f64::min(steps / WARM_UP_STEPS, 1.0));
+            let elapsed =
+                (epoch as f64 + index as f64 / batches.len() as f64) / schedule.epochs as f64;
+            optimiser.set_learning_rate(
+                schedule.learning_rate * (1.0 - elapsed) * f64::min(steps / WARM_UP_STEPS, 1.0),
+            );
             let loss = task.loss(batch, &mut random)?;
             optimiser.backward_step(&loss)?;
             total_loss += loss.to_scalar::<f32>()?;
@@ -114,27 +142,51 @@ pub fn train(task: &impl Task, parameters: &Parameters, run: &Run) -> Result<()>
 }
 
 /// The mean over the rows that have a target.
-pub fn cross_entropy(scores: &Tensor, targets: impl IntoIterator<Item = Option<usize>>) -> Result<Tensor> {
-    let known = targets.into_iter().enumerate().filter_map(|(row, target)| Some((row as u32, target? as u32)));
+pub fn cross_entropy(
+    scores: &Tensor,
+    targets: impl IntoIterator<Item = Option<usize>>,
+) -> Result<Tensor> {
+    let known = targets
+        .into_iter()
+        .enumerate()
+        .filter_map(|(row, target)| Some((row as u32, target? as u32)));
     let (rows, targets): (Vec<u32>, Vec<u32>) = known.unzip();
     if rows.is_empty() {
         return Ok(Tensor::new(0f32, &Device::Cpu)?);
     }
     let [rows, targets] = [rows, targets].map(|indices| Tensor::new(indices, &Device::Cpu));
-    Ok(candle_nn::loss::cross_entropy(&scores.index_select(&rows?, 0)?, &targets?)?)
+    Ok(candle_nn::loss::cross_entropy(
+        &scores.index_select(&rows?, 0)?,
+        &targets?,
+    )?)
 }
 
 /// For scores with their right labels: the temperature that makes their probabilities truest, and the accuracy.
 pub fn calibrate(scored: &[(&Vec<f32>, usize)]) -> (f32, f64) {
     let surprise = |temperature: &f32| {
-        scored.iter().map(|(scores, label)| -super::softmax(scores, *temperature)[*label].max(1e-9).ln()).sum::<f32>()
+        scored
+            .iter()
+            .map(|(scores, label)| -super::softmax(scores, *temperature)[*label].max(1e-9).ln())
+            .sum::<f32>()
     };
-    let temperature = (10..40).map(|tenths| tenths as f32 / 10.0).min_by(|a, b| surprise(a).total_cmp(&surprise(b)));
-    let right = scored.iter().filter(|(scores, label)| scores.iter().all(|score| *score <= scores[*label])).count();
-    (temperature.unwrap_or(1.0), 100.0 * right as f64 / scored.len().max(1) as f64)
+    let temperature = (10..40)
+        .map(|tenths| tenths as f32 / 10.0)
+        .min_by(|a, b| surprise(a).total_cmp(&surprise(b)));
+    let right = scored
+        .iter()
+        .filter(|(scores, label)| scores.iter().all(|score| *score <= scores[*label]))
+        .count();
+    (
+        temperature.unwrap_or(1.0),
+        100.0 * right as f64 / scored.len().max(1) as f64,
+    )
 }
 
-fn shuffled_batches(lengths: &[usize], pieces_per_batch: usize, random: &mut fastrand::Rng) -> Vec<Vec<usize>> {
+fn shuffled_batches(
+    lengths: &[usize],
+    pieces_per_batch: usize,
+    random: &mut fastrand::Rng,
+) -> Vec<Vec<usize>> {
     let mut order: Vec<usize> = (0..lengths.len()).collect();
     random.shuffle(&mut order);
     let (mut batches, mut pieces) = (Vec::<Vec<usize>>::new(), 0);

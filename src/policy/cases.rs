@@ -35,38 +35,60 @@ impl Case {
     fn and(&self, other: &Self) -> Option<Self> {
         let mut both = self.clone();
         for (dimension, (low, high)) in &other.ranges {
-            let range = both.ranges.entry(dimension.clone()).or_insert((*low, *high));
-            *range = Some((range.0.max(*low), range.1.min(*high))).filter(|(low, high)| low <= high)?;
+            let range = both
+                .ranges
+                .entry(dimension.clone())
+                .or_insert((*low, *high));
+            *range =
+                Some((range.0.max(*low), range.1.min(*high))).filter(|(low, high)| low <= high)?;
         }
         both.never.extend(other.never.iter().cloned());
         for (kind, terms) in &other.only {
-            both.only.entry(*kind).or_insert_with(|| terms.clone()).retain(|term| terms.contains(term));
+            both.only
+                .entry(*kind)
+                .or_insert_with(|| terms.clone())
+                .retain(|term| terms.contains(term));
         }
         for (kind, terms) in &mut both.only {
             terms.retain(|term| !both.never.contains(&(*kind, term.clone())));
         }
-        both.only.values().all(|terms| !terms.is_empty()).then_some(both)
+        both.only
+            .values()
+            .all(|terms| !terms.is_empty())
+            .then_some(both)
     }
 }
 
 impl Condition {
     /// The boxes in which a rule with this condition applies. There are none if it can never hold.
     pub fn cases(&self, vocabulary: &Vocabulary, lean: Lean) -> Vec<Case> {
-        self.cases_where(true, vocabulary, lean).unwrap_or_else(|| vec![Case::default()])
+        self.cases_where(true, vocabulary, lean)
+            .unwrap_or_else(|| vec![Case::default()])
     }
 
     fn cases_where(&self, holds: bool, vocabulary: &Vocabulary, lean: Lean) -> Option<Vec<Case>> {
         let within = |dimension: Dimension, (low, high): (i64, i64), (least, most): (i64, i64)| {
-            let ranges = if holds { vec![(low, high)] } else { vec![(least, low - 1), (high + 1, most)] };
+            let ranges = if holds {
+                vec![(low, high)]
+            } else {
+                vec![(least, low - 1), (high + 1, most)]
+            };
             ranges
                 .into_iter()
                 .filter(|(low, high)| low <= high)
-                .map(|range| Case { ranges: [(dimension.clone(), range)].into(), ..Case::default() })
+                .map(|range| Case {
+                    ranges: [(dimension.clone(), range)].into(),
+                    ..Case::default()
+                })
                 .collect::<Vec<_>>()
         };
         let all = (-(1 << 60), 1 << 60);
         let bounded = |comparison: &Comparison, bound: i64| {
-            if *comparison == Comparison::AtMost { (all.0, bound) } else { (bound, all.1) }
+            if *comparison == Comparison::AtMost {
+                (all.0, bound)
+            } else {
+                (bound, all.1)
+            }
         };
         let terms = |kind: Kind, term: &Term| {
             // A prohibition applies where its test is open; a permit does not.
@@ -81,17 +103,28 @@ impl Condition {
                 Truth::Unknown(_) => open_counts,
                 known => known == Truth::True,
             };
-            let passing = hierarchy.overlapping(term).into_iter().filter(passes).cloned();
+            let passing = hierarchy
+                .overlapping(term)
+                .into_iter()
+                .filter(passes)
+                .cloned();
             vec![if holds {
-                Case { only: [(kind, passing.collect())].into(), ..Case::default() }
+                Case {
+                    only: [(kind, passing.collect())].into(),
+                    ..Case::default()
+                }
             } else {
-                Case { never: passing.map(|term| (kind, term)).collect(), ..Case::default() }
+                Case {
+                    never: passing.map(|term| (kind, term)).collect(),
+                    ..Case::default()
+                }
             }]
         };
         let mut cases = match self {
             Self::Not(inner) => inner.cases_where(!holds, vocabulary, !lean)?,
-            Self::All(parts) | Self::Any(parts) if matches!(self, Self::All(_)) == holds => {
-                parts.iter().try_fold(vec![Case::default()], |so_far, part| {
+            Self::All(parts) | Self::Any(parts) if matches!(self, Self::All(_)) == holds => parts
+                .iter()
+                .try_fold(vec![Case::default()], |so_far, part| {
                     let next = part.cases_where(holds, vocabulary, lean)?;
                     Some(
                         so_far
@@ -100,14 +133,22 @@ impl Condition {
                             .collect::<Vec<_>>(),
                     )
                     .filter(|cases| cases.len() <= MOST_CASES)
-                })?
-            }
-            Self::All(parts) | Self::Any(parts) => {
-                parts.iter().map(|part| part.cases_where(holds, vocabulary, lean)).collect::<Option<Vec<_>>>()?.concat()
-            }
-            Self::Time { from, to } => within(Dimension::Time, (i64::from(*from), i64::from(*to) - 1), (0, 1439)),
+                })?,
+            Self::All(parts) | Self::Any(parts) => parts
+                .iter()
+                .map(|part| part.cases_where(holds, vocabulary, lean))
+                .collect::<Option<Vec<_>>>()?
+                .concat(),
+            Self::Time { from, to } => within(
+                Dimension::Time,
+                (i64::from(*from), i64::from(*to) - 1),
+                (0, 1439),
+            ),
             Self::Weekdays(days) => {
-                let wanted: Vec<i64> = (1..=7).filter(|day| days.contains(day) == holds).map(i64::from).collect();
+                let wanted: Vec<i64> = (1..=7)
+                    .filter(|day| days.contains(day) == holds)
+                    .map(i64::from)
+                    .collect();
                 wanted
                     .chunk_by(|a, b| a + 1 == *b)
                     .map(|run| Case {
@@ -116,12 +157,16 @@ impl Condition {
                     })
                     .collect()
             }
-            Self::Date(comparison, date) => {
-                within(Dimension::Date, bounded(comparison, date.num_days_from_ce().into()), all)
-            }
-            Self::Quantity(fact, comparison, bound) => {
-                within(Dimension::Fact(fact.id.clone()), bounded(comparison, *bound), all)
-            }
+            Self::Date(comparison, date) => within(
+                Dimension::Date,
+                bounded(comparison, date.num_days_from_ce().into()),
+                all,
+            ),
+            Self::Quantity(fact, comparison, bound) => within(
+                Dimension::Fact(fact.id.clone()),
+                bounded(comparison, *bound),
+                all,
+            ),
             Self::Fact(fact) => within(Dimension::Fact(fact.id.clone()), (1, 1), (0, 1)),
             Self::Purpose(term) => terms(Kind::Purpose, term),
             Self::Recipient(term) => terms(Kind::Role, term),

@@ -49,25 +49,50 @@ pub struct Fact {
 
 impl Fact {
     pub(crate) fn new(id: &str, kind: FactKind, text: &str) -> Self {
-        Self { id: id.into(), kind, text: text.into() }
+        Self {
+            id: id.into(),
+            kind,
+            text: text.into(),
+        }
     }
 
     /// A fact known by its wording: the same words give the same id in every document.
     pub(crate) fn named(kind: FactKind, text: &str) -> Self {
         let words = lexicon::words(text);
-        let content = words.iter().filter(|word| !lexicon::list("articles").has(word));
-        let slug: Vec<String> =
-            content.take(5).map(|word| word.chars().filter(char::is_ascii_alphanumeric).take(20).collect()).collect();
+        let content = words
+            .iter()
+            .filter(|word| !lexicon::list("articles").has(word));
+        let slug: Vec<String> = content
+            .take(5)
+            .map(|word| {
+                word.chars()
+                    .filter(char::is_ascii_alphanumeric)
+                    .take(20)
+                    .collect()
+            })
+            .collect();
         let id = content_id(&slug.join("-"), &(kind, text.to_lowercase()));
-        Self { id: id[..id.len() - 6].trim_start_matches('-').into(), kind, text: text.to_lowercase() }
+        Self {
+            id: id[..id.len() - 6].trim_start_matches('-').into(),
+            kind,
+            text: text.to_lowercase(),
+        }
     }
 
     pub(crate) fn amount(unit: &str) -> Self {
-        Self::new(&format!("amount-{unit}"), FactKind::Amount, &format!("the amount in {unit}"))
+        Self::new(
+            &format!("amount-{unit}"),
+            FactKind::Amount,
+            &format!("the amount in {unit}"),
+        )
     }
 
     pub(crate) fn ownership() -> Self {
-        Self::new("own", FactKind::Ownership, "the resource is the subject's own")
+        Self::new(
+            "own",
+            FactKind::Ownership,
+            "the resource is the subject's own",
+        )
     }
 
     pub(super) fn of_field(kind: FactKind) -> Self {
@@ -75,7 +100,11 @@ impl Fact {
             FactKind::Time => Self::new("at", kind, "the local date and time"),
             FactKind::Purpose => Self::new("purpose", kind, "the exact purpose"),
             FactKind::Recipient => Self::new("recipient", kind, "the role of the recipient"),
-            _ => Self::new("scope", kind, "which part of the resource or action is meant"),
+            _ => Self::new(
+                "scope",
+                kind,
+                "which part of the resource or action is meant",
+            ),
         }
     }
 }
@@ -121,7 +150,11 @@ impl std::ops::Not for Lean {
     type Output = Self;
 
     fn not(self) -> Self {
-        if self == Self::Narrow { Self::Wide } else { Self::Narrow }
+        if self == Self::Narrow {
+            Self::Wide
+        } else {
+            Self::Narrow
+        }
     }
 }
 
@@ -189,22 +222,42 @@ impl Condition {
     }
 
     pub fn all(parts: impl IntoIterator<Item = Self>) -> Self {
-        let flat = parts.into_iter().flat_map(|part| if let Self::All(inner) = part { inner } else { vec![part] });
+        let flat = parts.into_iter().flat_map(|part| {
+            if let Self::All(inner) = part {
+                inner
+            } else {
+                vec![part]
+            }
+        });
         Self::joined(flat, Self::All)
     }
 
     pub fn any(parts: impl IntoIterator<Item = Self>) -> Self {
-        let flat = parts.into_iter().flat_map(|part| if let Self::Any(inner) = part { inner } else { vec![part] });
+        let flat = parts.into_iter().flat_map(|part| {
+            if let Self::Any(inner) = part {
+                inner
+            } else {
+                vec![part]
+            }
+        });
         Self::joined(flat, Self::Any)
     }
 
     fn joined(parts: impl Iterator<Item = Self>, join: fn(Vec<Self>) -> Self) -> Self {
         let mut parts: Vec<Self> = parts.collect::<BTreeSet<_>>().into_iter().collect();
-        if parts.len() == 1 { parts.remove(0) } else { join(parts) }
+        if parts.len() == 1 {
+            parts.remove(0)
+        } else {
+            join(parts)
+        }
     }
 
     pub fn negated(self) -> Self {
-        if let Self::Not(inner) = self { *inner } else { Self::Not(Box::new(self)) }
+        if let Self::Not(inner) = self {
+            *inner
+        } else {
+            Self::Not(Box::new(self))
+        }
     }
 
     pub fn named(text: &str) -> Self {
@@ -247,31 +300,46 @@ impl Condition {
 
     pub fn truth(&self, given: Circumstances, vocabulary: &Vocabulary, lean: Lean) -> Truth {
         let at = |test: &dyn Fn(NaiveDateTime) -> bool| {
-            given.at.map_or_else(|| Truth::unknown(Fact::of_field(FactKind::Time)), |at| test(at).into())
+            given.at.map_or_else(
+                || Truth::unknown(Fact::of_field(FactKind::Time)),
+                |at| test(at).into(),
+            )
         };
         match self {
-            Self::All(parts) => {
-                parts.iter().fold(Truth::True, |all, part| all.and(part.truth(given, vocabulary, lean)))
-            }
-            Self::Any(parts) => {
-                parts.iter().fold(Truth::False, |any, part| any.or(part.truth(given, vocabulary, lean)))
-            }
+            Self::All(parts) => parts.iter().fold(Truth::True, |all, part| {
+                all.and(part.truth(given, vocabulary, lean))
+            }),
+            Self::Any(parts) => parts.iter().fold(Truth::False, |any, part| {
+                any.or(part.truth(given, vocabulary, lean))
+            }),
             Self::Not(inner) => !inner.truth(given, vocabulary, !lean),
-            Self::Time { from, to } => {
-                at(&|at| (u32::from(*from)..u32::from(*to)).contains(&(at.hour() * 60 + at.minute())))
+            Self::Time { from, to } => at(&|at| {
+                (u32::from(*from)..u32::from(*to)).contains(&(at.hour() * 60 + at.minute()))
+            }),
+            Self::Weekdays(days) => {
+                at(&|at| days.contains(&(at.weekday().number_from_monday() as u8)))
             }
-            Self::Weekdays(days) => at(&|at| days.contains(&(at.weekday().number_from_monday() as u8))),
             Self::Date(comparison, bound) => at(&|at| comparison.holds(at.date(), *bound)),
-            Self::Quantity(fact, comparison, bound) => match given.facts.get(&fact.id).and_then(Value::hundredths) {
-                Some(value) => comparison.holds(value, *bound).into(),
-                None => Truth::unknown(fact.clone()),
-            },
-            Self::Purpose(term) => {
-                Self::term_truth(&vocabulary[Kind::Purpose], given.purpose, term, lean, FactKind::Purpose)
+            Self::Quantity(fact, comparison, bound) => {
+                match given.facts.get(&fact.id).and_then(Value::hundredths) {
+                    Some(value) => comparison.holds(value, *bound).into(),
+                    None => Truth::unknown(fact.clone()),
+                }
             }
-            Self::Recipient(term) => {
-                Self::term_truth(&vocabulary[Kind::Role], given.recipient, term, lean, FactKind::Recipient)
-            }
+            Self::Purpose(term) => Self::term_truth(
+                &vocabulary[Kind::Purpose],
+                given.purpose,
+                term,
+                lean,
+                FactKind::Purpose,
+            ),
+            Self::Recipient(term) => Self::term_truth(
+                &vocabulary[Kind::Role],
+                given.recipient,
+                term,
+                lean,
+                FactKind::Recipient,
+            ),
             Self::Fact(fact) => match given.facts.get(&fact.id) {
                 Some(Value::Boolean(value)) => (*value).into(),
                 _ => Truth::unknown(fact.clone()),
@@ -280,11 +348,24 @@ impl Condition {
     }
 
     /// Whether the request's purpose or recipient is `term`. One that is broader leaves it open.
-    pub fn term_truth(hierarchy: &Hierarchy, used: Option<&TermUse>, term: &str, lean: Lean, field: FactKind) -> Truth {
+    pub fn term_truth(
+        hierarchy: &Hierarchy,
+        used: Option<&TermUse>,
+        term: &str,
+        lean: Lean,
+        field: FactKind,
+    ) -> Truth {
         match used {
             Some(used) if hierarchy.inherits_permits(used, term) => Truth::True,
-            Some(used) if hierarchy.inherits_prohibitions(used, term) => (lean == Lean::Wide).into(),
-            Some(used) if !hierarchy.parts(used).iter().any(|part| hierarchy.inherits_prohibitions(part, term)) => {
+            Some(used) if hierarchy.inherits_prohibitions(used, term) => {
+                (lean == Lean::Wide).into()
+            }
+            Some(used)
+                if !hierarchy
+                    .parts(used)
+                    .iter()
+                    .any(|part| hierarchy.inherits_prohibitions(part, term)) =>
+            {
                 Truth::False
             }
             _ => Truth::unknown(Fact::of_field(field)),
@@ -294,16 +375,25 @@ impl Condition {
 
 impl Comparison {
     fn holds<T: Ord>(self, value: T, bound: T) -> bool {
-        if self == Self::AtMost { value <= bound } else { value >= bound }
+        if self == Self::AtMost {
+            value <= bound
+        } else {
+            value >= bound
+        }
     }
 }
 
 impl fmt::Display for Condition {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let nested = |part: &Self| {
-            if matches!(part, Self::All(_) | Self::Any(_)) { format!("({part})") } else { part.to_string() }
+            if matches!(part, Self::All(_) | Self::Any(_)) {
+                format!("({part})")
+            } else {
+                part.to_string()
+            }
         };
-        let joined = |parts: &[Self], word: &str| parts.iter().map(nested).collect::<Vec<_>>().join(word);
+        let joined =
+            |parts: &[Self], word: &str| parts.iter().map(nested).collect::<Vec<_>>().join(word);
         match self {
             Self::All(parts) if parts.is_empty() => f.write_str("always"),
             Self::Any(parts) if parts.is_empty() => f.write_str("never"),
@@ -311,11 +401,24 @@ impl fmt::Display for Condition {
             Self::Any(parts) => f.write_str(&joined(parts, " or ")),
             Self::Not(inner) => write!(f, "not {}", nested(inner)),
             Self::Time { from, to } => {
-                write!(f, "between {:02}:{:02} and {:02}:{:02}", from / 60, from % 60, to / 60, to % 60)
+                write!(
+                    f,
+                    "between {:02}:{:02} and {:02}:{:02}",
+                    from / 60,
+                    from % 60,
+                    to / 60,
+                    to % 60
+                )
             }
             Self::Weekdays(days) => {
-                let name = |day: &u8| ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"][usize::from(day + 6) % 7];
-                write!(f, "on {}", days.iter().map(name).collect::<Vec<_>>().join("/"))
+                let name = |day: &u8| {
+                    ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"][usize::from(day + 6) % 7]
+                };
+                write!(
+                    f,
+                    "on {}",
+                    days.iter().map(name).collect::<Vec<_>>().join("/")
+                )
             }
             Self::Date(Comparison::AtMost, date) => write!(f, "on or before {date}"),
             Self::Date(Comparison::AtLeast, date) => write!(f, "on or after {date}"),
@@ -324,7 +427,11 @@ impl fmt::Display for Condition {
                     f,
                     "{} {} {}",
                     fact.text,
-                    if *comparison == Comparison::AtMost { "≤" } else { "≥" },
+                    if *comparison == Comparison::AtMost {
+                        "≤"
+                    } else {
+                        "≥"
+                    },
                     *bound as f64 / 100.0
                 )
             }

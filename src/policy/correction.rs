@@ -21,13 +21,20 @@ impl Quote {
     pub fn essence(text: &str) -> String {
         let letters: Vec<char> = text.chars().flat_map(char::to_lowercase).collect();
         let in_figure = |at: usize| {
-            at > 0 && letters[at - 1].is_numeric() && letters.get(at + 1).is_some_and(|next| next.is_numeric())
+            at > 0
+                && letters[at - 1].is_numeric()
+                && letters.get(at + 1).is_some_and(|next| next.is_numeric())
         };
         let counts = |&(at, letter): &(usize, &char)| {
             !letter.is_whitespace() && !".,;:!'\"`*_()[]-‘’“”–—•".contains(*letter)
                 || !letter.is_whitespace() && in_figure(at)
         };
-        letters.iter().enumerate().filter(counts).map(|(_, letter)| letter).collect()
+        letters
+            .iter()
+            .enumerate()
+            .filter(counts)
+            .map(|(_, letter)| letter)
+            .collect()
     }
 }
 
@@ -124,8 +131,16 @@ mod tests {
 
     #[test]
     fn typography_does_not_count_and_figures_do() {
-        assert_eq!(Quote::essence("Staff CAN’T  re-use it; "), Quote::essence("staff can't reuse it."));
-        for (one, other) in [("$5.00", "$500"), ("$5", "€5"), ("a | ✓", "a | ✗"), ("a | | yes", "a | yes |")] {
+        assert_eq!(
+            Quote::essence("Staff CAN’T  re-use it; "),
+            Quote::essence("staff can't reuse it.")
+        );
+        for (one, other) in [
+            ("$5.00", "$500"),
+            ("$5", "€5"),
+            ("a | ✓", "a | ✗"),
+            ("a | | yes", "a | yes |"),
+        ] {
             assert_ne!(Quote::essence(one), Quote::essence(other));
         }
     }

@@ -32,74 +32,146 @@ struct Point<'a> {
 
 impl Decider {
     pub fn new(policy: &Policy) -> Self {
-        let deciding =
-            policy.rules.iter().filter(|rule| rule.is_enforced(Effect::Permit) || rule.is_enforced(Effect::Deny));
+        let deciding = policy
+            .rules
+            .iter()
+            .filter(|rule| rule.is_enforced(Effect::Permit) || rule.is_enforced(Effect::Deny));
         let rules: Vec<Rule> = deciding.cloned().chain(separation_guards(policy)).collect();
-        let position: HashMap<&str, usize> =
-            rules.iter().enumerate().map(|(index, rule)| (rule.id.as_str(), index)).collect();
-        let (mut lifted_by, mut by_resource) = (vec![Vec::new(); rules.len()], HashMap::<_, Vec<_>>::new());
+        let position: HashMap<&str, usize> = rules
+            .iter()
+            .enumerate()
+            .map(|(index, rule)| (rule.id.as_str(), index))
+            .collect();
+        let (mut lifted_by, mut by_resource) =
+            (vec![Vec::new(); rules.len()], HashMap::<_, Vec<_>>::new());
         for (index, rule) in rules.iter().enumerate() {
-            by_resource.entry(rule.resource.term.clone()).or_default().push(index);
-            for &lifted in rule.overrides.iter().filter_map(|id| position.get(id.as_str())) {
+            by_resource
+                .entry(rule.resource.term.clone())
+                .or_default()
+                .push(index);
+            for &lifted in rule
+                .overrides
+                .iter()
+                .filter_map(|id| position.get(id.as_str()))
+            {
                 if rule.effect == Effect::Permit && rules[lifted].effect == Effect::Deny {
                     lifted_by[lifted].push(index);
                 }
             }
         }
-        let facts =
-            rules.iter().flat_map(|rule| rule.condition.facts()).map(|fact| (fact.id.clone(), fact.clone())).collect();
-        Self { vocabulary: policy.vocabulary.clone(), rules, lifted_by, facts, by_resource }
+        let facts = rules
+            .iter()
+            .flat_map(|rule| rule.condition.facts())
+            .map(|fact| (fact.id.clone(), fact.clone()))
+            .collect();
+        Self {
+            vocabulary: policy.vocabulary.clone(),
+            rules,
+            lifted_by,
+            facts,
+            by_resource,
+        }
     }
 
     pub fn decide(&self, query: &Query) -> Answer {
-        let purposes: Vec<Option<&TermUse>> =
-            if query.purposes.is_empty() { vec![None] } else { query.purposes.iter().map(Some).collect() };
+        let purposes: Vec<Option<&TermUse>> = if query.purposes.is_empty() {
+            vec![None]
+        } else {
+            query.purposes.iter().map(Some).collect()
+        };
         let mut verdicts = Vec::new();
         for resource in &query.resources {
             let candidates = self.candidates(resource);
-            for (action, &purpose) in
-                query.actions.iter().flat_map(|action| purposes.iter().map(move |purpose| (action, purpose)))
+            for (action, &purpose) in query
+                .actions
+                .iter()
+                .flat_map(|action| purposes.iter().map(move |purpose| (action, purpose)))
             {
-                let circumstances =
-                    Circumstances { at: query.at, purpose, recipient: query.recipient.as_ref(), facts: &query.facts };
-                verdicts.push(
-                    self.decide_point(Point { roles: &query.roles, action, resource, circumstances }, &candidates),
-                );
+                let circumstances = Circumstances {
+                    at: query.at,
+                    purpose,
+                    recipient: query.recipient.as_ref(),
+                    facts: &query.facts,
+                };
+                verdicts.push(self.decide_point(
+                    Point {
+                        roles: &query.roles,
+                        action,
+                        resource,
+                        circumstances,
+                    },
+                    &candidates,
+                ));
             }
         }
-        let decision = verdicts.iter().map(|(decision, _)| *decision).max().unwrap_or(Decision::NotApplicable);
+        let decision = verdicts
+            .iter()
+            .map(|(decision, _)| *decision)
+            .max()
+            .unwrap_or(Decision::NotApplicable);
         let (mut deciding, mut missing) = (BTreeSet::new(), BTreeSet::new());
-        for (index, truth) in verdicts.into_iter().filter(|(each, _)| *each == decision).flat_map(|(_, rules)| rules) {
+        for (index, truth) in verdicts
+            .into_iter()
+            .filter(|(each, _)| *each == decision)
+            .flat_map(|(_, rules)| rules)
+        {
             deciding.insert(index);
             if let Truth::Unknown(facts) = truth {
                 missing.extend(facts);
             }
         }
         let deciding = || deciding.iter().map(|&index| &self.rules[index]);
-        let duties: BTreeSet<&String> =
-            deciding().filter(|_| decision == Decision::Permit).flat_map(|rule| &rule.duties).collect();
-        let used = query.roles.iter().chain(&query.actions).chain(&query.resources);
+        let duties: BTreeSet<&String> = deciding()
+            .filter(|_| decision == Decision::Permit)
+            .flat_map(|rule| &rule.duties)
+            .collect();
+        let used = query
+            .roles
+            .iter()
+            .chain(&query.actions)
+            .chain(&query.resources);
         Answer {
             decision,
             rules: deciding().map(|rule| rule.id.clone()).collect(),
             missing: missing.into_iter().collect(),
             duties: duties.into_iter().cloned().collect(),
             unknown: used
-                .filter_map(|used| if let TermUse::Unknown(words) = used { Some(words.clone()) } else { None })
+                .filter_map(|used| {
+                    if let TermUse::Unknown(words) = used {
+                        Some(words.clone())
+                    } else {
+                        None
+                    }
+                })
                 .collect(),
         }
     }
 
     /// The rules that have a say in a request, whatever its circumstances.
     pub fn reaching(&self, query: &Query) -> Vec<&Rule> {
-        let circumstances = Circumstances { at: None, purpose: None, recipient: None, facts: &query.facts };
+        let circumstances = Circumstances {
+            at: None,
+            purpose: None,
+            recipient: None,
+            facts: &query.facts,
+        };
         let mut found = BTreeSet::new();
-        for (resource, action) in
-            query.resources.iter().flat_map(|resource| query.actions.iter().map(move |action| (resource, action)))
+        for (resource, action) in query
+            .resources
+            .iter()
+            .flat_map(|resource| query.actions.iter().map(move |action| (resource, action)))
         {
-            let point = Point { roles: &query.roles, action, resource, circumstances };
-            found
-                .extend(self.candidates(resource).into_iter().filter(|&index| self.reach(index, point) != Reach::None));
+            let point = Point {
+                roles: &query.roles,
+                action,
+                resource,
+                circumstances,
+            };
+            found.extend(
+                self.candidates(resource)
+                    .into_iter()
+                    .filter(|&index| self.reach(index, point) != Reach::None),
+            );
         }
         found.into_iter().map(|index| &self.rules[index]).collect()
     }
@@ -107,10 +179,10 @@ impl Decider {
     /// The terms of which a scope covers at least so much, in a rule with this effect.
     pub fn covered(&self, effect: Effect, kind: Kind, scope: &Scope, least: Reach) -> Vec<&Term> {
         let hierarchy = &self.vocabulary[kind];
-        let candidates: Vec<&Term> = scope
-            .term
-            .as_ref()
-            .map_or_else(|| hierarchy.terms().collect(), |term| hierarchy.overlapping(term).into_iter().collect());
+        let candidates: Vec<&Term> = scope.term.as_ref().map_or_else(
+            || hierarchy.terms().collect(),
+            |term| hierarchy.overlapping(term).into_iter().collect(),
+        );
         let covers = |term: &&Term| {
             let used = TermUse::Exactly((*term).clone());
             !hierarchy.concepts[*term].stand_in
@@ -126,35 +198,56 @@ impl Decider {
     /// The rules that could reach any part of a resource.
     pub fn candidates(&self, resource: &TermUse) -> BTreeSet<usize> {
         let related = match resource {
-            TermUse::Exactly(term) | TermUse::KindOf(term) => self.vocabulary[Kind::Resource].overlapping(term),
+            TermUse::Exactly(term) | TermUse::KindOf(term) => {
+                self.vocabulary[Kind::Resource].overlapping(term)
+            }
             TermUse::Unknown(_) => BTreeSet::new(),
         };
         let keys = related.into_iter().cloned().map(Some).chain([None]);
-        keys.filter_map(|key| self.by_resource.get(&key)).flatten().copied().collect()
+        keys.filter_map(|key| self.by_resource.get(&key))
+            .flatten()
+            .copied()
+            .collect()
     }
 
     /// The decision, and the rules behind it with how surely each applies.
-    fn decide_point(&self, point: Point, candidates: &BTreeSet<usize>) -> (Decision, Vec<(usize, Truth)>) {
+    fn decide_point(
+        &self,
+        point: Point,
+        candidates: &BTreeSet<usize>,
+    ) -> (Decision, Vec<(usize, Truth)>) {
         let applying = |effect: Effect| {
-            let of_effect = candidates.iter().filter(|&&index| self.rules[index].effect == effect);
-            let each =
-                of_effect.map(|&index| (index, self.applies(index, point))).filter(|(_, truth)| *truth != Truth::False);
+            let of_effect = candidates
+                .iter()
+                .filter(|&&index| self.rules[index].effect == effect);
+            let each = of_effect
+                .map(|&index| (index, self.applies(index, point)))
+                .filter(|(_, truth)| *truth != Truth::False);
             each.partition::<Vec<_>, _>(|(_, truth)| *truth == Truth::True)
         };
-        let ((permits, open_permits), (mut bans, mut open_bans)) = (applying(Effect::Permit), applying(Effect::Deny));
+        let ((permits, open_permits), (mut bans, mut open_bans)) =
+            (applying(Effect::Permit), applying(Effect::Deny));
         let may_be_permitted = !permits.is_empty() || !open_permits.is_empty();
         if !may_be_permitted {
             bans.retain(|(index, _)| self.rules[*index].origin != Origin::Separated);
             open_bans.retain(|(index, _)| {
-                self.rules[*index].origin != Origin::Separated && self.reach(*index, point) == Reach::Whole
+                self.rules[*index].origin != Origin::Separated
+                    && self.reach(*index, point) == Reach::Whole
             });
         }
         if !bans.is_empty() {
             (Decision::Deny, bans)
         } else if !permits.is_empty() {
-            if open_bans.is_empty() { (Decision::Permit, permits) } else { (Decision::Conditional, open_bans) }
+            if open_bans.is_empty() {
+                (Decision::Permit, permits)
+            } else {
+                (Decision::Conditional, open_bans)
+            }
         } else if may_be_permitted
-            || !open_bans.is_empty() && open_bans.iter().all(|(index, _)| self.rules[*index].is_gate())
+            || !open_bans.is_empty()
+                && open_bans
+                    .iter()
+                    .all(|(index, _)| self.rules[*index].is_gate())
         {
             (Decision::Conditional, [open_permits, open_bans].concat())
         } else if open_bans.is_empty() {
@@ -167,11 +260,20 @@ impl Decider {
 
     fn reach(&self, index: usize, point: Point) -> Reach {
         let rule = &self.rules[index];
-        if !rule.subject.binds(rule.effect, point.roles, &self.vocabulary[Kind::Role]) {
+        if !rule
+            .subject
+            .binds(rule.effect, point.roles, &self.vocabulary[Kind::Role])
+        {
             return Reach::None;
         }
-        let action = rule.action.reach(rule.effect, point.action, &self.vocabulary[Kind::Action]);
-        action.min(rule.resource.reach(rule.effect, point.resource, &self.vocabulary[Kind::Resource]))
+        let action = rule
+            .action
+            .reach(rule.effect, point.action, &self.vocabulary[Kind::Action]);
+        action.min(rule.resource.reach(
+            rule.effect,
+            point.resource,
+            &self.vocabulary[Kind::Resource],
+        ))
     }
 
     fn applies(&self, index: usize, point: Point) -> Truth {
@@ -181,9 +283,18 @@ impl Decider {
             Reach::Part => Truth::unknown(Fact::of_field(FactKind::Scope)),
             Reach::Whole => Truth::True,
         };
-        let lean = if rule.effect == Effect::Deny { Lean::Wide } else { Lean::Narrow };
-        let own = reached.and(rule.condition.truth(point.circumstances, &self.vocabulary, lean));
-        self.lifted_by[index].iter().fold(own, |truth, &exception| truth.and(!self.applies(exception, point)))
+        let lean = if rule.effect == Effect::Deny {
+            Lean::Wide
+        } else {
+            Lean::Narrow
+        };
+        let own = reached.and(
+            rule.condition
+                .truth(point.circumstances, &self.vocabulary, lean),
+        );
+        self.lifted_by[index].iter().fold(own, |truth, &exception| {
+            truth.and(!self.applies(exception, point))
+        })
     }
 }
 
@@ -192,29 +303,59 @@ fn separation_guards(policy: &Policy) -> Vec<Rule> {
     let vocabulary = &policy.vocabulary;
     let mut guards = Vec::new();
     for separation in &policy.separations {
-        let resources = separation.resource.term.as_ref().map(|term| vocabulary[Kind::Resource].overlapping(term));
+        let resources = separation
+            .resource
+            .term
+            .as_ref()
+            .map(|term| vocabulary[Kind::Resource].overlapping(term));
         let on_resource = |rule: &&Rule| {
-            resources.as_ref().zip(rule.resource.term.as_ref()).is_none_or(|(related, term)| related.contains(term))
+            resources
+                .as_ref()
+                .zip(rule.resource.term.as_ref())
+                .is_none_or(|(related, term)| related.contains(term))
         };
         let [first, second] = &separation.actions;
         for (guarded, other) in [(first, second), (second, first)] {
             let other_action = TermUse::Exactly(other.term.clone());
-            let permits = policy.rules.iter().filter(|rule| rule.is_enforced(Effect::Permit)).filter(on_resource);
+            let permits = policy
+                .rules
+                .iter()
+                .filter(|rule| rule.is_enforced(Effect::Permit))
+                .filter(on_resource);
             let permits = permits.filter(|rule| {
-                rule.action.reach(Effect::Permit, &other_action, &vocabulary[Kind::Action]) != Reach::None
+                rule.action
+                    .reach(Effect::Permit, &other_action, &vocabulary[Kind::Action])
+                    != Reach::None
             });
             // The permit's exclusions are left out: a guard that binds too many opens no access.
-            for role in permits.map(|rule| &rule.subject.term).collect::<BTreeSet<_>>() {
-                let subject =
-                    Scope { term: role.clone(), except: separation.subject.except.clone(), ..Scope::default() };
-                let action =
-                    Scope { term: Some(guarded.term.clone()), words: Some(guarded.words.clone()), ..Scope::default() };
+            for role in permits
+                .map(|rule| &rule.subject.term)
+                .collect::<BTreeSet<_>>()
+            {
+                let subject = Scope {
+                    term: role.clone(),
+                    except: separation.subject.except.clone(),
+                    ..Scope::default()
+                };
+                let action = Scope {
+                    term: Some(guarded.term.clone()),
+                    words: Some(guarded.words.clone()),
+                    ..Scope::default()
+                };
                 let resource = separation.resource.words.as_deref().unwrap_or("resource");
                 guards.push(Rule {
                     id: content_id(&separation.id, &(role, &guarded.term)),
                     origin: Origin::Separated,
-                    condition: Condition::named(&format!("they did not {} this {resource}", other.words)).negated(),
-                    ..Rule::new(Effect::Deny, &separation.sentence, [subject, action, separation.resource.clone()])
+                    condition: Condition::named(&format!(
+                        "they did not {} this {resource}",
+                        other.words
+                    ))
+                    .negated(),
+                    ..Rule::new(
+                        Effect::Deny,
+                        &separation.sentence,
+                        [subject, action, separation.resource.clone()],
+                    )
                 });
             }
         }

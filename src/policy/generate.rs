@@ -20,7 +20,11 @@ fn hierarchy(random: &mut Rng, kind: Kind, weak_links: bool) -> Hierarchy {
     let mut links = BTreeSet::new();
     for narrower in (1..names.len()).filter(|_| kind != Kind::Action) {
         for _ in 0..[0, 1, 1, 2][random.usize(..4)] {
-            let passage = if weak_links && random.u8(..4) == 0 { Passage::Modifier } else { Passage::Stated };
+            let passage = if weak_links && random.u8(..4) == 0 {
+                Passage::Modifier
+            } else {
+                Passage::Stated
+            };
             links.insert(Link {
                 narrower: names[narrower].into(),
                 broader: pick(random, &names[..narrower]),
@@ -29,25 +33,48 @@ fn hierarchy(random: &mut Rng, kind: Kind, weak_links: bool) -> Hierarchy {
             });
         }
     }
-    Hierarchy::new(kind, names.iter().map(|name| ((*name).into(), Concept::default())).collect(), links)
+    Hierarchy::new(
+        kind,
+        names
+            .iter()
+            .map(|name| ((*name).into(), Concept::default()))
+            .collect(),
+        links,
+    )
 }
 
 fn condition(random: &mut Rng, depth: u8) -> Condition {
-    let comparison = if random.bool() { Comparison::AtMost } else { Comparison::AtLeast };
+    let comparison = if random.bool() {
+        Comparison::AtMost
+    } else {
+        Comparison::AtLeast
+    };
     match random.u8(..if depth > 1 { 7 } else { 10 }) {
         0 => Condition::between(random.u16(..4) * 360 + 60, random.u16(..4) * 360),
         1 => Condition::Weekdays([random.u8(1..=7), random.u8(1..=7)].into()),
         2 => Condition::Quantity(Fact::amount("euros"), comparison, random.i64(1..4) * 5025),
         3 => Condition::Purpose(pick(random, &PURPOSES)),
-        4 => Condition::Fact(Fact::new("consent", FactKind::Boolean, "there is \"consent\" <&>")),
+        4 => Condition::Fact(Fact::new(
+            "consent",
+            FactKind::Boolean,
+            "there is \"consent\" <&>",
+        )),
         5 => Condition::Fact(Fact::ownership()),
         6 if random.bool() => Condition::Recipient(pick(random, &ROLES)),
         6 => Condition::Date(
             comparison,
             chrono::NaiveDate::from_ymd_opt(
                 2026,
-                if comparison == Comparison::AtMost { random.u32(4..6) } else { random.u32(4..7) },
-                if comparison == Comparison::AtMost { 20 } else { 1 },
+                if comparison == Comparison::AtMost {
+                    random.u32(4..6)
+                } else {
+                    random.u32(4..7)
+                },
+                if comparison == Comparison::AtMost {
+                    20
+                } else {
+                    1
+                },
             )
             .unwrap(),
         ),
@@ -80,7 +107,8 @@ pub fn plain_policy(seed: u64, size: usize) -> Policy {
 
 fn generate(seed: u64, size: usize, subtle: bool) -> Policy {
     let random = &mut Rng::with_seed(seed);
-    let vocabulary = Vocabulary::from_fn(|kind| hierarchy(random, kind, subtle || kind == Kind::Role));
+    let vocabulary =
+        Vocabulary::from_fn(|kind| hierarchy(random, kind, subtle || kind == Kind::Role));
     let documents: Vec<DocumentRecord> = ["a b.md", "c&d.txt"]
         .map(|name| DocumentRecord {
             path: format!("docs/{name}"),
@@ -90,13 +118,23 @@ fn generate(seed: u64, size: usize, subtle: bool) -> Policy {
             read: true,
         })
         .into();
-    let mut policy =
-        Policy { documents, vocabulary, tools: [("ordain".into(), "0".into())].into(), ..Policy::default() };
+    let mut policy = Policy {
+        documents,
+        vocabulary,
+        tools: [("ordain".into(), "0".into())].into(),
+        ..Policy::default()
+    };
     for number in 0..size {
         let (id, effect) = (
             format!("s-{number}"),
-            [Effect::Permit, Effect::Permit, Effect::Permit, Effect::Deny, Effect::Deny, Effect::Oblige]
-                [random.usize(..if subtle { 6 } else { 5 })],
+            [
+                Effect::Permit,
+                Effect::Permit,
+                Effect::Permit,
+                Effect::Deny,
+                Effect::Deny,
+                Effect::Oblige,
+            ][random.usize(..if subtle { 6 } else { 5 })],
         );
         let open = effect == Effect::Deny;
         let mut rule = Rule::new(
@@ -109,13 +147,25 @@ fn generate(seed: u64, size: usize, subtle: bool) -> Policy {
             ],
         );
         rule.id = format!("r-{number}");
-        rule.condition = if random.bool() { condition(random, 0) } else { Condition::ALWAYS };
+        rule.condition = if random.bool() {
+            condition(random, 0)
+        } else {
+            Condition::ALWAYS
+        };
         if subtle {
-            rule.origin = if open && random.u8(..4) == 0 { Origin::Gate } else { Origin::Stated };
-            rule.held_because.extend((effect == Effect::Permit && random.u8(..8) == 0).then(|| "a doubt".into()));
+            rule.origin = if open && random.u8(..4) == 0 {
+                Origin::Gate
+            } else {
+                Origin::Stated
+            };
+            rule.held_because.extend(
+                (effect == Effect::Permit && random.u8(..8) == 0).then(|| "a doubt".into()),
+            );
             rule.overrides.extend(
                 (0..size)
-                    .filter(|other| effect == Effect::Permit && random.u8(..5) == 0 && *other != number)
+                    .filter(|other| {
+                        effect == Effect::Permit && random.u8(..5) == 0 && *other != number
+                    })
                     .map(|other| format!("r-{other}")),
             );
             rule.limit = (effect == Effect::Oblige).then(|| Limit {
@@ -174,7 +224,11 @@ fn generate(seed: u64, size: usize, subtle: bool) -> Policy {
             waives: Some("limit".into()),
             stale: Some("gone".into()),
         });
-        let evidence = |supports| super::Evidence { sentence: "s-0".into(), supports, contradicts: 3 };
+        let evidence = |supports| super::Evidence {
+            sentence: "s-0".into(),
+            supports,
+            contradicts: 3,
+        };
         policy.judgements.push(super::Judgement {
             doc: policy.documents[0].path.clone(),
             regulation: "act".into(),
@@ -188,7 +242,10 @@ fn generate(seed: u64, size: usize, subtle: bool) -> Policy {
         });
     }
     if subtle && random.bool() {
-        let actions = ["edit", "print"].map(|action| Mention { term: action.into(), words: action.into() });
+        let actions = ["edit", "print"].map(|action| Mention {
+            term: action.into(),
+            words: action.into(),
+        });
         policy.separations.push(Separation {
             id: "r-apart".into(),
             sentence: "s-0".into(),
@@ -208,14 +265,20 @@ pub fn request(random: &mut Rng, decider: &Decider) -> Request {
             .map(|_| {
                 format!(
                     "{}{}",
-                    ["", "", "", "", "", "", "", "", "senior ", "suspended ", "x"][random.usize(..11)],
+                    ["", "", "", "", "", "", "", "", "senior ", "suspended ", "x"]
+                        [random.usize(..11)],
                     pick(random, names)
                 )
             })
             .collect::<Vec<_>>()
     };
-    let (subject, action, resource, purpose, recipient) =
-        (words(&ROLES, 0), words(&ACTIONS, 1), words(&RESOURCES, 1), words(&PURPOSES, 0), words(&ROLES, 0).pop());
+    let (subject, action, resource, purpose, recipient) = (
+        words(&ROLES, 0),
+        words(&ACTIONS, 1),
+        words(&RESOURCES, 1),
+        words(&PURPOSES, 0),
+        words(&ROLES, 0).pop(),
+    );
     let at = (random.u8(..4) > 0).then(|| {
         format!(
             "2026-{:02}-{:02}T{:02}:{}",
@@ -234,14 +297,25 @@ pub fn request(random: &mut Rng, decider: &Decider) -> Request {
         };
         facts.extend((random.u8(..4) > 0).then(|| (fact.id.clone(), value)));
     }
-    Request { subject, action, resource, purpose, recipient, at, document: None, facts }
+    Request {
+        subject,
+        action,
+        resource,
+        purpose,
+        recipient,
+        at,
+        document: None,
+        facts,
+    }
 }
 
 /// Every role, action and resource.
 pub fn points() -> impl Iterator<Item = Request> {
     ROLES.iter().flat_map(|role| {
-        ACTIONS
-            .iter()
-            .flat_map(move |action| RESOURCES.iter().map(move |resource| Request::new(role, action, resource)))
+        ACTIONS.iter().flat_map(move |action| {
+            RESOURCES
+                .iter()
+                .map(move |resource| Request::new(role, action, resource))
+        })
     })
 }

@@ -16,11 +16,18 @@ pub mod wording;
 
 pub use cases::{Case, Dimension};
 pub use condition::{Circumstances, Comparison, Condition, Fact, FactKind, Lean, Truth};
-pub use correction::{Correction, Directive, Entry, Part, Quote, Review, ReviewKind, Signature, Written};
+pub use correction::{
+    Correction, Directive, Entry, Part, Quote, Review, ReviewKind, Signature, Written,
+};
 pub use decide::Decider;
 pub use judgement::{Evidence, Judgement, Verdict};
 pub use request::{Answer, Decision, Query, Request, Value};
-pub use rule::{Effect, Inference, Limit, LimitKind, Mention, Origin, Policy, Rule, Scope, Separation, Status};
+pub use rule::{
+    Effect, Inference, Limit, LimitKind, Mention, Origin, Policy, Rule, Scope, Separation, Status,
+};
 pub use samples::circumstances;
-pub use source::{Class, DocumentRecord, Outcome, Remark, Sentence, Span, StatementType, content_id, is_rules_file};
+pub use source::{
+    Class, DocumentRecord, Outcome, Remark, Sentence, Span, StatementType, content_id,
+    is_rules_file,
+};
 pub use vocabulary::{Concept, Hierarchy, Kind, Link, Passage, Reach, Term, TermUse, Vocabulary};

@@ -56,7 +56,11 @@ pub struct Request {
     #[serde(deserialize_with = "one_or_many")]
     pub resource: Vec<String>,
     /// Each must be permitted on its own.
-    #[serde(default, deserialize_with = "one_or_many", skip_serializing_if = "Vec::is_empty")]
+    #[serde(
+        default,
+        deserialize_with = "one_or_many",
+        skip_serializing_if = "Vec::is_empty"
+    )]
     pub purpose: Vec<String>,
     /// The role of whoever receives the resource.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -119,7 +123,12 @@ impl Request {
 
     /// This subject, action and resource, with everything else from `other`.
     pub(crate) fn in_circumstances(self, other: &Self) -> Self {
-        Self { subject: self.subject, action: self.action, resource: self.resource, ..other.clone() }
+        Self {
+            subject: self.subject,
+            action: self.action,
+            resource: self.resource,
+            ..other.clone()
+        }
     }
 
     pub(crate) fn interpret(&self, vocabulary: &Vocabulary) -> Result<Query> {
@@ -130,20 +139,33 @@ impl Request {
         for (id, value) in &self.facts {
             if matches!(value, Value::Number(number) if value.hundredths().is_none_or(|exact| exact as f64 / 100.0 != *number))
             {
-                return Err(wrong(format!("the fact {id} is too large or has more than two decimals")));
+                return Err(wrong(format!(
+                    "the fact {id} is too large or has more than two decimals"
+                )));
             }
         }
-        let formats = ["%Y-%m-%dT%H:%M:%S%.f", "%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%dT%H:%M", "%Y-%m-%d %H:%M"];
+        let formats = [
+            "%Y-%m-%dT%H:%M:%S%.f",
+            "%Y-%m-%d %H:%M:%S%.f",
+            "%Y-%m-%dT%H:%M",
+            "%Y-%m-%d %H:%M",
+        ];
         let at = self.at.as_deref().map(|at| {
-            let local = formats.iter().find_map(|format| NaiveDateTime::parse_from_str(at.trim(), format).ok());
+            let local = formats
+                .iter()
+                .find_map(|format| NaiveDateTime::parse_from_str(at.trim(), format).ok());
             let first = NaiveDate::from_ymd_opt(1000, 1, 1).map(NaiveDateTime::from);
-            local
-                .filter(|at| Some(*at) >= first)
-                .ok_or_else(|| wrong(format!("`at` is {at:?}; give local time with no zone, as 2026-03-02T22:30:00")))
+            local.filter(|at| Some(*at) >= first).ok_or_else(|| {
+                wrong(format!(
+                    "`at` is {at:?}; give local time with no zone, as 2026-03-02T22:30:00"
+                ))
+            })
         });
         let terms = |kind: Kind, wordings: &[String]| {
-            let mut all: Vec<TermUse> =
-                wordings.iter().flat_map(|words| vocabulary[kind].interpret(words, self.document.as_deref())).collect();
+            let mut all: Vec<TermUse> = wordings
+                .iter()
+                .flat_map(|words| vocabulary[kind].interpret(words, self.document.as_deref()))
+                .collect();
             all.sort();
             all.dedup();
             all
@@ -164,11 +186,23 @@ impl Request {
 
 impl std::fmt::Display for Request {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{} / {} / {}", self.subject.join(" + "), self.action.join(" + "), self.resource.join(" + "))?;
-        self.purpose.iter().try_for_each(|purpose| write!(f, ", for {purpose}"))?;
-        self.recipient.iter().try_for_each(|recipient| write!(f, ", to {recipient}"))?;
+        write!(
+            f,
+            "{} / {} / {}",
+            self.subject.join(" + "),
+            self.action.join(" + "),
+            self.resource.join(" + ")
+        )?;
+        self.purpose
+            .iter()
+            .try_for_each(|purpose| write!(f, ", for {purpose}"))?;
+        self.recipient
+            .iter()
+            .try_for_each(|recipient| write!(f, ", to {recipient}"))?;
         self.at.iter().try_for_each(|at| write!(f, ", at {at}"))?;
-        self.facts.iter().try_for_each(|(id, value)| write!(f, ", {id}={}", serde_json::json!(value)))
+        self.facts
+            .iter()
+            .try_for_each(|(id, value)| write!(f, ", {id}={}", serde_json::json!(value)))
     }
 }
 

@@ -71,8 +71,16 @@ pub struct Scope {
 impl Scope {
     /// Whether a person with these roles falls under the subject of a rule with this effect.
     pub fn binds(&self, effect: Effect, roles: &[TermUse], hierarchy: &Hierarchy) -> bool {
-        let surely = |term: &Term| roles.iter().any(|role| hierarchy.inherits_permits(role, term));
-        let possibly = |term: &Term| roles.iter().any(|role| hierarchy.inherits_prohibitions(role, term));
+        let surely = |term: &Term| {
+            roles
+                .iter()
+                .any(|role| hierarchy.inherits_permits(role, term))
+        };
+        let possibly = |term: &Term| {
+            roles
+                .iter()
+                .any(|role| hierarchy.inherits_prohibitions(role, term))
+        };
         if effect == Effect::Deny {
             self.term.as_ref().is_none_or(possibly) && !self.except.iter().any(surely)
         } else {
@@ -85,8 +93,13 @@ impl Scope {
     pub fn reach(&self, effect: Effect, used: &TermUse, hierarchy: &Hierarchy) -> Reach {
         if effect == Effect::Deny {
             let covers = |part: &TermUse| {
-                self.term.as_ref().is_none_or(|term| hierarchy.inherits_prohibitions(part, term))
-                    && !self.except.iter().any(|term| hierarchy.inherits_permits(part, term))
+                self.term
+                    .as_ref()
+                    .is_none_or(|term| hierarchy.inherits_prohibitions(part, term))
+                    && !self
+                        .except
+                        .iter()
+                        .any(|term| hierarchy.inherits_permits(part, term))
             };
             return match covers(used) {
                 true => Reach::Whole,
@@ -94,23 +107,38 @@ impl Scope {
                 false => Reach::None,
             };
         }
-        let excluded = |part: &TermUse| self.except.iter().any(|term| hierarchy.inherits_prohibitions(part, term));
+        let excluded = |part: &TermUse| {
+            self.except
+                .iter()
+                .any(|term| hierarchy.inherits_prohibitions(part, term))
+        };
         let named = self
             .term
             .as_ref()
-            .map_or(matches!(used, TermUse::Exactly(_)), |term| hierarchy.inherits_permits(used, term));
+            .map_or(matches!(used, TermUse::Exactly(_)), |term| {
+                hierarchy.inherits_permits(used, term)
+            });
         match named && !excluded(used) {
             false => Reach::None,
-            true if !self.except.is_empty() && hierarchy.parts(used).iter().any(excluded) => Reach::Part,
+            true if !self.except.is_empty() && hierarchy.parts(used).iter().any(excluded) => {
+                Reach::Part
+            }
             true => Reach::Whole,
         }
     }
 
     fn phrase(&self, everything: &str) -> String {
-        let name = self.words.as_deref().or(self.term.as_deref()).unwrap_or(everything);
+        let name = self
+            .words
+            .as_deref()
+            .or(self.term.as_deref())
+            .unwrap_or(everything);
         match self.except.is_empty() {
             true => name.into(),
-            false => format!("{name} (except {})", self.except.iter().cloned().collect::<Vec<_>>().join(", ")),
+            false => format!(
+                "{name} (except {})",
+                self.except.iter().cloned().collect::<Vec<_>>().join(", ")
+            ),
         }
     }
 }
@@ -163,7 +191,11 @@ pub struct Rule {
 }
 
 impl Rule {
-    pub(crate) fn new(effect: Effect, sentence: &str, [subject, action, resource]: [Scope; 3]) -> Self {
+    pub(crate) fn new(
+        effect: Effect,
+        sentence: &str,
+        [subject, action, resource]: [Scope; 3],
+    ) -> Self {
         Self {
             id: String::new(),
             sentence: sentence.into(),
@@ -199,7 +231,11 @@ impl Rule {
 
     /// Whether it takes part in decisions.
     pub fn status(&self) -> Status {
-        if self.held_because.is_empty() { Status::Enforced } else { Status::Held }
+        if self.held_because.is_empty() {
+            Status::Enforced
+        } else {
+            Status::Held
+        }
     }
 
     /// Whom it concerns, in the document's words; `None` for anyone.
@@ -231,7 +267,11 @@ impl Rule {
     }
 
     pub(crate) fn scopes(&self) -> [(Kind, &Scope); 3] {
-        [(Kind::Role, &self.subject), (Kind::Action, &self.action), (Kind::Resource, &self.resource)]
+        [
+            (Kind::Role, &self.subject),
+            (Kind::Action, &self.action),
+            (Kind::Resource, &self.resource),
+        ]
     }
 }
 
@@ -242,7 +282,11 @@ impl fmt::Display for Rule {
             Effect::Deny => "must not",
             Effect::Oblige => "must",
         };
-        let unnamed = if self.effect == Effect::Deny { "anything" } else { "(unstated)" };
+        let unnamed = if self.effect == Effect::Deny {
+            "anything"
+        } else {
+            "(unstated)"
+        };
         write!(
             f,
             "{} {modal} {} {}",
@@ -255,7 +299,9 @@ impl fmt::Display for Rule {
             Condition::Not(inner) => write!(f, ", unless {inner}")?,
             condition => write!(f, ", if {condition}")?,
         }
-        self.limit.as_ref().map_or(Ok(()), |limit| write!(f, ", {}", limit.words))
+        self.limit
+            .as_ref()
+            .map_or(Ok(()), |limit| write!(f, ", {}", limit.words))
     }
 }
 
@@ -298,10 +344,16 @@ pub struct Policy {
 
 impl Policy {
     pub fn sentences_by_id(&self) -> std::collections::HashMap<&str, &Sentence> {
-        self.sentences.iter().map(|sentence| (sentence.id.as_str(), sentence)).collect()
+        self.sentences
+            .iter()
+            .map(|sentence| (sentence.id.as_str(), sentence))
+            .collect()
     }
 
     pub fn rules_by_id(&self) -> std::collections::HashMap<&str, &Rule> {
-        self.rules.iter().map(|rule| (rule.id.as_str(), rule)).collect()
+        self.rules
+            .iter()
+            .map(|rule| (rule.id.as_str(), rule))
+            .collect()
     }
 }

@@ -17,41 +17,68 @@ pub fn circumstances<'a>(
     conditions: impl IntoIterator<Item = (&'a Condition, &'a Vocabulary)>,
     most: usize,
 ) -> (Vec<Request>, bool) {
-    let (mut minutes, mut dates, mut weekdays) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
+    let (mut minutes, mut dates, mut weekdays) =
+        (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
     let (mut purposes, mut recipients) = (BTreeSet::new(), BTreeSet::new());
     let mut facts: BTreeMap<&str, Vec<Value>> = BTreeMap::new();
-    for (atom, vocabulary) in conditions
-        .into_iter()
-        .flat_map(|(condition, vocabulary)| condition.atoms().into_iter().map(move |atom| (atom, vocabulary)))
-    {
+    for (atom, vocabulary) in conditions.into_iter().flat_map(|(condition, vocabulary)| {
+        condition
+            .atoms()
+            .into_iter()
+            .map(move |atom| (atom, vocabulary))
+    }) {
         match atom {
             Condition::Time { from, to } => {
                 minutes.extend([*from, from + 1439, *to, to + 1439].map(|minute| minute % 1440))
             }
             Condition::Weekdays(days) => _ = weekdays.insert(days),
             Condition::Date(comparison, date) => dates.extend(
-                [Some(*date), if *comparison == Comparison::AtMost { date.succ_opt() } else { date.pred_opt() }]
-                    .into_iter()
-                    .flatten(),
+                [
+                    Some(*date),
+                    if *comparison == Comparison::AtMost {
+                        date.succ_opt()
+                    } else {
+                        date.pred_opt()
+                    },
+                ]
+                .into_iter()
+                .flatten(),
             ),
             Condition::Quantity(fact, comparison, bound) => {
-                let beyond = if *comparison == Comparison::AtMost { bound + 1 } else { bound - 1 };
-                facts
-                    .entry(&fact.id)
-                    .or_default()
-                    .extend([*bound, beyond].map(|hundredths| Value::Number(hundredths as f64 / 100.0)));
+                let beyond = if *comparison == Comparison::AtMost {
+                    bound + 1
+                } else {
+                    bound - 1
+                };
+                facts.entry(&fact.id).or_default().extend(
+                    [*bound, beyond].map(|hundredths| Value::Number(hundredths as f64 / 100.0)),
+                );
             }
-            Condition::Fact(fact) => _ = facts.insert(&fact.id, vec![Value::Boolean(true), Value::Boolean(false)]),
-            Condition::Purpose(term) => purposes
-                .extend(vocabulary[Kind::Purpose].overlapping(term).into_iter().map(String::as_str).chain([OTHER])),
-            Condition::Recipient(term) => recipients
-                .extend(vocabulary[Kind::Role].overlapping(term).into_iter().map(String::as_str).chain([OTHER])),
+            Condition::Fact(fact) => {
+                _ = facts.insert(&fact.id, vec![Value::Boolean(true), Value::Boolean(false)])
+            }
+            Condition::Purpose(term) => purposes.extend(
+                vocabulary[Kind::Purpose]
+                    .overlapping(term)
+                    .into_iter()
+                    .map(String::as_str)
+                    .chain([OTHER]),
+            ),
+            Condition::Recipient(term) => recipients.extend(
+                vocabulary[Kind::Role]
+                    .overlapping(term)
+                    .into_iter()
+                    .map(String::as_str)
+                    .chain([OTHER]),
+            ),
             Condition::All(_) | Condition::Any(_) | Condition::Not(_) => {}
         }
     }
     let times = local_times(&minutes, &dates, &weekdays);
-    let (purposes, recipients): (Vec<&str>, Vec<&str>) =
-        (purposes.into_iter().collect(), recipients.into_iter().collect());
+    let (purposes, recipients): (Vec<&str>, Vec<&str>) = (
+        purposes.into_iter().collect(),
+        recipients.into_iter().collect(),
+    );
     let sizes: Vec<usize> = [times.len(), purposes.len(), recipients.len()]
         .into_iter()
         .chain(facts.values().map(Vec::len))
@@ -59,12 +86,22 @@ pub fn circumstances<'a>(
         .collect();
     let request = |choice: Vec<usize>| Request {
         at: times.get(choice[0]).cloned(),
-        purpose: purposes.get(choice[1]).map(|purpose| (*purpose).to_owned()).into_iter().collect(),
+        purpose: purposes
+            .get(choice[1])
+            .map(|purpose| (*purpose).to_owned())
+            .into_iter()
+            .collect(),
         recipient: recipients.get(choice[2]).map(|role| (*role).to_owned()),
-        facts: facts.iter().zip(&choice[3..]).map(|((id, values), &at)| ((*id).to_owned(), values[at])).collect(),
+        facts: facts
+            .iter()
+            .zip(&choice[3..])
+            .map(|((id, values), &at)| ((*id).to_owned(), values[at]))
+            .collect(),
         ..Request::default()
     };
-    let total = sizes.iter().fold(1usize, |total, size| total.saturating_mul(*size));
+    let total = sizes
+        .iter()
+        .fold(1usize, |total, size| total.saturating_mul(*size));
     let mut random = fastrand::Rng::with_seed(1);
     let mut choice = |number: usize| {
         let mut rest = number;
@@ -82,7 +119,12 @@ pub fn circumstances<'a>(
         };
         sizes.iter().map(digit).collect()
     };
-    ((0..total.min(most)).map(|number| request(choice(number))).collect(), total <= most)
+    (
+        (0..total.min(most))
+            .map(|number| request(choice(number)))
+            .collect(),
+        total <= most,
+    )
 }
 
 fn local_times(
@@ -94,22 +136,46 @@ fn local_times(
         return Vec::new();
     }
     let monday = NaiveDate::from_ymd_opt(2026, 3, 2).expect("it is a date");
-    let anchors = if dates.is_empty() { &[monday].into() } else { dates };
+    let anchors = if dates.is_empty() {
+        &[monday].into()
+    } else {
+        dates
+    };
     let week = |anchor: &NaiveDate| {
         (0..if weekdays.is_empty() { 1 } else { 7 })
-            .flat_map(|step| [*anchor + Days::new(step), *anchor - Days::new(if dates.is_empty() { 0 } else { step })])
+            .flat_map(|step| {
+                [
+                    *anchor + Days::new(step),
+                    *anchor - Days::new(if dates.is_empty() { 0 } else { step }),
+                ]
+            })
             .collect::<Vec<_>>()
     };
     let mut seen = BTreeSet::new();
     let signature = |day: &NaiveDate| {
         (
             dates.iter().map(|date| day.cmp(date)).collect::<Vec<_>>(),
-            weekdays.iter().map(|days| days.contains(&(day.weekday().number_from_monday() as u8))).collect::<Vec<_>>(),
+            weekdays
+                .iter()
+                .map(|days| days.contains(&(day.weekday().number_from_monday() as u8)))
+                .collect::<Vec<_>>(),
         )
     };
-    let days: Vec<NaiveDate> = anchors.iter().flat_map(week).filter(|day| seen.insert(signature(day))).collect();
-    let minutes = if minutes.is_empty() { &[720].into() } else { minutes };
+    let days: Vec<NaiveDate> = anchors
+        .iter()
+        .flat_map(week)
+        .filter(|day| seen.insert(signature(day)))
+        .collect();
+    let minutes = if minutes.is_empty() {
+        &[720].into()
+    } else {
+        minutes
+    };
     days.iter()
-        .flat_map(|day| minutes.iter().map(move |minute| format!("{day}T{:02}:{:02}:00", minute / 60, minute % 60)))
+        .flat_map(|day| {
+            minutes
+                .iter()
+                .map(move |minute| format!("{day}T{:02}:{:02}:00", minute / 60, minute % 60))
+        })
         .collect()
 }

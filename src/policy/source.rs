@@ -11,11 +11,15 @@ pub fn content_id(prefix: &str, content: &impl Serialize) -> String {
 }
 
 pub fn is_rules_file(path: impl AsRef<std::path::Path>) -> bool {
-    path.as_ref().extension().is_some_and(|extension| extension.eq_ignore_ascii_case("rules"))
+    path.as_ref()
+        .extension()
+        .is_some_and(|extension| extension.eq_ignore_ascii_case("rules"))
 }
 
 /// A range of bytes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 pub struct Span {
     /// The first byte.
     pub start: usize,
@@ -129,16 +133,29 @@ impl Sentence {
 
     /// The ids of the heading, lead-ins and antecedents that its meaning rests on.
     pub(crate) fn context(&self) -> impl Iterator<Item = &String> {
-        let others =
-            self.remarks.iter().filter_map(|remark| if let Remark::RestsOn(id) = remark { Some(id) } else { None });
+        let others = self.remarks.iter().filter_map(|remark| {
+            if let Remark::RestsOn(id) = remark {
+                Some(id)
+            } else {
+                None
+            }
+        });
         self.parent.iter().chain(others)
     }
 
     /// The file, with the line or page and the section: `policy.md:12 §3.1`.
     pub fn citation(&self) -> String {
-        let place = self.line.map(|line| format!(":{line}")).or_else(|| self.page.map(|page| format!(" p. {page}")));
+        let place = self
+            .line
+            .map(|line| format!(":{line}"))
+            .or_else(|| self.page.map(|page| format!(" p. {page}")));
         let section = self.section.as_ref().map(|section| format!(" §{section}"));
-        format!("{}{}{}", self.doc, place.unwrap_or_default(), section.unwrap_or_default())
+        format!(
+            "{}{}{}",
+            self.doc,
+            place.unwrap_or_default(),
+            section.unwrap_or_default()
+        )
     }
 }
 

@@ -85,41 +85,76 @@ impl Hierarchy {
             graph.add_node(term);
         }
         for link in &links {
-            let passes =
-                link.passage != Passage::Modifier || graph.edge_weight(&link.narrower, &link.broader) == Some(&true);
+            let passes = link.passage != Passage::Modifier
+                || graph.edge_weight(&link.narrower, &link.broader) == Some(&true);
             graph.add_edge(&link.narrower, &link.broader, passes);
         }
-        let for_permits = EdgeFiltered::from_fn(&graph, |(_, _, passes): (&str, &str, &bool)| *passes);
+        let for_permits =
+            EdgeFiltered::from_fn(&graph, |(_, _, passes): (&str, &str, &bool)| *passes);
         let (mut above, mut below) = (HashMap::new(), HashMap::<Term, BTreeSet<Term>>::new());
         for term in graph.nodes() {
-            let mut ancestors: BTreeMap<Term, bool> =
-                Bfs::new(&graph, term).iter(&graph).map(|ancestor| (ancestor.into(), false)).collect();
-            ancestors.extend(Bfs::new(&for_permits, term).iter(&for_permits).map(|ancestor| (ancestor.into(), true)));
+            let mut ancestors: BTreeMap<Term, bool> = Bfs::new(&graph, term)
+                .iter(&graph)
+                .map(|ancestor| (ancestor.into(), false))
+                .collect();
+            ancestors.extend(
+                Bfs::new(&for_permits, term)
+                    .iter(&for_permits)
+                    .map(|ancestor| (ancestor.into(), true)),
+            );
             for ancestor in ancestors.keys() {
-                below.entry(ancestor.clone()).or_default().insert(term.into());
+                below
+                    .entry(ancestor.clone())
+                    .or_default()
+                    .insert(term.into());
             }
             above.insert(term.into(), ancestors);
         }
         let named = concepts.iter().filter(|(_, concept)| !concept.stand_in);
         let wordings = named.flat_map(|(term, concept)| {
-            concept.aliases.iter().chain([term]).map(move |wording| (fold(kind, wording), term.clone()))
+            concept
+                .aliases
+                .iter()
+                .chain([term])
+                .map(move |wording| (fold(kind, wording), term.clone()))
         });
-        Self { kind, by_wording: wordings.collect(), concepts, links, above, below }
+        Self {
+            kind,
+            by_wording: wordings.collect(),
+            concepts,
+            links,
+            above,
+            below,
+        }
     }
 
     /// The terms that a request can name.
     pub fn terms(&self) -> impl Iterator<Item = &Term> {
-        self.concepts.iter().filter(|(_, concept)| !concept.stand_in).map(|(term, _)| term)
+        self.concepts
+            .iter()
+            .filter(|(_, concept)| !concept.stand_in)
+            .map(|(term, _)| term)
     }
 
     /// A term's ancestors, itself included, and whether their permits reach it.
     pub fn above(&self, term: &str) -> impl Iterator<Item = (&Term, bool)> + use<'_> {
-        self.above.get(term).into_iter().flatten().map(|(ancestor, permits)| (ancestor, *permits))
+        self.above
+            .get(term)
+            .into_iter()
+            .flatten()
+            .map(|(ancestor, permits)| (ancestor, *permits))
     }
 
     pub fn links_from(&self, term: &str) -> impl Iterator<Item = &Link> {
-        let first = Link { narrower: term.into(), broader: Term::new(), passage: Passage::Stated, sentence: None };
-        self.links.range(first..).take_while(move |link| link.narrower == term)
+        let first = Link {
+            narrower: term.into(),
+            broader: Term::new(),
+            passage: Passage::Stated,
+            sentence: None,
+        };
+        self.links
+            .range(first..)
+            .take_while(move |link| link.narrower == term)
     }
 
     /// A term's descendants, itself included.
@@ -129,7 +164,10 @@ impl Hierarchy {
 
     /// The terms that have something beneath them in common with this one.
     pub fn overlapping(&self, term: &str) -> BTreeSet<&Term> {
-        self.below(term).flat_map(|part| self.above(part)).map(|(ancestor, _)| ancestor).collect()
+        self.below(term)
+            .flat_map(|part| self.above(part))
+            .map(|(ancestor, _)| ancestor)
+            .collect()
     }
 
     fn passage(&self, used: &TermUse, broader: &str) -> Option<bool> {
@@ -163,20 +201,26 @@ impl Hierarchy {
 
     /// What a request means by `words`: a known term, or else the known terms that it modifies.
     pub fn interpret(&self, words: &str, document: Option<&str>) -> Vec<TermUse> {
-        let qualified =
-            document.filter(|_| split_qualifier(words).1.is_none()).map(|document| format!("{words}@{document}"));
+        let qualified = document
+            .filter(|_| split_qualifier(words).1.is_none())
+            .map(|document| format!("{words}@{document}"));
         let folded = fold(self.kind, qualified.as_deref().unwrap_or(words));
         let plain = fold(self.kind, split_qualifier(words).0);
         let rivals = self.qualified_as(&plain);
-        if let Some(term) = self.by_wording.get(&folded).filter(|_| folded != plain || rivals.is_empty()) {
+        if let Some(term) = self
+            .by_wording
+            .get(&folded)
+            .filter(|_| folded != plain || rivals.is_empty())
+        {
             return vec![TermUse::Exactly(term.clone())];
         }
         if let Some(term) = self.by_wording.get(&plain).filter(|_| rivals.is_empty()) {
             return vec![TermUse::Exactly(term.clone())];
         }
         let mut found: BTreeSet<TermUse> = rivals.into_iter().map(TermUse::KindOf).collect();
-        for (broader, passage) in
-            generalisations(self.kind, &plain).into_iter().chain(generalisations(self.kind, &folded))
+        for (broader, passage) in generalisations(self.kind, &plain)
+            .into_iter()
+            .chain(generalisations(self.kind, &folded))
         {
             let rivals = self.qualified_as(&broader);
             let exact = passage == Passage::Harmless && rivals.is_empty();
@@ -185,17 +229,37 @@ impl Hierarchy {
             } else {
                 TermUse::KindOf
             }));
-            found.extend(rivals.into_iter().filter(|_| document.is_none()).map(TermUse::KindOf));
+            found.extend(
+                rivals
+                    .into_iter()
+                    .filter(|_| document.is_none())
+                    .map(TermUse::KindOf),
+            );
         }
         let implied = |used: &TermUse| {
-            found.iter().filter(|other| *other != used).any(|other| match used {
-                TermUse::Exactly(term) => self.inherits_permits(other, term) && !self.mutual(other, term),
-                TermUse::KindOf(term) => self.inherits_prohibitions(other, term) && !self.mutual(other, term),
-                TermUse::Unknown(_) => false,
-            })
+            found
+                .iter()
+                .filter(|other| *other != used)
+                .any(|other| match used {
+                    TermUse::Exactly(term) => {
+                        self.inherits_permits(other, term) && !self.mutual(other, term)
+                    }
+                    TermUse::KindOf(term) => {
+                        self.inherits_prohibitions(other, term) && !self.mutual(other, term)
+                    }
+                    TermUse::Unknown(_) => false,
+                })
         };
-        let narrowest: Vec<TermUse> = found.iter().filter(|used| !implied(used)).cloned().collect();
-        if narrowest.is_empty() { vec![TermUse::Unknown(words.into())] } else { narrowest }
+        let narrowest: Vec<TermUse> = found
+            .iter()
+            .filter(|used| !implied(used))
+            .cloned()
+            .collect();
+        if narrowest.is_empty() {
+            vec![TermUse::Unknown(words.into())]
+        } else {
+            narrowest
+        }
     }
 
     /// Whether the two lie on a cycle, so that neither can stand for the other.
@@ -205,7 +269,11 @@ impl Hierarchy {
 
     /// The terms that have this wording and are qualified by a document.
     fn qualified_as(&self, folded: &[String]) -> Vec<Term> {
-        let below = self.by_wording.get(folded).into_iter().flat_map(|term| self.below(term));
+        let below = self
+            .by_wording
+            .get(folded)
+            .into_iter()
+            .flat_map(|term| self.below(term));
         below
             .filter(|term| matches!(split_qualifier(term), (words, Some(_)) if fold(self.kind, words) == folded))
             .cloned()

@@ -17,19 +17,33 @@ pub fn fold(kind: Kind, wording: &str) -> Vec<String> {
     let mut folded: Vec<String> = match kind {
         Kind::Action => {
             let verb = |word: &str| lexicon::base_verb(word).or_else(|| lexicon::act_of(word));
-            let words =
-                words.enumerate().map(|(index, word)| verb(word).filter(|_| index == 0).unwrap_or_else(|| word.into()));
-            let phrase = words.map(|word| lexicon::one_spelling(&word)).collect::<Vec<_>>().join(" ");
-            vec![list("same-actions").value(&phrase).map_or_else(|| phrase.replace('-', ""), str::to_owned)]
+            let words = words.enumerate().map(|(index, word)| {
+                verb(word)
+                    .filter(|_| index == 0)
+                    .unwrap_or_else(|| word.into())
+            });
+            let phrase = words
+                .map(|word| lexicon::one_spelling(&word))
+                .collect::<Vec<_>>()
+                .join(" ");
+            vec![
+                list("same-actions")
+                    .value(&phrase)
+                    .map_or_else(|| phrase.replace('-', ""), str::to_owned),
+            ]
         }
         Kind::Role => without_member(words.flat_map(split_hyphens).map(noun).collect()),
         Kind::Resource => words.flat_map(split_hyphens).map(noun).collect(),
 
         Kind::Purpose => {
             // "To investigate complaints" and "complaint investigation" are one purpose.
-            let content = words.flat_map(split_hyphens).filter(|word| !list("purpose-fillers").has(word));
-            let stem =
-                |word: &str| lexicon::act_of(&lexicon::singular(word)).map_or_else(|| noun(word), |verb| noun(&verb));
+            let content = words
+                .flat_map(split_hyphens)
+                .filter(|word| !list("purpose-fillers").has(word));
+            let stem = |word: &str| {
+                lexicon::act_of(&lexicon::singular(word))
+                    .map_or_else(|| noun(word), |verb| noun(&verb))
+            };
             let mut stems: Vec<String> = content.map(stem).collect();
             stems.sort();
             stems
@@ -43,17 +57,23 @@ pub fn fold(kind: Kind, wording: &str) -> Vec<String> {
 fn without_member(words: Vec<String>) -> Vec<String> {
     let is_group = |word: &String| list("collective-roles").has(word);
     match &words[..] {
-        [member, of, group @ ..] if member == "member" && of == "of" && group.last().is_some_and(is_group) => {
+        [member, of, group @ ..]
+            if member == "member" && of == "of" && group.last().is_some_and(is_group) =>
+        {
             group.into()
         }
-        [.., group, member] if member == "member" && is_group(group) => words[..words.len() - 1].into(),
+        [.., group, member] if member == "member" && is_group(group) => {
+            words[..words.len() - 1].into()
+        }
         _ => words,
     }
 }
 
 /// A term that documents define differently is written `recipient@agreement.md`.
 pub fn split_qualifier(wording: &str) -> (&str, Option<&str>) {
-    wording.split_once('@').map_or((wording, None), |(words, document)| (words, Some(document)))
+    wording
+        .split_once('@')
+        .map_or((wording, None), |(words, document)| (words, Some(document)))
 }
 
 fn noun(word: &str) -> String {
@@ -72,24 +92,56 @@ fn split_hyphens(word: &str) -> Vec<&str> {
 pub fn generalisations(kind: Kind, folded: &[String]) -> Vec<(Vec<String>, Passage)> {
     if kind == Kind::Action {
         let head = folded.first().and_then(|phrase| phrase.split_once(' '));
-        return head.map(|(verb, _)| (fold(kind, verb), Passage::Modifier)).into_iter().collect();
+        return head
+            .map(|(verb, _)| (fold(kind, verb), Passage::Modifier))
+            .into_iter()
+            .collect();
     }
-    let (words, qualifier) =
-        folded.split_at(folded.iter().position(|word| word.starts_with('@')).unwrap_or(folded.len()));
-    let tail_at = words.iter().skip(1).position(|word| list("prepositions").has(word)).map_or(words.len(), |at| at + 1);
-    let (core, tail) = words.split_at(if kind == Kind::Purpose { words.len() } else { tail_at });
+    let (words, qualifier) = folded.split_at(
+        folded
+            .iter()
+            .position(|word| word.starts_with('@'))
+            .unwrap_or(folded.len()),
+    );
+    let tail_at = words
+        .iter()
+        .skip(1)
+        .position(|word| list("prepositions").has(word))
+        .map_or(words.len(), |at| at + 1);
+    let (core, tail) = words.split_at(if kind == Kind::Purpose {
+        words.len()
+    } else {
+        tail_at
+    });
     // A purpose's words have no order, so any of them may be the modifier.
-    let modifiers = if kind == Kind::Purpose { core.len() } else { core.len().saturating_sub(1) };
-    let (skipped, varied) = (modifiers.saturating_sub(MOST_MODIFIERS), modifiers.min(MOST_MODIFIERS));
+    let modifiers = if kind == Kind::Purpose {
+        core.len()
+    } else {
+        core.len().saturating_sub(1)
+    };
+    let (skipped, varied) = (
+        modifiers.saturating_sub(MOST_MODIFIERS),
+        modifiers.min(MOST_MODIFIERS),
+    );
 
     let mut found = Vec::new();
     for kept in 0..1usize << varied {
-        let keeps = |index: usize| index >= modifiers || index >= skipped && kept >> (index - skipped) & 1 == 1;
-        let part = |wanted: bool| {
-            core.iter().enumerate().filter(move |(index, _)| keeps(*index) == wanted).map(|(_, word)| word.clone())
+        let keeps = |index: usize| {
+            index >= modifiers || index >= skipped && kept >> (index - skipped) & 1 == 1
         };
-        let (rest, dropped): (Vec<String>, Vec<String>) = (part(true).collect(), part(false).collect());
-        let passage = if all_harmless(kind, &dropped) { Passage::Harmless } else { Passage::Modifier };
+        let part = |wanted: bool| {
+            core.iter()
+                .enumerate()
+                .filter(move |(index, _)| keeps(*index) == wanted)
+                .map(|(_, word)| word.clone())
+        };
+        let (rest, dropped): (Vec<String>, Vec<String>) =
+            (part(true).collect(), part(false).collect());
+        let passage = if all_harmless(kind, &dropped) {
+            Passage::Harmless
+        } else {
+            Passage::Modifier
+        };
         found.push(([&rest, tail, qualifier].concat(), passage));
         found.extend(
             [[&rest, tail].concat(), [&rest, qualifier].concat(), rest]
@@ -98,9 +150,16 @@ pub fn generalisations(kind: Kind, folded: &[String]) -> Vec<(Vec<String>, Passa
         );
     }
     // What is forbidden for a record is forbidden for its copies and parts.
-    if kind == Kind::Resource && tail.len() > 1 && core.last().is_some_and(|head| list("portions").has(head)) {
+    if kind == Kind::Resource
+        && tail.len() > 1
+        && core.last().is_some_and(|head| list("portions").has(head))
+    {
         found.push((tail[1..].to_vec(), Passage::Modifier));
-        found.extend(generalisations(kind, &tail[1..]).into_iter().map(|(whole, _)| (whole, Passage::Modifier)));
+        found.extend(
+            generalisations(kind, &tail[1..])
+                .into_iter()
+                .map(|(whole, _)| (whole, Passage::Modifier)),
+        );
     }
     found.retain(|(words, _)| !words.is_empty() && words != folded);
     found.sort();
@@ -131,7 +190,11 @@ mod tests {
             (Kind::Resource, "e-mails", "email"),
             (Kind::Action, "Reads", "view"),
             (Kind::Action, "analyse", "analyzing"),
-            (Kind::Purpose, "investigating complaints", "complaint investigation"),
+            (
+                Kind::Purpose,
+                "investigating complaints",
+                "complaint investigation",
+            ),
         ];
         for (kind, one, other) in same {
             assert_eq!(fold(kind, one), fold(kind, other));
@@ -142,11 +205,16 @@ mod tests {
     fn only_listed_modifiers_are_harmless() {
         let passage = |wording: &str| {
             let all = generalisations(Kind::Role, &fold(Kind::Role, wording));
-            all.into_iter().find(|(words, _)| words == &["nurse"]).map(|(_, passage)| passage)
+            all.into_iter()
+                .find(|(words, _)| words == &["nurse"])
+                .map(|(_, passage)| passage)
         };
         assert_eq!(passage("senior night nurse"), Some(Passage::Harmless));
         assert_eq!(passage("suspended senior nurse"), Some(Passage::Modifier));
-        assert_eq!(passage("nurse of another hospital"), Some(Passage::Modifier));
+        assert_eq!(
+            passage("nurse of another hospital"),
+            Some(Passage::Modifier)
+        );
         assert_eq!(passage("non-nurse"), None);
         assert_eq!(passage("nurse manager"), None);
     }

@@ -23,20 +23,37 @@ fn passage(sentence: &Sentence, sentences: &Sentences) -> String {
     else {
         return sentence.text.clone();
     };
-    let number = sentence.section.as_deref().filter(|_| sentence.section != lead_in.section);
-    let number = number.and_then(|section| section.rsplit(['.', '(', ')']).find(|part| !part.is_empty()));
+    let number = sentence
+        .section
+        .as_deref()
+        .filter(|_| sentence.section != lead_in.section);
+    let number = number.and_then(|section| {
+        section
+            .rsplit(['.', '(', ')'])
+            .find(|part| !part.is_empty())
+    });
     format!(
         "{} {}{}",
         passage(lead_in, sentences),
-        number.map(|number| format!("({number}) ")).unwrap_or_default(),
+        number
+            .map(|number| format!("({number}) "))
+            .unwrap_or_default(),
         sentence.text
     )
 }
 
 /// The citation and the words of the best evidence, unless the document is silent.
-pub(super) fn best<'a>(judgement: &Judgement, sentences: &Sentences<'a>) -> Option<(&'a Sentence, String)> {
-    let cited = judgement.evidence.first().filter(|_| judgement.verdict != Verdict::NotAddressed)?;
-    sentences.get(cited.sentence.as_str()).map(|sentence| (*sentence, passage(sentence, sentences)))
+pub(super) fn best<'a>(
+    judgement: &Judgement,
+    sentences: &Sentences<'a>,
+) -> Option<(&'a Sentence, String)> {
+    let cited = judgement
+        .evidence
+        .first()
+        .filter(|_| judgement.verdict != Verdict::NotAddressed)?;
+    sentences
+        .get(cited.sentence.as_str())
+        .map(|sentence| (*sentence, passage(sentence, sentences)))
 }
 
 pub(super) fn verdict(judgement: &Judgement) -> String {
@@ -62,10 +79,18 @@ pub fn judgement_rows(policy: &Policy) -> Vec<Value> {
 pub fn judgement_table(policy: &Policy) -> Vec<Vec<String>> {
     let sentences = policy.sentences_by_id();
     let row = |each: &Judgement| {
-        let (source, evidence) =
-            best(each, &sentences).map(|(sentence, words)| (sentence.citation(), words)).unwrap_or_default();
+        let (source, evidence) = best(each, &sentences)
+            .map(|(sentence, words)| (sentence.citation(), words))
+            .unwrap_or_default();
         let review = if each.needs_review() { "yes" } else { "" };
-        let Judgement { doc, requirement, citation, text, confidence, .. } = each.clone();
+        let Judgement {
+            doc,
+            requirement,
+            citation,
+            text,
+            confidence,
+            ..
+        } = each.clone();
         vec![
             doc,
             requirement,
@@ -78,14 +103,31 @@ pub fn judgement_table(policy: &Policy) -> Vec<Vec<String>> {
             evidence,
         ]
     };
-    let header = ["doc", "requirement", "citation", "text", "verdict", "confidence", "review", "source", "evidence"];
-    [header.map(String::from).into()].into_iter().chain(policy.judgements.iter().map(row)).collect()
+    let header = [
+        "doc",
+        "requirement",
+        "citation",
+        "text",
+        "verdict",
+        "confidence",
+        "review",
+        "source",
+        "evidence",
+    ];
+    [header.map(String::from).into()]
+        .into_iter()
+        .chain(policy.judgements.iter().map(row))
+        .collect()
 }
 
 /// Requirements down the side, and documents along the top.
 pub fn coverage_matrix(policy: &Policy) -> Vec<Vec<String>> {
     let mut rows = vec![vec!["requirement".to_owned(), "citation".into()]];
-    for (index, regulation) in policy.judgements.chunk_by(|a, b| a.regulation == b.regulation).enumerate() {
+    for (index, regulation) in policy
+        .judgements
+        .chunk_by(|a, b| a.regulation == b.regulation)
+        .enumerate()
+    {
         let documents: Vec<&[Judgement]> = regulation.chunk_by(|a, b| a.doc == b.doc).collect();
         let name = |path: &String| {
             policy
@@ -95,10 +137,20 @@ pub fn coverage_matrix(policy: &Policy) -> Vec<Vec<String>> {
                 .map_or(path, |document| &document.name)
                 .clone()
         };
-        rows[0].extend(documents.iter().filter(|_| index == 0).map(|judgements| name(&judgements[0].doc)));
+        rows[0].extend(
+            documents
+                .iter()
+                .filter(|_| index == 0)
+                .map(|judgements| name(&judgements[0].doc)),
+        );
         rows.extend(documents[0].iter().enumerate().map(|(at, first)| {
-            let verdicts = documents.iter().map(|judgements| judgements.get(at).map(verdict).unwrap_or_default());
-            [first.requirement.clone(), first.citation.clone()].into_iter().chain(verdicts).collect()
+            let verdicts = documents
+                .iter()
+                .map(|judgements| judgements.get(at).map(verdict).unwrap_or_default());
+            [first.requirement.clone(), first.citation.clone()]
+                .into_iter()
+                .chain(verdicts)
+                .collect()
         }));
     }
     rows
@@ -108,23 +160,61 @@ pub fn coverage_matrix(policy: &Policy) -> Vec<Vec<String>> {
 pub fn judgement_text(policy: &Policy) -> String {
     let (sentences, mut out) = (policy.sentences_by_id(), String::new());
     let in_order = [Verdict::Contradicted, Verdict::NotAddressed, Verdict::Met];
-    for judgements in policy.judgements.chunk_by(|a, b| (&a.doc, &a.regulation) == (&b.doc, &b.regulation)) {
-        let with = |verdict: Verdict| judgements.iter().filter(move |each| each.verdict == verdict);
+    for judgements in policy
+        .judgements
+        .chunk_by(|a, b| (&a.doc, &a.regulation) == (&b.doc, &b.regulation))
+    {
+        let with = |verdict: Verdict| {
+            judgements
+                .iter()
+                .filter(move |each| each.verdict == verdict)
+        };
         let [contradicted, silent, met] = in_order.map(|verdict| with(verdict).count());
-        let Judgement { doc, regulation, .. } = &judgements[0];
+        let Judgement {
+            doc, regulation, ..
+        } = &judgements[0];
         let _ = writeln!(
             out,
             "{doc} against {regulation}: {met} met, {contradicted} contradicted, {silent} not addressed\n"
         );
         for each in in_order.into_iter().flat_map(with) {
-            let _ = writeln!(out, "{} ({}%) {}: {}", verdict(each), each.confidence, each.citation, each.text);
+            let _ = writeln!(
+                out,
+                "{} ({}%) {}: {}",
+                verdict(each),
+                each.confidence,
+                each.citation,
+                each.text
+            );
             if let Some((sentence, text)) = best(each, &sentences) {
-                out += &super::quotation(&Sentence { text, ..sentence.clone() }, &[]);
+                out += &super::quotation(
+                    &Sentence {
+                        text,
+                        ..sentence.clone()
+                    },
+                    &[],
+                );
             }
-            let _ =
-                writeln!(out, "{}", each.reason.iter().map(|reason| format!("   = {reason}\n")).collect::<String>());
+            let _ = writeln!(
+                out,
+                "{}",
+                each.reason
+                    .iter()
+                    .map(|reason| format!("   = {reason}\n"))
+                    .collect::<String>()
+            );
         }
     }
-    let doubtful = counted(policy.judgements.iter().filter(|each| each.needs_review()).count(), "doubtful verdict");
-    format!("{out}{}\n{doubtful}, marked with ?. {NOT_LEGAL_ADVICE}\n", super::aligned(&coverage_matrix(policy)))
+    let doubtful = counted(
+        policy
+            .judgements
+            .iter()
+            .filter(|each| each.needs_review())
+            .count(),
+        "doubtful verdict",
+    );
+    format!(
+        "{out}{}\n{doubtful}, marked with ?. {NOT_LEGAL_ADVICE}\n",
+        super::aligned(&coverage_matrix(policy))
+    )
 }

@@ -14,9 +14,22 @@ const WIDTH: usize = 110;
 
 /// How much was read. "No conflicts" never comes without it.
 pub fn coverage(policy: &Policy) -> String {
-    let sentences = || policy.sentences.iter().filter(|sentence| !sentence.heading && !sentence.is_review());
-    let with = |outcome: Outcome| sentences().filter(|sentence| sentence.outcome == outcome).count();
-    let gaps = policy.documents.iter().filter(|document| !document.read).count();
+    let sentences = || {
+        policy
+            .sentences
+            .iter()
+            .filter(|sentence| !sentence.heading && !sentence.is_review())
+    };
+    let with = |outcome: Outcome| {
+        sentences()
+            .filter(|sentence| sentence.outcome == outcome)
+            .count()
+    };
+    let gaps = policy
+        .documents
+        .iter()
+        .filter(|document| !document.read)
+        .count();
     format!(
         "{} in {}: {} gave rules, {} defined terms, {} stated no rule, {} unread ({}).{}",
         counted(sentences().count(), "sentence"),
@@ -33,14 +46,22 @@ pub fn coverage(policy: &Policy) -> String {
         with(Outcome::NotARule),
         with(Outcome::Unread) + with(Outcome::UnreadProhibition),
         counted(with(Outcome::UnreadProhibition), "prohibition"),
-        if gaps > 0 { format!(" {} could not be read at all.", counted(gaps, "document")) } else { String::new() },
+        if gaps > 0 {
+            format!(" {} could not be read at all.", counted(gaps, "document"))
+        } else {
+            String::new()
+        },
     )
 }
 
 /// A sentence under its citation, wrapped, with the words of these rules underlined.
 pub fn quotation(sentence: &Sentence, rules: &[&Rule]) -> String {
     let marked = spans(rules.iter().copied());
-    let (mut out, mut line, mut marks) = (format!("  --> {}\n", sentence.citation()), String::new(), String::new());
+    let (mut out, mut line, mut marks) = (
+        format!("  --> {}\n", sentence.citation()),
+        String::new(),
+        String::new(),
+    );
     let mut flush = |line: &mut String, marks: &mut String| {
         let _ = writeln!(out, "   | {}", line.trim_end());
         if marks.contains('^') {
@@ -56,7 +77,14 @@ pub fn quotation(sentence: &Sentence, rules: &[&Rule]) -> String {
         }
         line += word;
         marks.extend(word.char_indices().map(|(within, _)| {
-            if marked.iter().any(|(_, span)| span.range().contains(&(at + within))) { '^' } else { ' ' }
+            if marked
+                .iter()
+                .any(|(_, span)| span.range().contains(&(at + within)))
+            {
+                '^'
+            } else {
+                ' '
+            }
         }));
         at += word.len();
     }
@@ -69,13 +97,25 @@ fn level(severity: Severity) -> String {
 }
 
 /// The lines under a finding's quotations.
-pub(super) fn notes(finding: &Finding, chain: Option<String>, witness_label: &str) -> impl Iterator<Item = String> {
-    let witness = finding.witness.as_ref().map(|request| format!("{witness_label}: {request}"));
-    finding
-        .details
-        .iter()
-        .cloned()
-        .chain([chain, witness, finding.resolution.clone(), finding.waived.clone()].into_iter().flatten())
+pub(super) fn notes(
+    finding: &Finding,
+    chain: Option<String>,
+    witness_label: &str,
+) -> impl Iterator<Item = String> {
+    let witness = finding
+        .witness
+        .as_ref()
+        .map(|request| format!("{witness_label}: {request}"));
+    finding.details.iter().cloned().chain(
+        [
+            chain,
+            witness,
+            finding.resolution.clone(),
+            finding.waived.clone(),
+        ]
+        .into_iter()
+        .flatten(),
+    )
 }
 
 pub fn text<'a>(policy: &Policy, findings: impl IntoIterator<Item = &'a Finding>) -> String {
@@ -85,15 +125,25 @@ pub fn text<'a>(policy: &Policy, findings: impl IntoIterator<Item = &'a Finding>
         let _ = writeln!(
             out,
             "{}[{}]: {} ({})",
-            if finding.waived.is_some() { "waived".into() } else { level(finding.severity) },
+            if finding.waived.is_some() {
+                "waived".into()
+            } else {
+                level(finding.severity)
+            },
             finding.kind,
             finding.message,
             finding.id
         );
-        for sentence in finding.sentences.iter().filter_map(|id| sentences.get(id.as_str())) {
+        for sentence in finding
+            .sentences
+            .iter()
+            .filter_map(|id| sentences.get(id.as_str()))
+        {
             let own = rules_in(finding, sentence, &rules);
             out += &quotation(sentence, &own);
-            own.iter().take(4).for_each(|rule| _ = writeln!(out, "   = {rule} ({})", rule.id));
+            own.iter()
+                .take(4)
+                .for_each(|rule| _ = writeln!(out, "   = {rule} ({})", rule.id));
         }
         let defined = finding
             .definitions
@@ -106,7 +156,11 @@ pub fn text<'a>(policy: &Policy, findings: impl IntoIterator<Item = &'a Finding>
             format!(
                 "terms: {}{}",
                 finding.chain.join("; "),
-                if defined.is_empty() { defined } else { format!(" ({defined})") }
+                if defined.is_empty() {
+                    defined
+                } else {
+                    format!(" ({defined})")
+                }
             )
         });
         let notes = notes(finding, chain, "witness");
@@ -121,8 +175,10 @@ pub fn sarif(policy: &Policy, findings: &[Finding]) -> String {
     let sentences = policy.sentences_by_id();
     let location = |id: &String| {
         let sentence = sentences.get(id.as_str())?;
-        let uri = percent_encoding::utf8_percent_encode(&sentence.doc.replace('\\', "/"), IN_URI).to_string();
-        let region = json!({"startLine": sentence.line.unwrap_or(1), "snippet": {"text": sentence.text}});
+        let uri = percent_encoding::utf8_percent_encode(&sentence.doc.replace('\\', "/"), IN_URI)
+            .to_string();
+        let region =
+            json!({"startLine": sentence.line.unwrap_or(1), "snippet": {"text": sentence.text}});
         Some(
             json!({"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}, "message": {"text": sentence.citation()}}),
         )
@@ -132,7 +188,12 @@ pub fn sarif(policy: &Policy, findings: &[Finding]) -> String {
         let message = [finding.message.clone()]
             .into_iter()
             .chain(finding.details.iter().cloned())
-            .chain(finding.witness.iter().map(|request| format!("Witness: {request}")));
+            .chain(
+                finding
+                    .witness
+                    .iter()
+                    .map(|request| format!("Witness: {request}")),
+            );
         json!({
             "ruleId": finding.kind,
             "level": level(finding.severity),
@@ -143,10 +204,14 @@ pub fn sarif(policy: &Policy, findings: &[Finding]) -> String {
             "partialFingerprints": {"ordain/v1": finding.id},
         })
     };
-    let kinds: std::collections::BTreeMap<&String, &String> =
-        findings.iter().map(|finding| (&finding.kind, &finding.message)).collect();
-    let rules: Vec<_> =
-        kinds.into_iter().map(|(kind, message)| json!({"id": kind, "shortDescription": {"text": message}})).collect();
+    let kinds: std::collections::BTreeMap<&String, &String> = findings
+        .iter()
+        .map(|finding| (&finding.kind, &finding.message))
+        .collect();
+    let rules: Vec<_> = kinds
+        .into_iter()
+        .map(|(kind, message)| json!({"id": kind, "shortDescription": {"text": message}}))
+        .collect();
     let run = json!({"tool": {"driver": {"name": "ordain", "version": env!("CARGO_PKG_VERSION"), "rules": rules}}, "results": findings.iter().map(result).collect::<Vec<_>>(), "properties": {"coverage": coverage(policy)}});
     format!(
         "{:#}\n",
@@ -155,7 +220,14 @@ pub fn sarif(policy: &Policy, findings: &[Finding]) -> String {
 }
 
 /// The rules of a finding that come from one of its sentences.
-pub(super) fn rules_in<'a>(finding: &Finding, sentence: &Sentence, rules: &HashMap<&str, &'a Rule>) -> Vec<&'a Rule> {
-    let own = finding.rules.iter().filter_map(|id| rules.get(id.as_str()).copied());
+pub(super) fn rules_in<'a>(
+    finding: &Finding,
+    sentence: &Sentence,
+    rules: &HashMap<&str, &'a Rule>,
+) -> Vec<&'a Rule> {
+    let own = finding
+        .rules
+        .iter()
+        .filter_map(|id| rules.get(id.as_str()).copied());
     own.filter(|rule| rule.sentence == sentence.id).collect()
 }

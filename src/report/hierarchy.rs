@@ -35,11 +35,21 @@ impl Drawing<'_> {
             escape(label)
         );
         self.columns = self.columns.max(column + 1);
-        let (first, links) =
-            (self.rows, self.beneath.get(term).filter(|_| column + 1 < MOST_COLUMNS).cloned().unwrap_or_default());
+        let (first, links) = (
+            self.rows,
+            self.beneath
+                .get(term)
+                .filter(|_| column + 1 < MOST_COLUMNS)
+                .cloned()
+                .unwrap_or_default(),
+        );
         for link in links {
             if self.rows < MOST_ROWS {
-                let dashes = if link.passage == Passage::Modifier { r#" stroke-dasharray="3 3""# } else { "" };
+                let dashes = if link.passage == Passage::Modifier {
+                    r#" stroke-dasharray="3 3""#
+                } else {
+                    ""
+                };
                 let _ = write!(
                     self.shapes,
                     r#"<path d="M{} {}h20V{}h20"{dashes}/>"#,
@@ -56,25 +66,50 @@ impl Drawing<'_> {
 
 /// An SVG element, or nothing if no terms are linked. What the text states comes before what wording implies.
 pub fn picture(hierarchy: &Hierarchy) -> Option<String> {
-    let mut drawing = Drawing { beneath: BTreeMap::new(), shapes: String::new(), rows: 0, columns: 0 };
+    let mut drawing = Drawing {
+        beneath: BTreeMap::new(),
+        shapes: String::new(),
+        rows: 0,
+        columns: 0,
+    };
     let links = || {
-        hierarchy
-            .links
-            .iter()
-            .filter(|link| hierarchy.concepts.get(&link.broader).is_some_and(|concept| !concept.stand_in))
+        hierarchy.links.iter().filter(|link| {
+            hierarchy
+                .concepts
+                .get(&link.broader)
+                .is_some_and(|concept| !concept.stand_in)
+        })
     };
     links().for_each(|link| drawing.beneath.entry(&link.broader).or_default().push(link));
     let narrower: BTreeSet<&str> = links().map(|link| link.narrower.as_str()).collect();
-    let mut tops: Vec<&str> = drawing.beneath.keys().copied().filter(|term| !narrower.contains(term)).collect();
-    tops.sort_by_key(|term| drawing.beneath[term].iter().all(|link| link.sentence.is_none()));
+    let mut tops: Vec<&str> = drawing
+        .beneath
+        .keys()
+        .copied()
+        .filter(|term| !narrower.contains(term))
+        .collect();
+    tops.sort_by_key(|term| {
+        drawing.beneath[term]
+            .iter()
+            .all(|link| link.sentence.is_none())
+    });
     for top in tops {
         if drawing.rows < MOST_ROWS {
             drawing.draw(top, 0);
         }
     }
-    let Drawing { mut shapes, mut rows, columns, .. } = drawing;
+    let Drawing {
+        mut shapes,
+        mut rows,
+        columns,
+        ..
+    } = drawing;
     if rows >= MOST_ROWS {
-        let _ = write!(shapes, r#"<text y="{}">`ordain query hierarchy` lists the rest.</text>"#, rows * ROW + 16);
+        let _ = write!(
+            shapes,
+            r#"<text y="{}">`ordain query hierarchy` lists the rest.</text>"#,
+            rows * ROW + 16
+        );
         rows += 1;
     }
     let (width, height) = (columns * COLUMN, rows * ROW + 2);

@@ -18,22 +18,36 @@ const LARGEST_MATRIX: [usize; 2] = [24, 200];
 /// A sentence with its rules' subjects, actions and resources marked.
 fn marked(sentence: &Sentence, rules: &[&Rule]) -> String {
     let run = |(words, part): (&str, Option<&str>)| {
-        part.map_or_else(|| escape(words).into(), |part| format!("<mark class={part}>{}</mark>", escape(words)))
+        part.map_or_else(
+            || escape(words).into(),
+            |part| format!("<mark class={part}>{}</mark>", escape(words)),
+        )
     };
     super::runs(sentence, rules).into_iter().map(run).collect()
 }
 
 fn link(sentence: &Sentence) -> String {
-    format!("<a href=\"#{}\">{}</a>", escape(&sentence.id), escape(sentence.citation()))
+    format!(
+        "<a href=\"#{}\">{}</a>",
+        escape(&sentence.id),
+        escape(sentence.citation())
+    )
 }
 
 /// Its first row and first column are headings.
 fn grid(rows: &[Vec<String>]) -> String {
     let row = |(index, cells): (usize, &Vec<String>)| {
         let cell = |(column, text): (usize, &String)| {
-            format!("<{}>{}", if index * column == 0 { "th" } else { "td" }, escape(text))
+            format!(
+                "<{}>{}",
+                if index * column == 0 { "th" } else { "td" },
+                escape(text)
+            )
         };
-        format!("<tr>{}\n", cells.iter().enumerate().map(cell).collect::<String>())
+        format!(
+            "<tr>{}\n",
+            cells.iter().enumerate().map(cell).collect::<String>()
+        )
     };
     format!(
         "<div class=wide><table class=grid>{}</table></div>\n",
@@ -42,11 +56,18 @@ fn grid(rows: &[Vec<String>]) -> String {
 }
 
 fn terms(policy: &Policy) -> String {
-    let kinds =
-        [(Kind::Role, "Roles"), (Kind::Resource, "Resources"), (Kind::Action, "Actions"), (Kind::Purpose, "Purposes")];
-    let pictures = kinds
-        .iter()
-        .filter_map(|(kind, name)| Some(format!("<h3>{name}</h3>{}\n", super::picture(&policy.vocabulary[*kind])?)));
+    let kinds = [
+        (Kind::Role, "Roles"),
+        (Kind::Resource, "Resources"),
+        (Kind::Action, "Actions"),
+        (Kind::Purpose, "Purposes"),
+    ];
+    let pictures = kinds.iter().filter_map(|(kind, name)| {
+        Some(format!(
+            "<h3>{name}</h3>{}\n",
+            super::picture(&policy.vocabulary[*kind])?
+        ))
+    });
     match pictures.collect::<String>() {
         none if none.is_empty() => "<p>No term is a kind of another.</p>\n".into(),
         all => format!(
@@ -68,7 +89,10 @@ fn compliance(policy: &Policy) -> String {
             compliance::verdict(each),
             each.confidence,
             evidence.unwrap_or_default(),
-            each.reason.iter().map(|reason| format!("<cite>{}</cite>", escape(reason))).collect::<String>()
+            each.reason
+                .iter()
+                .map(|reason| format!("<cite>{}</cite>", escape(reason)))
+                .collect::<String>()
         )
     };
     let table = |judgements: &[Judgement]| {
@@ -81,9 +105,16 @@ fn compliance(policy: &Policy) -> String {
             escape(title)
         )
     };
-    let tables: Vec<String> =
-        policy.judgements.chunk_by(|a, b| (&a.doc, &a.regulation) == (&b.doc, &b.regulation)).map(table).collect();
-    let matrix = if tables.len() > 1 { grid(&super::coverage_matrix(policy)) } else { String::new() };
+    let tables: Vec<String> = policy
+        .judgements
+        .chunk_by(|a, b| (&a.doc, &a.regulation) == (&b.doc, &b.regulation))
+        .map(table)
+        .collect();
+    let matrix = if tables.len() > 1 {
+        grid(&super::coverage_matrix(policy))
+    } else {
+        String::new()
+    };
     format!(
         "<h2 id=compliance>Compliance</h2>\n<p>{} A doubtful verdict has a question mark.</p>\n{matrix}{}",
         super::NOT_LEGAL_ADVICE,
@@ -92,12 +123,23 @@ fn compliance(policy: &Policy) -> String {
 }
 
 fn rule_line(rule: &Rule) -> String {
-    let class = if rule.status() == Status::Held { "held".into() } else { format!("{:?}", rule.effect).to_lowercase() };
-    let reasons = rule.held_because.iter().map(|reason| format!(" <small>Held: {}.</small>", escape(reason)));
+    let class = if rule.status() == Status::Held {
+        "held".into()
+    } else {
+        format!("{:?}", rule.effect).to_lowercase()
+    };
+    let reasons = rule
+        .held_because
+        .iter()
+        .map(|reason| format!(" <small>Held: {}.</small>", escape(reason)));
     format!(
         "<div class={class}>{}{}{}</div>",
         escape(rule.to_string()),
-        if rule.is_implied() { " <small>(implied)</small>" } else { "" },
+        if rule.is_implied() {
+            " <small>(implied)</small>"
+        } else {
+            ""
+        },
         reasons.collect::<String>()
     )
 }
@@ -120,13 +162,22 @@ pub fn html(policy: &Policy, findings: &[Finding], access: &[Access]) -> String 
                 link(sentence),
                 lead_in.unwrap_or_default(),
                 marked(sentence, &own),
-                own.iter().take(6).map(|rule| rule_line(rule)).collect::<String>()
+                own.iter()
+                    .take(6)
+                    .map(|rule| rule_line(rule))
+                    .collect::<String>()
             )
         };
-        let chain = (!finding.chain.is_empty()).then(|| format!("Terms: {}", finding.chain.join("; ")));
+        let chain =
+            (!finding.chain.is_empty()).then(|| format!("Terms: {}", finding.chain.join("; ")));
         // A fact's id is for `decide`. People read its words.
-        let facts =
-            || finding.rules.iter().filter_map(|id| rules.get(id.as_str())).flat_map(|rule| rule.condition.facts());
+        let facts = || {
+            finding
+                .rules
+                .iter()
+                .filter_map(|id| rules.get(id.as_str()))
+                .flat_map(|rule| rule.condition.facts())
+        };
         let in_words = |note: String| {
             facts().fold(note, |note, Fact { id, text, .. }| {
                 note.replace(&format!(" {id}=true"), &format!(" “{text}”"))
@@ -136,15 +187,30 @@ pub fn html(policy: &Policy, findings: &[Finding], access: &[Access]) -> String 
         let notes = super::findings::notes(finding, chain, "Example request").map(in_words);
         format!(
             "<section class=\"finding {}\"><h3>{} <small>{} · {}</small></h3><div class=passages>{}</div>{}</section>\n",
-            if finding.waived.is_some() { "waived".into() } else { word(&finding.severity) },
+            if finding.waived.is_some() {
+                "waived".into()
+            } else {
+                word(&finding.severity)
+            },
             escape(&finding.message),
             escape(&finding.kind),
             escape(&finding.id),
-            finding.sentences.iter().filter_map(|id| sentences.get(id.as_str())).map(passage).collect::<String>(),
-            notes.map(|note| format!("<p>{}</p>", escape(note))).collect::<String>(),
+            finding
+                .sentences
+                .iter()
+                .filter_map(|id| sentences.get(id.as_str()))
+                .map(passage)
+                .collect::<String>(),
+            notes
+                .map(|note| format!("<p>{}</p>", escape(note)))
+                .collect::<String>(),
         )
     };
-    let of_severity = |severity: Severity| findings.iter().filter(move |finding| finding.severity == severity);
+    let of_severity = |severity: Severity| {
+        findings
+            .iter()
+            .filter(move |finding| finding.severity == severity)
+    };
     let errors: String = of_severity(Severity::Error).map(finding).collect();
     let lesser = [(Severity::Warning, "warning"), (Severity::Note, "note")]
         .into_iter()
@@ -180,20 +246,37 @@ pub fn html(policy: &Policy, findings: &[Finding], access: &[Access]) -> String 
             access.len()
         )
     });
-    let matrix = Some(super::matrix(access))
-        .filter(|rows| (2..=LARGEST_MATRIX[0]).contains(&rows[0].len()) && rows.len() <= LARGEST_MATRIX[1]);
+    let matrix = Some(super::matrix(access)).filter(|rows| {
+        (2..=LARGEST_MATRIX[0]).contains(&rows[0].len()) && rows.len() <= LARGEST_MATRIX[1]
+    });
     let judged = !policy.judgements.is_empty();
     format!(
         include_str!("report.html"),
         style = include_str!("report.css"),
-        compliance_link = if judged { "<a href=#compliance>Compliance</a>" } else { "" },
+        compliance_link = if judged {
+            "<a href=#compliance>Compliance</a>"
+        } else {
+            ""
+        },
         summary = summary(policy, findings),
-        errors = if errors.is_empty() { "<p>No conflicts among the sentences that were read.</p>" } else { &errors },
+        errors = if errors.is_empty() {
+            "<p>No conflicts among the sentences that were read.</p>"
+        } else {
+            &errors
+        },
         lesser = lesser,
-        compliance = if judged { compliance(policy) } else { String::new() },
+        compliance = if judged {
+            compliance(policy)
+        } else {
+            String::new()
+        },
         open = if matrix.is_some() { "" } else { " open" },
         matrix = matrix.as_deref().map(grid).unwrap_or_default(),
-        access = access.iter().take(MOST_ACCESS_ROWS).map(access_row).collect::<String>(),
+        access = access
+            .iter()
+            .take(MOST_ACCESS_ROWS)
+            .map(access_row)
+            .collect::<String>(),
         more = more.unwrap_or_default(),
         terms = terms(policy),
         documents = documents(policy),
@@ -202,12 +285,23 @@ pub fn html(policy: &Policy, findings: &[Finding], access: &[Access]) -> String 
 
 fn summary(policy: &Policy, findings: &[Finding]) -> String {
     let rules = |status: Status| {
-        policy.rules.iter().filter(|rule| rule.status() == status && rule.origin != Origin::Suggested).count()
+        policy
+            .rules
+            .iter()
+            .filter(|rule| rule.status() == status && rule.origin != Origin::Suggested)
+            .count()
     };
-    let unread = policy.sentences.iter().filter(|sentence| sentence.outcome == Outcome::UnreadProhibition).count();
+    let unread = policy
+        .sentences
+        .iter()
+        .filter(|sentence| sentence.outcome == Outcome::UnreadProhibition)
+        .count();
     let figures = [
         (
-            findings.iter().filter(|finding| finding.is_conflict() && finding.waived.is_none()).count(),
+            findings
+                .iter()
+                .filter(|finding| finding.is_conflict() && finding.waived.is_none())
+                .count(),
             "conflicts",
             true,
         ),
@@ -218,12 +312,19 @@ fn summary(policy: &Policy, findings: &[Finding]) -> String {
     let figures: String = figures
         .iter()
         .map(|(count, name, bad)| {
-            format!("<div><b{}>{count}</b>{name}</div>", if *bad && *count > 0 { " class=bad" } else { "" })
+            format!(
+                "<div><b{}>{count}</b>{name}</div>",
+                if *bad && *count > 0 { " class=bad" } else { "" }
+            )
         })
         .collect();
     let warning = |document: &crate::policy::DocumentRecord, warning: &String| {
         if document.read {
-            format!("<p class=held>{}: {}</p>", escape(&document.path), escape(warning))
+            format!(
+                "<p class=held>{}: {}</p>",
+                escape(&document.path),
+                escape(warning)
+            )
         } else {
             format!("<p class=bad>Not read: {}</p>", escape(warning))
         }
@@ -231,16 +332,29 @@ fn summary(policy: &Policy, findings: &[Finding]) -> String {
     let warnings: String = policy
         .documents
         .iter()
-        .flat_map(|document| document.warnings.iter().map(move |each| warning(document, each)))
+        .flat_map(|document| {
+            document
+                .warnings
+                .iter()
+                .map(move |each| warning(document, each))
+        })
         .collect();
-    format!("<p>{}</p>\n<div class=figures>{figures}</div>\n{warnings}", escape(coverage(policy)))
+    format!(
+        "<p>{}</p>\n<div class=figures>{figures}</div>\n{warnings}",
+        escape(coverage(policy))
+    )
 }
 
 fn documents(policy: &Policy) -> String {
     let mut by_sentence: HashMap<&str, Vec<&Rule>> = HashMap::new();
-    policy.rules.iter().for_each(|rule| by_sentence.entry(&rule.sentence).or_default().push(rule));
+    policy
+        .rules
+        .iter()
+        .for_each(|rule| by_sentence.entry(&rule.sentence).or_default().push(rule));
     let row = |sentence: &Sentence| {
-        let rules = by_sentence.get(sentence.id.as_str()).map_or(&[][..], Vec::as_slice);
+        let rules = by_sentence
+            .get(sentence.id.as_str())
+            .map_or(&[][..], Vec::as_slice);
         let separations = policy
             .separations
             .iter()
@@ -249,13 +363,30 @@ fn documents(policy: &Policy) -> String {
         let (class, note) = match sentence.outcome {
             Outcome::Rule => ("rule", ""),
             Outcome::Definition => ("definition", "<small>definition</small>"),
-            Outcome::NotARule => (if sentence.heading { "heading" } else { "not-a-rule" }, ""),
+            Outcome::NotARule => (
+                if sentence.heading {
+                    "heading"
+                } else {
+                    "not-a-rule"
+                },
+                "",
+            ),
             Outcome::Unread => ("unread", "<span class=held>not read</span>"),
-            Outcome::UnreadProhibition => ("unread-prohibition", "<span class=bad>prohibition not read</span>"),
+            Outcome::UnreadProhibition => (
+                "unread-prohibition",
+                "<span class=bad>prohibition not read</span>",
+            ),
         };
-        let text =
-            if sentence.heading { format!("<b>{}</b>", escape(&sentence.text)) } else { marked(sentence, rules) };
-        let lines: String = rules.iter().map(|rule| rule_line(rule)).chain(separations).collect();
+        let text = if sentence.heading {
+            format!("<b>{}</b>", escape(&sentence.text))
+        } else {
+            marked(sentence, rules)
+        };
+        let lines: String = rules
+            .iter()
+            .map(|rule| rule_line(rule))
+            .chain(separations)
+            .collect();
         format!(
             "<tr id=\"{}\" class={class}><td>{}<td>{text}<td>{lines}{note}\n",
             escape(&sentence.id),
@@ -269,5 +400,9 @@ fn documents(policy: &Policy) -> String {
             sentences.iter().map(row).collect::<String>()
         )
     };
-    policy.sentences.chunk_by(|a, b| a.doc == b.doc).map(document).collect()
+    policy
+        .sentences
+        .chunk_by(|a, b| a.doc == b.doc)
+        .map(document)
+        .collect()
 }

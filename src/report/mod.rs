@@ -7,7 +7,9 @@ mod html;
 mod marks;
 mod tables;
 
-pub use compliance::{NOT_LEGAL_ADVICE, coverage_matrix, judgement_rows, judgement_table, judgement_text};
+pub use compliance::{
+    NOT_LEGAL_ADVICE, coverage_matrix, judgement_rows, judgement_table, judgement_text,
+};
 pub use findings::{coverage, quotation, sarif, text};
 pub use hierarchy::picture;
 pub use html::html;

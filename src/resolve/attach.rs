@@ -39,7 +39,10 @@ impl<'s, 'a> Finder<'s, 'a> {
         let any_review = sources.iter().any(|source| !source.entries.is_empty());
         for (document, source) in sources.iter().enumerate().filter(|_| any_review) {
             for (unit, own) in source.document.units.iter().enumerate() {
-                by_words.entry(Quote::essence(&own.text)).or_default().push((document, unit));
+                by_words
+                    .entry(Quote::essence(&own.text))
+                    .or_default()
+                    .push((document, unit));
             }
         }
         Self { sources, by_words }
@@ -51,57 +54,117 @@ impl<'s, 'a> Finder<'s, 'a> {
         let is_named = |document: &usize| {
             let source = &self.sources[*document];
             source.entries.is_empty()
-                && format!("/{}", without_extension(&source.document.path.replace('\\', "/"))).ends_with(&wanted)
+                && format!(
+                    "/{}",
+                    without_extension(&source.document.path.replace('\\', "/"))
+                )
+                .ends_with(&wanted)
         };
         (0..self.sources.len()).filter(is_named).collect()
     }
 
     /// The units with a quote's words. A document that has been renamed is found by them too.
     fn with_words(&self, quote: &Quote) -> Vec<Place> {
-        let named = quote.document.as_deref().map(|name| self.documents(name)).unwrap_or_default();
-        let same = self.by_words.get(&Quote::essence(&quote.words)).into_iter().flatten();
-        same.filter(|(document, _)| named.is_empty() || named.contains(document)).copied().collect()
+        let named = quote
+            .document
+            .as_deref()
+            .map(|name| self.documents(name))
+            .unwrap_or_default();
+        let same = self
+            .by_words
+            .get(&Quote::essence(&quote.words))
+            .into_iter()
+            .flatten();
+        same.filter(|(document, _)| named.is_empty() || named.contains(document))
+            .copied()
+            .collect()
     }
 
     fn context(&self, (document, unit): Place) -> impl Iterator<Item = &crate::document::Unit> {
-        self.sources[document].contexts[unit].iter().map(move |&above| &self.sources[document].document.units[above])
+        self.sources[document].contexts[unit]
+            .iter()
+            .map(move |&above| &self.sources[document].document.units[above])
     }
 
     /// The first of a quote's surroundings that a unit no longer has.
     fn lost<'q>(&self, quote: &'q Quote, place: Place) -> Option<&'q String> {
-        let present: BTreeSet<String> = self.context(place).map(|above| Quote::essence(&above.text)).collect();
-        quote.context.iter().find(|words| !present.contains(&Quote::essence(words)))
+        let present: BTreeSet<String> = self
+            .context(place)
+            .map(|above| Quote::essence(&above.text))
+            .collect();
+        quote
+            .context
+            .iter()
+            .find(|words| !present.contains(&Quote::essence(words)))
     }
 
     /// The units that a waiver or an exception cites.
     pub fn cited(&self, quote: &Quote) -> Vec<Place> {
-        self.with_words(quote).into_iter().filter(|&place| self.lost(quote, place).is_none()).collect()
+        self.with_words(quote)
+            .into_iter()
+            .filter(|&place| self.lost(quote, place).is_none())
+            .collect()
     }
 
     /// How a unit's surroundings differ from those that a correction was made in. One that names none ignores headings.
     fn difference(&self, quote: &Quote, place: Place) -> Option<String> {
-        let listed: BTreeSet<String> = quote.context.iter().map(|words| Quote::essence(words)).collect();
-        let mut counted = self.context(place).filter(|above| !listed.is_empty() || !above.is_heading());
+        let listed: BTreeSet<String> = quote
+            .context
+            .iter()
+            .map(|words| Quote::essence(words))
+            .collect();
+        let mut counted = self
+            .context(place)
+            .filter(|above| !listed.is_empty() || !above.is_heading());
         let new = counted.find(|above| !listed.contains(&Quote::essence(&above.text)));
-        let lost = self.lost(quote, place).map(|words| format!("the sentence no longer rests on “{words}”"));
-        lost.or(new.map(|above| format!("the sentence rests on “{}”, which no `under` line names", above.text)))
+        let lost = self
+            .lost(quote, place)
+            .map(|words| format!("the sentence no longer rests on “{words}”"));
+        lost.or(new.map(|above| {
+            format!(
+                "the sentence rests on “{}”, which no `under` line names",
+                above.text
+            )
+        }))
     }
 
     fn most_alike(&self, quote: &Quote, taken: &HashSet<Place>) -> Option<Place> {
         let wanted: HashSet<String> = lexicon::words(&quote.words).into_iter().collect();
-        let documents =
-            quote.document.as_deref().map_or_else(|| (0..self.sources.len()).collect(), |name| self.documents(name));
-        let units =
-            documents.into_iter().filter(|&document| self.sources[document].entries.is_empty()).flat_map(|document| {
-                self.sources[document].document.units.iter().enumerate().map(move |(unit, own)| ((document, unit), own))
+        let documents = quote.document.as_deref().map_or_else(
+            || (0..self.sources.len()).collect(),
+            |name| self.documents(name),
+        );
+        let units = documents
+            .into_iter()
+            .filter(|&document| self.sources[document].entries.is_empty())
+            .flat_map(|document| {
+                self.sources[document]
+                    .document
+                    .units
+                    .iter()
+                    .enumerate()
+                    .map(move |(unit, own)| ((document, unit), own))
             });
         let likeness = |(place, unit): (Place, &crate::document::Unit)| {
             let words: HashSet<String> = lexicon::words(&unit.text).into_iter().collect();
-            let shared = 2.0 * words.intersection(&wanted).count() as f32 / (words.len() + wanted.len()) as f32;
-            (shared >= ALIKE && !taken.contains(&place))
-                .then(|| (shared + if self.lost(quote, place).is_none() { 0.1 } else { 0.0 }, place))
+            let shared = 2.0 * words.intersection(&wanted).count() as f32
+                / (words.len() + wanted.len()) as f32;
+            (shared >= ALIKE && !taken.contains(&place)).then(|| {
+                (
+                    shared
+                        + if self.lost(quote, place).is_none() {
+                            0.1
+                        } else {
+                            0.0
+                        },
+                    place,
+                )
+            })
         };
-        units.filter_map(likeness).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, place)| place)
+        units
+            .filter_map(likeness)
+            .max_by(|a, b| a.0.total_cmp(&b.0))
+            .map(|(_, place)| place)
     }
 
     pub fn attach(&self) -> Vec<Attachment<'a>> {
@@ -111,22 +174,45 @@ impl<'s, 'a> Finder<'s, 'a> {
                 if let Directive::Correct(correction) = &entry.directive {
                     let mut about = self.with_words(&correction.quote);
                     about.retain(|&place| self.difference(&correction.quote, place).is_none());
-                    all.push(Attachment { correction, entry: (document, unit), about, stale: None });
+                    all.push(Attachment {
+                        correction,
+                        entry: (document, unit),
+                        about,
+                        stale: None,
+                    });
                 }
             }
         }
-        let taken: HashSet<Place> = all.iter().flat_map(|attachment| attachment.about.iter().copied()).collect();
-        for Attachment { correction: Correction { quote, .. }, about, stale, .. } in
-            all.iter_mut().filter(|each| each.about.is_empty())
+        let taken: HashSet<Place> = all
+            .iter()
+            .flat_map(|attachment| attachment.about.iter().copied())
+            .collect();
+        for Attachment {
+            correction: Correction { quote, .. },
+            about,
+            stale,
+            ..
+        } in all.iter_mut().filter(|each| each.about.is_empty())
         {
-            about.extend(self.with_words(quote).into_iter().filter(|place| !taken.contains(place)));
-            *stale = about.first().and_then(|&place| self.difference(quote, place)).or_else(|| {
-                about.extend(self.most_alike(quote, &taken));
-                Some(
-                    if about.is_empty() { "no document has the sentence" } else { "the sentence's words have changed" }
+            about.extend(
+                self.with_words(quote)
+                    .into_iter()
+                    .filter(|place| !taken.contains(place)),
+            );
+            *stale = about
+                .first()
+                .and_then(|&place| self.difference(quote, place))
+                .or_else(|| {
+                    about.extend(self.most_alike(quote, &taken));
+                    Some(
+                        if about.is_empty() {
+                            "no document has the sentence"
+                        } else {
+                            "the sentence's words have changed"
+                        }
                         .into(),
-                )
-            });
+                    )
+                });
         }
         all
     }

@@ -20,7 +20,9 @@ use rayon::prelude::*;
 use crate::classify::Classification;
 use crate::document::Document;
 use crate::extract::Extracted;
-use crate::policy::{DocumentRecord, Effect, Entry, Policy, ReviewKind, Rule, Separation, content_id};
+use crate::policy::{
+    DocumentRecord, Effect, Entry, Policy, ReviewKind, Rule, Separation, content_id,
+};
 use crate::syntax::Parsed;
 use drafts::Draft;
 
@@ -54,12 +56,18 @@ struct Source<'a> {
 impl Source<'_> {
     /// What extraction found in the units that nobody rejected.
     fn standing(&self) -> impl Iterator<Item = (usize, &Extracted)> {
-        self.extracted.iter().enumerate().filter(|(unit, _)| self.verdicts.get(unit) != Some(&ReviewKind::Reject))
+        self.extracted
+            .iter()
+            .enumerate()
+            .filter(|(unit, _)| self.verdicts.get(unit) != Some(&ReviewKind::Reject))
     }
 
     fn find_contexts(&self, resolved: &[references::Resolved]) -> Vec<BTreeSet<usize>> {
         let above = |unit: usize| {
-            let lead_ins = self.document.ancestors(unit).take_while(|&above| !self.document.units[above].is_heading());
+            let lead_ins = self
+                .document
+                .ancestors(unit)
+                .take_while(|&above| !self.document.units[above].is_heading());
             lead_ins
                 .chain(self.document.headings(unit).next())
                 .chain(self.parsed[unit].passage.lead_ins.iter().copied())
@@ -67,8 +75,15 @@ impl Source<'_> {
         };
         let mut contexts: Vec<BTreeSet<usize>> = (0..self.ids.len()).map(above).collect();
         let units: HashMap<&String, usize> = self.ids.iter().zip(0..).collect();
-        for references::Resolved { unit, inferences, .. } in resolved {
-            contexts[*unit].extend(inferences.iter().filter_map(|inference| units.get(inference.evidence.as_ref()?)));
+        for references::Resolved {
+            unit, inferences, ..
+        } in resolved
+        {
+            contexts[*unit].extend(
+                inferences
+                    .iter()
+                    .filter_map(|inference| units.get(inference.evidence.as_ref()?)),
+            );
         }
         contexts
     }
@@ -83,29 +98,46 @@ impl std::ops::Deref for Source<'_> {
 }
 
 pub fn resolve<'a>(documents: &[&'a Analysed]) -> Policy {
-    let paths: Vec<&str> = documents.iter().map(|analysed| analysed.document.path.as_str()).collect();
+    let paths: Vec<&str> = documents
+        .iter()
+        .map(|analysed| analysed.document.path.as_str())
+        .collect();
     let source = |(&analysed, name): (&&'a Analysed, String)| {
-        let (ids, classes) = (sentence_ids(analysed, &name), classes::with_structure(analysed));
-        let mut source = Source { analysed, name, ids, contexts: Vec::new(), classes, verdicts: HashMap::new() };
+        let (ids, classes) = (
+            sentence_ids(analysed, &name),
+            classes::with_structure(analysed),
+        );
+        let mut source = Source {
+            analysed,
+            name,
+            ids,
+            contexts: Vec::new(),
+            classes,
+            verdicts: HashMap::new(),
+        };
         let resolved = drafts::resolve_references(&source);
         source.contexts = source.find_contexts(&resolved);
         (source, resolved)
     };
-    let (mut sources, resolved): (Vec<Source>, Vec<_>) =
-        documents.par_iter().zip(short_names(&paths)).map(source).unzip();
+    let (mut sources, resolved): (Vec<Source>, Vec<_>) = documents
+        .par_iter()
+        .zip(short_names(&paths))
+        .map(source)
+        .unzip();
     let attachments = attach::Finder::new(&sources).attach();
     for ((document, unit), class) in corrections::classes(&sources, &attachments) {
         sources[document].classes[unit] = class;
     }
     for ((document, unit), verdict) in corrections::verdicts(&attachments) {
-        sources[document].verdicts.insert(unit, verdict.correction.kind);
+        sources[document]
+            .verdicts
+            .insert(unit, verdict.correction.kind);
     }
     let finder = attach::Finder::new(&sources);
-    let extracted = sources
-        .par_iter()
-        .zip(resolved)
-        .enumerate()
-        .flat_map_iter(|(index, (source, resolved))| drafts::of_document(index, source, &resolved));
+    let extracted =
+        sources.par_iter().zip(resolved).enumerate().flat_map_iter(
+            |(index, (source, resolved))| drafts::of_document(index, source, &resolved),
+        );
     let mut drafts = corrections::apply(&sources, &finder, &attachments, extracted.collect());
     let exemptions = exceptions::exempt(&sources, &mut drafts);
     exceptions::limit_cited(&sources, &mut drafts);
@@ -114,11 +146,26 @@ pub fn resolve<'a>(documents: &[&'a Analysed]) -> Policy {
     let sentences = outcomes::sentences(&sources, &drafts, &exemptions);
     outcomes::hold_near_unread(&sources, &sentences, &mut drafts);
 
-    for Draft { rule, separated_from, .. } in &mut drafts {
-        let terms = rule.scopes().map(|(_, scope)| (&scope.term, &scope.words, &scope.except));
+    for Draft {
+        rule,
+        separated_from,
+        ..
+    } in &mut drafts
+    {
+        let terms = rule
+            .scopes()
+            .map(|(_, scope)| (&scope.term, &scope.words, &scope.except));
         let id = content_id(
             "r",
-            &(&rule.sentence, rule.effect, rule.origin, terms, &rule.condition, &rule.limit, &*separated_from),
+            &(
+                &rule.sentence,
+                rule.effect,
+                rule.origin,
+                terms,
+                &rule.condition,
+                &rule.limit,
+                &*separated_from,
+            ),
         );
         rule.id = id;
     }
@@ -127,8 +174,12 @@ pub fn resolve<'a>(documents: &[&'a Analysed]) -> Policy {
         drafts[exception].rule.overrides.insert(id);
     }
     attach_duties(&mut drafts);
-    let (mut rules, mut separations, mut seen) = (Vec::new(), Vec::new(), std::collections::HashSet::new());
-    for draft in drafts.into_iter().filter(|draft| seen.insert(draft.rule.id.clone())) {
+    let (mut rules, mut separations, mut seen) =
+        (Vec::new(), Vec::new(), std::collections::HashSet::new());
+    for draft in drafts
+        .into_iter()
+        .filter(|draft| seen.insert(draft.rule.id.clone()))
+    {
         match draft.separated_from {
             Some(other) => separations.extend(separation(draft.rule, other)),
             None => rules.push(draft.rule),
@@ -154,7 +205,10 @@ pub fn resolve<'a>(documents: &[&'a Analysed]) -> Policy {
 }
 
 fn separation(rule: Rule, other: crate::policy::Mention) -> Option<Separation> {
-    let action = crate::policy::Mention { term: rule.action.term?, words: rule.action.words? };
+    let action = crate::policy::Mention {
+        term: rule.action.term?,
+        words: rule.action.words?,
+    };
     Some(Separation {
         id: rule.id,
         sentence: rule.sentence,
@@ -166,10 +220,17 @@ fn separation(rule: Rule, other: crate::policy::Mention) -> Option<Separation> {
 
 /// A duty comes with a permit when one sentence gives both to the same subject, or the duty says "when doing so".
 fn attach_duties(drafts: &mut [Draft]) {
-    for duty in (0..drafts.len()).filter(|&duty| drafts[duty].rule.effect == Effect::Oblige).collect::<Vec<_>>() {
-        let (id, subject, document) =
-            (drafts[duty].rule.id.clone(), drafts[duty].rule.subject.term.clone(), drafts[duty].document);
-        let units = drafts[duty].unit - usize::from(drafts[duty].follows_access)..=drafts[duty].unit;
+    for duty in (0..drafts.len())
+        .filter(|&duty| drafts[duty].rule.effect == Effect::Oblige)
+        .collect::<Vec<_>>()
+    {
+        let (id, subject, document) = (
+            drafts[duty].rule.id.clone(),
+            drafts[duty].rule.subject.term.clone(),
+            drafts[duty].document,
+        );
+        let units =
+            drafts[duty].unit - usize::from(drafts[duty].follows_access)..=drafts[duty].unit;
         let near = drafts[..duty]
             .iter_mut()
             .rev()
@@ -193,11 +254,17 @@ pub fn short_names(paths: &[&str]) -> Vec<String> {
     };
     let name = |(index, path): (usize, &&str)| {
         let is_own = |parts: &usize| {
-            paths.iter().enumerate().all(|(other, its)| other == index || ending(its, *parts) != ending(path, *parts))
+            paths
+                .iter()
+                .enumerate()
+                .all(|(other, its)| other == index || ending(its, *parts) != ending(path, *parts))
         };
         (1..=path.split(['/', '\\']).count())
             .find(is_own)
-            .map_or_else(|| format!("{path}#{}", index + 1), |parts| ending(path, parts))
+            .map_or_else(
+                || format!("{path}#{}", index + 1),
+                |parts| ending(path, parts),
+            )
     };
     paths.iter().enumerate().map(name).collect()
 }
@@ -206,9 +273,14 @@ pub fn short_names(paths: &[&str]) -> Vec<String> {
 fn sentence_ids(analysed: &Analysed, name: &str) -> Vec<String> {
     let (units, mut seen) = (&analysed.document.units, HashMap::new());
     let id = |unit: &crate::document::Unit| {
-        let words = (unit.text.as_str(), unit.parent.map(|parent| units[parent].text.as_str()));
-        let repeats =
-            seen.entry((words.0.to_owned(), words.1.map(str::to_owned))).and_modify(|count| *count += 1).or_insert(0);
+        let words = (
+            unit.text.as_str(),
+            unit.parent.map(|parent| units[parent].text.as_str()),
+        );
+        let repeats = seen
+            .entry((words.0.to_owned(), words.1.map(str::to_owned)))
+            .and_modify(|count| *count += 1)
+            .or_insert(0);
         content_id("s", &(name, words, *repeats))
     };
     units.iter().map(id).collect()

@@ -8,7 +8,8 @@ use super::drafts::Draft;
 use crate::extract::{Definition, from_words};
 use crate::policy::wording::{fold, generalisations};
 use crate::policy::{
-    Concept, Condition, Directive, Effect, Hierarchy, Inference, Kind, Link, Passage, Scope, Term, TermUse, Vocabulary,
+    Concept, Condition, Directive, Effect, Hierarchy, Inference, Kind, Link, Passage, Scope, Term,
+    TermUse, Vocabulary,
 };
 
 type Key = Vec<String>;
@@ -30,18 +31,35 @@ struct Glossary<'a> {
 impl<'a> Glossary<'a> {
     fn new(sources: &'a [Source<'a>]) -> Self {
         let synonyms = directives(sources).filter_map(|(_, directive)| {
-            if let Directive::Same(other, name) = directive { Some((other.as_str(), name.as_str())) } else { None }
+            if let Directive::Same(other, name) = directive {
+                Some((other.as_str(), name.as_str()))
+            } else {
+                None
+            }
         });
-        let mut glossary =
-            Self { sources, aliases: HashMap::new(), definers: HashMap::new(), synonyms: synonyms.collect() };
+        let mut glossary = Self {
+            sources,
+            aliases: HashMap::new(),
+            definers: HashMap::new(),
+            synonyms: synonyms.collect(),
+        };
         for (document, _, definition) in definitions(sources) {
             if let Definition::Alias { short, long } = definition {
-                glossary.aliases.entry(noun(short)).or_default().entry(document).or_insert_with(|| long.clone());
+                glossary
+                    .aliases
+                    .entry(noun(short))
+                    .or_default()
+                    .entry(document)
+                    .or_insert_with(|| long.clone());
             }
         }
         for (document, _, definition) in definitions(sources) {
             if let Definition::Term(term) = definition {
-                glossary.definers.entry(noun(&glossary.expanded(document, term))).or_default().insert(document);
+                glossary
+                    .definers
+                    .entry(noun(&glossary.expanded(document, term)))
+                    .or_default()
+                    .insert(document);
             }
         }
         // Each document's "we" and "you" are its own.
@@ -54,7 +72,11 @@ impl<'a> Glossary<'a> {
                     .flat_map(|statement| &statement.subjects)
                     .any(|subject| subject.words == pronoun)
             });
-            glossary.definers.entry(noun(pronoun)).or_default().extend(users.map(|(document, _)| document));
+            glossary
+                .definers
+                .entry(noun(pronoun))
+                .or_default()
+                .extend(users.map(|(document, _)| document));
         }
         glossary
     }
@@ -64,42 +86,70 @@ impl<'a> Glossary<'a> {
         let longs = self.aliases.get(&noun(short))?;
         document
             .and_then(|document| longs.get(&document))
-            .or_else(|| longs.values().next().filter(|first| longs.values().all(|other| noun(other) == noun(first))))
+            .or_else(|| {
+                longs
+                    .values()
+                    .next()
+                    .filter(|first| longs.values().all(|other| noun(other) == noun(first)))
+            })
     }
 
     fn expanded(&self, document: usize, words: &str) -> String {
         let ending = || {
-            words
-                .rsplit_once(' ')
-                .and_then(|(modifiers, last)| Some(format!("{modifiers} {}", self.long_name(Some(document), last)?)))
+            words.rsplit_once(' ').and_then(|(modifiers, last)| {
+                Some(format!(
+                    "{modifiers} {}",
+                    self.long_name(Some(document), last)?
+                ))
+            })
         };
-        self.long_name(Some(document), words).cloned().or_else(ending).unwrap_or_else(|| words.into())
+        self.long_name(Some(document), words)
+            .cloned()
+            .or_else(ending)
+            .unwrap_or_else(|| words.into())
     }
 
     /// The wording with its long name, and with its document if another defines it too.
     fn full(&self, kind: Kind, document: usize, words: &str) -> String {
         if !matches!(kind, Kind::Role | Kind::Resource) {
-            let declared = self.synonyms.iter().find(|(other, _)| fold(kind, other) == fold(kind, words));
+            let declared = self
+                .synonyms
+                .iter()
+                .find(|(other, _)| fold(kind, other) == fold(kind, words));
             return declared.map_or(words, |(_, name)| name).into();
-        } else if words.rsplit_once('@').is_some_and(|(_, name)| self.sources.iter().any(|source| source.name == name))
+        } else if words
+            .rsplit_once('@')
+            .is_some_and(|(_, name)| self.sources.iter().any(|source| source.name == name))
         {
             return words.into();
         }
         let words = self.expanded(document, &words.replace('@', " at "));
         let contested = |key: &Key| {
-            self.definers.get(key).is_some_and(|definers| definers.len() > 1 && definers.contains(&document))
+            self.definers
+                .get(key)
+                .is_some_and(|definers| definers.len() > 1 && definers.contains(&document))
         };
         let key = noun(&words);
-        let qualified = contested(&key) || generalisations(kind, &key).iter().any(|(broader, _)| contested(broader));
-        if qualified { format!("{words}@{}", self.sources[document].name) } else { words }
+        let qualified = contested(&key)
+            || generalisations(kind, &key)
+                .iter()
+                .any(|(broader, _)| contested(broader));
+        if qualified {
+            format!("{words}@{}", self.sources[document].name)
+        } else {
+            words
+        }
     }
 }
 
 fn definitions<'a>(sources: &'a [Source]) -> impl Iterator<Item = (usize, usize, &'a Definition)> {
     let in_document = |(document, source): (usize, &'a Source)| {
-        source
-            .standing()
-            .flat_map(move |(unit, found)| found.definitions.iter().map(move |definition| (document, unit, definition)))
+        source.standing().flat_map(move |(unit, found)| {
+            found
+                .definitions
+                .iter()
+                .map(move |definition| (document, unit, definition))
+        })
     };
     sources.iter().enumerate().flat_map(in_document)
 }
@@ -122,18 +172,27 @@ impl Wordings {
 
 fn each_wording(draft: &mut Draft, mut change: impl FnMut(Kind, &str) -> String) {
     let rule = &mut draft.rule;
-    for (kind, scope) in
-        [(Kind::Role, &mut rule.subject), (Kind::Action, &mut rule.action), (Kind::Resource, &mut rule.resource)]
-    {
+    for (kind, scope) in [
+        (Kind::Role, &mut rule.subject),
+        (Kind::Action, &mut rule.action),
+        (Kind::Resource, &mut rule.resource),
+    ] {
         scope.term = scope.term.as_deref().map(|words| change(kind, words));
-        scope.except = scope.except.iter().map(|words| change(kind, words)).collect();
+        scope.except = scope
+            .except
+            .iter()
+            .map(|words| change(kind, words))
+            .collect();
     }
     rule.condition = rule.condition.clone().map_atoms(&mut |atom| match atom {
         Condition::Purpose(words) => Condition::Purpose(change(Kind::Purpose, &words)),
         Condition::Recipient(words) => Condition::Recipient(change(Kind::Role, &words)),
         other => other,
     });
-    draft.separated_from.iter_mut().for_each(|other| other.term = change(Kind::Action, &other.term));
+    draft
+        .separated_from
+        .iter_mut()
+        .for_each(|other| other.term = change(Kind::Action, &other.term));
 }
 
 /// A link as the text states it, before it is known which kind of term it joins.
@@ -174,24 +233,37 @@ pub fn assign_terms(sources: &[Source], drafts: &mut [Draft]) -> Vocabulary {
             .flatten()
             .filter_map(|words| Some(words.split_once('@')?.0.to_owned()))
             .collect();
-        plain.into_iter().for_each(|words| wordings[kind as usize].add(kind, words));
+        plain
+            .into_iter()
+            .for_each(|words| wordings[kind as usize].add(kind, words));
     }
-    let term =
-        |kind: Kind, words: &str| wordings[kind as usize].term(&fold(kind, words)).unwrap_or_else(|| words.into());
-    drafts.iter_mut().for_each(|draft| each_wording(draft, term));
+    let term = |kind: Kind, words: &str| {
+        wordings[kind as usize]
+            .term(&fold(kind, words))
+            .unwrap_or_else(|| words.into())
+    };
+    drafts
+        .iter_mut()
+        .for_each(|draft| each_wording(draft, term));
 
     let vocabulary = Vocabulary::from_fn(|kind| {
         let own = &wordings[kind as usize];
-        let mut concepts: BTreeMap<Term, Concept> =
-            own.0.keys().filter_map(|key| Some((own.term(key)?, Concept::default()))).collect();
+        let mut concepts: BTreeMap<Term, Concept> = own
+            .0
+            .keys()
+            .filter_map(|key| Some((own.term(key)?, Concept::default())))
+            .collect();
         add_aliases(&glossary, kind, own, &mut concepts);
         let stated = linked[kind as usize]
             .iter()
             .map(|&index| &stated[index])
             .map(|link| (term(kind, &link.narrower), term(kind, &link.broader), link));
         let mut links = modifier_links(kind, own);
-        for (narrower, broader, link) in stated.filter(|(narrower, broader, _)| narrower != broader) {
-            links.retain(|known| known.sentence.is_some() || known.narrower != narrower || known.broader != broader);
+        for (narrower, broader, link) in stated.filter(|(narrower, broader, _)| narrower != broader)
+        {
+            links.retain(|known| {
+                known.sentence.is_some() || known.narrower != narrower || known.broader != broader
+            });
             links.extend(link.passage.map(|passage| Link {
                 narrower,
                 broader,
@@ -206,9 +278,19 @@ pub fn assign_terms(sources: &[Source], drafts: &mut [Draft]) -> Vocabulary {
         Hierarchy::new(kind, concepts, links)
     });
     for kind in [Kind::Role, Kind::Resource] {
-        let denied = linked[kind as usize].iter().map(|&index| &stated[index]).filter(|link| link.passage.is_none());
+        let denied = linked[kind as usize]
+            .iter()
+            .map(|&index| &stated[index])
+            .filter(|link| link.passage.is_none());
         denied.for_each(|link| {
-            exclude(drafts, &vocabulary, kind, &term(kind, &link.narrower), &term(kind, &link.broader), &link.sentence)
+            exclude(
+                drafts,
+                &vocabulary,
+                kind,
+                &term(kind, &link.narrower),
+                &term(kind, &link.broader),
+                &link.sentence,
+            )
         });
     }
     vocabulary
@@ -222,38 +304,70 @@ fn stated_links(glossary: &Glossary, drafts: &[Draft]) -> Vec<Stated> {
         sentence: glossary.sources[document].ids[unit].clone(),
         declared: !glossary.sources[document].entries.is_empty(),
     };
-    let defined = definitions(glossary.sources).filter_map(|(document, unit, definition)| match definition {
-        Definition::Beneath { narrower, broader, sure } => Some(link(
-            document,
-            unit,
-            [narrower, broader],
-            Some(if *sure { Passage::Stated } else { Passage::Modifier }),
-        )),
-        Definition::NotBeneath { narrower, broader } => Some(link(document, unit, [narrower, broader], None)),
-        _ => None,
-    });
+    let defined =
+        definitions(glossary.sources).filter_map(|(document, unit, definition)| match definition {
+            Definition::Beneath {
+                narrower,
+                broader,
+                sure,
+            } => Some(link(
+                document,
+                unit,
+                [narrower, broader],
+                Some(if *sure {
+                    Passage::Stated
+                } else {
+                    Passage::Modifier
+                }),
+            )),
+            Definition::NotBeneath { narrower, broader } => {
+                Some(link(document, unit, [narrower, broader], None))
+            }
+            _ => None,
+        });
     let examples = drafts.iter().flat_map(|draft| {
-        draft
-            .examples
-            .iter()
-            .map(|(_, narrower, broader)| link(draft.document, draft.unit, [narrower, broader], Some(Passage::Stated)))
+        draft.examples.iter().map(|(_, narrower, broader)| {
+            link(
+                draft.document,
+                draft.unit,
+                [narrower, broader],
+                Some(Passage::Stated),
+            )
+        })
     });
-    defined.chain(examples).filter(|link| !link.narrower.is_empty() && !link.broader.is_empty()).collect()
+    defined
+        .chain(examples)
+        .filter(|link| !link.narrower.is_empty() && !link.broader.is_empty())
+        .collect()
 }
 
 /// Gives each stated link to the kinds whose terms it touches, and its terms with it. Returns the links by kind.
 fn spread(stated: &[Stated], wordings: &mut [Wordings; 4]) -> [BTreeSet<usize>; 4] {
     let mut linked: [BTreeSet<usize>; 4] = Default::default();
-    let take = |kind: Kind, index: usize, wordings: &mut [Wordings; 4], linked: &mut [BTreeSet<usize>; 4]| {
+    let take = |kind: Kind,
+                index: usize,
+                wordings: &mut [Wordings; 4],
+                linked: &mut [BTreeSet<usize>; 4]| {
         linked[kind as usize].insert(index);
         [&stated[index].narrower, &stated[index].broader]
             .into_iter()
             .for_each(|words| wordings[kind as usize].add(kind, words.clone()));
     };
-    let keys: Vec<[Key; 2]> = stated.iter().map(|link| [noun(&link.narrower), noun(&link.broader)]).collect();
-    for (index, link) in stated.iter().enumerate().filter(|(_, link)| link.passage.is_some()) {
+    let keys: Vec<[Key; 2]> = stated
+        .iter()
+        .map(|link| [noun(&link.narrower), noun(&link.broader)])
+        .collect();
+    for (index, link) in stated
+        .iter()
+        .enumerate()
+        .filter(|(_, link)| link.passage.is_some())
+    {
         take(
-            if from_words(&link.narrower).is_actor { Kind::Role } else { Kind::Resource },
+            if from_words(&link.narrower).is_actor {
+                Kind::Role
+            } else {
+                Kind::Resource
+            },
             index,
             wordings,
             &mut linked,
@@ -261,11 +375,13 @@ fn spread(stated: &[Stated], wordings: &mut [Wordings; 4]) -> [BTreeSet<usize>; 
     }
     for kind in Kind::ALL {
         let is_known = |key: &Key, wordings: &[Wordings; 4]| {
-            wordings[kind as usize].0.contains_key(&if matches!(kind, Kind::Purpose | Kind::Action) {
-                fold(kind, &key.join(" "))
-            } else {
-                key.clone()
-            })
+            wordings[kind as usize]
+                .0
+                .contains_key(&if matches!(kind, Kind::Purpose | Kind::Action) {
+                    fold(kind, &key.join(" "))
+                } else {
+                    key.clone()
+                })
         };
         loop {
             let touches = |index: &usize| {
@@ -281,23 +397,33 @@ fn spread(stated: &[Stated], wordings: &mut [Wordings; 4]) -> [BTreeSet<usize>; 
             if reached.is_empty() {
                 break;
             }
-            reached.into_iter().for_each(|index| take(kind, index, wordings, &mut linked));
+            reached
+                .into_iter()
+                .for_each(|index| take(kind, index, wordings, &mut linked));
         }
     }
     linked
 }
 
-fn add_aliases(glossary: &Glossary, kind: Kind, wordings: &Wordings, concepts: &mut BTreeMap<Term, Concept>) {
+fn add_aliases(
+    glossary: &Glossary,
+    kind: Kind,
+    wordings: &Wordings,
+    concepts: &mut BTreeMap<Term, Concept>,
+) {
     for (document, _, definition) in definitions(glossary.sources).filter(|(document, ..)| {
-        matches!(kind, Kind::Role | Kind::Resource) || !glossary.sources[*document].entries.is_empty()
+        matches!(kind, Kind::Role | Kind::Resource)
+            || !glossary.sources[*document].entries.is_empty()
     }) {
-        let Definition::Alias { short, long } = definition else { continue };
+        let Definition::Alias { short, long } = definition else {
+            continue;
+        };
         let term = wordings.term(&fold(kind, &glossary.full(kind, document, long)));
         // A short name that documents use differently would let a request pick either meaning.
-        if let Some(concept) = term
-            .and_then(|term| concepts.get_mut(&term))
-            .filter(|_| glossary.long_name(None, short).is_some() && !wordings.0.contains_key(&fold(kind, short)))
-        {
+        if let Some(concept) = term.and_then(|term| concepts.get_mut(&term)).filter(|_| {
+            glossary.long_name(None, short).is_some()
+                && !wordings.0.contains_key(&fold(kind, short))
+        }) {
             concept.aliases.insert(short.clone());
         }
     }
@@ -310,21 +436,35 @@ fn modifier_links(kind: Kind, wordings: &Wordings) -> BTreeSet<Link> {
             .into_iter()
             .filter_map(|(broader, passage)| Some((wordings.term(&broader)?, passage)));
         known
-            .map(|(broader, passage)| Link { narrower: narrower.clone(), broader, passage, sentence: None })
+            .map(|(broader, passage)| Link {
+                narrower: narrower.clone(),
+                broader,
+                passage,
+                sentence: None,
+            })
             .collect::<Vec<_>>()
     };
     wordings.0.keys().flat_map(links).collect()
 }
 
 /// "Customer data except tax forms" says that tax forms are customer data.
-fn link_exclusions(drafts: &[Draft], concepts: &BTreeMap<Term, Concept>, links: &mut BTreeSet<Link>) {
+fn link_exclusions(
+    drafts: &[Draft],
+    concepts: &BTreeMap<Term, Concept>,
+    links: &mut BTreeSet<Link>,
+) {
     for rule in drafts.iter().map(|draft| &draft.rule) {
-        for (broader, narrower) in
-            rule.resource.term.iter().flat_map(|term| rule.resource.except.iter().map(move |excluded| (term, excluded)))
-        {
+        for (broader, narrower) in rule.resource.term.iter().flat_map(|term| {
+            rule.resource
+                .except
+                .iter()
+                .map(move |excluded| (term, excluded))
+        }) {
             if narrower != broader
                 && concepts.contains_key(narrower)
-                && !links.iter().any(|link| link.narrower == *narrower && link.broader == *broader)
+                && !links
+                    .iter()
+                    .any(|link| link.narrower == *narrower && link.broader == *broader)
             {
                 links.insert(Link {
                     narrower: narrower.clone(),
@@ -338,19 +478,38 @@ fn link_exclusions(drafts: &[Draft], concepts: &BTreeMap<Term, Concept>, links: 
 }
 
 /// A prohibition whose resource is unknown covers the resources of its own document.
-fn widen(sources: &[Source], drafts: &mut [Draft], concepts: &mut BTreeMap<Term, Concept>, links: &mut BTreeSet<Link>) {
+fn widen(
+    sources: &[Source],
+    drafts: &mut [Draft],
+    concepts: &mut BTreeMap<Term, Concept>,
+    links: &mut BTreeSet<Link>,
+) {
     for in_document in drafts.chunk_by_mut(|a, b| a.document == b.document) {
         let stand_in = format!("the resources of {}", sources[in_document[0].document].name);
-        let resources: BTreeSet<Term> =
-            in_document.iter().filter_map(|draft| draft.rule.resource.term.clone()).collect();
-        for draft in in_document.iter_mut().filter(|draft| draft.widened && draft.rule.effect == Effect::Deny) {
+        let resources: BTreeSet<Term> = in_document
+            .iter()
+            .filter_map(|draft| draft.rule.resource.term.clone())
+            .collect();
+        for draft in in_document
+            .iter_mut()
+            .filter(|draft| draft.widened && draft.rule.effect == Effect::Deny)
+        {
             draft.rule.resource.term = Some(stand_in.clone());
             draft.rule.inferences.insert(Inference {
                 note: "it names no resource, so it covers those of its document".into(),
                 evidence: None,
                 confidence: 40,
             });
-            if concepts.insert(stand_in.clone(), Concept { stand_in: true, ..Concept::default() }).is_none() {
+            if concepts
+                .insert(
+                    stand_in.clone(),
+                    Concept {
+                        stand_in: true,
+                        ..Concept::default()
+                    },
+                )
+                .is_none()
+            {
                 links.extend(resources.iter().map(|resource| Link {
                     narrower: resource.clone(),
                     broader: stand_in.clone(),
@@ -363,16 +522,28 @@ fn widen(sources: &[Source], drafts: &mut [Draft], concepts: &mut BTreeMap<Term,
 }
 
 /// "Staff means nurses, but not agency nurses": rules on staff must not reach agency nurses by way of nurses.
-fn exclude(drafts: &mut [Draft], vocabulary: &Vocabulary, kind: Kind, narrower: &Term, broader: &Term, sentence: &str) {
+fn exclude(
+    drafts: &mut [Draft],
+    vocabulary: &Vocabulary,
+    kind: Kind,
+    narrower: &Term,
+    broader: &Term,
+    sentence: &str,
+) {
     let hierarchy = &vocabulary[kind];
     if !hierarchy.inherits_prohibitions(&TermUse::Exactly(narrower.clone()), broader) {
         return;
     }
     for rule in drafts.iter_mut().map(|draft| &mut draft.rule) {
-        let scope: &mut Scope = if kind == Kind::Role { &mut rule.subject } else { &mut rule.resource };
+        let scope: &mut Scope = if kind == Kind::Role {
+            &mut rule.subject
+        } else {
+            &mut rule.resource
+        };
         let through = |term: &Term| {
             term == broader
-                || rule.effect == Effect::Permit && hierarchy.inherits_permits(&TermUse::Exactly(broader.clone()), term)
+                || rule.effect == Effect::Permit
+                    && hierarchy.inherits_permits(&TermUse::Exactly(broader.clone()), term)
         };
         if scope.term.as_ref().is_some_and(through) {
             scope.except.insert(narrower.clone());

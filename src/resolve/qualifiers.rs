@@ -26,13 +26,15 @@ impl Sorted {
                 }
                 Qualifier::Unless(condition) => sorted.unless.push(condition.clone()),
                 Qualifier::Period(period, start, wording) => {
-                    let limit = limit_kind(effect, &statement.action.verb, period).map(|kind| Limit {
-                        kind,
-                        minutes: period.minutes,
-                        words: wording.clone(),
-                    });
+                    let limit =
+                        limit_kind(effect, &statement.action.verb, period).map(|kind| Limit {
+                            kind,
+                            minutes: period.minutes,
+                            words: wording.clone(),
+                        });
                     sorted.when.extend(
-                        (effect != Effect::Oblige || limit.is_none()).then(|| period.condition(start, wording)),
+                        (effect != Effect::Oblige || limit.is_none())
+                            .then(|| period.condition(start, wording)),
                     );
                     sorted.limit = sorted.limit.take().or(limit);
                 }
@@ -52,7 +54,10 @@ impl Sorted {
                 other => matches!(other, Condition::Purpose(_)),
             }
         }
-        let mut purposes: Vec<Condition> = self.when.extract_if(.., |condition| is_purpose(condition)).collect();
+        let mut purposes: Vec<Condition> = self
+            .when
+            .extract_if(.., |condition| is_purpose(condition))
+            .collect();
         purposes.dedup();
         if effect == Effect::Deny && !purposes.is_empty() {
             return self.when.push(Condition::any(purposes));
@@ -62,33 +67,44 @@ impl Sorted {
             matches!(purpose, Condition::Purpose(words) if words.split_once(' ').is_some_and(|(first, _)| lexicon::is_verb(first)))
         });
         let kept = usize::from(!self.only_when.iter().any(is_purpose));
-        self.when.extend(
-            purposes
-                .into_iter()
-                .enumerate()
-                .map(|(at, purpose)| if at < kept { purpose } else { Condition::named(&format!("it is {purpose}")) }),
-        );
+        self.when
+            .extend(purposes.into_iter().enumerate().map(|(at, purpose)| {
+                if at < kept {
+                    purpose
+                } else {
+                    Condition::named(&format!("it is {purpose}"))
+                }
+            }));
     }
 }
 
 fn limit_kind(effect: Effect, verb: &str, period: &Period) -> Option<LimitKind> {
     let action = fold(Kind::Action, verb).concat();
-    let (keeps, destroys) = (list("keeping-verbs").has(&action), list("destroying-verbs").has(&action));
+    let (keeps, destroys) = (
+        list("keeping-verbs").has(&action),
+        list("destroying-verbs").has(&action),
+    );
     match (effect, period.kind) {
-        (Effect::Oblige, PeriodKind::Exactly | PeriodKind::AtLeast | PeriodKind::After) if keeps => {
-            Some(LimitKind::KeepAtLeast)
-        }
-        (Effect::Oblige | Effect::Permit, PeriodKind::AtMost) | (Effect::Deny, PeriodKind::After) if keeps => {
-            Some(LimitKind::KeepAtMost)
-        }
-        (Effect::Oblige, PeriodKind::Within | PeriodKind::After | PeriodKind::AtMost) if destroys => {
-            Some(LimitKind::KeepAtMost)
-        }
-        (Effect::Deny, PeriodKind::Within | PeriodKind::Exactly | PeriodKind::AtLeast | PeriodKind::AtMost)
-            if destroys =>
+        (Effect::Oblige, PeriodKind::Exactly | PeriodKind::AtLeast | PeriodKind::After)
+            if keeps =>
         {
             Some(LimitKind::KeepAtLeast)
         }
+        (Effect::Oblige | Effect::Permit, PeriodKind::AtMost)
+        | (Effect::Deny, PeriodKind::After)
+            if keeps =>
+        {
+            Some(LimitKind::KeepAtMost)
+        }
+        (Effect::Oblige, PeriodKind::Within | PeriodKind::After | PeriodKind::AtMost)
+            if destroys =>
+        {
+            Some(LimitKind::KeepAtMost)
+        }
+        (
+            Effect::Deny,
+            PeriodKind::Within | PeriodKind::Exactly | PeriodKind::AtLeast | PeriodKind::AtMost,
+        ) if destroys => Some(LimitKind::KeepAtLeast),
         (Effect::Oblige, PeriodKind::Within) => Some(LimitKind::Deadline),
         _ => None,
     }

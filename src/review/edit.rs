@@ -3,22 +3,43 @@
 use crate::policy::Span;
 
 fn with_line_ends_of(file: &str, text: &str) -> String {
-    if file.contains("\r\n") { text.replace('\n', "\r\n") } else { text.into() }
+    if file.contains("\r\n") {
+        text.replace('\n', "\r\n")
+    } else {
+        text.into()
+    }
 }
 
 pub fn append(file: &str, entry: &str) -> String {
-    let has_format = file.lines().any(|line| !line.trim().is_empty() && !line.trim_start().starts_with('#'));
-    let open_line = if file.is_empty() || file.ends_with('\n') { "" } else { "\n" };
-    let format = if has_format { String::new() } else { format!("format {}\n", super::FORMAT) };
+    let has_format = file
+        .lines()
+        .any(|line| !line.trim().is_empty() && !line.trim_start().starts_with('#'));
+    let open_line = if file.is_empty() || file.ends_with('\n') {
+        ""
+    } else {
+        "\n"
+    };
+    let format = if has_format {
+        String::new()
+    } else {
+        format!("format {}\n", super::FORMAT)
+    };
     file.to_owned() + &with_line_ends_of(file, &format!("{open_line}{format}\n{entry}\n"))
 }
 
 /// Puts `entry`, which may be empty, in place of the old one. Comments inside the old one move above it.
 pub fn replace(file: &str, old: Span, entry: &str) -> String {
-    let comments: String =
-        file[old.range()].lines().filter_map(comment).map(|comment| format!("{comment}\n")).collect();
+    let comments: String = file[old.range()]
+        .lines()
+        .filter_map(comment)
+        .map(|comment| format!("{comment}\n"))
+        .collect();
     let new = with_line_ends_of(file, (comments + entry).trim_end());
-    let rest = if new.is_empty() { file[old.end..].trim_start_matches(['\r', '\n']) } else { &file[old.end..] };
+    let rest = if new.is_empty() {
+        file[old.end..].trim_start_matches(['\r', '\n'])
+    } else {
+        &file[old.end..]
+    };
     format!("{}{new}{rest}", &file[..old.start])
 }
 

@@ -14,31 +14,44 @@ pub struct Fault {
 }
 
 const OPENERS: [&str; 17] = [
-    "format", "sentence", "waive", "role", "action", "resource", "purpose", "section", "accept", "reject", "replace",
-    "class", "under", "after", "between", "because", "until",
+    "format", "sentence", "waive", "role", "action", "resource", "purpose", "section", "accept",
+    "reject", "replace", "class", "under", "after", "between", "because", "until",
 ];
 
 impl Fault {
     pub(super) fn at(pair: &Pair, message: impl Into<String>) -> Self {
-        Self { line: 1, column: pair.line_col().1, message: message.into() }
+        Self {
+            line: 1,
+            column: pair.line_col().1,
+            message: message.into(),
+        }
     }
 
     pub(super) fn of_line(line: usize, message: impl Into<String>) -> Self {
-        Self { line, column: 1, message: message.into() }
+        Self {
+            line,
+            column: 1,
+            message: message.into(),
+        }
     }
 
     pub(super) fn of_syntax(line: &str, error: &pest::error::Error<Rule>) -> Self {
         let (InputLocation::Pos(at) | InputLocation::Span((at, _))) = error.location;
         let words = crate::lexicon::words(&line[at..]);
-        let first = crate::lexicon::words(line).into_iter().next().unwrap_or_default();
+        let first = crate::lexicon::words(line)
+            .into_iter()
+            .next()
+            .unwrap_or_default();
         let has_modal = crate::lexicon::words(line.split('"').next().unwrap_or_default())
             .iter()
             .any(|word| word == "may" || word == "must");
-        let misspelt = OPENERS
-            .iter()
-            .find(|opener| !has_modal && **opener != first && strsim::damerau_levenshtein(opener, &first) <= 1);
+        let misspelt = OPENERS.iter().find(|opener| {
+            !has_modal && **opener != first && strsim::damerau_levenshtein(opener, &first) <= 1
+        });
         let advice = match (misspelt, words.first().map_or("", String::as_str)) {
-            _ if line.replace("\\\"", "").matches('"').count() % 2 == 1 => "a quotation mark is not closed".into(),
+            _ if line.replace("\\\"", "").matches('"').count() % 2 == 1 => {
+                "a quotation mark is not closed".into()
+            }
             (Some(opener), _) => {
                 return Self {
                     line: 1,
@@ -46,30 +59,48 @@ impl Fault {
                     message: format!("`{first}` is not known; write `{opener}`"),
                 };
             }
-            _ if !has_modal && OPENERS[8..].contains(&first.as_str()) && !line.starts_with(char::is_whitespace) => {
-                return Self::of_line(1, format!("indent `{first}` under its `sentence` or `waive` line"));
+            _ if !has_modal
+                && OPENERS[8..].contains(&first.as_str())
+                && !line.starts_with(char::is_whitespace) =>
+            {
+                return Self::of_line(
+                    1,
+                    format!("indent `{first}` under its `sentence` or `waive` line"),
+                );
             }
             _ if first == "nobody" => "write what is forbidden as `anyone must not …`".into(),
-            (_, "can" | "cannot" | "shall" | "should" | "never") => "write `may`, `must` or `must not`".into(),
-            (_, "only" | "nobody") => "write what is forbidden as `anyone (except ROLE) must not …`".into(),
+            (_, "can" | "cannot" | "shall" | "should" | "never") => {
+                "write `may`, `must` or `must not`".into()
+            }
+            (_, "only" | "nobody") => {
+                "write what is forbidden as `anyone (except ROLE) must not …`".into()
+            }
             (
                 _,
-                word @ ("for" | "on" | "between" | "to" | "their" | "when" | "during" | "after" | "before" | "until"
-                | "without"),
+                word @ ("for" | "on" | "between" | "to" | "their" | "when" | "during" | "after"
+                | "before" | "until" | "without"),
             ) => {
                 format!(
                     "`{word}` cannot stand here; start a condition with `if`, or put a name that has it in quotation marks"
                 )
             }
-            (_, "and" | "or") => "write one rule a line, or put a name that has this word in quotation marks".into(),
+            (_, "and" | "or") => {
+                "write one rule a line, or put a name that has this word in quotation marks".into()
+            }
             _ => format!("expected {}", expected(&error.variant)),
         };
-        Self { line: 1, column: line[..at].chars().count() + 1, message: advice }
+        Self {
+            line: 1,
+            column: line[..at].chars().count() + 1,
+            message: advice,
+        }
     }
 }
 
 fn expected(variant: &ErrorVariant<Rule>) -> &'static str {
-    let ErrorVariant::ParsingError { positives, .. } = variant else { return "less nesting" };
+    let ErrorVariant::ParsingError { positives, .. } = variant else {
+        return "less nesting";
+    };
     let wanted = [
         (Rule::date, "a date, as 2027-03-31"),
         (Rule::time, "a time, as 08:30"),
@@ -77,8 +108,14 @@ fn expected(variant: &ErrorVariant<Rule>) -> &'static str {
         (Rule::number, "a number"),
         (Rule::unit, "minutes, hours, days, weeks, months or years"),
         (Rule::bound, "`at most` or `at least`"),
-        (Rule::conjunction, "a condition, such as `on weekdays`, `for PURPOSE` or a fact in quotation marks"),
-        (Rule::negation, "a condition, such as `on weekdays`, `for PURPOSE` or a fact in quotation marks"),
+        (
+            Rule::conjunction,
+            "a condition, such as `on weekdays`, `for PURPOSE` or a fact in quotation marks",
+        ),
+        (
+            Rule::negation,
+            "a condition, such as `on weekdays`, `for PURPOSE` or a fact in quotation marks",
+        ),
         (Rule::modal, "`may`, `must` or `must not`"),
         (Rule::action, "an action"),
         (Rule::resource, "a resource, or `anything`"),
@@ -86,5 +123,8 @@ fn expected(variant: &ErrorVariant<Rule>) -> &'static str {
         (Rule::text, "words in quotation marks"),
     ];
     let found = wanted.iter().find(|(rule, _)| positives.contains(rule));
-    found.map_or("a rule such as `nurse may view chart`, or a line that starts with a keyword", |(_, name)| name)
+    found.map_or(
+        "a rule such as `nurse may view chart`, or a line that starts with a keyword",
+        |(_, name)| name,
+    )
 }

@@ -7,7 +7,9 @@ use regex::Regex;
 
 use super::rule::{date, has, name, part, parts, quote, words, written};
 use super::{FORMAT, Fault, Grammar, Pair, Rule};
-use crate::policy::{Correction, Directive, Entry, Part, Quote, ReviewKind, Signature, Span, Written};
+use crate::policy::{
+    Correction, Directive, Entry, Part, Quote, ReviewKind, Signature, Span, Written,
+};
 
 /// More brackets and negations than this in one line could exhaust the stack.
 const DEEPEST: usize = 64;
@@ -34,10 +36,20 @@ fn is_blank(line: &str) -> bool {
 pub fn parse_rules(text: &str) -> Result<Vec<Written>, Fault> {
     let rule = |line: &str| match read_line(line, Rule::detail)? {
         pair if [Rule::rule, Rule::separation].contains(&pair.as_rule()) => written(&pair),
-        other => Err(Fault::at(&other, "expected a rule, such as `nurse may view chart`")),
+        other => Err(Fault::at(
+            &other,
+            "expected a rule, such as `nurse may view chart`",
+        )),
     };
     let lines = text.lines().zip(1..).filter(|(line, _)| !is_blank(line));
-    lines.map(|(line, number)| rule(line).map_err(|fault| Fault { line: number, ..fault })).collect()
+    lines
+        .map(|(line, number)| {
+            rule(line).map_err(|fault| Fault {
+                line: number,
+                ..fault
+            })
+        })
+        .collect()
 }
 
 pub fn parse(text: &str) -> Result<Vec<Entry>, Fault> {
@@ -49,7 +61,10 @@ pub fn parse(text: &str) -> Result<Vec<Entry>, Fault> {
         if is_blank(line) {
             continue;
         }
-        let mut read = || match entries.last_mut().filter(|_| line.starts_with(char::is_whitespace)) {
+        let mut read = || match entries
+            .last_mut()
+            .filter(|_| line.starts_with(char::is_whitespace))
+        {
             Some(entry) => {
                 entry.span.end = span.end;
                 detail(entry, &read_line(line, Rule::detail)?)
@@ -57,24 +72,40 @@ pub fn parse(text: &str) -> Result<Vec<Entry>, Fault> {
             None if !std::mem::replace(&mut has_format, true) => format(line),
             None => {
                 let directive = opening(&read_line(line, Rule::opening)?)?;
-                entries.push(Entry { directive, signature: Signature::default(), line: number, span });
+                entries.push(Entry {
+                    directive,
+                    signature: Signature::default(),
+                    line: number,
+                    span,
+                });
                 Ok(())
             }
         };
-        read().map_err(|fault| Fault { line: number, ..fault })?;
+        read().map_err(|fault| Fault {
+            line: number,
+            ..fault
+        })?;
     }
-    entries.iter_mut().try_for_each(|entry| complete(entry).map_err(|cause| Fault::of_line(entry.line, cause)))?;
+    entries
+        .iter_mut()
+        .try_for_each(|entry| complete(entry).map_err(|cause| Fault::of_line(entry.line, cause)))?;
     Ok(entries)
 }
 
 fn format(line: &str) -> Result<(), Fault> {
-    let stated = read_line(line, Rule::opening).ok().filter(|pair| pair.as_rule() == Rule::format);
+    let stated = read_line(line, Rule::opening)
+        .ok()
+        .filter(|pair| pair.as_rule() == Rule::format);
     match stated.and_then(|pair| part(&pair, Rule::number).as_str().parse::<u32>().ok()) {
         Some(1..=FORMAT) => Ok(()),
-        Some(newer) if newer > FORMAT => {
-            Err(Fault::of_line(1, format!("format {newer} is newer than this ordain reads; upgrade ordain")))
-        }
-        _ => Err(Fault::of_line(1, format!("start the file with the line `format {FORMAT}`"))),
+        Some(newer) if newer > FORMAT => Err(Fault::of_line(
+            1,
+            format!("format {newer} is newer than this ordain reads; upgrade ordain"),
+        )),
+        _ => Err(Fault::of_line(
+            1,
+            format!("start the file with the line `format {FORMAT}`"),
+        )),
     }
 }
 
@@ -95,21 +126,32 @@ fn opening(pair: &Pair) -> Result<Directive, Fault> {
         Rule::waive => Directive::Waive(words(&part(pair, Rule::word)), Vec::new()),
         Rule::kind_of => Directive::Beneath(term()?, term()?, !has(pair, Rule::NOT)),
         Rule::same_as => Directive::Same(term()?, term()?),
-        Rule::declared => {
-            Directive::Term(from_word(&part(pair, Rule::kind)).expect("the grammar lists the kinds"), term()?)
-        }
+        Rule::declared => Directive::Term(
+            from_word(&part(pair, Rule::kind)).expect("the grammar lists the kinds"),
+            term()?,
+        ),
         Rule::prevails => {
             let mut cited = parts(pair, Rule::part).map(|cited| Part {
-                section: parts(&cited, Rule::section).next().map(|section| section.as_str().into()),
+                section: parts(&cited, Rule::section)
+                    .next()
+                    .map(|section| section.as_str().into()),
                 document: words(&part(&cited, Rule::text)),
             });
             let mut next = || cited.next().expect("the grammar requires two");
             Directive::Prevails(next(), next())
         }
-        Rule::format => return Err(Fault::at(pair, "the format is stated once, on the first line")),
+        Rule::format => {
+            return Err(Fault::at(
+                pair,
+                "the format is stated once, on the first line",
+            ));
+        }
         _ => match written(pair)? {
             rule if rule.widened => {
-                return Err(Fault::at(pair, "a rule of your own has no document; name its resource"));
+                return Err(Fault::at(
+                    pair,
+                    "a rule of your own has no document; name its resource",
+                ));
             }
             rule => Directive::Rule(rule.into()),
         },
@@ -120,29 +162,47 @@ fn detail(entry: &mut Entry, pair: &Pair) -> Result<(), Fault> {
     let (text, signature) = (|| words(&part(pair, Rule::text)), &mut entry.signature);
     match (pair.as_rule(), &mut entry.directive) {
         (Rule::by, _) => {
-            (signature.by, signature.on) =
-                (Some(text()), has(pair, Rule::date).then(|| date(pair)).transpose()?.or(signature.on))
+            (signature.by, signature.on) = (
+                Some(text()),
+                has(pair, Rule::date)
+                    .then(|| date(pair))
+                    .transpose()?
+                    .or(signature.on),
+            )
         }
         (Rule::on, _) => signature.on = Some(date(pair)?),
         (Rule::because, _) => signature.because = Some(text()),
         (Rule::until, Directive::Waive(..)) => signature.until = Some(date(pair)?),
         (Rule::about, Directive::Waive(_, quotes)) => quotes.push(quote(&part(pair, Rule::quote))),
-        (Rule::document, Directive::Correct(correction)) => correction.quote.document = Some(text()),
+        (Rule::document, Directive::Correct(correction)) => {
+            correction.quote.document = Some(text())
+        }
         (Rule::context, Directive::Correct(correction)) => correction.quote.context.push(text()),
-        (Rule::rule | Rule::separation, Directive::Correct(correction)) => correction.rules.push(written(pair)?),
+        (Rule::rule | Rule::separation, Directive::Correct(correction)) => {
+            correction.rules.push(written(pair)?)
+        }
         (Rule::verdict, Directive::Correct(correction)) if correction.kind == ReviewKind::Class => {
             correction.kind = from_word(pair).expect("the grammar lists the verdicts");
         }
         (Rule::verdict, Directive::Correct(_)) => {
-            return Err(Fault::at(pair, "a sentence takes one of `accept`, `reject` and `replace`"));
+            return Err(Fault::at(
+                pair,
+                "a sentence takes one of `accept`, `reject` and `replace`",
+            ));
         }
         (Rule::class, Directive::Correct(correction)) => {
-            let (class, known) =
-                (part(pair, Rule::word), "write policy, digital-policy, functional, non-functional or not-applicable");
+            let (class, known) = (
+                part(pair, Rule::word),
+                "write policy, digital-policy, functional, non-functional or not-applicable",
+            );
             correction.class = Some(from_word(&class).ok_or_else(|| Fault::at(&class, known))?);
         }
-        (Rule::until | Rule::about, _) => return Err(Fault::at(pair, "this line belongs under `waive`")),
-        (Rule::rule | Rule::separation, _) => return Err(Fault::at(pair, "do not indent a rule of your own")),
+        (Rule::until | Rule::about, _) => {
+            return Err(Fault::at(pair, "this line belongs under `waive`"));
+        }
+        (Rule::rule | Rule::separation, _) => {
+            return Err(Fault::at(pair, "do not indent a rule of your own"));
+        }
         _ => return Err(Fault::at(pair, "this line belongs under `sentence`")),
     }
     Ok(())
@@ -151,12 +211,19 @@ fn detail(entry: &mut Entry, pair: &Pair) -> Result<(), Fault> {
 fn complete(entry: &mut Entry) -> Result<(), &'static str> {
     let given = |field: &Option<String>| field.as_ref().is_some_and(|text| !text.trim().is_empty());
     match &mut entry.directive {
-        Directive::Correct(Correction { quote, kind, class, rules }) => match (*kind, rules.is_empty()) {
+        Directive::Correct(Correction {
+            quote,
+            kind,
+            class,
+            rules,
+        }) => match (*kind, rules.is_empty()) {
             _ if Quote::essence(&quote.words).is_empty() => Err("quote the sentence's words"),
             (ReviewKind::Class, true) if class.is_none() => {
                 Err("add an indented line: `accept`, `reject`, `class …` or a rule")
             }
-            (ReviewKind::Replace, true) => Err("indent the new rules under `replace`, or write `reject`"),
+            (ReviewKind::Replace, true) => {
+                Err("indent the new rules under `replace`, or write `reject`")
+            }
             (ReviewKind::Reject, false) => Err("a rejected sentence has no rules; write `replace`"),
             (ReviewKind::Class, false) => {
                 *kind = ReviewKind::Replace;
@@ -165,7 +232,9 @@ fn complete(entry: &mut Entry) -> Result<(), &'static str> {
             _ => Ok(()),
         },
         Directive::Waive(finding, quotes) if quotes.is_empty() && !finding.starts_with("f-") => {
-            Err("add a line `about \"…\"` for each of the finding's sentences, or waive it by its id")
+            Err(
+                "add a line `about \"…\"` for each of the finding's sentences, or waive it by its id",
+            )
         }
         Directive::Waive(..) if !given(&entry.signature.because) || !given(&entry.signature.by) => {
             Err("a waiver needs the lines `because \"…\"` and `by \"…\"`")

@@ -7,18 +7,27 @@ use pest::Parser;
 use super::Grammar;
 use super::rule::{DAYS, UNITS};
 use crate::policy::{
-    Comparison, Condition, Directive, Effect, FactKind, Kind, Limit, LimitKind, Origin, Part, Policy, Quote, Rule,
-    Scope, Sentence, Signature, Written,
+    Comparison, Condition, Directive, Effect, FactKind, Kind, Limit, LimitKind, Origin, Part,
+    Policy, Quote, Rule, Scope, Sentence, Signature, Written,
 };
 
 fn text(words: &str) -> String {
-    format!("\"{}\"", words.replace('\\', "\\\\").replace('"', "\\\"").replace(char::is_control, " "))
+    format!(
+        "\"{}\"",
+        words
+            .replace('\\', "\\\\")
+            .replace('"', "\\\"")
+            .replace(char::is_control, " ")
+    )
 }
 
 /// Bare, if the grammar reads it back whole.
 fn term(words: &str) -> String {
-    let read = Grammar::parse(super::Rule::term, words).ok().and_then(|mut pairs| pairs.next());
-    let is_plain = read.is_some_and(|pair| pair.as_str() == words && super::rule::words(&pair) == words);
+    let read = Grammar::parse(super::Rule::term, words)
+        .ok()
+        .and_then(|mut pairs| pairs.next());
+    let is_plain =
+        read.is_some_and(|pair| pair.as_str() == words && super::rule::words(&pair) == words);
     if is_plain && !["one", "do", "what"].contains(&words.split(' ').next().unwrap_or_default()) {
         words.into()
     } else {
@@ -32,15 +41,27 @@ fn word(value: &impl serde::Serialize) -> String {
 
 fn exclusions(scope: &Scope) -> String {
     let terms: Vec<String> = scope.except.iter().map(|excluded| term(excluded)).collect();
-    if terms.is_empty() { String::new() } else { format!(" (except {})", terms.join(", ")) }
+    if terms.is_empty() {
+        String::new()
+    } else {
+        format!(" (except {})", terms.join(", "))
+    }
 }
 
 fn scope(scope: &Scope, everything: &str) -> String {
-    scope.words.as_deref().map_or_else(|| everything.into(), term) + &exclusions(scope)
+    scope
+        .words
+        .as_deref()
+        .map_or_else(|| everything.into(), term)
+        + &exclusions(scope)
 }
 
 fn verb(words: &str) -> String {
-    if words.contains(' ') { text(words) } else { term(words) }
+    if words.contains(' ') {
+        text(words)
+    } else {
+        term(words)
+    }
 }
 
 fn condition(whole: &Condition) -> String {
@@ -48,18 +69,33 @@ fn condition(whole: &Condition) -> String {
         Condition::All(_) | Condition::Any(_) => format!("({})", condition(part)),
         _ => condition(part),
     };
-    let joined = |parts: &[Condition], word: &str| parts.iter().map(nested).collect::<Vec<_>>().join(word);
+    let joined =
+        |parts: &[Condition], word: &str| parts.iter().map(nested).collect::<Vec<_>>().join(word);
     match whole {
         Condition::All(parts) => joined(parts, " and "),
         Condition::Any(parts) => joined(parts, " or "),
         Condition::Not(inner) => format!("not {}", nested(inner)),
         Condition::Weekdays(days) => {
-            format!("on {}", days.iter().map(|day| DAYS[usize::from(day + 6) % 7]).collect::<Vec<_>>().join("/"))
+            format!(
+                "on {}",
+                days.iter()
+                    .map(|day| DAYS[usize::from(day + 6) % 7])
+                    .collect::<Vec<_>>()
+                    .join("/")
+            )
         }
         Condition::Quantity(fact, comparison, bound) => format!(
             "{} is at {} {}",
-            if fact.kind == FactKind::Amount { fact.text.clone() } else { text(&fact.text) },
-            if *comparison == Comparison::AtMost { "most" } else { "least" },
+            if fact.kind == FactKind::Amount {
+                fact.text.clone()
+            } else {
+                text(&fact.text)
+            },
+            if *comparison == Comparison::AtMost {
+                "most"
+            } else {
+                "least"
+            },
             *bound as f64 / 100.0
         ),
         Condition::Purpose(purpose) => format!("for {}", term(purpose)),
@@ -69,85 +105,181 @@ fn condition(whole: &Condition) -> String {
     }
 }
 
-fn limit(Limit { kind, minutes, words }: &Limit) -> String {
-    let (unit, size) = UNITS.into_iter().find(|(_, size)| minutes % size == 0).unwrap_or(UNITS[5]);
+fn limit(
+    Limit {
+        kind,
+        minutes,
+        words,
+    }: &Limit,
+) -> String {
+    let (unit, size) = UNITS
+        .into_iter()
+        .find(|(_, size)| minutes % size == 0)
+        .unwrap_or(UNITS[5]);
     let kind = match kind {
         LimitKind::KeepAtLeast => "for at least",
         LimitKind::KeepAtMost => "for at most",
         LimitKind::Deadline => "within",
     };
-    let plain = format!("{kind} {} {unit}{}", minutes / size, if *minutes == size { "" } else { "s" });
-    if plain == *words { plain } else { format!("{plain} worded {}", text(words)) }
+    let plain = format!(
+        "{kind} {} {unit}{}",
+        minutes / size,
+        if *minutes == size { "" } else { "s" }
+    );
+    if plain == *words {
+        plain
+    } else {
+        format!("{plain} worded {}", text(words))
+    }
 }
 
-fn quote(Quote { words, context, document }: &Quote) -> Vec<String> {
+fn quote(
+    Quote {
+        words,
+        context,
+        document,
+    }: &Quote,
+) -> Vec<String> {
     let place = document.iter().map(|name| format!("in {}", text(name)));
-    [text(words)].into_iter().chain(place).chain(context.iter().map(|above| format!("under {}", text(above)))).collect()
+    [text(words)]
+        .into_iter()
+        .chain(place)
+        .chain(context.iter().map(|above| format!("under {}", text(above))))
+        .collect()
 }
 
-pub fn rule_text(Written { rule, separated_from, widened, overrides, yields_to }: &Written) -> String {
-    let resource = scope(&rule.resource, if *widened { "what its document names" } else { "anything" });
+pub fn rule_text(
+    Written {
+        rule,
+        separated_from,
+        widened,
+        overrides,
+        yields_to,
+    }: &Written,
+) -> String {
+    let resource = scope(
+        &rule.resource,
+        if *widened {
+            "what its document names"
+        } else {
+            "anything"
+        },
+    );
     let action = match &rule.action.words {
         Some(words) => verb(words) + &exclusions(&rule.action),
         None => format!("do anything{} with", exclusions(&rule.action)),
     };
     if let Some(other) = separated_from {
-        return format!("no {} may both {action} and {} {resource}", scope(&rule.subject, "one"), verb(other));
+        return format!(
+            "no {} may both {action} and {} {resource}",
+            scope(&rule.subject, "one"),
+            verb(other)
+        );
     }
     let modal = match rule.effect {
         Effect::Permit => "may",
         Effect::Deny => "must not",
         Effect::Oblige => "must",
     };
-    let mut clauses = vec![format!("{} {modal} {action} {resource}", scope(&rule.subject, "anyone"))];
+    let mut clauses = vec![format!(
+        "{} {modal} {action} {resource}",
+        scope(&rule.subject, "anyone")
+    )];
     match (&rule.condition, rule.origin) {
         (Condition::Not(inner), Origin::Gate) if rule.effect == Effect::Deny => {
             clauses.push(format!("unless {}", condition(inner)))
         }
         (other, origin) => {
             clauses.extend((!other.is_always()).then(|| format!("if {}", condition(other))));
-            clauses
-                .extend((origin != Origin::Stated).then(|| format!("as {}", word(&origin).replace("gate", "a gate"))));
+            clauses.extend(
+                (origin != Origin::Stated)
+                    .then(|| format!("as {}", word(&origin).replace("gate", "a gate"))),
+            );
         }
     }
     clauses.extend(rule.limit.iter().map(limit));
-    clauses.extend(overrides.iter().map(|cited| format!("overrides {}", quote(cited).join(" "))));
-    clauses.extend(yields_to.iter().map(|cited| format!("yields to {}", quote(cited).join(" "))));
-    clauses.extend(rule.held_because.iter().map(|reason| format!("held because {}", text(reason))));
+    clauses.extend(
+        overrides
+            .iter()
+            .map(|cited| format!("overrides {}", quote(cited).join(" "))),
+    );
+    clauses.extend(
+        yields_to
+            .iter()
+            .map(|cited| format!("yields to {}", quote(cited).join(" "))),
+    );
+    clauses.extend(
+        rule.held_because
+            .iter()
+            .map(|reason| format!("held because {}", text(reason))),
+    );
     clauses.join(", ")
 }
 
 /// With no line end after it.
 pub fn entry_text(directive: &Directive, signature: &Signature) -> String {
     let part = |Part { section, document }: &Part| {
-        section.iter().map(|number| format!("section {number} of ")).collect::<String>() + &text(document)
+        section
+            .iter()
+            .map(|number| format!("section {number} of "))
+            .collect::<String>()
+            + &text(document)
     };
     let mut lines = match directive {
         Directive::Correct(correction) => {
             let mut lines = quote(&correction.quote);
             lines[0].insert_str(0, "sentence ");
-            lines.extend(correction.class.map(|class| format!("class {}", word(&class))));
+            lines.extend(
+                correction
+                    .class
+                    .map(|class| format!("class {}", word(&class))),
+            );
             lines.extend(Some(word(&correction.kind)).filter(|verdict| verdict != "class"));
             lines.extend(correction.rules.iter().map(rule_text));
             lines
         }
         Directive::Rule(written) => vec![rule_text(written)],
         Directive::Term(kind, name) => vec![format!("{} {}", word(kind), term(name))],
-        Directive::Same(other, name) => vec![format!("{} is the same as {}", term(other), term(name))],
-        Directive::Beneath(narrower, broader, is) => {
-            vec![format!("{} is {}a kind of {}", term(narrower), if *is { "" } else { "not " }, term(broader))]
+        Directive::Same(other, name) => {
+            vec![format!("{} is the same as {}", term(other), term(name))]
         }
-        Directive::Prevails(winner, loser) => vec![format!("{} prevails over {}", part(winner), part(loser))],
+        Directive::Beneath(narrower, broader, is) => {
+            vec![format!(
+                "{} is {}a kind of {}",
+                term(narrower),
+                if *is { "" } else { "not " },
+                term(broader)
+            )]
+        }
+        Directive::Prevails(winner, loser) => {
+            vec![format!("{} prevails over {}", part(winner), part(loser))]
+        }
         Directive::Waive(finding, quotes) => [format!("waive {finding}")]
             .into_iter()
-            .chain(quotes.iter().map(|cited| format!("about {}", quote(cited).join(" "))))
+            .chain(
+                quotes
+                    .iter()
+                    .map(|cited| format!("about {}", quote(cited).join(" "))),
+            )
             .collect(),
     };
-    let Signature { by, on, because, until } = signature;
-    lines.extend(because.iter().map(|reason| format!("because {}", text(reason))));
+    let Signature {
+        by,
+        on,
+        because,
+        until,
+    } = signature;
+    lines.extend(
+        because
+            .iter()
+            .map(|reason| format!("because {}", text(reason))),
+    );
     lines.extend(until.map(|day| format!("until {day}")));
-    let signed: Vec<String> =
-        by.iter().map(|author| format!("by {}", text(author))).chain(on.map(|day| format!("on {day}"))).collect();
+    let signed: Vec<String> = by
+        .iter()
+        .map(|author| format!("by {}", text(author)))
+        .chain(on.map(|day| format!("on {day}")))
+        .collect();
     lines.extend((!signed.is_empty()).then(|| signed.join(" ")));
     lines.join("\n  ")
 }
@@ -164,19 +296,40 @@ pub struct Printer<'a> {
 
 impl<'a> Printer<'a> {
     pub fn new(policy: &'a Policy) -> Self {
-        let (mut by_sentence, mut overridden_by) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, BTreeSet<_>>::new());
+        let (mut by_sentence, mut overridden_by) = (
+            HashMap::<_, Vec<_>>::new(),
+            HashMap::<_, BTreeSet<_>>::new(),
+        );
         for rule in &policy.rules {
-            by_sentence.entry(rule.sentence.as_str()).or_default().push(rule);
-            rule.overrides
-                .iter()
-                .for_each(|id| _ = overridden_by.entry(id.as_str()).or_default().insert(rule.sentence.as_str()));
+            by_sentence
+                .entry(rule.sentence.as_str())
+                .or_default()
+                .push(rule);
+            rule.overrides.iter().for_each(|id| {
+                _ = overridden_by
+                    .entry(id.as_str())
+                    .or_default()
+                    .insert(rule.sentence.as_str())
+            });
         }
-        Self { policy, sentences: policy.sentences_by_id(), rules: policy.rules_by_id(), by_sentence, overridden_by }
+        Self {
+            policy,
+            sentences: policy.sentences_by_id(),
+            rules: policy.rules_by_id(),
+            by_sentence,
+            overridden_by,
+        }
     }
 
     pub fn quote(&self, sentence: &Sentence) -> Quote {
-        let context = sentence.context().filter_map(|id| self.sentences.get(id.as_str()));
-        let document = self.policy.documents.iter().find(|document| document.path == sentence.doc);
+        let context = sentence
+            .context()
+            .filter_map(|id| self.sentences.get(id.as_str()));
+        let document = self
+            .policy
+            .documents
+            .iter()
+            .find(|document| document.path == sentence.doc);
         Quote {
             words: sentence.text.clone(),
             context: context.map(|above| above.text.clone()).collect(),
@@ -187,15 +340,27 @@ impl<'a> Printer<'a> {
     /// A sentence's rules, then its separations of duty.
     pub fn rules(&self, sentence: &Sentence) -> Vec<Written> {
         let quotes = |ids: BTreeSet<&str>| {
-            let cited = ids.into_iter().filter_map(|id| self.sentences.get(id)).map(|other| self.quote(other));
+            let cited = ids
+                .into_iter()
+                .filter_map(|id| self.sentences.get(id))
+                .map(|other| self.quote(other));
             cited.collect()
         };
         let written = |rule: Rule, separated_from| {
-            let concept =
-                rule.resource.term.as_ref().and_then(|term| self.policy.vocabulary[Kind::Resource].concepts.get(term));
-            let overridden =
-                rule.overrides.iter().filter_map(|id| Some(self.rules.get(id.as_str())?.sentence.as_str()));
-            let mut overriding = self.overridden_by.get(rule.id.as_str()).cloned().unwrap_or_default();
+            let concept = rule
+                .resource
+                .term
+                .as_ref()
+                .and_then(|term| self.policy.vocabulary[Kind::Resource].concepts.get(term));
+            let overridden = rule
+                .overrides
+                .iter()
+                .filter_map(|id| Some(self.rules.get(id.as_str())?.sentence.as_str()));
+            let mut overriding = self
+                .overridden_by
+                .get(rule.id.as_str())
+                .cloned()
+                .unwrap_or_default();
             overriding.remove(sentence.id.as_str());
             Written {
                 widened: concept.is_some_and(|concept| concept.stand_in),
@@ -205,31 +370,58 @@ impl<'a> Printer<'a> {
                 rule,
             }
         };
-        let separations = self.policy.separations.iter().filter(|each| each.sentence == sentence.id).map(|each| {
-            let action = Scope {
-                term: Some(each.actions[0].term.clone()),
-                words: Some(each.actions[0].words.clone()),
-                ..Scope::default()
-            };
-            let rule = Rule::new(Effect::Deny, &sentence.id, [each.subject.clone(), action, each.resource.clone()]);
-            written(rule, Some(each.actions[1].words.clone()))
-        });
-        let own = self.by_sentence.get(sentence.id.as_str()).into_iter().flatten();
-        own.map(|&rule| written(rule.clone(), None)).chain(separations).collect()
+        let separations = self
+            .policy
+            .separations
+            .iter()
+            .filter(|each| each.sentence == sentence.id)
+            .map(|each| {
+                let action = Scope {
+                    term: Some(each.actions[0].term.clone()),
+                    words: Some(each.actions[0].words.clone()),
+                    ..Scope::default()
+                };
+                let rule = Rule::new(
+                    Effect::Deny,
+                    &sentence.id,
+                    [each.subject.clone(), action, each.resource.clone()],
+                );
+                written(rule, Some(each.actions[1].words.clone()))
+            });
+        let own = self
+            .by_sentence
+            .get(sentence.id.as_str())
+            .into_iter()
+            .flatten();
+        own.map(|&rule| written(rule.clone(), None))
+            .chain(separations)
+            .collect()
     }
 
     /// A `.rules` file that states every rule of the documents as it stands.
     pub fn file(&self) -> String {
         let entry = |sentence: &Sentence| {
-            let rules = Some(self.rules(sentence)).filter(|rules| !rules.is_empty() && !sentence.is_review())?;
+            let rules = Some(self.rules(sentence))
+                .filter(|rules| !rules.is_empty() && !sentence.is_review())?;
             let correction = crate::policy::Correction {
                 quote: self.quote(sentence),
                 kind: crate::policy::ReviewKind::Replace,
                 class: None,
                 rules,
             };
-            Some(format!("\n{}\n", entry_text(&Directive::Correct(correction), &Signature::default())))
+            Some(format!(
+                "\n{}\n",
+                entry_text(&Directive::Correct(correction), &Signature::default())
+            ))
         };
-        format!("format {}\n{}", super::FORMAT, self.policy.sentences.iter().filter_map(entry).collect::<String>())
+        format!(
+            "format {}\n{}",
+            super::FORMAT,
+            self.policy
+                .sentences
+                .iter()
+                .filter_map(entry)
+                .collect::<String>()
+        )
     }
 }

@@ -6,15 +6,24 @@ use chrono::NaiveDate;
 
 use super::{Fault, Pair, Rule};
 use crate::policy::{
-    self, Comparison, Condition, Effect, Fact, FactKind, Limit, LimitKind, Origin, Quote, Scope, Written,
+    self, Comparison, Condition, Effect, Fact, FactKind, Limit, LimitKind, Origin, Quote, Scope,
+    Written,
 };
 
-pub(super) const UNITS: [(&str, i64); 6] =
-    [("year", 525_600), ("month", 43_800), ("week", 10_080), ("day", 1440), ("hour", 60), ("minute", 1)];
+pub(super) const UNITS: [(&str, i64); 6] = [
+    ("year", 525_600),
+    ("month", 43_800),
+    ("week", 10_080),
+    ("day", 1440),
+    ("hour", 60),
+    ("minute", 1),
+];
 pub(super) const DAYS: [&str; 7] = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"];
 
 pub(super) fn parts<'a>(pair: &Pair<'a>, wanted: Rule) -> impl Iterator<Item = Pair<'a>> + use<'a> {
-    pair.clone().into_inner().filter(move |part| part.as_rule() == wanted)
+    pair.clone()
+        .into_inner()
+        .filter(move |part| part.as_rule() == wanted)
 }
 
 /// A part that the grammar requires.
@@ -36,18 +45,30 @@ pub(super) fn words(pair: &Pair) -> String {
     if let Some(inner) = written.strip_prefix('"') {
         let mut letters = inner[..inner.len() - 1].chars();
         return std::iter::from_fn(|| {
-            letters.next().and_then(|letter| if letter == '\\' { letters.next() } else { Some(letter) })
+            letters.next().and_then(|letter| {
+                if letter == '\\' {
+                    letters.next()
+                } else {
+                    Some(letter)
+                }
+            })
         })
         .collect();
     }
     written.strip_prefix('“').map_or_else(
         || {
-            let plain = written.to_lowercase().split_whitespace().collect::<Vec<_>>().join(" ");
-            ["the ", "a ", "an ", "all the ", "all ", "any ", "every ", "each "]
-                .iter()
-                .find_map(|article| plain.strip_prefix(article))
-                .unwrap_or(&plain)
-                .into()
+            let plain = written
+                .to_lowercase()
+                .split_whitespace()
+                .collect::<Vec<_>>()
+                .join(" ");
+            [
+                "the ", "a ", "an ", "all the ", "all ", "any ", "every ", "each ",
+            ]
+            .iter()
+            .find_map(|article| plain.strip_prefix(article))
+            .unwrap_or(&plain)
+            .into()
         },
         |inner| inner.trim_end_matches('”').into(),
     )
@@ -61,7 +82,9 @@ pub(super) fn name(pair: &Pair) -> Result<String, Fault> {
 
 pub(super) fn date(pair: &Pair) -> Result<NaiveDate, Fault> {
     let date = part(pair, Rule::date);
-    date.as_str().parse().map_err(|_| Fault::at(&date, "there is no such day; write year-month-day"))
+    date.as_str()
+        .parse()
+        .map_err(|_| Fault::at(&date, "there is no such day; write year-month-day"))
 }
 
 pub(super) fn quote(pair: &Pair) -> Quote {
@@ -74,10 +97,20 @@ pub(super) fn quote(pair: &Pair) -> Quote {
 }
 
 fn scope(pair: &Pair) -> Result<Scope, Fault> {
-    let named = pair.clone().into_inner().find(|inner| [Rule::term, Rule::text, Rule::word].contains(&inner.as_rule()));
+    let named = pair
+        .clone()
+        .into_inner()
+        .find(|inner| [Rule::term, Rule::text, Rule::word].contains(&inner.as_rule()));
     let term = named.as_ref().map(name).transpose()?;
-    let except = parts(pair, Rule::except).flat_map(|except| parts(&except, Rule::term)).map(|term| name(&term));
-    Ok(Scope { words: term.clone(), term, span: None, except: except.collect::<Result<_, _>>()? })
+    let except = parts(pair, Rule::except)
+        .flat_map(|except| parts(&except, Rule::term))
+        .map(|term| name(&term));
+    Ok(Scope {
+        words: term.clone(),
+        term,
+        span: None,
+        except: except.collect::<Result<_, _>>()?,
+    })
 }
 
 /// A `rule` or a `separation`.
@@ -97,7 +130,10 @@ pub(super) fn written(pair: &Pair) -> Result<Written, Fault> {
         strsim::damerau_levenshtein(&word, "not") == 1 && !crate::lexicon::is_verb(&word)
     };
     if let Some(verb) = parts(&part(pair, Rule::action), Rule::word).find(is_slip) {
-        return Err(Fault::at(&verb, format!("`{}` is no action; write `not`", verb.as_str())));
+        return Err(Fault::at(
+            &verb,
+            format!("`{}` is no action; write `not`", verb.as_str()),
+        ));
     }
     let [subject, action, resource] =
         [Rule::subject, Rule::action, Rule::resource].map(|slot| scope(&part(pair, slot)));
@@ -109,24 +145,38 @@ pub(super) fn written(pair: &Pair) -> Result<Written, Fault> {
             .transpose()?
             .and_then(|other| other.term),
         widened: has(&part(pair, Rule::resource), Rule::widened),
-        overrides: parts(pair, Rule::overrides).map(|cited| quote(&part(&cited, Rule::quote))).collect(),
-        yields_to: parts(pair, Rule::yields).map(|cited| quote(&part(&cited, Rule::quote))).collect(),
+        overrides: parts(pair, Rule::overrides)
+            .map(|cited| quote(&part(&cited, Rule::quote)))
+            .collect(),
+        yields_to: parts(pair, Rule::yields)
+            .map(|cited| quote(&part(&cited, Rule::quote)))
+            .collect(),
     };
     let rule = &mut written.rule;
     if pair.as_rule() == Rule::separation {
         let named = written.separated_from.is_some() && rule.action.term.is_some();
-        return if named { Ok(written) } else { Err(Fault::at(pair, "a separation names two actions")) };
+        return if named {
+            Ok(written)
+        } else {
+            Err(Fault::at(pair, "a separation names two actions"))
+        };
     } else if written.widened && effect != Effect::Deny {
         return Err(Fault::at(
             &part(pair, Rule::resource),
             "only a prohibition covers what its document names; name the resource",
         ));
     }
-    rule.action.term.take_if(|action| effect == Effect::Deny && action == "access");
-    let conditions = |wanted: Rule| parts(pair, wanted).map(|clause| condition(&part(&clause, Rule::condition)));
-    let all = conditions(Rule::when).chain(conditions(Rule::unless).map(|exception| exception.map(Condition::negated)));
+    rule.action
+        .term
+        .take_if(|action| effect == Effect::Deny && action == "access");
+    let conditions =
+        |wanted: Rule| parts(pair, wanted).map(|clause| condition(&part(&clause, Rule::condition)));
+    let all = conditions(Rule::when)
+        .chain(conditions(Rule::unless).map(|exception| exception.map(Condition::negated)));
     rule.condition = Condition::all(all.collect::<Result<Vec<_>, _>>()?);
-    rule.held_because = parts(pair, Rule::held).map(|held| words(&part(&held, Rule::text))).collect();
+    rule.held_because = parts(pair, Rule::held)
+        .map(|held| words(&part(&held, Rule::text)))
+        .collect();
     rule.limit = parts(pair, Rule::limit).next().as_ref().map(limit);
     rule.origin = match parts(pair, Rule::origin).next() {
         Some(origin) => {
@@ -139,26 +189,43 @@ pub(super) fn written(pair: &Pair) -> Result<Written, Fault> {
             let found = known.into_iter().find(|(name, _)| says(&origin, name));
             found
                 .ok_or_else(|| {
-                    Fault::at(&origin, "write `as a gate`, `as exclusive`, `as confined` or `as suggested`")
+                    Fault::at(
+                        &origin,
+                        "write `as a gate`, `as exclusive`, `as confined` or `as suggested`",
+                    )
                 })?
                 .1
         }
         None if effect == Effect::Deny && has(pair, Rule::unless) => Origin::Gate,
         None => Origin::Stated,
     };
-    match parts(pair, Rule::held).next().filter(|_| effect != Effect::Permit) {
-        Some(held) => Err(Fault::at(&held, "only a permit can be held; to drop a rule, leave it out")),
+    match parts(pair, Rule::held)
+        .next()
+        .filter(|_| effect != Effect::Permit)
+    {
+        Some(held) => Err(Fault::at(
+            &held,
+            "only a permit can be held; to drop a rule, leave it out",
+        )),
         None => Ok(written),
     }
 }
 
 fn hundredths(pair: &Pair) -> i64 {
-    (part(pair, Rule::number).as_str().parse::<f64>().unwrap_or_default() * 100.0).round() as i64
+    (part(pair, Rule::number)
+        .as_str()
+        .parse::<f64>()
+        .unwrap_or_default()
+        * 100.0)
+        .round() as i64
 }
 
 fn limit(pair: &Pair) -> Limit {
     let (kind, unit) = (part(pair, Rule::limit_kind), part(pair, Rule::unit));
-    let size = UNITS.iter().find(|(name, _)| says(&unit, name)).map_or(1, |(_, size)| *size);
+    let size = UNITS
+        .iter()
+        .find(|(name, _)| says(&unit, name))
+        .map_or(1, |(_, size)| *size);
     Limit {
         kind: if says(&kind, "least") {
             LimitKind::KeepAtLeast
@@ -168,22 +235,43 @@ fn limit(pair: &Pair) -> Limit {
             LimitKind::Deadline
         },
         minutes: hundredths(pair).saturating_mul(size) / 100,
-        words: parts(pair, Rule::text).next().map_or_else(|| pair.as_str().trim().into(), |text| words(&text)),
+        words: parts(pair, Rule::text)
+            .next()
+            .map_or_else(|| pair.as_str().trim().into(), |text| words(&text)),
     }
 }
 
 fn minute_of_day(time: &Pair) -> Result<u16, Fault> {
     let (hour, minute) = time.as_str().split_once(':').unwrap_or_default();
-    let minutes = hour.parse::<u16>().ok().zip(minute.parse::<u16>().ok().filter(|minute| *minute < 60));
-    let minutes = minutes.map(|(hour, minute)| hour * 60 + minute).filter(|minutes| *minutes <= 1440);
-    minutes.map(|minutes| minutes % 1440).ok_or_else(|| Fault::at(time, "there is no such time; write 00:00 to 24:00"))
+    let minutes = hour
+        .parse::<u16>()
+        .ok()
+        .zip(minute.parse::<u16>().ok().filter(|minute| *minute < 60));
+    let minutes = minutes
+        .map(|(hour, minute)| hour * 60 + minute)
+        .filter(|minutes| *minutes <= 1440);
+    minutes
+        .map(|minutes| minutes % 1440)
+        .ok_or_else(|| Fault::at(time, "there is no such time; write 00:00 to 24:00"))
 }
 
 fn condition(pair: &Pair) -> Result<Condition, Fault> {
-    let tests = pair.clone().into_inner().filter(|inner| ![Rule::AND, Rule::OR, Rule::NOT].contains(&inner.as_rule()));
-    let inner = || tests.clone().map(|test| condition(&test)).collect::<Result<Vec<_>, _>>();
+    let tests = pair
+        .clone()
+        .into_inner()
+        .filter(|inner| ![Rule::AND, Rule::OR, Rule::NOT].contains(&inner.as_rule()));
+    let inner = || {
+        tests
+            .clone()
+            .map(|test| condition(&test))
+            .collect::<Result<Vec<_>, _>>()
+    };
     let compared = |fact: Fact| {
-        let comparison = if says(&part(pair, Rule::bound), "most") { Comparison::AtMost } else { Comparison::AtLeast };
+        let comparison = if says(&part(pair, Rule::bound), "most") {
+            Comparison::AtMost
+        } else {
+            Comparison::AtLeast
+        };
         Condition::Quantity(fact, comparison, hundredths(pair))
     };
     Ok(match pair.as_rule() {
@@ -191,15 +279,26 @@ fn condition(pair: &Pair) -> Result<Condition, Fault> {
         Rule::conjunction => Condition::all(inner()?),
         Rule::negation => Condition::all(inner()?).negated(),
         Rule::hours => {
-            let times = parts(pair, Rule::time).map(|time| minute_of_day(&time)).collect::<Result<Vec<_>, _>>()?;
+            let times = parts(pair, Rule::time)
+                .map(|time| minute_of_day(&time))
+                .collect::<Result<Vec<_>, _>>()?;
             Condition::between(times[0], times[1])
         }
-        Rule::dates if says(&part(pair, Rule::side), "before") => Condition::Date(Comparison::AtMost, date(pair)?),
+        Rule::dates if says(&part(pair, Rule::side), "before") => {
+            Condition::Date(Comparison::AtMost, date(pair)?)
+        }
         Rule::dates => Condition::Date(Comparison::AtLeast, date(pair)?),
-        Rule::weekdays => Condition::Weekdays(parts(pair, Rule::weekday).flat_map(|day| weekdays(&day)).collect()),
+        Rule::weekdays => Condition::Weekdays(
+            parts(pair, Rule::weekday)
+                .flat_map(|day| weekdays(&day))
+                .collect(),
+        ),
         Rule::own => Condition::Fact(Fact::ownership()),
         Rule::amount => compared(Fact::amount(&words(&part(pair, Rule::word)))),
-        Rule::duration => compared(Fact::named(FactKind::Duration, &name(&part(pair, Rule::text))?)),
+        Rule::duration => compared(Fact::named(
+            FactKind::Duration,
+            &name(&part(pair, Rule::text))?,
+        )),
         Rule::purpose => Condition::Purpose(name(&part(pair, Rule::term))?),
         Rule::recipient => Condition::Recipient(name(&part(pair, Rule::term))?),
         _ => Condition::named(&words(pair)),

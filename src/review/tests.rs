@@ -12,8 +12,14 @@ fn with_ids_from_words(condition: Condition) -> Condition {
 #[test]
 fn any_rule_is_read_back_as_it_was_printed() {
     let meaning = |rule: &Rule| {
-        let scopes = rule.scopes().map(|(_, scope): (_, &Scope)| (scope.words.clone(), scope.except.clone()));
-        let facts: Vec<String> = rule.condition.facts().map(|fact| fact.text.to_lowercase()).collect();
+        let scopes = rule
+            .scopes()
+            .map(|(_, scope): (_, &Scope)| (scope.words.clone(), scope.except.clone()));
+        let facts: Vec<String> = rule
+            .condition
+            .facts()
+            .map(|fact| fact.text.to_lowercase())
+            .collect();
         (
             rule.effect,
             rule.origin,
@@ -26,13 +32,26 @@ fn any_rule_is_read_back_as_it_was_printed() {
     };
     for policy in (0..60).map(|seed| generate::policy(seed, 12)) {
         let printer = Printer::new(&policy);
-        for written in policy.sentences.iter().flat_map(|sentence| printer.rules(sentence)) {
+        for written in policy
+            .sentences
+            .iter()
+            .flat_map(|sentence| printer.rules(sentence))
+        {
             let text = rule_text(&written);
-            let read = parse_rules(&text).unwrap_or_else(|fault| panic!("{text}: {fault:?}")).remove(0);
+            let read = parse_rules(&text)
+                .unwrap_or_else(|fault| panic!("{text}: {fault:?}"))
+                .remove(0);
             assert_eq!(meaning(&read.rule), meaning(&written.rule), "{text}");
-            assert_eq!(read.rule.condition, with_ids_from_words(written.rule.condition), "{text}");
+            assert_eq!(
+                read.rule.condition,
+                with_ids_from_words(written.rule.condition),
+                "{text}"
+            );
 
-            assert_eq!((read.overrides, read.separated_from), (written.overrides, written.separated_from));
+            assert_eq!(
+                (read.overrides, read.separated_from),
+                (written.overrides, written.separated_from)
+            );
         }
     }
 }
@@ -72,7 +91,9 @@ fn every_statement_prints_as_it_was_written() {
     let printed = parse(EVERY_STATEMENT)
         .unwrap()
         .iter()
-        .fold(String::new(), |file, entry| append(&file, &entry_text(&entry.directive, &entry.signature)));
+        .fold(String::new(), |file, entry| {
+            append(&file, &entry_text(&entry.directive, &entry.signature))
+        });
     assert_eq!(printed, EVERY_STATEMENT);
 }
 
@@ -80,22 +101,50 @@ fn every_statement_prints_as_it_was_written() {
 fn a_fault_has_its_place_and_a_remedy() {
     let cases = [
         ("clerk can view deed", 2, 7, "write `may`"),
-        ("clerk may view deed on weekdays", 2, 21, "start a condition with `if`"),
-        ("clerk may view deed if between 08:00 and 25:00", 2, 42, "no such time"),
+        (
+            "clerk may view deed on weekdays",
+            2,
+            21,
+            "start a condition with `if`",
+        ),
+        (
+            "clerk may view deed if between 08:00 and 25:00",
+            2,
+            42,
+            "no such time",
+        ),
         ("sentense \"A.\"", 2, 1, "write `sentence`"),
         ("sentence \"A.\"\nreject", 3, 1, "indent `reject`"),
         ("sentence \"A.\n  reject", 2, 10, "not closed"),
         ("sentence \"A.\"\n  class polcy", 3, 9, "write policy"),
         ("sentence \"A.\"", 2, 1, "add an indented line"),
         ("waive f-1\n  by \"audit\"", 2, 1, "needs the lines"),
-        (&format!("a may b c if {}their own", "not ".repeat(9000)), 2, 1, "split the rule"),
+        (
+            &format!("a may b c if {}their own", "not ".repeat(9000)),
+            2,
+            1,
+            "split the rule",
+        ),
     ];
     for (text, line, column, remedy) in cases {
         let fault = parse(&format!("format 1\n{text}")).unwrap_err();
-        assert!((fault.line, fault.column) == (line, column) && fault.message.contains(remedy), "{text}: {fault:?}");
+        assert!(
+            (fault.line, fault.column) == (line, column) && fault.message.contains(remedy),
+            "{text}: {fault:?}"
+        );
     }
-    assert!(parse("format 2").unwrap_err().message.contains("upgrade ordain"));
-    assert!(parse("clerk may view deed").unwrap_err().message.contains("format 1"));
+    assert!(
+        parse("format 2")
+            .unwrap_err()
+            .message
+            .contains("upgrade ordain")
+    );
+    assert!(
+        parse("clerk may view deed")
+            .unwrap_err()
+            .message
+            .contains("format 1")
+    );
 }
 
 #[test]

@@ -10,8 +10,8 @@ use super::workbench::{Rewrite, Workbench, text_of};
 use crate::audit;
 use crate::error::Error;
 use crate::policy::{
-    Class, Correction, Decider, Directive, Effect, Entry, Origin, Outcome, ReviewKind, Scope, Sentence, Signature,
-    Written,
+    Class, Correction, Decider, Directive, Effect, Entry, Origin, Outcome, ReviewKind, Scope,
+    Sentence, Signature, Written,
 };
 use crate::review::{self, Fault, Printer};
 
@@ -91,13 +91,20 @@ fn refused(cause: &str) -> Refusal {
 
 /// The rules as they stand, with every permit enforced that names who may do what.
 fn accepted(mut rules: Vec<Written>, filling: [Option<String>; 2]) -> Vec<Written> {
-    for Written { rule, .. } in
-        rules.iter_mut().filter(|each| !each.rule.held_because.is_empty() && each.rule.origin != Origin::Suggested)
+    for Written { rule, .. } in rules
+        .iter_mut()
+        .filter(|each| !each.rule.held_because.is_empty() && each.rule.origin != Origin::Suggested)
     {
-        for (scope, words) in
-            [&mut rule.subject, &mut rule.resource].into_iter().zip(&filling).filter(|(_, words)| words.is_some())
+        for (scope, words) in [&mut rule.subject, &mut rule.resource]
+            .into_iter()
+            .zip(&filling)
+            .filter(|(_, words)| words.is_some())
         {
-            *scope = Scope { term: words.clone(), words: words.clone(), ..scope.clone() };
+            *scope = Scope {
+                term: words.clone(),
+                words: words.clone(),
+                ..scope.clone()
+            };
         }
         if rule.subject.term.is_some() && rule.resource.term.is_some() {
             rule.held_because.clear();
@@ -114,7 +121,12 @@ impl Workbench {
         }
         let given = |text: Option<String>| text.filter(|text| !text.trim().is_empty());
         let by = given(edit.by).or_else(|| Some(self.author.clone()));
-        let signature = Signature { by, on: Some(crate::files::today()), because: given(edit.because), until: None };
+        let signature = Signature {
+            by,
+            on: Some(crate::files::today()),
+            because: given(edit.because),
+            until: None,
+        };
         let undoes = matches!(edit.action, Action::Undo);
         let rewrite = self.rewrite(edit.action, signature)?;
         let changes = if edit.preview {
@@ -145,21 +157,44 @@ impl Workbench {
     /// The entry that is this sentence of a `.rules` file, with the file's path.
     fn entry(&self, statement: &str) -> Option<(PathBuf, &Entry)> {
         let statement = self.build.sentence(statement)?;
-        let file = self.inputs.declarations.iter().find(|file| file.document.path == statement.doc)?;
-        Some((statement.doc.clone().into(), file.entries.iter().find(|entry| Some(entry.line) == statement.line)?))
+        let file = self
+            .inputs
+            .declarations
+            .iter()
+            .find(|file| file.document.path == statement.doc)?;
+        Some((
+            statement.doc.clone().into(),
+            file.entries
+                .iter()
+                .find(|entry| Some(entry.line) == statement.line)?,
+        ))
     }
 
     /// Puts an entry's text in place of an old entry, or else at the end of the review file.
     fn write(&self, old: Option<(PathBuf, &Entry)>, text: &str) -> Result<Rewrite, Refusal> {
-        let path = old.as_ref().map_or_else(|| self.review_file(), |(path, _)| path.clone());
+        let path = old
+            .as_ref()
+            .map_or_else(|| self.review_file(), |(path, _)| path.clone());
         let before = text_of(&path)?;
-        let read = self.inputs.declarations.iter().find(|file| file.document.path == path.display().to_string());
-        if read.map_or(!before.is_empty(), |file| file.document.sha256 != crate::files::sha256(&before)) {
+        let read = self
+            .inputs
+            .declarations
+            .iter()
+            .find(|file| file.document.path == path.display().to_string());
+        if read.map_or(!before.is_empty(), |file| {
+            file.document.sha256 != crate::files::sha256(&before)
+        }) {
             return Err(Refusal::Outdated);
         }
-        let after =
-            old.map_or_else(|| review::append(&before, text), |(_, entry)| review::replace(&before, entry.span, text));
-        Ok(Rewrite { path, before, after })
+        let after = old.map_or_else(
+            || review::append(&before, text),
+            |(_, entry)| review::replace(&before, entry.span, text),
+        );
+        Ok(Rewrite {
+            path,
+            before,
+            after,
+        })
     }
 
     /// Changes a sentence's correction, or renews a stale one, or makes one.
@@ -177,11 +212,25 @@ impl Workbench {
             .iter()
             .rfind(|review| review.kind != ReviewKind::Waiver && review.about.contains(id));
         let entry = old.and_then(|review| self.entry(&review.statement));
-        let mut correction =
-            Correction { quote: printer.quote(sentence), kind: ReviewKind::Class, class: None, rules: Vec::new() };
+        let mut correction = Correction {
+            quote: printer.quote(sentence),
+            kind: ReviewKind::Class,
+            class: None,
+            rules: Vec::new(),
+        };
         let is_stale = old.is_some_and(|review| review.stale.is_some());
-        if let Some((_, Entry { directive: Directive::Correct(old), .. })) = entry.as_ref().filter(|_| !is_stale) {
-            correction = Correction { quote: correction.quote, ..old.clone() };
+        if let Some((
+            _,
+            Entry {
+                directive: Directive::Correct(old),
+                ..
+            },
+        )) = entry.as_ref().filter(|_| !is_stale)
+        {
+            correction = Correction {
+                quote: correction.quote,
+                ..old.clone()
+            };
         }
         change(&mut correction, printer.rules(sentence));
         // A class says nothing about a stale entry's prohibitions, so it must not displace them.
@@ -190,11 +239,23 @@ impl Workbench {
                 || correction.kind != ReviewKind::Class
                 || matches!(&entry.directive, Directive::Correct(old) if old.kind == ReviewKind::Class)
         });
-        self.write(entry, &review::entry_text(&Directive::Correct(correction), signature))
+        self.write(
+            entry,
+            &review::entry_text(&Directive::Correct(correction), signature),
+        )
     }
 
-    fn accept(&self, id: &str, signature: &Signature, filling: [Option<String>; 2]) -> Result<Rewrite, Refusal> {
-        let forbids = self.build.rules().iter().any(|rule| rule.sentence == id && rule.effect == Effect::Deny);
+    fn accept(
+        &self,
+        id: &str,
+        signature: &Signature,
+        filling: [Option<String>; 2],
+    ) -> Result<Rewrite, Refusal> {
+        let forbids = self
+            .build
+            .rules()
+            .iter()
+            .any(|rule| rule.sentence == id && rule.effect == Effect::Deny);
         if self.sentence(id)?.outcome == Outcome::UnreadProhibition && !forbids {
             return Err(refused(
                 "its prohibition was not read; write the rule, or reject the sentence if it forbids nothing",
@@ -207,29 +268,49 @@ impl Workbench {
     }
 
     fn rewrite(&self, action: Action, signature: Signature) -> Result<Rewrite, Refusal> {
-        let declare = |directive: Directive| self.write(None, &review::entry_text(&directive, &signature));
+        let declare =
+            |directive: Directive| self.write(None, &review::entry_text(&directive, &signature));
         match action {
             Action::Accept { sentence } => self.accept(&sentence, &signature, [None, None]),
-            Action::Fill { sentence, subject, resource } => self.accept(&sentence, &signature, [subject, resource]),
-            Action::Reject { sentence } => {
-                self.correct(&sentence, &signature, |own, _| (own.kind, own.rules) = (ReviewKind::Reject, Vec::new()))
+            Action::Fill {
+                sentence,
+                subject,
+                resource,
+            } => self.accept(&sentence, &signature, [subject, resource]),
+            Action::Reject { sentence } => self.correct(&sentence, &signature, |own, _| {
+                (own.kind, own.rules) = (ReviewKind::Reject, Vec::new())
+            }),
+            Action::Class { sentence, class } => {
+                self.correct(&sentence, &signature, |own, _| own.class = Some(class))
             }
-            Action::Class { sentence, class } => self.correct(&sentence, &signature, |own, _| own.class = Some(class)),
-            Action::Replace { sentence, rules } => match review::parse_rules(&rules).map_err(Refusal::Fault)? {
-                rules if rules.is_empty() => Err(refused("write at least one rule, or reject the sentence")),
-                rules => {
-                    self.correct(&sentence, &signature, |own, _| (own.kind, own.rules) = (ReviewKind::Replace, rules))
+            Action::Replace { sentence, rules } => {
+                match review::parse_rules(&rules).map_err(Refusal::Fault)? {
+                    rules if rules.is_empty() => {
+                        Err(refused("write at least one rule, or reject the sentence"))
+                    }
+                    rules => self.correct(&sentence, &signature, |own, _| {
+                        (own.kind, own.rules) = (ReviewKind::Replace, rules)
+                    }),
                 }
-            },
-            Action::Withdraw { statement } => self.write(Some(self.entry(&statement).ok_or(Refusal::Outdated)?), ""),
+            }
+            Action::Withdraw { statement } => {
+                self.write(Some(self.entry(&statement).ok_or(Refusal::Outdated)?), "")
+            }
             Action::Merge { term, into } => declare(Directive::Same(term, into)),
             Action::Place { term, beneath } => declare(Directive::Beneath(term, beneath, true)),
-            Action::Waive { .. } if signature.because.is_none() => Err(refused("a waiver needs a reason")),
-            Action::Waive { until: Some(last), .. } if last < crate::files::today() => {
-                Err(refused("the waiver's last day has passed"))
+            Action::Waive { .. } if signature.because.is_none() => {
+                Err(refused("a waiver needs a reason"))
             }
+            Action::Waive {
+                until: Some(last), ..
+            } if last < crate::files::today() => Err(refused("the waiver's last day has passed")),
             Action::Waive { finding, until } => {
-                let finding = self.build.findings()?.iter().find(|each| each.id == finding).ok_or(Refusal::Outdated)?;
+                let finding = self
+                    .build
+                    .findings()?
+                    .iter()
+                    .find(|each| each.id == finding)
+                    .ok_or(Refusal::Outdated)?;
                 let printer = Printer::new(&self.build.policy);
                 let quotes = finding
                     .sentences
@@ -237,19 +318,29 @@ impl Workbench {
                     .map(|id| Ok(printer.quote(self.sentence(id)?)))
                     .collect::<Result<Vec<_>, Refusal>>()?;
                 let by_words = !quotes.is_empty()
-                    && finding.kind.chars().all(|letter| letter.is_ascii_lowercase() || letter == '-');
+                    && finding
+                        .kind
+                        .chars()
+                        .all(|letter| letter.is_ascii_lowercase() || letter == '-');
                 let waiver = if by_words {
                     Directive::Waive(finding.kind.clone(), quotes)
                 } else {
                     Directive::Waive(finding.id.clone(), Vec::new())
                 };
-                self.write(None, &review::entry_text(&waiver, &Signature { until, ..signature }))
+                self.write(
+                    None,
+                    &review::entry_text(&waiver, &Signature { until, ..signature }),
+                )
             }
             Action::Undo => match self.history.last() {
-                Some(last) if text_of(&last.path)? == last.after => {
-                    Ok(Rewrite { path: last.path.clone(), before: last.after.clone(), after: last.before.clone() })
-                }
-                Some(_) => Err(refused("the file was edited elsewhere since, and undoing would lose that edit")),
+                Some(last) if text_of(&last.path)? == last.after => Ok(Rewrite {
+                    path: last.path.clone(),
+                    before: last.after.clone(),
+                    after: last.before.clone(),
+                }),
+                Some(_) => Err(refused(
+                    "the file was edited elsewhere since, and undoing would lose that edit",
+                )),
                 None => Err(refused("there is nothing to undo")),
             },
         }

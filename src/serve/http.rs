@@ -23,14 +23,23 @@ pub struct Request {
 
 impl Request {
     pub fn header(&self, name: &str) -> Option<&str> {
-        self.headers.iter().find(|(own, _)| own == name).map(|(_, value)| value.as_str())
+        self.headers
+            .iter()
+            .find(|(own, _)| own == name)
+            .map(|(_, value)| value.as_str())
     }
 }
 
 /// A field of a query string or a form.
 pub fn field(form: &str, name: &str) -> Option<String> {
-    let value = form.split('&').find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='))?;
-    Some(percent_encoding::percent_decode_str(&value.replace('+', " ")).decode_utf8_lossy().into())
+    let value = form
+        .split('&')
+        .find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='))?;
+    Some(
+        percent_encoding::percent_decode_str(&value.replace('+', " "))
+            .decode_utf8_lossy()
+            .into(),
+    )
 }
 
 pub struct Response {
@@ -41,15 +50,25 @@ pub struct Response {
 
 impl Response {
     pub fn ok(media_type: &'static str, body: impl Into<Vec<u8>>) -> Self {
-        Self { status: 200, media_type, body: body.into() }
+        Self {
+            status: 200,
+            media_type,
+            body: body.into(),
+        }
     }
 
     pub fn json(value: &impl serde::Serialize) -> Self {
-        Self::ok("application/json", serde_json::to_vec(value).expect("plain data serialises"))
+        Self::ok(
+            "application/json",
+            serde_json::to_vec(value).expect("plain data serialises"),
+        )
     }
 
     pub fn refusal(status: u16, cause: impl std::fmt::Display) -> Self {
-        Self { status, ..Self::json(&serde_json::json!({"message": cause.to_string()})) }
+        Self {
+            status,
+            ..Self::json(&serde_json::json!({"message": cause.to_string()}))
+        }
     }
 }
 
@@ -65,7 +84,9 @@ fn read(mut stream: &TcpStream) -> Result<Request, Response> {
     }
     let mut headers = [httparse::EMPTY_HEADER; 100];
     let mut parsed = httparse::Request::new(&mut headers);
-    parsed.parse(&head).map_err(|error| Response::refusal(400, error))?;
+    parsed
+        .parse(&head)
+        .map_err(|error| Response::refusal(400, error))?;
     let target = parsed.path.unwrap_or_default();
     let (path, query) = target.split_once('?').unwrap_or((target, ""));
     let mut request = Request {
@@ -75,7 +96,12 @@ fn read(mut stream: &TcpStream) -> Result<Request, Response> {
         headers: parsed
             .headers
             .iter()
-            .map(|each| (each.name.to_lowercase(), String::from_utf8_lossy(each.value).into()))
+            .map(|each| {
+                (
+                    each.name.to_lowercase(),
+                    String::from_utf8_lossy(each.value).into(),
+                )
+            })
             .collect(),
         body: String::new(),
     };
@@ -84,25 +110,44 @@ fn read(mut stream: &TcpStream) -> Result<Request, Response> {
         .map_or(Ok(0), str::parse::<u64>)
         .map_err(|error| Response::refusal(400, error))?;
     if request.header("transfer-encoding").is_some() {
-        return Err(Response::refusal(411, "send the body with a Content-Length"));
+        return Err(Response::refusal(
+            411,
+            "send the body with a Content-Length",
+        ));
     } else if length > LONGEST_BODY {
-        return Err(Response::refusal(413, format!("a request may have at most {LONGEST_BODY} bytes")));
+        return Err(Response::refusal(
+            413,
+            format!("a request may have at most {LONGEST_BODY} bytes"),
+        ));
     } else if request.header("expect").is_some() {
         let _ = stream.write_all(b"HTTP/1.1 100 Continue\r\n\r\n");
     }
     reader.set_limit(length);
     match reader.read_to_string(&mut request.body) {
         Ok(count) if count as u64 == length => Ok(request),
-        _ => Err(Response::refusal(400, "the body is cut off, or is not UTF-8")),
+        _ => Err(Response::refusal(
+            400,
+            "the body is cut off, or is not UTF-8",
+        )),
     }
 }
 
-pub fn exchange(mut stream: TcpStream, respond: impl FnOnce(&Request) -> Response) -> std::io::Result<()> {
-    stream.set_read_timeout(Some(PATIENCE)).and_then(|()| stream.set_write_timeout(Some(PATIENCE)))?;
-    let Response { status, media_type, body } =
-        read(&stream).map_or_else(|refusal| refusal, |request| respond(&request));
-    let reason =
-        ureq::http::StatusCode::from_u16(status).ok().and_then(|status| status.canonical_reason()).unwrap_or_default();
+pub fn exchange(
+    mut stream: TcpStream,
+    respond: impl FnOnce(&Request) -> Response,
+) -> std::io::Result<()> {
+    stream
+        .set_read_timeout(Some(PATIENCE))
+        .and_then(|()| stream.set_write_timeout(Some(PATIENCE)))?;
+    let Response {
+        status,
+        media_type,
+        body,
+    } = read(&stream).map_or_else(|refusal| refusal, |request| respond(&request));
+    let reason = ureq::http::StatusCode::from_u16(status)
+        .ok()
+        .and_then(|status| status.canonical_reason())
+        .unwrap_or_default();
     let head = format!(
         "HTTP/1.1 {status} {reason}\r\nContent-Type: {media_type}\r\nContent-Length: {}\r\n{SAFEGUARDS}\r\n",
         body.len()

@@ -29,14 +29,22 @@ impl Server {
     /// With port 0, the system chooses one.
     pub fn new(workbench: Workbench, port: u16) -> Result<Self> {
         let refused = |error: std::io::Error| {
-            Error::Usage(format!("cannot listen on port {port}: {error}; choose another with --port"))
+            Error::Usage(format!(
+                "cannot listen on port {port}: {error}; choose another with --port"
+            ))
         };
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(refused)?;
         let mut secret = [0; 32];
-        getrandom::fill(&mut secret)
-            .map_err(|error| Error::Usage(format!("the system gives no random numbers: {error}")))?;
+        getrandom::fill(&mut secret).map_err(|error| {
+            Error::Usage(format!("the system gives no random numbers: {error}"))
+        })?;
         let token = crate::files::sha256(secret)[..32].into();
-        Ok(Self { port: listener.local_addr().map_err(refused)?.port(), listener, token, workbench: workbench.into() })
+        Ok(Self {
+            port: listener.local_addr().map_err(refused)?.port(),
+            listener,
+            token,
+            workbench: workbench.into(),
+        })
     }
 
     pub fn url(&self) -> String {
@@ -47,7 +55,11 @@ impl Server {
     pub fn run(&self) {
         let open = AtomicUsize::new(0);
         std::thread::scope(|threads| {
-            for stream in self.listener.incoming().flatten().filter(|_| open.load(Ordering::Relaxed) < MOST_CONNECTIONS)
+            for stream in self
+                .listener
+                .incoming()
+                .flatten()
+                .filter(|_| open.load(Ordering::Relaxed) < MOST_CONNECTIONS)
             {
                 let open = &open;
                 open.fetch_add(1, Ordering::Relaxed);

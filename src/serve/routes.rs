@@ -19,26 +19,40 @@ const QUERY_TIME_LIMIT: Duration = Duration::from_secs(15);
 
 impl Server {
     pub(super) fn respond(&self, request: &Request) -> Response {
-        let is_own = |host: &str| ["127.0.0.1", "localhost"].iter().any(|name| host == format!("{name}:{}", self.port));
+        let is_own = |host: &str| {
+            ["127.0.0.1", "localhost"]
+                .iter()
+                .any(|name| host == format!("{name}:{}", self.port))
+        };
         let path = request.path.trim_start_matches('/');
         let (token, route) = path.split_once('/').unwrap_or_default();
         // Another site's page can reach this port under its own name, or from the user's browser.
         if !request.header("host").is_some_and(is_own) {
             Response::refusal(403, "the Host is not this server's")
-        } else if !request.header("origin").is_none_or(|origin| origin.strip_prefix("http://").is_some_and(is_own)) {
+        } else if !request
+            .header("origin")
+            .is_none_or(|origin| origin.strip_prefix("http://").is_some_and(is_own))
+        {
             Response::refusal(403, "the Origin is not this server's")
         } else if sha256(path) == sha256(&self.token) {
             Response::refusal(404, "add a / to the end of the address")
         } else if sha256(token) != sha256(&self.token) {
-            Response::refusal(403, "open the whole address that `ordain serve` printed; it changes at each start")
+            Response::refusal(
+                403,
+                "open the whole address that `ordain serve` printed; it changes at each start",
+            )
         } else {
-            self.route(route, request).unwrap_or_else(|error| Response::refusal(400, error))
+            self.route(route, request)
+                .unwrap_or_else(|error| Response::refusal(400, error))
         }
     }
 
     /// With whatever has changed on the disk.
     fn workbench(&self) -> MutexGuard<'_, Workbench> {
-        let mut workbench = self.workbench.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut workbench = self
+            .workbench
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
         workbench.refresh();
         workbench
     }
@@ -54,20 +68,25 @@ impl Server {
                 &field(&request.query, "sentence").unwrap_or_default(),
             )),
             ("POST", "api/edit") => {
-                let edit: Edit =
-                    serde_json::from_str(&request.body).map_err(|error| crate::Error::input("the edit", error))?;
+                let edit: Edit = serde_json::from_str(&request.body)
+                    .map_err(|error| crate::Error::input("the edit", error))?;
                 match self.workbench().edit(edit) {
                     Ok(effect) => Response::json(&effect),
-                    Err(Refusal::Outdated) => {
-                        Response::refusal(409, "the files changed meanwhile, and nothing was saved; look again")
-                    }
-                    Err(Refusal::Fault(fault)) => Response { status: 422, ..Response::json(&fault) },
+                    Err(Refusal::Outdated) => Response::refusal(
+                        409,
+                        "the files changed meanwhile, and nothing was saved; look again",
+                    ),
+                    Err(Refusal::Fault(fault)) => Response {
+                        status: 422,
+                        ..Response::json(&fault)
+                    },
                     Err(Refusal::Other(error)) => Response::refusal(422, error),
                 }
             }
             ("POST", "decide") => {
                 let (asked, build) = (
-                    serde_json::from_str(&request.body).map_err(|error| crate::Error::input("request", error))?,
+                    serde_json::from_str(&request.body)
+                        .map_err(|error| crate::Error::input("request", error))?,
                     build()?,
                 );
                 Response::json(&state::answer(&build, &build.decide(&asked)?))
@@ -76,24 +95,41 @@ impl Server {
                 let media_type = request.header("content-type").unwrap_or_default();
                 let query = match media_type.starts_with("application/sparql-query") {
                     true => Some(request.body.clone()),
-                    false => field(&request.query, "query").or_else(|| field(&request.body, "query")),
+                    false => {
+                        field(&request.query, "query").or_else(|| field(&request.body, "query"))
+                    }
                 };
                 let Some(query) = query else {
-                    return Ok(Response::refusal(400, "this endpoint is read-only, and takes a `query`"));
+                    return Ok(Response::refusal(
+                        400,
+                        "this endpoint is read-only, and takes a `query`",
+                    ));
                 };
-                if ["default-graph-uri", "named-graph-uri"]
-                    .iter()
-                    .any(|name| field(&request.query, name).or_else(|| field(&request.body, name)).is_some())
-                {
-                    return Ok(Response::refusal(400, "choose graphs in the query, with FROM or GRAPH"));
+                if ["default-graph-uri", "named-graph-uri"].iter().any(|name| {
+                    field(&request.query, name)
+                        .or_else(|| field(&request.body, name))
+                        .is_some()
+                }) {
+                    return Ok(Response::refusal(
+                        400,
+                        "choose graphs in the query, with FROM or GRAPH",
+                    ));
                 }
-                let (media_type, body) =
-                    build()?.store.answer(&query, request.header("accept").unwrap_or_default(), QUERY_TIME_LIMIT)?;
+                let (media_type, body) = build()?.store.answer(
+                    &query,
+                    request.header("accept").unwrap_or_default(),
+                    QUERY_TIME_LIMIT,
+                )?;
                 Response::ok(media_type, body)
             }
-            ("GET", "policy.xml") => Response::ok("application/xacml+xml", build()?.export(Format::Xacml)?),
+            ("GET", "policy.xml") => {
+                Response::ok("application/xacml+xml", build()?.export(Format::Xacml)?)
+            }
             ("GET", "report.html") => Response::ok("text/html; charset=utf-8", build()?.report()?),
-            ("GET", name) if let Some(file) = ASSETS.get_file(if name.is_empty() { "index.html" } else { name }) => {
+            ("GET", name)
+                if let Some(file) =
+                    ASSETS.get_file(if name.is_empty() { "index.html" } else { name }) =>
+            {
                 let media_type = match name.rsplit('.').next() {
                     Some("js") => "text/javascript; charset=utf-8",
                     Some("css") => "text/css; charset=utf-8",

@@ -39,24 +39,49 @@ pub struct Workbench {
 fn stamps(paths: &[PathBuf]) -> Stamps {
     let (documents, declarations) = find_inputs(paths).unwrap_or_default();
     let stamp = |path: PathBuf| {
-        let about = std::fs::metadata(&path).and_then(|about| Ok((about.len(), about.modified()?))).ok();
-        let hash = crate::policy::is_rules_file(&path).then(|| files::read(&path).map(files::sha256).ok()).flatten();
+        let about = std::fs::metadata(&path)
+            .and_then(|about| Ok((about.len(), about.modified()?)))
+            .ok();
+        let hash = crate::policy::is_rules_file(&path)
+            .then(|| files::read(&path).map(files::sha256).ok())
+            .flatten();
         (path, about, hash)
     };
-    documents.into_iter().chain(declarations).map(stamp).collect()
+    documents
+        .into_iter()
+        .chain(declarations)
+        .map(stamp)
+        .collect()
 }
 
 /// Empty if there is no such file yet.
 pub(super) fn text_of(path: &Path) -> Result<String> {
-    if path.exists() { files::read_text(path) } else { Ok(String::new()) }
+    if path.exists() {
+        files::read_text(path)
+    } else {
+        Ok(String::new())
+    }
 }
 
 impl Workbench {
     pub fn open(engine: Engine, paths: Vec<PathBuf>, author: String) -> Result<Self> {
         let (stamps, cache) = (stamps(&paths), engine.cache());
         let inputs = engine.read(&paths, &cache)?;
-        let build = engine.store(engine.resolve(&inputs, &cache, None)?, None)?.into();
-        Ok(Self { engine, paths, cache, stamps, inputs, build, fault: None, version: 1, author, history: Vec::new() })
+        let build = engine
+            .store(engine.resolve(&inputs, &cache, None)?, None)?
+            .into();
+        Ok(Self {
+            engine,
+            paths,
+            cache,
+            stamps,
+            inputs,
+            build,
+            fault: None,
+            version: 1,
+            author,
+            history: Vec::new(),
+        })
     }
 
     /// Builds again if a file has changed, come or gone.
@@ -66,29 +91,43 @@ impl Workbench {
             return;
         }
         (self.stamps, self.version) = (now, self.version + 1);
-        let rebuilt = self.engine.read(&self.paths, &self.cache).and_then(|inputs| {
-            self.build = self.engine.store(self.engine.resolve(&inputs, &self.cache, None)?, None)?.into();
-            self.inputs = inputs;
-            Ok(())
-        });
+        let rebuilt = self
+            .engine
+            .read(&self.paths, &self.cache)
+            .and_then(|inputs| {
+                self.build = self
+                    .engine
+                    .store(self.engine.resolve(&inputs, &self.cache, None)?, None)?
+                    .into();
+                self.inputs = inputs;
+                Ok(())
+            });
         self.fault = rebuilt.err().map(|error| error.to_string());
     }
 
     /// An older build must not answer for files that may since have gained a prohibition.
     pub(super) fn current(&self) -> Result<Arc<Build>> {
-        self.fault.clone().map_or_else(|| Ok(self.build.clone()), |fault| Err(Error::Usage(fault)))
+        self.fault
+            .clone()
+            .map_or_else(|| Ok(self.build.clone()), |fault| Err(Error::Usage(fault)))
     }
 
     /// Where a new entry goes: beside the first path, where a build of the same paths finds it.
     pub(super) fn review_file(&self) -> PathBuf {
         let first = &self.paths[0];
-        if first.is_dir() { first.join(REVIEW_FILE) } else { first.with_file_name(REVIEW_FILE) }
+        if first.is_dir() {
+            first.join(REVIEW_FILE)
+        } else {
+            first.with_file_name(REVIEW_FILE)
+        }
     }
 
     /// The policy that a rewrite would give.
     pub(super) fn try_out(&mut self, rewrite: &Rewrite) -> Result<Policy> {
         let old = self.put(rewrite)?;
-        let policy = self.engine.resolve(&self.inputs, &self.cache, Some(self.build.judgements()));
+        let policy = self
+            .engine
+            .resolve(&self.inputs, &self.cache, Some(self.build.judgements()));
         match old {
             (at, Some(old)) => self.inputs.declarations[at] = old,
             (at, None) => _ = self.inputs.declarations.remove(at),
@@ -97,15 +136,26 @@ impl Workbench {
     }
 
     /// Puts a file's new text among the inputs, and returns its place and what was there.
-    fn put(&mut self, Rewrite { path, after, .. }: &Rewrite) -> Result<(usize, Option<crate::resolve::Analysed>)> {
-        let (new, all) = (read_review(&path.display().to_string(), after)?, &mut self.inputs.declarations);
-        Ok(match all.iter().position(|old| old.document.path == new.document.path) {
-            Some(at) => (at, Some(std::mem::replace(&mut all[at], new))),
-            None => {
-                all.push(new);
-                (all.len() - 1, None)
-            }
-        })
+    fn put(
+        &mut self,
+        Rewrite { path, after, .. }: &Rewrite,
+    ) -> Result<(usize, Option<crate::resolve::Analysed>)> {
+        let (new, all) = (
+            read_review(&path.display().to_string(), after)?,
+            &mut self.inputs.declarations,
+        );
+        Ok(
+            match all
+                .iter()
+                .position(|old| old.document.path == new.document.path)
+            {
+                Some(at) => (at, Some(std::mem::replace(&mut all[at], new))),
+                None => {
+                    all.push(new);
+                    (all.len() - 1, None)
+                }
+            },
+        )
     }
 
     pub(super) fn save(&mut self, rewrite: &Rewrite) -> Result<(), Refusal> {
@@ -117,8 +167,13 @@ impl Workbench {
         }
         files::write_whole(&rewrite.path, rewrite.after.as_bytes())?;
         self.put(rewrite)?;
-        let others =
-            |stamps: &Stamps| stamps.iter().filter(|(path, ..)| *path != rewrite.path).cloned().collect::<Vec<_>>();
+        let others = |stamps: &Stamps| {
+            stamps
+                .iter()
+                .filter(|(path, ..)| *path != rewrite.path)
+                .cloned()
+                .collect::<Vec<_>>()
+        };
         let now = stamps(&self.paths);
         // Anything else that changed in that moment is left for the next refresh to find.
         if others(&now) == others(&self.stamps) && text_of(&rewrite.path)? == rewrite.after {

@@ -19,9 +19,14 @@ pub fn chain_lookups(query: &mut Query) {
 fn in_pattern(pattern: &mut GraphPattern, in_exists: bool) {
     match pattern {
         GraphPattern::Bgp { patterns } if in_exists => {
-            let singles = patterns.drain(..).map(|triple| GraphPattern::Bgp { patterns: vec![triple] });
+            let singles = patterns.drain(..).map(|triple| GraphPattern::Bgp {
+                patterns: vec![triple],
+            });
             *pattern = singles
-                .reduce(|left, right| GraphPattern::Lateral { left: left.into(), right: right.into() })
+                .reduce(|left, right| GraphPattern::Lateral {
+                    left: left.into(),
+                    right: right.into(),
+                })
                 .unwrap_or_default();
         }
         GraphPattern::Join { left, right }
@@ -31,7 +36,13 @@ fn in_pattern(pattern: &mut GraphPattern, in_exists: bool) {
             in_pattern(left, in_exists);
             in_pattern(right, in_exists);
         }
-        GraphPattern::Filter { expr: expression, inner } | GraphPattern::Extend { expression, inner, .. } => {
+        GraphPattern::Filter {
+            expr: expression,
+            inner,
+        }
+        | GraphPattern::Extend {
+            expression, inner, ..
+        } => {
             in_expression(expression);
             in_pattern(inner, in_exists);
         }
@@ -51,10 +62,14 @@ fn in_expression(expression: &mut Expression) {
         Expression::Exists(pattern) => in_pattern(pattern, true),
         Expression::Not(inner) => in_expression(inner),
         Expression::And(left, right) | Expression::Or(left, right) => {
-            [left, right].into_iter().for_each(|inner| in_expression(inner));
+            [left, right]
+                .into_iter()
+                .for_each(|inner| in_expression(inner));
         }
         Expression::If(test, then, otherwise) => {
-            [test, then, otherwise].into_iter().for_each(|inner| in_expression(inner));
+            [test, then, otherwise]
+                .into_iter()
+                .for_each(|inner| in_expression(inner));
         }
         _ => {}
     }

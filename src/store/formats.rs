@@ -43,7 +43,8 @@ fn triple(quad: QuadRef<'_>) -> [SimpleTerm<'_>; 3] {
 impl Store {
     pub fn serialise(&self, notation: Notation) -> Result<String> {
         let mut text = Vec::new();
-        self.write(notation, &mut text).map_err(Error::io("the graph"))?;
+        self.write(notation, &mut text)
+            .map_err(Error::io("the graph"))?;
         String::from_utf8(text).map_err(|error| Error::input("the graph", error))
     }
 
@@ -51,28 +52,50 @@ impl Store {
         let format = match notation {
             Notation::Turtle => return self.turtle(out),
             Notation::NQuads => RdfFormat::NQuads,
-            Notation::JsonLd => RdfFormat::JsonLd { profile: JsonLdProfileSet::empty() },
+            Notation::JsonLd => RdfFormat::JsonLd {
+                profile: JsonLdProfileSet::empty(),
+            },
         };
         let mut writer = RdfSerializer::from_format(format).for_writer(out);
-        self.quads.all.iter().try_for_each(|quad| writer.serialize_quad(self.quads.quad(quad)))?;
+        self.quads
+            .all
+            .iter()
+            .try_for_each(|quad| writer.serialize_quad(self.quads.quad(quad)))?;
         writer.finish().map(drop)
     }
 
     /// Each subject's statements stand together, in the order in which the subjects first appear.
     fn turtle(&self, out: &mut dyn Write) -> std::io::Result<()> {
         let prefixes = PREFIXES.iter().map(|&(prefix, namespace)| {
-            (Prefix::new_unchecked(prefix.into()), sophia_api::prelude::Iri::new_unchecked(namespace.into()))
+            (
+                Prefix::new_unchecked(prefix.into()),
+                sophia_api::prelude::Iri::new_unchecked(namespace.into()),
+            )
         });
         let mut written = vec![false; self.quads.term_count() as usize];
-        let subjects = self.quads.all.iter().filter(|quad| !std::mem::replace(&mut written[quad[0] as usize], true));
+        let subjects = self
+            .quads
+            .all
+            .iter()
+            .filter(|quad| !std::mem::replace(&mut written[quad[0] as usize], true));
         let statements = subjects.flat_map(|first| {
             let mut seen = BTreeSet::new();
-            self.quads.with(0, first[0], None).iter().filter(move |quad| seen.insert([quad[1], quad[2]]))
+            self.quads
+                .with(0, first[0], None)
+                .iter()
+                .filter(move |quad| seen.insert([quad[1], quad[2]]))
         });
-        TurtleSerializer::new_with_config(out, TurtleConfig::new().with_own_prefix_map(prefixes.collect()))
-            .serialize_triples(statements.map(|quad| triple(self.quads.quad(quad))).into_source())
-            .map(drop)
-            .map_err(|error| error.unwrap_sink_error())
+        TurtleSerializer::new_with_config(
+            out,
+            TurtleConfig::new().with_own_prefix_map(prefixes.collect()),
+        )
+        .serialize_triples(
+            statements
+                .map(|quad| triple(self.quads.quad(quad)))
+                .into_source(),
+        )
+        .map(drop)
+        .map_err(|error| error.unwrap_sink_error())
     }
 
     /// The SHA-256 of the dataset's canonical form, by RDFC-1.0.
@@ -93,12 +116,17 @@ impl Store {
             let quad = self.quads.quad(quad);
             (
                 triple(quad),
-                if let GraphNameRef::NamedNode(name) = quad.graph_name { Some(iri(name.as_str())) } else { None },
+                if let GraphNameRef::NamedNode(name) = quad.graph_name {
+                    Some(iri(name.as_str()))
+                } else {
+                    None
+                },
             )
         };
         let (dataset, mut canonical): (HashSet<_, rustc_hash::FxBuildHasher>, _) =
             (quads.iter().map(in_graph).collect(), Vec::new());
-        sophia_c14n::rdfc10::normalize(&dataset, &mut canonical).map_err(|error| Error::input("the graph", error))?;
+        sophia_c14n::rdfc10::normalize(&dataset, &mut canonical)
+            .map_err(|error| Error::input("the graph", error))?;
         Ok(canonical)
     }
 
@@ -107,7 +135,10 @@ impl Store {
         let mut graphs: BTreeMap<String, Vec<QuadRef>> = BTreeMap::new();
         for run in self.quads.all.chunk_by(|a, b| a[3] == b[3]) {
             let quads = run.iter().map(|quad| self.quads.quad(quad));
-            graphs.entry(self.quads.quad(&run[0]).graph_name.to_string()).or_default().extend(quads);
+            graphs
+                .entry(self.quads.quad(&run[0]).graph_name.to_string())
+                .or_default()
+                .extend(quads);
         }
         graphs
     }

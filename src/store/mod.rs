@@ -33,17 +33,25 @@ pub struct Store {
 
 impl Store {
     pub fn from_policy(policy: &Policy) -> Self {
-        Self { quads: write::quads(policy).into() }
+        Self {
+            quads: write::quads(policy).into(),
+        }
     }
 
     /// Reads N-Quads or Turtle, as `name` ends.
     pub fn parse(name: &str, bytes: &[u8]) -> Result<Self> {
-        let format = if name.ends_with(".nq") { RdfFormat::NQuads } else { RdfFormat::Turtle };
+        let format = if name.ends_with(".nq") {
+            RdfFormat::NQuads
+        } else {
+            RdfFormat::Turtle
+        };
         let mut quads = Quads::default();
         for quad in RdfParser::from_format(format).for_slice(bytes) {
             quads.add(quad.map_err(|error| Error::input(name, error))?);
         }
-        Ok(Self { quads: quads.into() })
+        Ok(Self {
+            quads: quads.into(),
+        })
     }
 
     pub fn to_policy(&self) -> Result<Policy, String> {
@@ -71,7 +79,8 @@ mod tests {
             let policy = generate::policy(seed, 12);
             let store = Store::from_policy(&policy);
             for (name, notation) in [("p.nq", Notation::NQuads), ("p.ttl", Notation::Turtle)] {
-                let read = Store::parse(name, store.serialise(notation).unwrap().as_bytes()).unwrap();
+                let read =
+                    Store::parse(name, store.serialise(notation).unwrap().as_bytes()).unwrap();
                 assert_eq!(read.to_policy().unwrap(), policy, "seed {seed} as {name}");
             }
         }
@@ -79,10 +88,19 @@ mod tests {
 
     #[test]
     fn an_operator_or_status_that_we_do_not_write_is_refused() {
-        let text = Store::from_policy(&generate::policy(1, 60)).serialise(Notation::NQuads).unwrap();
-        for (ours, other) in [("/lteq>", "/lt>"), ("/isA>", "/neq>"), ("\"enforced\"", "\"maybe\"")] {
+        let text = Store::from_policy(&generate::policy(1, 60))
+            .serialise(Notation::NQuads)
+            .unwrap();
+        for (ours, other) in [
+            ("/lteq>", "/lt>"),
+            ("/isA>", "/neq>"),
+            ("\"enforced\"", "\"maybe\""),
+        ] {
             assert!(
-                Store::parse("p.nq", text.replace(ours, other).as_bytes()).unwrap().to_policy().is_err(),
+                Store::parse("p.nq", text.replace(ours, other).as_bytes())
+                    .unwrap()
+                    .to_policy()
+                    .is_err(),
                 "{other}"
             );
         }
@@ -92,7 +110,12 @@ mod tests {
     fn queries_answer_as_on_oxigraphs_own_store() {
         let store = Store::from_policy(&generate::policy(3, 40));
         let theirs = oxigraph::store::Store::new().unwrap();
-        theirs.load_from_slice(RdfFormat::NQuads, &store.serialise(Notation::NQuads).unwrap()).unwrap();
+        theirs
+            .load_from_slice(
+                RdfFormat::NQuads,
+                &store.serialise(Notation::NQuads).unwrap(),
+            )
+            .unwrap();
         for pattern in [
             "?s a ?o",
             "?s ?p odrl:Permission",
@@ -106,15 +129,21 @@ mod tests {
             "?s a odrl:Duty FILTER NOT EXISTS { GRAPH ?g { ?s odrl:action ?a ; ord:holdsIn ord:always . ?b odrl:action ?a } }",
         ] {
             let query = format!("SELECT * {{ {pattern} }}");
-            let mut prepared = oxigraph::sparql::SparqlEvaluator::new().for_query(sparql::parse(&query).unwrap());
+            let mut prepared =
+                oxigraph::sparql::SparqlEvaluator::new().for_query(sparql::parse(&query).unwrap());
             prepared.dataset_mut().set_default_graph_as_union();
             let expected = sparql::answers(prepared.on_store(&theirs).execute().unwrap());
-            let [found, expected] =
-                [store.query(&query, std::time::Duration::from_secs(60)), expected].map(|answers| {
-                    let Ok(Answers::Table(mut table)) = answers else { panic!("{query}") };
-                    table.rows.sort();
-                    table
-                });
+            let [found, expected] = [
+                store.query(&query, std::time::Duration::from_secs(60)),
+                expected,
+            ]
+            .map(|answers| {
+                let Ok(Answers::Table(mut table)) = answers else {
+                    panic!("{query}")
+                };
+                table.rows.sort();
+                table
+            });
             assert!(found == expected && !found.rows.is_empty(), "{query}");
         }
     }
@@ -122,7 +151,10 @@ mod tests {
     #[test]
     fn a_faulty_query_is_told_its_cause() {
         let cause = |query: &str| sparql::parse(query).unwrap_err().to_string();
-        assert!(cause("PREFIX a: <x:a> SELECT * { a:b <y:c> 'z:' ; ord:d shop:Thing }").contains("`shop:`"));
+        assert!(
+            cause("PREFIX a: <x:a> SELECT * { a:b <y:c> 'z:' ; ord:d shop:Thing }")
+                .contains("`shop:`")
+        );
         assert!(cause("INSERT DATA { ord:a ord:b ord:c }").contains("update"));
     }
 
@@ -132,6 +164,12 @@ mod tests {
             .serialise(Notation::NQuads)
             .unwrap()
             .replace("<urn:ordain:format> \"1\"", "<urn:ordain:format> \"2\"");
-        assert!(Store::parse("p.nq", text.as_bytes()).unwrap().to_policy().unwrap_err().contains("upgrade ordain"));
+        assert!(
+            Store::parse("p.nq", text.as_bytes())
+                .unwrap()
+                .to_policy()
+                .unwrap_err()
+                .contains("upgrade ordain")
+        );
     }
 }

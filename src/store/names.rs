@@ -19,14 +19,18 @@ pub const PREFIXES: [(&str, &str); 9] = [
 ];
 
 /// What is escaped when a name becomes part of an IRI.
-pub const ID_ESCAPES: &percent_encoding::AsciiSet =
-    &percent_encoding::NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
+pub const ID_ESCAPES: &percent_encoding::AsciiSet = &percent_encoding::NON_ALPHANUMERIC
+    .remove(b'-')
+    .remove(b'.')
+    .remove(b'_');
 
 /// The IRI that a name such as `odrl:target` stands for.
 pub fn expand(name: &str) -> String {
     let (prefix, local) = name.split_once(':').unwrap_or(("ord", name));
-    let namespace =
-        PREFIXES.iter().find(|(known, _)| *known == prefix).map_or("urn:ordain:", |(_, namespace)| namespace);
+    let namespace = PREFIXES
+        .iter()
+        .find(|(known, _)| *known == prefix)
+        .map_or("urn:ordain:", |(_, namespace)| namespace);
     [namespace, local].concat()
 }
 
@@ -36,13 +40,22 @@ pub fn node(name: &str) -> NamedNode {
 
 /// The IRI of one thing of a sort, such as `urn:ordain:role:night%20nurse`.
 pub fn individual(sort: &str, id: &str) -> NamedNode {
-    NamedNode::new_unchecked(format!("urn:ordain:{sort}:{}", percent_encoding::utf8_percent_encode(id, ID_ESCAPES)))
+    NamedNode::new_unchecked(format!(
+        "urn:ordain:{sort}:{}",
+        percent_encoding::utf8_percent_encode(id, ID_ESCAPES)
+    ))
 }
 
 /// The sort and the id in an IRI that [`individual`] made.
 pub fn local_id(iri: &str) -> Option<(&str, String)> {
     let (sort, id) = iri.strip_prefix("urn:ordain:")?.split_once(':')?;
-    Some((sort, percent_encoding::percent_decode_str(id).decode_utf8().ok()?.into()))
+    Some((
+        sort,
+        percent_encoding::percent_decode_str(id)
+            .decode_utf8()
+            .ok()?
+            .into(),
+    ))
 }
 
 pub fn term(kind: Kind, term: &str) -> NamedNode {
@@ -56,14 +69,41 @@ pub fn everything(kind: Kind) -> NamedNode {
 
 /// The properties of a rule's subject, action and resource: the term, its exclusions, its words and their place.
 pub const SCOPES: [(Kind, [&str; 4]); 3] = [
-    (Kind::Role, ["odrl:assignee", "exceptAssignee", "assigneeWords", "assigneeSelector"]),
-    (Kind::Action, ["odrl:action", "exceptAction", "actionWords", "actionSelector"]),
-    (Kind::Resource, ["odrl:target", "exceptTarget", "targetWords", "targetSelector"]),
+    (
+        Kind::Role,
+        [
+            "odrl:assignee",
+            "exceptAssignee",
+            "assigneeWords",
+            "assigneeSelector",
+        ],
+    ),
+    (
+        Kind::Action,
+        [
+            "odrl:action",
+            "exceptAction",
+            "actionWords",
+            "actionSelector",
+        ],
+    ),
+    (
+        Kind::Resource,
+        [
+            "odrl:target",
+            "exceptTarget",
+            "targetWords",
+            "targetSelector",
+        ],
+    ),
 ];
 
 /// An enum's name in JSON, which is also its value in the graph.
 pub fn word(value: &impl Serialize) -> String {
-    serde_json::to_value(value).ok().and_then(|name| name.as_str().map(str::to_owned)).unwrap_or_default()
+    serde_json::to_value(value)
+        .ok()
+        .and_then(|name| name.as_str().map(str::to_owned))
+        .unwrap_or_default()
 }
 
 pub fn from_word<T: DeserializeOwned>(word: &str) -> Option<T> {

@@ -37,13 +37,26 @@ impl Quads {
         self.terms.insert_full(term.into()).0 as u32
     }
 
-    pub fn add(&mut self, Quad { subject, predicate, object, graph_name }: Quad) {
+    pub fn add(
+        &mut self,
+        Quad {
+            subject,
+            predicate,
+            object,
+            graph_name,
+        }: Quad,
+    ) {
         let graph = match graph_name {
             oxigraph::model::GraphName::NamedNode(name) => self.number(name),
             oxigraph::model::GraphName::BlankNode(name) => self.number(name),
             oxigraph::model::GraphName::DefaultGraph => DEFAULT_GRAPH,
         };
-        let quad = [self.number(subject), self.number(predicate), self.number(object), graph];
+        let quad = [
+            self.number(subject),
+            self.number(predicate),
+            self.number(object),
+            graph,
+        ];
         self.all.push(quad);
     }
 
@@ -52,7 +65,9 @@ impl Quads {
     }
 
     pub fn find(&self, term: impl Into<Term>) -> Option<u32> {
-        self.terms.get_index_of(&term.into()).map(|number| number as u32)
+        self.terms
+            .get_index_of(&term.into())
+            .map(|number| number as u32)
     }
 
     pub fn term_count(&self) -> u32 {
@@ -65,15 +80,23 @@ impl Quads {
             TermRef::BlankNode(node) => node.into(),
             TermRef::Literal(_) => unreachable!("only objects are literals"),
         };
-        let NamedOrBlankNodeRef::NamedNode(predicate) = node(predicate) else { unreachable!("a predicate is an IRI") };
-        let graph = if graph == DEFAULT_GRAPH { GraphNameRef::DefaultGraph } else { node(graph).into() };
+        let NamedOrBlankNodeRef::NamedNode(predicate) = node(predicate) else {
+            unreachable!("a predicate is an IRI")
+        };
+        let graph = if graph == DEFAULT_GRAPH {
+            GraphNameRef::DefaultGraph
+        } else {
+            node(graph).into()
+        };
         QuadRef::new(node(subject), predicate, self.term(object), graph)
     }
 
     fn index(&self, place: usize) -> &Index {
         self.indexes[place].get_or_init(|| {
             let mut starts = vec![0u32; self.terms.len() + 2];
-            self.all.iter().for_each(|quad| starts[quad[place] as usize + 2] += 1);
+            self.all
+                .iter()
+                .for_each(|quad| starts[quad[place] as usize + 2] += 1);
             (1..starts.len()).for_each(|term| starts[term] += starts[term - 1]);
             let mut quads = vec![[0; 4]; self.all.len()];
             for quad in &self.all {
@@ -81,19 +104,25 @@ impl Quads {
                 quads[*next as usize] = *quad;
                 *next += 1;
             }
-            quads.chunk_by_mut(|a, b| a[place] == b[place]).for_each(|group| group.sort_by_key(|quad| quad[1]));
+            quads
+                .chunk_by_mut(|a, b| a[place] == b[place])
+                .for_each(|group| group.sort_by_key(|quad| quad[1]));
             Index { quads, starts }
         })
     }
 
     pub fn index_all(&self) {
-        (0..3).into_par_iter().for_each(|place| _ = self.index(place));
+        (0..3)
+            .into_par_iter()
+            .for_each(|place| _ = self.index(place));
     }
 
     /// The quads that have this term as subject (0), predicate (1) or object (2), and this predicate if one is given.
     pub fn with(&self, place: usize, term: u32, predicate: Option<u32>) -> &[Numbered] {
         let Index { quads, starts } = self.index(place);
-        let Some(&[start, end]) = starts.get(term as usize..term as usize + 2) else { return &[] };
+        let Some(&[start, end]) = starts.get(term as usize..term as usize + 2) else {
+            return &[];
+        };
         let group = &quads[start as usize..end as usize];
         predicate.map_or(group, |predicate| {
             let from = &group[group.partition_point(|quad| quad[1] < predicate)..];
@@ -111,7 +140,10 @@ pub struct Dataset<'a> {
 
 impl<'a> Dataset<'a> {
     pub fn new(quads: &'a Quads) -> Self {
-        Self { quads, computed: RefCell::default() }
+        Self {
+            quads,
+            computed: RefCell::default(),
+        }
     }
 }
 
@@ -126,13 +158,19 @@ impl<'a> QueryableDataset<'a> for Dataset<'a> {
         object: Option<&u32>,
         graph: Option<Option<&u32>>,
     ) -> impl Iterator<Item = Result<InternalQuad<u32>, Infallible>> + use<'a> {
-        let (quads, [subject, predicate, object]) =
-            (self.quads, [subject, predicate, object].map(Option::<&u32>::copied));
-        let candidates = match (subject.map(|subject| quads.with(0, subject, predicate)), object) {
+        let (quads, [subject, predicate, object]) = (
+            self.quads,
+            [subject, predicate, object].map(Option::<&u32>::copied),
+        );
+        let candidates = match (
+            subject.map(|subject| quads.with(0, subject, predicate)),
+            object,
+        ) {
             (Some(few), _) if few.len() <= 16 || object.is_none() => few,
             (many, Some(object)) => {
                 let by_object = quads.with(2, object, predicate);
-                many.filter(|many| many.len() < by_object.len()).unwrap_or(by_object)
+                many.filter(|many| many.len() < by_object.len())
+                    .unwrap_or(by_object)
             }
             _ => predicate.map_or(&quads.all[..], |predicate| quads.with(1, predicate, None)),
         };
@@ -142,14 +180,24 @@ impl<'a> QueryableDataset<'a> for Dataset<'a> {
                 && object.is_none_or(|object| quad[2] == object)
                 && graph.is_none_or(|graph| quad[3] == graph)
         };
-        candidates.iter().filter(fits).map(|&[subject, predicate, object, graph]| {
-            Ok(InternalQuad { subject, predicate, object, graph_name: (graph != DEFAULT_GRAPH).then_some(graph) })
-        })
+        candidates
+            .iter()
+            .filter(fits)
+            .map(|&[subject, predicate, object, graph]| {
+                Ok(InternalQuad {
+                    subject,
+                    predicate,
+                    object,
+                    graph_name: (graph != DEFAULT_GRAPH).then_some(graph),
+                })
+            })
     }
 
     fn internalize_term(&self, term: Term) -> Result<u32, Infallible> {
         let stored = self.quads.terms.get_index_of(&term);
-        Ok(stored.unwrap_or_else(|| self.quads.terms.len() + self.computed.borrow_mut().insert_full(term).0) as u32)
+        Ok(stored.unwrap_or_else(|| {
+            self.quads.terms.len() + self.computed.borrow_mut().insert_full(term).0
+        }) as u32)
     }
 
     fn externalize_term(&self, number: u32) -> Result<Term, Infallible> {

@@ -8,9 +8,9 @@ use rayon::prelude::*;
 use super::names::{PREFIXES, SCOPES, expand, from_word, local_id, node, word};
 use super::quads::Quads;
 use crate::policy::{
-    Comparison, Concept, Condition, DocumentRecord, Effect, Evidence, Fact, Hierarchy, Inference, Judgement, Limit,
-    Link, Mention, Origin, Policy, Remark, Review, Rule, Scope, Sentence, Separation, Signature, Span, Status,
-    Vocabulary,
+    Comparison, Concept, Condition, DocumentRecord, Effect, Evidence, Fact, Hierarchy, Inference,
+    Judgement, Limit, Link, Mention, Origin, Policy, Remark, Review, Rule, Scope, Sentence,
+    Separation, Signature, Span, Status, Vocabulary,
 };
 
 /// Deeper conditions are a cycle.
@@ -42,22 +42,43 @@ impl<'a> Graph<'a> {
     fn new(quads: &'a Quads) -> Self {
         let short = |number: u32| {
             let (prefix, local) = PREFIXES.iter().find_map(|(prefix, namespace)| {
-                Some((*prefix, lexical(quads.term(number)).strip_prefix(namespace)?))
+                Some((
+                    *prefix,
+                    lexical(quads.term(number)).strip_prefix(namespace)?,
+                ))
             })?;
-            Some((if prefix == "ord" { local.into() } else { format!("{prefix}:{local}") }, number))
+            Some((
+                if prefix == "ord" {
+                    local.into()
+                } else {
+                    format!("{prefix}:{local}")
+                },
+                number,
+            ))
         };
         let used: rustc_hash::FxHashSet<u32> = quads.all.iter().map(|quad| quad[1]).collect();
-        Self { quads, properties: used.into_iter().filter_map(short).collect() }
+        Self {
+            quads,
+            properties: used.into_iter().filter_map(short).collect(),
+        }
     }
 
     fn node(&'a self, number: u32) -> Node<'a> {
-        Node { graph: self, number, iri: lexical(self.quads.term(number)) }
+        Node {
+            graph: self,
+            number,
+            iri: lexical(self.quads.term(number)),
+        }
     }
 
     /// The members of some classes, in the order in which they were written.
     fn all(&'a self, classes: &[&str]) -> Vec<Node<'a>> {
         let typings = classes.iter().filter_map(|class| {
-            Some(self.quads.with(2, self.quads.find(node(class))?, Some(*self.properties.get("rdf:type")?)))
+            Some(self.quads.with(
+                2,
+                self.quads.find(node(class))?,
+                Some(*self.properties.get("rdf:type")?),
+            ))
         });
         let members: BTreeSet<u32> = typings.flatten().map(|quad| quad[0]).collect();
         in_order(members.into_iter().map(|member| self.node(member)))
@@ -88,9 +109,15 @@ impl<'a> Node<'a> {
     }
 
     fn nodes(self, predicate: &str) -> impl Iterator<Item = Self> + use<'a> {
-        let quads =
-            self.graph.properties.get(predicate).map(|&property| self.graph.quads.with(0, self.number, Some(property)));
-        quads.into_iter().flatten().map(move |quad| self.graph.node(quad[2]))
+        let quads = self
+            .graph
+            .properties
+            .get(predicate)
+            .map(|&property| self.graph.quads.with(0, self.number, Some(property)));
+        quads
+            .into_iter()
+            .flatten()
+            .map(move |quad| self.graph.node(quad[2]))
     }
 
     fn ids(self, predicate: &str) -> impl Iterator<Item = String> + use<'a> {
@@ -107,16 +134,28 @@ impl<'a> Node<'a> {
     }
 
     fn span(self, predicate: &str) -> Option<Span> {
-        self.nodes(predicate)
-            .find_map(|selector| Some(Span::new(selector.parsed("oa:start")?, selector.parsed("oa:end")?)))
+        self.nodes(predicate).find_map(|selector| {
+            Some(Span::new(
+                selector.parsed("oa:start")?,
+                selector.parsed("oa:end")?,
+            ))
+        })
     }
 }
 
-fn each<'a, T: Send>(nodes: Vec<Node<'a>>, read: impl Fn(Node<'a>) -> Option<T> + Sync) -> Result<Vec<T>, String> {
+fn each<'a, T: Send>(
+    nodes: Vec<Node<'a>>,
+    read: impl Fn(Node<'a>) -> Option<T> + Sync,
+) -> Result<Vec<T>, String> {
     nodes
         .into_par_iter()
         .map(|node| {
-            read(node).ok_or_else(|| format!("<{}> lacks a property that ontologies/shapes.ttl requires", node.iri))
+            read(node).ok_or_else(|| {
+                format!(
+                    "<{}> lacks a property that ontologies/shapes.ttl requires",
+                    node.iri
+                )
+            })
         })
         .collect()
 }
@@ -128,7 +167,9 @@ pub fn policy(quads: &Quads) -> Result<Policy, String> {
     match build.parsed::<i64>("format") {
         None => return Err(FOREIGN.into()),
         Some(format) if format > super::FORMAT => {
-            return Err(format!("its format {format} is newer than this ordain reads; upgrade ordain"));
+            return Err(format!(
+                "its format {format} is newer than this ordain reads; upgrade ordain"
+            ));
         }
         Some(_) => {}
     }
@@ -136,7 +177,10 @@ pub fn policy(quads: &Quads) -> Result<Policy, String> {
     Ok(Policy {
         documents: each(graph.all(&["Document"]), document)?,
         sentences: each(graph.all(&["Sentence", "Heading"]), sentence)?,
-        rules: each(graph.all(&["odrl:Permission", "odrl:Prohibition", "odrl:Duty"]), rule)?,
+        rules: each(
+            graph.all(&["odrl:Permission", "odrl:Prohibition", "odrl:Duty"]),
+            rule,
+        )?,
         separations: each(graph.all(&["Separation"]), separation)?,
         reviews: each(graph.all(&["Review"]), review)?,
         judgements: each(graph.all(&["Judgement"]), judgement)?,
@@ -155,10 +199,17 @@ pub fn policy(quads: &Quads) -> Result<Policy, String> {
             Hierarchy::new(
                 kind,
                 concepts.collect(),
-                links.iter().filter(|(sort, _)| own(sort)).map(|(_, link)| link.clone()).collect(),
+                links
+                    .iter()
+                    .filter(|(sort, _)| own(sort))
+                    .map(|(_, link)| link.clone())
+                    .collect(),
             )
         }),
-        tools: build.nodes("prov:wasAssociatedWith").filter_map(|tool| tool.id().zip(tool.text("version"))).collect(),
+        tools: build
+            .nodes("prov:wasAssociatedWith")
+            .filter_map(|tool| tool.id().zip(tool.text("version")))
+            .collect(),
     })
 }
 
@@ -170,9 +221,18 @@ pub fn concepts(quads: &Quads) -> Vec<(String, Vec<String>, Vec<String>)> {
         .collect();
     subjects.sort_by_key(|node| node.iri);
     let concept = |node: Node| {
-        let from_above =
-            subjects.iter().filter(|other| other.values("skos:narrower").any(|narrower| narrower == node.iri)).copied();
-        let broader = node.nodes("skos:broader").chain(from_above).filter_map(|broader| broader.text("skos:prefLabel"));
+        let from_above = subjects
+            .iter()
+            .filter(|other| {
+                other
+                    .values("skos:narrower")
+                    .any(|narrower| narrower == node.iri)
+            })
+            .copied();
+        let broader = node
+            .nodes("skos:broader")
+            .chain(from_above)
+            .filter_map(|broader| broader.text("skos:prefLabel"));
         Some((
             node.text("skos:prefLabel")?,
             node.values("skos:altLabel").map(str::to_owned).collect(),
@@ -207,7 +267,9 @@ fn document(node: Node) -> Option<DocumentRecord> {
 }
 
 fn sentence(node: Node) -> Option<Sentence> {
-    let defined = node.values("defines").map(|term| Remark::Defines(term.into()));
+    let defined = node
+        .values("defines")
+        .map(|term| Remark::Defines(term.into()));
     Some(Sentence {
         id: node.id()?,
         doc: node.nodes("oa:hasSource").next()?.text("path")?,
@@ -215,7 +277,9 @@ fn sentence(node: Node) -> Option<Sentence> {
         page: node.parsed("page"),
         section: node.text("section"),
         span: node.span("oa:hasSelector"),
-        text: node.nodes("oa:hasSelector").find_map(|selector| selector.text("oa:exact"))?,
+        text: node
+            .nodes("oa:hasSelector")
+            .find_map(|selector| selector.text("oa:exact"))?,
         parent: node.ids("under").next(),
         heading: node.is("Heading"),
         class: from_word(node.value("class")?)?,
@@ -224,9 +288,15 @@ fn sentence(node: Node) -> Option<Sentence> {
         access: node.parsed("concernsAccess")?,
         outcome: from_word(node.value("outcome")?)?,
         remarks: defined
-            .chain(node.values("citesMissingSection").map(|section| Remark::CitesMissing(section.into())))
+            .chain(
+                node.values("citesMissingSection")
+                    .map(|section| Remark::CitesMissing(section.into())),
+            )
             .chain(node.ids("restsOn").map(Remark::RestsOn))
-            .chain(node.values("doesNotFit").map(|with| Remark::Misfit(with.into())))
+            .chain(
+                node.values("doesNotFit")
+                    .map(|with| Remark::Misfit(with.into())),
+            )
             .collect(),
     })
 }
@@ -265,7 +335,10 @@ fn judgement(node: Node) -> Option<Judgement> {
         verdict: from_word(node.value("verdict")?)?,
         confidence: node.parsed("confidence")?,
         reason: node.text("rdfs:comment"),
-        evidence: in_order(node.nodes("evidence")).into_iter().map(evidence).collect::<Option<_>>()?,
+        evidence: in_order(node.nodes("evidence"))
+            .into_iter()
+            .map(evidence)
+            .collect::<Option<_>>()?,
     })
 }
 
@@ -273,7 +346,11 @@ fn scope(node: Node, slot: usize) -> Option<Scope> {
     let (kind, [of_term, of_except, of_words, of_span]) = SCOPES[slot];
     let named = node.value(of_term)?;
     // A term that cannot be read must not become "everything".
-    let term = if named == super::names::everything(kind).as_str() { None } else { Some(local_id(named)?.1) };
+    let term = if named == super::names::everything(kind).as_str() {
+        None
+    } else {
+        Some(local_id(named)?.1)
+    };
     Some(Scope {
         term,
         words: node.text(of_words),
@@ -298,25 +375,39 @@ fn rule(node: Node) -> Option<Rule> {
         })
     };
     let limit = |kind: &str| {
-        Some(Limit { kind: from_word(kind)?, minutes: node.parsed("limitMinutes")?, words: node.text("limitWords")? })
+        Some(Limit {
+            kind: from_word(kind)?,
+            minutes: node.parsed("limitMinutes")?,
+            words: node.text("limitWords")?,
+        })
     };
-    let mut held_because: BTreeSet<String> = node.values("heldBecause").map(str::to_owned).collect();
+    let mut held_because: BTreeSet<String> =
+        node.values("heldBecause").map(str::to_owned).collect();
     held_because.extend(
         (from_word::<Status>(node.value("status")?)? == Status::Held && held_because.is_empty())
             .then(|| "its status is held".into()),
     );
     Some(Rule {
         id: node.id()?,
-        origin: node.value("origin").map_or(Some(Origin::Stated), from_word)?,
+        origin: node
+            .value("origin")
+            .map_or(Some(Origin::Stated), from_word)?,
         condition: Condition::all(
-            node.nodes("odrl:constraint").map(|constraint| condition(constraint, 0)).collect::<Option<Vec<_>>>()?,
+            node.nodes("odrl:constraint")
+                .map(|constraint| condition(constraint, 0))
+                .collect::<Option<Vec<_>>>()?,
         ),
-        limit: node.value("limitKind").map_or(Some(None), |kind| limit(kind).map(Some))?,
+        limit: node
+            .value("limitKind")
+            .map_or(Some(None), |kind| limit(kind).map(Some))?,
         duties: node.ids("odrl:duty").collect(),
         overrides: node.ids("overrides").collect(),
         held_because,
         patterns: node.text("pattern").unwrap_or_default(),
-        inferences: node.nodes("inference").map(inference).collect::<Option<_>>()?,
+        inferences: node
+            .nodes("inference")
+            .map(inference)
+            .collect::<Option<_>>()?,
         ..Rule::new(
             effect,
             &node.ids("prov:wasDerivedFrom").next()?,
@@ -326,8 +417,12 @@ fn rule(node: Node) -> Option<Rule> {
 }
 
 fn separation(node: Node) -> Option<Separation> {
-    let action =
-        |name: &str| Some(Mention { term: node.ids(name).next()?, words: node.text(&format!("{name}Words"))? });
+    let action = |name: &str| {
+        Some(Mention {
+            term: node.ids(name).next()?,
+            words: node.text(&format!("{name}Words"))?,
+        })
+    };
     let actions = [action("firstAction")?, action("secondAction")?];
     Some(Separation {
         id: node.id()?,
@@ -348,12 +443,20 @@ fn condition(node: Node, depth: usize) -> Option<Condition> {
     if node.is("odrl:LogicalConstraint") {
         let negated = || parts("not")?.pop().map(Condition::negated);
         return (depth < DEEPEST).then(|| {
-            parts("odrl:and").map(Condition::all).or_else(|| parts("odrl:or").map(Condition::any)).or_else(negated)
+            parts("odrl:and")
+                .map(Condition::all)
+                .or_else(|| parts("odrl:or").map(Condition::any))
+                .or_else(negated)
         })?;
     }
-    let (left, right) = (node.nodes("odrl:leftOperand").next()?, node.value("odrl:rightOperand")?);
+    let (left, right) = (
+        node.nodes("odrl:leftOperand").next()?,
+        node.value("odrl:rightOperand")?,
+    );
     // An operator that we do not write must not be taken for one that we do.
-    let operator = node.value("odrl:operator")?.strip_prefix(&expand("odrl:"))?;
+    let operator = node
+        .value("odrl:operator")?
+        .strip_prefix(&expand("odrl:"))?;
     let comparison = || {
         [("lteq", Comparison::AtMost), ("gteq", Comparison::AtLeast)]
             .into_iter()
@@ -366,17 +469,29 @@ fn condition(node: Node, depth: usize) -> Option<Condition> {
     };
     Some(match left.iri.rsplit(['/', ':']).next()? {
         _ if left.value("factType").is_some() => {
-            let fact = Fact::new(&left.id()?, from_word(left.value("factType")?)?, left.value("rdfs:label")?);
+            let fact = Fact::new(
+                &left.id()?,
+                from_word(left.value("factType")?)?,
+                left.value("rdfs:label")?,
+            );
             if right == "true" && operator == "eq" {
                 Condition::Fact(fact)
             } else {
-                Condition::Quantity(fact, comparison()?, (right.parse::<f64>().ok()? * 100.0).round() as i64)
+                Condition::Quantity(
+                    fact,
+                    comparison()?,
+                    (right.parse::<f64>().ok()? * 100.0).round() as i64,
+                )
             }
         }
-        "timeOfDay" if operator == "gteq" => Condition::between(minutes(right)?, minutes(node.value("until")?)?),
-        "weekday" if operator == "isAnyOf" => {
-            Condition::Weekdays(node.values("odrl:rightOperand").map(|day| day.parse().ok()).collect::<Option<_>>()?)
+        "timeOfDay" if operator == "gteq" => {
+            Condition::between(minutes(right)?, minutes(node.value("until")?)?)
         }
+        "weekday" if operator == "isAnyOf" => Condition::Weekdays(
+            node.values("odrl:rightOperand")
+                .map(|day| day.parse().ok())
+                .collect::<Option<_>>()?,
+        ),
         "dateTime" => Condition::Date(comparison()?, right.parse().ok()?),
         "purpose" if operator == "isA" => Condition::Purpose(local_id(right)?.1),
         "recipient" if operator == "isA" => Condition::Recipient(local_id(right)?.1),

@@ -40,18 +40,30 @@ pub trait Sparql: Sync {
 }
 
 pub(super) fn parse(query: &str) -> Result<Query> {
-    let parser = PREFIXES.iter().fold(SparqlParser::new(), |parser, (prefix, namespace)| {
-        parser.with_prefix(*prefix, *namespace).expect("the namespaces are IRIs")
-    });
-    parser.clone().parse_query(query).map_err(|error| match parser.parse_update(query) {
-        Ok(update) if !update.operations.is_empty() => {
-            Error::query("this is an update, and a query cannot change the graph")
-        }
-        _ => undeclared_prefix(query).map_or_else(
-            || syntax_error(&error),
-            |prefix| Error::query(format!("{}; the prefix `{prefix}:` is not declared", syntax_error(&error))),
-        ),
-    })
+    let parser = PREFIXES
+        .iter()
+        .fold(SparqlParser::new(), |parser, (prefix, namespace)| {
+            parser
+                .with_prefix(*prefix, *namespace)
+                .expect("the namespaces are IRIs")
+        });
+    parser
+        .clone()
+        .parse_query(query)
+        .map_err(|error| match parser.parse_update(query) {
+            Ok(update) if !update.operations.is_empty() => {
+                Error::query("this is an update, and a query cannot change the graph")
+            }
+            _ => undeclared_prefix(query).map_or_else(
+                || syntax_error(&error),
+                |prefix| {
+                    Error::query(format!(
+                        "{}; the prefix `{prefix}:` is not declared",
+                        syntax_error(&error)
+                    ))
+                },
+            ),
+        })
 }
 
 fn undeclared_prefix(query: &str) -> Option<&str> {
@@ -59,12 +71,16 @@ fn undeclared_prefix(query: &str) -> Option<&str> {
         Regex::new(r#"<[^<>\s]*>|"[^"]*"|'[^']*'|#.*|(?<declares>(?i:prefix)\s+)?(?<prefix>[A-Za-z][\w-]*):"#)
             .expect("the pattern is valid")
     });
-    let (declared, used): (Vec<_>, Vec<_>) =
-        NAMES.captures_iter(query).partition(|found| found.name("declares").is_some());
+    let (declared, used): (Vec<_>, Vec<_>) = NAMES
+        .captures_iter(query)
+        .partition(|found| found.name("declares").is_some());
     let is_known = |prefix: &str| {
-        PREFIXES.iter().any(|(known, _)| *known == prefix) || declared.iter().any(|found| found["prefix"] == *prefix)
+        PREFIXES.iter().any(|(known, _)| *known == prefix)
+            || declared.iter().any(|found| found["prefix"] == *prefix)
     };
-    used.iter().filter_map(|found| Some(found.name("prefix")?.as_str())).find(|prefix| !is_known(prefix))
+    used.iter()
+        .filter_map(|found| Some(found.name("prefix")?.as_str()))
+        .find(|prefix| !is_known(prefix))
 }
 
 pub(super) fn cell(term: &Term) -> String {
@@ -80,7 +96,10 @@ pub(super) fn syntax_error(error: impl std::fmt::Display) -> Error {
     let message = error.to_string();
     Error::query(format!(
         "the query is not valid SPARQL: {}",
-        message.split(": expected one of").next().unwrap_or_default()
+        message
+            .split(": expected one of")
+            .next()
+            .unwrap_or_default()
     ))
 }
 
@@ -98,45 +117,71 @@ impl Store {
         let evaluate = move || {
             let mut query = parse(&query)?;
             exists::chain_lookups(&mut query);
-            let mut prepared = SparqlEvaluator::new().with_cancellation_token(token).for_query(query);
+            let mut prepared = SparqlEvaluator::new()
+                .with_cancellation_token(token)
+                .for_query(query);
 
             if prepared.dataset().is_default_dataset() {
                 prepared.dataset_mut().set_default_graph_as_union();
             }
-            read(prepared.on_queryable_dataset(Dataset::new(&quads)).execute().map_err(failed)?)
+            read(
+                prepared
+                    .on_queryable_dataset(Dataset::new(&quads))
+                    .execute()
+                    .map_err(failed)?,
+            )
         };
         // The evaluator looks at its token only when it reads the store, so the caller does not wait on it.
-        let worker = std::thread::Builder::new().stack_size(64 << 20).spawn(move || answered.send(evaluate()).is_ok());
+        let worker = std::thread::Builder::new()
+            .stack_size(64 << 20)
+            .spawn(move || answered.send(evaluate()).is_ok());
         worker.map_err(Error::query)?;
         answer.recv_timeout(time_limit).unwrap_or_else(|_| {
             stop.cancel();
-            Err(Error::query(format!("the query ran for more than {} s; narrow it", time_limit.as_secs_f32())))
+            Err(Error::query(format!(
+                "the query ran for more than {} s; narrow it",
+                time_limit.as_secs_f32()
+            )))
         })
     }
 
     /// The media type and the body of an answer under the SPARQL 1.1 Protocol, for a request's `Accept` header.
     #[cfg(feature = "cli")]
-    pub fn answer(&self, query: &str, accept: &str, time_limit: Duration) -> Result<(&'static str, Vec<u8>)> {
+    pub fn answer(
+        &self,
+        query: &str,
+        accept: &str,
+        time_limit: Duration,
+    ) -> Result<(&'static str, Vec<u8>)> {
         use oxigraph::io::{RdfFormat, RdfSerializer};
         use oxigraph::sparql::results::{QueryResultsFormat, QueryResultsSerializer};
 
         let accepted = || accept.split(',').map(str::trim);
-        let table = accepted().find_map(QueryResultsFormat::from_media_type).unwrap_or(QueryResultsFormat::Json);
-        let graph = accepted().find_map(RdfFormat::from_media_type).unwrap_or(RdfFormat::Turtle);
+        let table = accepted()
+            .find_map(QueryResultsFormat::from_media_type)
+            .unwrap_or(QueryResultsFormat::Json);
+        let graph = accepted()
+            .find_map(RdfFormat::from_media_type)
+            .unwrap_or(RdfFormat::Turtle);
         self.evaluate(query, time_limit, move |results| {
             let writer = QueryResultsSerializer::from_format(table);
             let written = match results {
-                QueryResults::Boolean(answer) => writer.serialize_boolean_to_writer(Vec::new(), answer),
+                QueryResults::Boolean(answer) => {
+                    writer.serialize_boolean_to_writer(Vec::new(), answer)
+                }
                 QueryResults::Solutions(rows) => {
                     let mut writer = writer
                         .serialize_solutions_to_writer(Vec::new(), rows.variables().into())
                         .map_err(Error::query)?;
-                    bounded(rows).try_for_each(|row| writer.serialize(&row?).map_err(Error::query))?;
+                    bounded(rows)
+                        .try_for_each(|row| writer.serialize(&row?).map_err(Error::query))?;
                     writer.finish()
                 }
                 QueryResults::Graph(triples) => {
                     let mut writer = RdfSerializer::from_format(graph).for_writer(Vec::new());
-                    bounded(triples).try_for_each(|triple| writer.serialize_triple(&triple?).map_err(Error::query))?;
+                    bounded(triples).try_for_each(|triple| {
+                        writer.serialize_triple(&triple?).map_err(Error::query)
+                    })?;
                     return Ok((graph.media_type(), writer.finish().map_err(Error::query)?));
                 }
             };
@@ -161,10 +206,14 @@ fn failed(error: QueryEvaluationError) -> Error {
 }
 
 /// A careless join must not fill the memory before its time is up.
-fn bounded<T>(results: impl Iterator<Item = Result<T, QueryEvaluationError>>) -> impl Iterator<Item = Result<T>> {
+fn bounded<T>(
+    results: impl Iterator<Item = Result<T, QueryEvaluationError>>,
+) -> impl Iterator<Item = Result<T>> {
     const MOST_RESULTS: usize = 1_000_000;
     results.enumerate().map(|(count, result)| match count {
-        MOST_RESULTS.. => Err(Error::query(format!("the query has more than {MOST_RESULTS} results; add a LIMIT"))),
+        MOST_RESULTS.. => Err(Error::query(format!(
+            "the query has more than {MOST_RESULTS} results; add a LIMIT"
+        ))),
         _ => result.map_err(failed),
     })
 }
@@ -172,14 +221,28 @@ fn bounded<T>(results: impl Iterator<Item = Result<T, QueryEvaluationError>>) ->
 pub(super) fn answers(results: QueryResults) -> Result<Answers> {
     Ok(match results {
         QueryResults::Boolean(answer) => Answers::Boolean(answer),
-        QueryResults::Graph(triples) => {
-            Answers::Graph(bounded(triples).map(|triple| Ok(format!("{} .\n", triple?))).collect::<Result<_>>()?)
-        }
+        QueryResults::Graph(triples) => Answers::Graph(
+            bounded(triples)
+                .map(|triple| Ok(format!("{} .\n", triple?)))
+                .collect::<Result<_>>()?,
+        ),
         QueryResults::Solutions(solutions) => {
-            let columns = solutions.variables().iter().map(|variable| variable.as_str().to_owned()).collect();
-            let rows =
-                bounded(solutions).map(|row| Ok(row?.values().iter().map(|value| value.as_ref().map(cell)).collect()));
-            Answers::Table(Table { columns, rows: rows.collect::<Result<_>>()? })
+            let columns = solutions
+                .variables()
+                .iter()
+                .map(|variable| variable.as_str().to_owned())
+                .collect();
+            let rows = bounded(solutions).map(|row| {
+                Ok(row?
+                    .values()
+                    .iter()
+                    .map(|value| value.as_ref().map(cell))
+                    .collect())
+            });
+            Answers::Table(Table {
+                columns,
+                rows: rows.collect::<Result<_>>()?,
+            })
         }
     })
 }

@@ -7,8 +7,8 @@ use oxigraph::model::{Literal, NamedNode, Term};
 use super::names::{SCOPES, everything, individual, node, term, word};
 use super::quads::Quads;
 use crate::policy::{
-    Case, Comparison, Condition, Dimension, Effect, Fact, Judgement, Kind, Lean, Passage, Policy, Remark, Review, Rule,
-    Scope, Sentence, Span, content_id,
+    Case, Comparison, Condition, Dimension, Effect, Fact, Judgement, Kind, Lean, Passage, Policy,
+    Remark, Review, Rule, Scope, Sentence, Span, content_id,
 };
 
 struct Writer<'a> {
@@ -37,23 +37,40 @@ fn part(owner: &NamedNode, name: &str) -> NamedNode {
 pub fn quads(policy: &Policy) -> Quads {
     let mut quads = Quads::default();
     let last = [(); 2].map(|()| (node("build"), quads.number(node("build"))));
-    let mut writer =
-        Writer { policy, quads, names: Default::default(), last, graph: node("build"), described: HashSet::new() };
+    let mut writer = Writer {
+        policy,
+        quads,
+        names: Default::default(),
+        last,
+        graph: node("build"),
+        described: HashSet::new(),
+    };
     writer.build();
     writer.graph = node("vocabulary");
-    Kind::ALL.into_iter().for_each(|kind| writer.hierarchy(kind));
+    Kind::ALL
+        .into_iter()
+        .for_each(|kind| writer.hierarchy(kind));
 
     let documents: HashMap<&str, NamedNode> = policy
         .documents
         .iter()
-        .map(|document| (document.path.as_str(), individual("document", &document.name)))
+        .map(|document| {
+            (
+                document.path.as_str(),
+                individual("document", &document.name),
+            )
+        })
         .collect();
     let graphs: HashMap<&str, &NamedNode> = policy
         .sentences
         .iter()
         .filter_map(|sentence| Some((sentence.id.as_str(), documents.get(sentence.doc.as_str())?)))
         .collect();
-    let graph_of = |sentence: &str| graphs.get(sentence).map_or_else(|| node("build"), |&graph| graph.clone());
+    let graph_of = |sentence: &str| {
+        graphs
+            .get(sentence)
+            .map_or_else(|| node("build"), |&graph| graph.clone())
+    };
     for (position, sentence) in policy.sentences.iter().enumerate() {
         writer.graph = graph_of(&sentence.id);
         writer.sentence(position, sentence);
@@ -67,12 +84,17 @@ pub fn quads(policy: &Policy) -> Quads {
         let own = individual("separation", &separation.id);
         writer.typed(&own, "Separation");
         writer.add(&own, "position", number(position));
-        writer.add(&own, "prov:wasDerivedFrom", individual("sentence", &separation.sentence));
+        writer.add(
+            &own,
+            "prov:wasDerivedFrom",
+            individual("sentence", &separation.sentence),
+        );
         writer.scope(&own, 0, &separation.subject);
         writer.scope(&own, 2, &separation.resource);
-        for (action, [of_term, of_words]) in
-            separation.actions.iter().zip([["firstAction", "firstActionWords"], ["secondAction", "secondActionWords"]])
-        {
+        for (action, [of_term, of_words]) in separation.actions.iter().zip([
+            ["firstAction", "firstActionWords"],
+            ["secondAction", "secondActionWords"],
+        ]) {
             writer.add(&own, of_term, term(Kind::Action, &action.term));
             writer.add(&own, of_words, text(&action.words));
         }
@@ -82,7 +104,10 @@ pub fn quads(policy: &Policy) -> Quads {
         writer.review(position, review);
     }
     for (position, judgement) in policy.judgements.iter().enumerate() {
-        writer.graph = documents.get(judgement.doc.as_str()).cloned().unwrap_or_else(|| node("build"));
+        writer.graph = documents
+            .get(judgement.doc.as_str())
+            .cloned()
+            .unwrap_or_else(|| node("build"));
         writer.judgement(position, judgement);
     }
     writer.quads
@@ -90,13 +115,24 @@ pub fn quads(policy: &Policy) -> Quads {
 
 impl Writer<'_> {
     fn add(&mut self, subject: &NamedNode, predicate: &'static str, object: impl Into<Term>) {
-        for (last, wanted) in
-            self.last.iter_mut().zip([subject, &self.graph]).filter(|(last, wanted)| last.0 != **wanted)
+        for (last, wanted) in self
+            .last
+            .iter_mut()
+            .zip([subject, &self.graph])
+            .filter(|(last, wanted)| last.0 != **wanted)
         {
             *last = (wanted.clone(), self.quads.number(wanted.clone()));
         }
-        let predicate = *self.names.entry(predicate).or_insert_with(|| self.quads.number(node(predicate)));
-        let quad = [self.last[0].1, predicate, self.quads.number(object), self.last[1].1];
+        let predicate = *self
+            .names
+            .entry(predicate)
+            .or_insert_with(|| self.quads.number(node(predicate)));
+        let quad = [
+            self.last[0].1,
+            predicate,
+            self.quads.number(object),
+            self.last[1].1,
+        ];
         self.quads.all.push(quad);
     }
 
@@ -106,7 +142,9 @@ impl Writer<'_> {
         predicate: &'static str,
         objects: impl IntoIterator<Item = T>,
     ) {
-        objects.into_iter().for_each(|object| self.add(subject, predicate, object));
+        objects
+            .into_iter()
+            .for_each(|object| self.add(subject, predicate, object));
     }
 
     fn typed(&mut self, subject: &NamedNode, class: &str) {
@@ -139,7 +177,11 @@ impl Writer<'_> {
             self.add(&own, "path", text(&document.path));
             self.add(&own, "sha256", text(&document.sha256));
             self.add(&own, "wasRead", Literal::from(document.read));
-            self.add_all(&own, "warning", document.warnings.iter().map(|warning| text(warning)));
+            self.add_all(
+                &own,
+                "warning",
+                document.warnings.iter().map(|warning| text(warning)),
+            );
         }
     }
 
@@ -150,17 +192,29 @@ impl Writer<'_> {
             self.typed(&own, "skos:Concept");
             self.typed(
                 &own,
-                if concept.stand_in { "StandIn" } else { ["Role", "Action", "Resource", "Purpose"][kind as usize] },
+                if concept.stand_in {
+                    "StandIn"
+                } else {
+                    ["Role", "Action", "Resource", "Purpose"][kind as usize]
+                },
             );
             self.add(&own, "skos:prefLabel", text(name));
-            self.add_all(&own, "skos:altLabel", concept.aliases.iter().map(|alias| text(alias)));
+            self.add_all(
+                &own,
+                "skos:altLabel",
+                concept.aliases.iter().map(|alias| text(alias)),
+            );
             // The closure is stored, since property paths are ten times slower.
             for (ancestor, permits) in hierarchy
                 .above(name)
                 .map(|(ancestor, permits)| (term(kind, ancestor), permits))
                 .chain([(all.clone(), true)])
             {
-                self.add_all(&own, "inheritsPermitsFrom", permits.then(|| ancestor.clone()));
+                self.add_all(
+                    &own,
+                    "inheritsPermitsFrom",
+                    permits.then(|| ancestor.clone()),
+                );
                 self.add(&own, "inheritsProhibitionsFrom", ancestor);
             }
         }
@@ -174,7 +228,11 @@ impl Writer<'_> {
             );
             self.add(
                 &narrower,
-                if link.passage == Passage::Modifier { "modifies" } else { "skos:broader" },
+                if link.passage == Passage::Modifier {
+                    "modifies"
+                } else {
+                    "skos:broader"
+                },
                 broader.clone(),
             );
             self.typed(&own, "Link");
@@ -184,12 +242,20 @@ impl Writer<'_> {
             self.add_all(
                 &own,
                 "prov:wasDerivedFrom",
-                link.sentence.iter().map(|sentence| individual("sentence", sentence)),
+                link.sentence
+                    .iter()
+                    .map(|sentence| individual("sentence", sentence)),
             );
         }
     }
 
-    fn position_selector(&mut self, owner: &NamedNode, predicate: &'static str, class: &str, span: Option<Span>) {
+    fn position_selector(
+        &mut self,
+        owner: &NamedNode,
+        predicate: &'static str,
+        class: &str,
+        span: Option<Span>,
+    ) {
         if let Some(span) = span {
             let own = part(owner, predicate.rsplit(':').next().unwrap_or_default());
             self.add(owner, predicate, own.clone());
@@ -202,20 +268,43 @@ impl Writer<'_> {
     fn sentence(&mut self, position: usize, sentence: &Sentence) {
         let own = individual("sentence", &sentence.id);
         let quote = part(&own, "quote");
-        self.typed(&own, if sentence.heading { "Heading" } else { "Sentence" });
+        self.typed(
+            &own,
+            if sentence.heading {
+                "Heading"
+            } else {
+                "Sentence"
+            },
+        );
         self.add(&own, "oa:hasSource", self.graph.clone());
         self.add(&own, "oa:hasSelector", quote.clone());
         self.typed(&quote, "oa:TextQuoteSelector");
         self.add(&quote, "oa:exact", text(&sentence.text));
-        self.position_selector(&own, "oa:hasSelector", "oa:DataPositionSelector", sentence.span);
+        self.position_selector(
+            &own,
+            "oa:hasSelector",
+            "oa:DataPositionSelector",
+            sentence.span,
+        );
         self.add(&own, "position", number(position));
         self.add_all(&own, "line", sentence.line.map(number));
         self.add_all(&own, "page", sentence.page.map(number));
         self.add_all(&own, "section", sentence.section.as_deref().map(text));
-        self.add_all(&own, "under", sentence.parent.iter().map(|parent| individual("sentence", parent)));
+        self.add_all(
+            &own,
+            "under",
+            sentence
+                .parent
+                .iter()
+                .map(|parent| individual("sentence", parent)),
+        );
         self.add(&own, "class", text(&word(&sentence.class)));
         self.add(&own, "confidence", number(sentence.confidence.into()));
-        self.add_all(&own, "statementType", sentence.statement_type.iter().map(|kind| text(&word(kind))));
+        self.add_all(
+            &own,
+            "statementType",
+            sentence.statement_type.iter().map(|kind| text(&word(kind))),
+        );
         self.add(&own, "concernsAccess", Literal::from(sentence.access));
         self.add(&own, "outcome", text(&word(&sentence.outcome)));
         for remark in &sentence.remarks {
@@ -223,24 +312,46 @@ impl Writer<'_> {
                 Remark::Defines(words) => self.add(&own, "defines", text(words)),
                 Remark::RestsOn(other) => self.add(&own, "restsOn", individual("sentence", other)),
                 Remark::Misfit(with) => self.add(&own, "doesNotFit", text(with)),
-                Remark::CitesMissing(section) => self.add(&own, "citesMissingSection", text(section)),
+                Remark::CitesMissing(section) => {
+                    self.add(&own, "citesMissingSection", text(section))
+                }
             }
         }
     }
 
     fn review(&mut self, position: usize, review: &Review) {
-        let (own, day) = (individual("review", &review.statement), |day: chrono::NaiveDate| {
-            Literal::new_typed_literal(day.to_string(), node("xsd:date"))
-        });
+        let (own, day) = (
+            individual("review", &review.statement),
+            |day: chrono::NaiveDate| Literal::new_typed_literal(day.to_string(), node("xsd:date")),
+        );
         self.typed(&own, "Review");
         self.typed(&own, "prov:Activity");
         self.add(&own, "position", number(position));
-        self.add(&own, "prov:wasDerivedFrom", individual("sentence", &review.statement));
+        self.add(
+            &own,
+            "prov:wasDerivedFrom",
+            individual("sentence", &review.statement),
+        );
         self.add(&own, "reviewKind", text(&word(&review.kind)));
-        self.add_all(&own, "prov:used", review.about.iter().map(|sentence| individual("sentence", sentence)));
-        self.add_all(&own, "dct:creator", review.signature.by.as_deref().map(text));
+        self.add_all(
+            &own,
+            "prov:used",
+            review
+                .about
+                .iter()
+                .map(|sentence| individual("sentence", sentence)),
+        );
+        self.add_all(
+            &own,
+            "dct:creator",
+            review.signature.by.as_deref().map(text),
+        );
         self.add_all(&own, "dct:date", review.signature.on.map(day));
-        self.add_all(&own, "rdfs:comment", review.signature.because.as_deref().map(text));
+        self.add_all(
+            &own,
+            "rdfs:comment",
+            review.signature.because.as_deref().map(text),
+        );
         self.add_all(&own, "expires", review.signature.until.map(day));
         self.add_all(&own, "waives", review.waives.as_deref().map(text));
         self.add_all(&own, "staleBecause", review.stale.as_deref().map(text));
@@ -249,7 +360,14 @@ impl Writer<'_> {
     fn judgement(&mut self, position: usize, judgement: &Judgement) {
         let own = individual(
             "judgement",
-            &content_id("j", &(self.graph.as_str(), &judgement.regulation, &judgement.requirement)),
+            &content_id(
+                "j",
+                &(
+                    self.graph.as_str(),
+                    &judgement.regulation,
+                    &judgement.requirement,
+                ),
+            ),
         );
         self.typed(&own, "Judgement");
         self.add(&own, "position", number(position));
@@ -265,7 +383,11 @@ impl Writer<'_> {
             let cited = part(&own, &format!("evidence{rank}"));
             self.add(&own, "evidence", cited.clone());
             self.add(&cited, "position", number(rank));
-            self.add(&cited, "prov:used", individual("sentence", &evidence.sentence));
+            self.add(
+                &cited,
+                "prov:used",
+                individual("sentence", &evidence.sentence),
+            );
             self.add(&cited, "supports", number(evidence.supports.into()));
             self.add(&cited, "contradicts", number(evidence.contradicts.into()));
         }
@@ -273,8 +395,19 @@ impl Writer<'_> {
 
     fn scope(&mut self, owner: &NamedNode, slot: usize, scope: &Scope) {
         let (kind, [of_term, of_except, of_words, of_span]) = SCOPES[slot];
-        self.add(owner, of_term, scope.term.as_ref().map_or_else(|| everything(kind), |name| term(kind, name)));
-        self.add_all(owner, of_except, scope.except.iter().map(|name| term(kind, name)));
+        self.add(
+            owner,
+            of_term,
+            scope
+                .term
+                .as_ref()
+                .map_or_else(|| everything(kind), |name| term(kind, name)),
+        );
+        self.add_all(
+            owner,
+            of_except,
+            scope.except.iter().map(|name| term(kind, name)),
+        );
         self.add_all(owner, of_words, scope.words.as_deref().map(text));
         self.position_selector(owner, of_span, "oa:DataPositionSelector", scope.span);
     }
@@ -287,18 +420,45 @@ impl Writer<'_> {
             Effect::Oblige => ("odrl:Duty", "odrl:obligation", Lean::Narrow),
         };
         // An ODRL processor must not find a held permit among the document's permissions.
-        self.add(&document, if rule.held_because.is_empty() { membership } else { "heldRule" }, own.clone());
+        self.add(
+            &document,
+            if rule.held_because.is_empty() {
+                membership
+            } else {
+                "heldRule"
+            },
+            own.clone(),
+        );
         self.typed(&own, class);
         self.add(&own, "position", number(position));
         self.add(&own, "rdfs:label", text(&rule.to_string()));
-        self.add(&own, "prov:wasDerivedFrom", individual("sentence", &rule.sentence));
+        self.add(
+            &own,
+            "prov:wasDerivedFrom",
+            individual("sentence", &rule.sentence),
+        );
         self.add(&own, "status", text(&word(&rule.status())));
         self.add(&own, "origin", text(&word(&rule.origin)));
         self.add(&own, "pattern", text(&rule.patterns));
-        self.add_all(&own, "heldBecause", rule.held_because.iter().map(|reason| text(reason)));
-        rule.scopes().into_iter().enumerate().for_each(|(slot, (_, scope))| self.scope(&own, slot, scope));
-        self.add_all(&own, "overrides", rule.overrides.iter().map(|id| individual("rule", id)));
-        self.add_all(&own, "odrl:duty", rule.duties.iter().map(|id| individual("rule", id)));
+        self.add_all(
+            &own,
+            "heldBecause",
+            rule.held_because.iter().map(|reason| text(reason)),
+        );
+        rule.scopes()
+            .into_iter()
+            .enumerate()
+            .for_each(|(slot, (_, scope))| self.scope(&own, slot, scope));
+        self.add_all(
+            &own,
+            "overrides",
+            rule.overrides.iter().map(|id| individual("rule", id)),
+        );
+        self.add_all(
+            &own,
+            "odrl:duty",
+            rule.duties.iter().map(|id| individual("rule", id)),
+        );
         if let Some(limit) = &rule.limit {
             self.add(&own, "limitKind", text(&word(&limit.kind)));
             self.add(&own, "limitMinutes", Literal::from(limit.minutes));
@@ -314,7 +474,10 @@ impl Writer<'_> {
                 self.add_all(
                     &step,
                     "prov:used",
-                    inference.evidence.iter().map(|sentence| individual("sentence", sentence)),
+                    inference
+                        .evidence
+                        .iter()
+                        .map(|sentence| individual("sentence", sentence)),
                 );
             }
         }
@@ -343,10 +506,22 @@ impl Writer<'_> {
         if !self.is_new(&own) {
             return own;
         }
-        let operator =
-            |comparison: &Comparison| if *comparison == Comparison::AtMost { "odrl:lteq" } else { "odrl:gteq" };
-        let typed = |value: String, datatype: &str| Term::from(Literal::new_typed_literal(value, node(datatype)));
-        let clock = |minutes: &u16| typed(format!("{:02}:{:02}:00", minutes / 60, minutes % 60), "xsd:time");
+        let operator = |comparison: &Comparison| {
+            if *comparison == Comparison::AtMost {
+                "odrl:lteq"
+            } else {
+                "odrl:gteq"
+            }
+        };
+        let typed = |value: String, datatype: &str| {
+            Term::from(Literal::new_typed_literal(value, node(datatype)))
+        };
+        let clock = |minutes: &u16| {
+            typed(
+                format!("{:02}:{:02}:00", minutes / 60, minutes % 60),
+                "xsd:time",
+            )
+        };
         let (left, operator, right): (NamedNode, &str, Vec<Term>) = match condition {
             Condition::All(_) | Condition::Any(_) | Condition::Not(_) => {
                 let (predicate, parts) = match condition {
@@ -356,7 +531,8 @@ impl Writer<'_> {
                     _ => ("", &[][..]),
                 };
                 self.typed(&own, "odrl:LogicalConstraint");
-                let parts: Vec<NamedNode> = parts.iter().map(|inner| self.condition(inner)).collect();
+                let parts: Vec<NamedNode> =
+                    parts.iter().map(|inner| self.condition(inner)).collect();
                 self.add_all(&own, predicate, parts);
                 return own;
             }
@@ -364,19 +540,36 @@ impl Writer<'_> {
                 self.add(&own, "until", clock(&(to % 1440)));
                 (node("timeOfDay"), "odrl:gteq", vec![clock(from)])
             }
-            Condition::Weekdays(days) => {
-                (node("weekday"), "odrl:isAnyOf", days.iter().map(|day| number((*day).into()).into()).collect())
-            }
-            Condition::Date(comparison, date) => {
-                (node("odrl:dateTime"), operator(comparison), vec![typed(date.to_string(), "xsd:date")])
-            }
+            Condition::Weekdays(days) => (
+                node("weekday"),
+                "odrl:isAnyOf",
+                days.iter()
+                    .map(|day| number((*day).into()).into())
+                    .collect(),
+            ),
+            Condition::Date(comparison, date) => (
+                node("odrl:dateTime"),
+                operator(comparison),
+                vec![typed(date.to_string(), "xsd:date")],
+            ),
             Condition::Quantity(fact, comparison, bound) => (
                 self.fact(fact),
                 operator(comparison),
-                vec![typed(format!("{:.2}", *bound as f64 / 100.0), "xsd:decimal")],
+                vec![typed(
+                    format!("{:.2}", *bound as f64 / 100.0),
+                    "xsd:decimal",
+                )],
             ),
-            Condition::Purpose(name) => (node("odrl:purpose"), "odrl:isA", vec![term(Kind::Purpose, name).into()]),
-            Condition::Recipient(name) => (node("odrl:recipient"), "odrl:isA", vec![term(Kind::Role, name).into()]),
+            Condition::Purpose(name) => (
+                node("odrl:purpose"),
+                "odrl:isA",
+                vec![term(Kind::Purpose, name).into()],
+            ),
+            Condition::Recipient(name) => (
+                node("odrl:recipient"),
+                "odrl:isA",
+                vec![term(Kind::Role, name).into()],
+            ),
             Condition::Fact(fact) => (self.fact(fact), "odrl:eq", vec![Literal::from(true).into()]),
         };
         self.typed(&own, "odrl:Constraint");
@@ -414,11 +607,19 @@ impl Writer<'_> {
             self.add(
                 &choice,
                 "dimension",
-                node(if *kind == Kind::Purpose { "odrl:purpose" } else { "odrl:recipient" }),
+                node(if *kind == Kind::Purpose {
+                    "odrl:purpose"
+                } else {
+                    "odrl:recipient"
+                }),
             );
             self.add_all(&choice, "oneOf", terms.iter().map(|name| term(*kind, name)));
         }
-        self.add_all(&own, "noneOf", case.never.iter().map(|(kind, name)| term(*kind, name)));
+        self.add_all(
+            &own,
+            "noneOf",
+            case.never.iter().map(|(kind, name)| term(*kind, name)),
+        );
         own
     }
 }

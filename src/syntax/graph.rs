@@ -80,16 +80,30 @@ impl Graph {
                 form: token.form.to_lowercase(),
                 lemma: word.lemma.to_lowercase(),
                 // A word that passed for punctuation would be skipped unread.
-                tag: if word.tag == "PUNCT" && has_letters { Tag::Other } else { Tag::from_upos(&word.tag) },
+                tag: if word.tag == "PUNCT" && has_letters {
+                    Tag::Other
+                } else {
+                    Tag::from_upos(&word.tag)
+                },
                 span: token.span,
                 quoted: token.quoted,
                 head: word.head.checked_sub(1),
-                relation: if word.relation == "punct" && has_letters { "dep".into() } else { word.relation },
+                relation: if word.relation == "punct" && has_letters {
+                    "dep".into()
+                } else {
+                    word.relation
+                },
             });
         }
-        let mut graph = Self { graph, asides: clause.asides };
+        let mut graph = Self {
+            graph,
+            asides: clause.asides,
+        };
         for word in 0..graph.len() {
-            graph[word].head.into_iter().for_each(|head| graph.link(head, word));
+            graph[word]
+                .head
+                .into_iter()
+                .for_each(|head| graph.link(head, word));
         }
         for word in 0..graph.len() {
             graph.share_arguments(word);
@@ -101,39 +115,75 @@ impl Graph {
     #[cfg(test)]
     pub fn from_brackets(brackets: &str) -> Self {
         let mut tree = super::treebank::read_tree(brackets).unwrap();
-        tree.iter_mut().for_each(|word| word.lemma = word.form.to_lowercase());
-        let text = tree.iter().map(|word| word.form.as_str()).collect::<Vec<_>>().join(" ");
-        Self::new(&text, Clause { tokens: super::tokenise(&text), asides: Vec::new() }, tree)
+        tree.iter_mut()
+            .for_each(|word| word.lemma = word.form.to_lowercase());
+        let text = tree
+            .iter()
+            .map(|word| word.form.as_str())
+            .collect::<Vec<_>>()
+            .join(" ");
+        Self::new(
+            &text,
+            Clause {
+                tokens: super::tokenise(&text),
+                asides: Vec::new(),
+            },
+            tree,
+        )
     }
 
     fn link(&mut self, head: usize, dependent: usize) {
-        self.graph.update_edge(NodeIndex::new(head), NodeIndex::new(dependent), ());
+        self.graph
+            .update_edge(NodeIndex::new(head), NodeIndex::new(dependent), ());
     }
 
     /// Gives each verb conjoined to `first` the subject, auxiliaries, negation and object that it leaves unsaid.
     fn share_arguments(&mut self, first: usize) {
         let verbs: Vec<usize> = [first]
             .into_iter()
-            .chain(self.children_by(first, "conj").filter(|&verb| self.is_predicate(verb)))
+            .chain(
+                self.children_by(first, "conj")
+                    .filter(|&verb| self.is_predicate(verb)),
+            )
             .collect();
-        for (position, &verb) in
-            verbs.iter().enumerate().filter(|_| verbs.len() > 1 && self.is_predicate(first)).collect::<Vec<_>>()
+        for (position, &verb) in verbs
+            .iter()
+            .enumerate()
+            .filter(|_| verbs.len() > 1 && self.is_predicate(first))
+            .collect::<Vec<_>>()
         {
-            let own = |relation: &str| self.children(verb).any(|child| self[child].relation.starts_with(relation));
-            let (has_subject, has_modal) =
-                (own("nsubj") || own("csubj"), self.children_by(verb, "aux").next().is_some());
-            let is_passive = |verb: usize| self.dependents(verb).any(|child| self[child].relation == "aux:pass");
+            let own = |relation: &str| {
+                self.children(verb)
+                    .any(|child| self[child].relation.starts_with(relation))
+            };
+            let (has_subject, has_modal) = (
+                own("nsubj") || own("csubj"),
+                self.children_by(verb, "aux").next().is_some(),
+            );
+            let is_passive = |verb: usize| {
+                self.dependents(verb)
+                    .any(|child| self[child].relation == "aux:pass")
+            };
             let participle = self[verb].form != self[verb].lemma && !self[verb].form.ends_with('s')
-                || self[verb].form == self[verb].lemma && self[verb].form.ends_with(['t', 'd']) && !own("obj");
-            let contrasted = self.children_by(verb, "cc").any(|word| self[word].form == "but");
-            let is_alternative =
-                self.children_by(verb, "cc").any(|word| ["or", "nor"].contains(&self[word].form.as_str()));
+                || self[verb].form == self[verb].lemma
+                    && self[verb].form.ends_with(['t', 'd'])
+                    && !own("obj");
+            let contrasted = self
+                .children_by(verb, "cc")
+                .any(|word| self[word].form == "but");
+            let is_alternative = self
+                .children_by(verb, "cc")
+                .any(|word| ["or", "nor"].contains(&self[word].form.as_str()));
             let inflected = self[verb].form.ends_with('s') && self[verb].form != self[verb].lemma;
             let from_previous = |&word: &usize| match self[word].relation.as_str() {
                 "nsubj" | "nsubj:pass" | "csubj" | "csubj:pass" => !has_subject,
                 "aux" => !has_subject && !has_modal && !inflected,
                 "aux:pass" => !has_subject && !has_modal && !own("aux") && participle,
-                "advmod" | "cc:preconj" if own("aux:pass") && !is_passive(first) && !is_alternative => false,
+                "advmod" | "cc:preconj"
+                    if own("aux:pass") && !is_passive(first) && !is_alternative =>
+                {
+                    false
+                }
                 "advmod" | "cc:preconj" => {
                     !has_subject
                         && !has_modal
@@ -167,7 +217,9 @@ impl Graph {
                 !verbs.iter().any(|&other| {
                     other > verb
                         && other < word
-                        && self.children(other).any(|child| self[child].relation.starts_with("nsubj"))
+                        && self
+                            .children(other)
+                            .any(|child| self[child].relation.starts_with("nsubj"))
                 })
             };
             if !own("obj") && !own("xcomp") && !own("ccomp") && !is_passive(verb) {
@@ -185,12 +237,16 @@ impl Graph {
     }
 
     pub fn root(&self) -> usize {
-        (0..self.len()).find(|&word| self[word].head.is_none()).unwrap_or(0)
+        (0..self.len())
+            .find(|&word| self[word].head.is_none())
+            .unwrap_or(0)
     }
 
     pub fn is_predicate(&self, word: usize) -> bool {
         matches!(self[word].tag, Tag::Verb | Tag::Auxiliary)
-            || self.children(word).any(|child| ["cop", "aux"].contains(&self[child].relation.as_str()))
+            || self
+                .children(word)
+                .any(|child| ["cop", "aux"].contains(&self[child].relation.as_str()))
     }
 
     /// A word's dependents in their order, with those that it shares with a conjunct.
@@ -206,15 +262,22 @@ impl Graph {
 
     /// Its dependents in the parse tree alone.
     pub fn children(&self, word: usize) -> impl Iterator<Item = usize> + '_ {
-        self.dependents(word).filter(move |&child| self[child].head == Some(word))
+        self.dependents(word)
+            .filter(move |&child| self[child].head == Some(word))
     }
 
-    pub fn children_by<'a>(&'a self, word: usize, relation: &'a str) -> impl Iterator<Item = usize> + 'a {
-        self.children(word).filter(move |&child| self[child].relation == relation)
+    pub fn children_by<'a>(
+        &'a self,
+        word: usize,
+        relation: &'a str,
+    ) -> impl Iterator<Item = usize> + 'a {
+        self.children(word)
+            .filter(move |&child| self[child].relation == relation)
     }
 
     pub fn dependent(&self, word: usize, relations: &[&str]) -> Option<usize> {
-        self.dependents(word).find(|&child| relations.contains(&self[child].relation.as_str()))
+        self.dependents(word)
+            .find(|&child| relations.contains(&self[child].relation.as_str()))
     }
 
     /// A word and everything under it, in their order.
@@ -230,13 +293,21 @@ impl Graph {
 
     /// A word and those conjoined to it.
     pub fn conjuncts(&self, word: usize) -> Vec<usize> {
-        [word].into_iter().chain(self.children_by(word, "conj").flat_map(|next| self.conjuncts(next))).collect()
+        [word]
+            .into_iter()
+            .chain(
+                self.children_by(word, "conj")
+                    .flat_map(|next| self.conjuncts(next)),
+            )
+            .collect()
     }
 
     /// The preposition that introduces a phrase.
     pub fn preposition(&self, word: usize) -> Option<&str> {
         self.children(word)
-            .find(|&child| child < word && ["case", "mark"].contains(&self[child].relation.as_str()))
+            .find(|&child| {
+                child < word && ["case", "mark"].contains(&self[child].relation.as_str())
+            })
             .map(|child| self[child].form.as_str())
     }
 
@@ -270,12 +341,34 @@ impl fmt::Display for Graph {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut waiting = vec![(self.root(), 0, true)];
         while let Some((word, depth, own)) = waiting.pop() {
-            let Word { text, lemma, tag, relation, .. } = &self[word];
-            let lemma = if text.to_lowercase() == *lemma { String::new() } else { format!(", {lemma}") };
-            writeln!(f, "{:depth$}{relation}: {text} ({tag:?}{lemma}){}", "", if own { "" } else { " shared" })?;
-            let dependents: Vec<usize> =
-                self.dependents(word).filter(|&next| own && self[next].tag != Tag::Punctuation).collect();
-            waiting.extend(dependents.into_iter().rev().map(|next| (next, depth + 2, self[next].head == Some(word))));
+            let Word {
+                text,
+                lemma,
+                tag,
+                relation,
+                ..
+            } = &self[word];
+            let lemma = if text.to_lowercase() == *lemma {
+                String::new()
+            } else {
+                format!(", {lemma}")
+            };
+            writeln!(
+                f,
+                "{:depth$}{relation}: {text} ({tag:?}{lemma}){}",
+                "",
+                if own { "" } else { " shared" }
+            )?;
+            let dependents: Vec<usize> = self
+                .dependents(word)
+                .filter(|&next| own && self[next].tag != Tag::Punctuation)
+                .collect();
+            waiting.extend(
+                dependents
+                    .into_iter()
+                    .rev()
+                    .map(|next| (next, depth + 2, self[next].head == Some(word))),
+            );
         }
         Ok(())
     }
@@ -286,8 +379,12 @@ mod tests {
     use super::*;
 
     fn dependents_of(graph: &Graph, form: &str) -> String {
-        let word = (0..graph.len()).find(|&word| graph[word].form == form).unwrap();
-        graph.forms(&graph.dependents(word).collect::<Vec<_>>()).join(" ")
+        let word = (0..graph.len())
+            .find(|&word| graph[word].form == form)
+            .unwrap();
+        graph
+            .forms(&graph.dependents(word).collect::<Vec<_>>())
+            .join(" ")
     }
 
     #[test]

@@ -21,8 +21,12 @@ pub struct Edit(String, String);
 impl Edit {
     pub fn between(form: &str, lemma: &str) -> Self {
         let (form, lemma) = (form.to_lowercase(), lemma.to_lowercase());
-        let shared: usize =
-            form.chars().zip(lemma.chars()).take_while(|(a, b)| a == b).map(|(a, _)| a.len_utf8()).sum();
+        let shared: usize = form
+            .chars()
+            .zip(lemma.chars())
+            .take_while(|(a, b)| a == b)
+            .map(|(a, _)| a.len_utf8())
+            .sum();
         Self(form[shared..].into(), lemma[shared..].into())
     }
 
@@ -49,11 +53,21 @@ pub struct Input {
 
 impl Input {
     pub fn new<'a>(words: impl IntoIterator<Item = &'a str>, splitter: &WordPieces) -> Self {
-        Self::from_pieces(words.into_iter().map(|word| (word, splitter.of_word(word))), [splitter.start, splitter.end])
+        Self::from_pieces(
+            words.into_iter().map(|word| (word, splitter.of_word(word))),
+            [splitter.start, splitter.end],
+        )
     }
 
-    pub fn from_pieces<'a>(words: impl Iterator<Item = (&'a str, Vec<u32>)>, [start, end]: [u32; 2]) -> Self {
-        let mut input = Self { pieces: vec![start], ends: vec![[0, 0]], spelling: vec![[0; 3]] };
+    pub fn from_pieces<'a>(
+        words: impl Iterator<Item = (&'a str, Vec<u32>)>,
+        [start, end]: [u32; 2],
+    ) -> Self {
+        let mut input = Self {
+            pieces: vec![start],
+            ends: vec![[0, 0]],
+            spelling: vec![[0; 3]],
+        };
         for (index, (word, pieces)) in words.enumerate() {
             let first = input.pieces.len() as u32;
             input.pieces.extend(pieces);
@@ -79,10 +93,16 @@ fn spelling(word: &str, starts_sentence: bool) -> [u32; 3] {
     ];
     let ending = |length: usize| {
         let letters = word.chars().rev().take(length).flat_map(char::to_lowercase);
-        let hash = letters.fold(2_166_136_261, |hash: u32, letter| (hash ^ letter as u32).wrapping_mul(16_777_619));
+        let hash = letters.fold(2_166_136_261, |hash: u32, letter| {
+            (hash ^ letter as u32).wrapping_mul(16_777_619)
+        });
         32 + hash % (SPELLING_BUCKETS as u32 - 32)
     };
-    [case.iter().fold(0, |bits, &bit| bits * 2 + u32::from(bit)), ending(2), ending(3)]
+    [
+        case.iter().fold(0, |bits, &bit| bits * 2 + u32::from(bit)),
+        ending(2),
+        ending(3),
+    ]
 }
 
 pub struct Network {
@@ -120,7 +140,10 @@ impl Network {
         let distance = tensor("distance", &[2 * FARTHEST as usize + 2], Init::Zeros)?;
         let mut dense = |name: &str, inputs: usize, outputs: usize| -> Result<Dense> {
             let weight = tensor(&format!("{name}.weight"), &[inputs, outputs], Init::FanIn)?;
-            Dense::new(weight, tensor(&format!("{name}.bias"), &[outputs], Init::Zeros)?)
+            Dense::new(
+                weight,
+                tensor(&format!("{name}.bias"), &[outputs], Init::Zeros)?,
+            )
         };
         Ok(Self {
             for_tags: dense("for_tags", width, TAG_WIDTH)?,
@@ -146,12 +169,21 @@ impl Network {
         let (mut first_piece, mut first_node) = (0, 0);
         for input in inputs {
             for node in 0..input.nodes() {
-                ends.iter_mut().zip(input.ends[node]).for_each(|(all, piece)| all.push(first_piece + piece));
-                spelling.iter_mut().zip(input.spelling[node]).for_each(|(all, feature)| all.push(feature));
+                ends.iter_mut()
+                    .zip(input.ends[node])
+                    .for_each(|(all, piece)| all.push(first_piece + piece));
+                spelling
+                    .iter_mut()
+                    .zip(input.spelling[node])
+                    .for_each(|(all, feature)| all.push(feature));
                 for head in 0..input.nodes() {
                     let at = (first_node + node) * count + first_node + head;
                     let distance = (head as isize - node as isize).clamp(-FARTHEST, FARTHEST);
-                    distances[at] = if head == 0 { 0 } else { (distance + FARTHEST + 1) as u32 };
+                    distances[at] = if head == 0 {
+                        0
+                    } else {
+                        (distance + FARTHEST + 1) as u32
+                    };
                     ruled_out[at] = 0.0;
                 }
             }
@@ -167,41 +199,74 @@ impl Network {
         }
         let for_tags = for_tags.relu()?;
 
-        let dependents = self.arc_biaffine.apply(&self.arc_dependent.apply(&nodes)?.relu()?)?;
-        let arcs =
-            row_products(&(dependents * (ARC_WIDTH as f64).powf(-0.25))?, &self.arc_head.apply(&nodes)?.relu()?)?;
+        let dependents = self
+            .arc_biaffine
+            .apply(&self.arc_dependent.apply(&nodes)?.relu()?)?;
+        let arcs = row_products(
+            &(dependents * (ARC_WIDTH as f64).powf(-0.25))?,
+            &self.arc_head.apply(&nodes)?.relu()?,
+        )?;
         // The bias is scaled up so that it learns at the pace of the product beside it.
-        let bias = (select(&(&self.distance * 4.0)?, distances)? + Tensor::new(ruled_out, &Device::Cpu)?)?;
+        let bias =
+            (select(&(&self.distance * 4.0)?, distances)? + Tensor::new(ruled_out, &Device::Cpu)?)?;
         let arcs = (arcs + bias.reshape((count, count))?)?;
-        Ok(Scores { tags: self.tags.apply(&for_tags)?, edits: self.edits.apply(&for_tags)?, arcs, nodes })
+        Ok(Scores {
+            tags: self.tags.apply(&for_tags)?,
+            edits: self.edits.apply(&for_tags)?,
+            arcs,
+            nodes,
+        })
     }
 
     /// Relation scores for each node, given its head's row.
     pub fn score_relations(&self, scores: &Scores, heads: Vec<u32>) -> Result<Tensor> {
         let dependent = self.relation_dependent.apply(&scores.nodes)?.relu()?;
         let head = select(&self.relation_head.apply(&scores.nodes)?.relu()?, heads)?;
-        self.relations.apply(&Tensor::cat(&[&(&dependent * &head)?, &dependent, &head], 1)?)
+        self.relations.apply(&Tensor::cat(
+            &[&(&dependent * &head)?, &dependent, &head],
+            1,
+        )?)
     }
 
     pub fn annotate(&self, words: &[&str], input: &Input, rows: &[f32]) -> Result<Tree> {
-        let rows = Tensor::from_slice(rows, (input.pieces.len(), rows.len() / input.pieces.len()), &Device::Cpu)?;
+        let rows = Tensor::from_slice(
+            rows,
+            (input.pieces.len(), rows.len() / input.pieces.len()),
+            &Device::Cpu,
+        )?;
         let scores = self.score(&[input], &rows)?;
         let heads = best_tree(&scores.arcs.to_vec2()?);
-        let relations = self.score_relations(&scores, [0].iter().chain(&heads).map(|&head| head as u32).collect())?;
-        let [tags, edits, relations] = [&scores.tags, &scores.edits, &relations].map(Tensor::to_vec2::<f32>);
+        let relations = self.score_relations(
+            &scores,
+            [0].iter().chain(&heads).map(|&head| head as u32).collect(),
+        )?;
+        let [tags, edits, relations] =
+            [&scores.tags, &scores.edits, &relations].map(Tensor::to_vec2::<f32>);
         let (tags, edits, relations, labels) = (tags?, edits?, relations?, &self.labels);
         let annotate = |(index, (&form, &head)): (usize, (&&str, &usize))| {
             let (node, lower) = (index + 1, form.to_lowercase());
             let tag = &labels.tags[best(0..labels.tags.len(), |tag| tags[node][tag]).0];
             let fitting = (0..labels.edits.len()).filter(|&edit| labels.edits[edit].fits(&lower));
             let Edit(remove, add) = &labels.edits[best(fitting, |edit| edits[node][edit]).0];
-            let lemma =
-                lower.strip_suffix(remove.as_str()).map_or_else(|| lower.clone(), |stem| format!("{stem}{add}"));
-            let allowed =
-                (0..labels.relations.len()).filter(|&relation| (labels.relations[relation] == "root") == (head == 0));
-            let relation = labels.relations[best(allowed, |relation| relations[node][relation]).0].clone();
-            let lemma = if tag == "PROPN" && lemma == lower { form.to_owned() } else { lemma };
-            Annotated { form: form.into(), lemma, tag: tag.clone(), head, relation }
+            let lemma = lower
+                .strip_suffix(remove.as_str())
+                .map_or_else(|| lower.clone(), |stem| format!("{stem}{add}"));
+            let allowed = (0..labels.relations.len())
+                .filter(|&relation| (labels.relations[relation] == "root") == (head == 0));
+            let relation =
+                labels.relations[best(allowed, |relation| relations[node][relation]).0].clone();
+            let lemma = if tag == "PROPN" && lemma == lower {
+                form.to_owned()
+            } else {
+                lemma
+            };
+            Annotated {
+                form: form.into(),
+                lemma,
+                tag: tag.clone(),
+                head,
+                relation,
+            }
         };
         Ok(words.iter().zip(&heads).enumerate().map(annotate).collect())
     }

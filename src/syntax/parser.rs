@@ -29,20 +29,34 @@ impl Parser {
     ) -> Result<Self> {
         let (weights, labels) = Weights::from_bytes(name, trained)?;
         let (encoder, network) = assemble(pretrained, &weights, labels, precision)?;
-        Ok(Self { splitter, encoder, network })
+        Ok(Self {
+            splitter,
+            encoder,
+            network,
+        })
     }
 
     pub fn parse(&self, sentences: &[Vec<&str>]) -> Result<Vec<Tree>> {
-        let windows: Vec<Vec<(&[&str], Input)>> = sentences.par_iter().map(|words| self.windows(words)).collect();
+        let windows: Vec<Vec<(&[&str], Input)>> = sentences
+            .par_iter()
+            .map(|words| self.windows(words))
+            .collect();
         let all: Vec<_> = windows.iter().flatten().collect();
         let pieces: Vec<&[u32]> = all.iter().map(|(_, input)| &input.pieces[..]).collect();
         let mut parts = self
             .encoder
-            .map(&pieces, |index, rows| self.network.annotate(all[index].0, &all[index].1, rows))
+            .map(&pieces, |index, rows| {
+                self.network.annotate(all[index].0, &all[index].1, rows)
+            })
             .into_iter();
         windows
             .iter()
-            .map(|windows| parts.by_ref().take(windows.len()).try_fold(Tree::new(), |tree, part| Ok(join(tree, part?))))
+            .map(|windows| {
+                parts
+                    .by_ref()
+                    .take(windows.len())
+                    .try_fold(Tree::new(), |tree, part| Ok(join(tree, part?)))
+            })
             .collect()
     }
 
@@ -55,9 +69,14 @@ impl Parser {
             return vec![(words, input)];
         }
         let middle = words.len() / 2;
-        let pause = (middle / 2..middle).rev().find(|&index| [";", ","].contains(&words[index]));
+        let pause = (middle / 2..middle)
+            .rev()
+            .find(|&index| [";", ","].contains(&words[index]));
         let (left, right) = words.split_at(pause.map_or(middle, |index| index + 1));
-        self.windows(left).into_iter().chain(self.windows(right)).collect()
+        self.windows(left)
+            .into_iter()
+            .chain(self.windows(right))
+            .collect()
     }
 }
 
@@ -68,7 +87,9 @@ pub(super) fn assemble(
     precision: Precision,
 ) -> Result<(Encoder, Network)> {
     let encoder = Encoder::new(pretrained, Some(weights), precision)?;
-    let network = Network::new(labels, encoder.width(), |name, dims, _| Ok(weights.get(name)?.reshape(dims)?))?;
+    let network = Network::new(labels, encoder.width(), |name, dims, _| {
+        Ok(weights.get(name)?.reshape(dims)?)
+    })?;
     Ok((encoder, network))
 }
 
@@ -77,7 +98,9 @@ fn join(mut tree: Tree, part: Tree) -> Tree {
     let (offset, root) = (tree.len(), tree.iter().position(|word| word.head == 0));
     tree.extend(part.into_iter().map(|mut word| {
         match root {
-            Some(root) if word.head == 0 => (word.head, word.relation) = (root + 1, "parataxis".into()),
+            Some(root) if word.head == 0 => {
+                (word.head, word.relation) = (root + 1, "parataxis".into())
+            }
             _ => word.head += offset,
         }
         word

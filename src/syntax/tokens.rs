@@ -32,11 +32,16 @@ pub fn tokenise(text: &str) -> Vec<Token> {
     for found in TOKEN.find_iter(text) {
         let (word, start) = (found.as_str(), found.start());
         let mut add = |form: &str, from: usize, to: usize| {
-            tokens.push(Token { form: form.into(), span: Span::new(start + from, start + to), quoted: false })
+            tokens.push(Token {
+                form: form.into(),
+                span: Span::new(start + from, start + to),
+                quoted: false,
+            })
         };
         let ends_with = |ending: &str| {
             word.len() > ending.len()
-                && word.as_bytes()[word.len() - ending.len()..].eq_ignore_ascii_case(ending.as_bytes())
+                && word.as_bytes()[word.len() - ending.len()..]
+                    .eq_ignore_ascii_case(ending.as_bytes())
         };
         if word.eq_ignore_ascii_case("cannot") || ends_with("n't") {
             let stem = &word[..word.len() - 3];
@@ -57,7 +62,15 @@ pub fn tokenise(text: &str) -> Vec<Token> {
             add(stem, 0, word.len());
         } else if let Some(at) = word.find('\'').filter(|&at| at > 0 && !word.contains('/')) {
             add(&word[..at], 0, at);
-            add(if ends_with("'ll") { "will" } else { &word[at..] }, at, word.len());
+            add(
+                if ends_with("'ll") {
+                    "will"
+                } else {
+                    &word[at..]
+                },
+                at,
+                word.len(),
+            );
         } else {
             add(word, 0, word.len());
         }
@@ -72,7 +85,8 @@ pub fn tokenise(text: &str) -> Vec<Token> {
                     && number.form.parse::<u32>().is_ok()
                     && token.form.starts_with(char::is_alphabetic) =>
             {
-                (number.form, number.span.end) = (format!("{}-{}", number.form, token.form), token.span.end);
+                (number.form, number.span.end) =
+                    (format!("{}-{}", number.form, token.form), token.span.end);
                 joined.pop();
             }
             _ => joined.push(token),

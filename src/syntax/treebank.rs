@@ -31,15 +31,31 @@ pub fn read_conllu(name: &str, text: &str) -> Result<Vec<Tree>> {
                 return Err(wrong("a CoNLL-U word has ten fields separated by tabs"));
             }
             if cells[0].parse() != Ok(tree.len() + 1) {
-                return Err(wrong("word numbers must count up from 1, with a blank line between sentences"));
+                return Err(wrong(
+                    "word numbers must count up from 1, with a blank line between sentences",
+                ));
             }
-            let field = |index: usize| if cells[index] == "_" { String::new() } else { cells[index].to_owned() };
+            let field = |index: usize| {
+                if cells[index] == "_" {
+                    String::new()
+                } else {
+                    cells[index].to_owned()
+                }
+            };
             let head = cells[6].parse().unwrap_or(0);
-            tree.push(Annotated { form: cells[1].into(), lemma: field(2), tag: field(3), head, relation: field(7) });
+            tree.push(Annotated {
+                form: cells[1].into(),
+                lemma: field(2),
+                tag: field(3),
+                head,
+                relation: field(7),
+            });
         } else if line.trim().is_empty() {
             trees.push(Tree::new());
         } else if !line.starts_with('#') && !line.contains('\t') {
-            return Err(wrong("not CoNLL-U: expected a word's ten fields separated by tabs"));
+            return Err(wrong(
+                "not CoNLL-U: expected a word's ten fields separated by tabs",
+            ));
         }
     }
     trees.retain(|tree| !tree.is_empty());
@@ -52,8 +68,20 @@ pub fn rewrite_conllu(text: &str, trees: &[Tree]) -> String {
     let mut out = String::new();
     for line in text.lines() {
         match word_cells(line).and_then(|cells| Some((cells, words.next()?))) {
-            Some((cells, Annotated { form, lemma, tag, head, relation })) => {
-                out += &format!("{}\t{form}\t{lemma}\t{tag}\t_\t_\t{head}\t{relation}\t_\t{}", cells[0], cells[9]);
+            Some((
+                cells,
+                Annotated {
+                    form,
+                    lemma,
+                    tag,
+                    head,
+                    relation,
+                },
+            )) => {
+                out += &format!(
+                    "{}\t{form}\t{lemma}\t{tag}\t_\t_\t{head}\t{relation}\t_\t{}",
+                    cells[0], cells[9]
+                );
             }
             None => out += line,
         }
@@ -64,9 +92,14 @@ pub fn rewrite_conllu(text: &str, trees: &[Tree]) -> String {
 
 /// Reads one bracketed tree a line; see [`read_tree`].
 pub fn read_trees(name: &str, text: &str) -> Result<Vec<Tree>> {
-    let lines = text.lines().enumerate().filter(|(_, line)| !line.trim().is_empty() && !line.starts_with('#'));
+    let lines = text
+        .lines()
+        .enumerate()
+        .filter(|(_, line)| !line.trim().is_empty() && !line.starts_with('#'));
     lines
-        .map(|(index, line)| read_tree(line).map_err(|cause| Error::input(format!("{name}:{}", index + 1), cause)))
+        .map(|(index, line)| {
+            read_tree(line).map_err(|cause| Error::input(format!("{name}:{}", index + 1), cause))
+        })
         .collect()
 }
 
@@ -81,28 +114,47 @@ pub fn read_tree(line: &str) -> Result<Tree, &'static str> {
     fn close(phrase: Phrase, tree: &mut Tree) -> Result<usize, &'static str> {
         let head = phrase.head.ok_or("a phrase has no head")?;
         tree[head].relation = phrase.relation.into();
-        phrase.dependents.iter().for_each(|&dependent| tree[dependent].head = head + 1);
+        phrase
+            .dependents
+            .iter()
+            .for_each(|&dependent| tree[dependent].head = head + 1);
         Ok(head)
     }
     const UNBALANCED: &str = "the brackets do not balance";
     let mut tree = Tree::new();
-    let mut open = vec![Phrase { relation: "root", head: None, dependents: Vec::new() }];
+    let mut open = vec![Phrase {
+        relation: "root",
+        head: None,
+        dependents: Vec::new(),
+    }];
     for item in line.split_whitespace() {
         if let Some(relation) = item.strip_prefix('[') {
-            open.push(Phrase { relation, head: None, dependents: Vec::new() });
+            open.push(Phrase {
+                relation,
+                head: None,
+                dependents: Vec::new(),
+            });
             continue;
         }
         let word = item.trim_end_matches(']');
         let phrase = open.last_mut().ok_or(UNBALANCED)?;
-        let annotated =
-            |form: &str, tag: &str| Annotated { form: form.into(), tag: tag.into(), ..Annotated::default() };
+        let annotated = |form: &str, tag: &str| Annotated {
+            form: form.into(),
+            tag: tag.into(),
+            ..Annotated::default()
+        };
         match word.split('/').collect::<Vec<_>>()[..] {
             [""] => {}
-            [form, tag] if phrase.head.replace(tree.len()).is_none() => tree.push(annotated(form, tag)),
+            [form, tag] if phrase.head.replace(tree.len()).is_none() => {
+                tree.push(annotated(form, tag))
+            }
             [_, _] => return Err("a phrase has two heads"),
             [form, tag, relation] => {
                 phrase.dependents.push(tree.len());
-                tree.push(Annotated { relation: relation.into(), ..annotated(form, tag) });
+                tree.push(Annotated {
+                    relation: relation.into(),
+                    ..annotated(form, tag)
+                });
             }
             _ => return Err("a word is form/TAG or form/TAG/relation"),
         }
@@ -122,10 +174,24 @@ mod tests {
 
     #[test]
     fn brackets_give_heads_and_relations() {
-        let tree =
-            read_tree("[nsubj The/DET/det clerk/NOUN] files/VERB [obj [nmod:poss its/PRON] forms/NOUN]").unwrap();
-        let arcs: Vec<_> = tree.iter().map(|word| (word.head, word.relation.as_str())).collect();
-        assert_eq!(arcs, [(2, "det"), (3, "nsubj"), (0, "root"), (5, "nmod:poss"), (3, "obj")]);
+        let tree = read_tree(
+            "[nsubj The/DET/det clerk/NOUN] files/VERB [obj [nmod:poss its/PRON] forms/NOUN]",
+        )
+        .unwrap();
+        let arcs: Vec<_> = tree
+            .iter()
+            .map(|word| (word.head, word.relation.as_str()))
+            .collect();
+        assert_eq!(
+            arcs,
+            [
+                (2, "det"),
+                (3, "nsubj"),
+                (0, "root"),
+                (5, "nmod:poss"),
+                (3, "obj")
+            ]
+        );
         assert!(
             read_tree("[nsubj a/X b/X] c/X").is_err()
                 && read_tree("a/X]").is_err()

@@ -19,7 +19,9 @@ pub fn combine(algorithm: Algorithm, mut verdicts: impl Iterator<Item = Verdict>
                 .find(|verdict| !matches!(verdict, Verdict::NotApplicable))
                 .unwrap_or(Verdict::NotApplicable);
         }
-        Algorithm::Overrides(effect) | Algorithm::LegacyOverrides(effect) | Algorithm::Unless(effect) => effect,
+        Algorithm::Overrides(effect)
+        | Algorithm::LegacyOverrides(effect)
+        | Algorithm::Unless(effect) => effect,
     };
     let (mut losing, mut errors) = (None::<Vec<Fulfilment>>, Vec::new());
     for verdict in verdicts {
@@ -39,13 +41,24 @@ pub fn combine(algorithm: Algorithm, mut verdicts: impl Iterator<Item = Verdict>
         .filter(|_| matches!(algorithm, Algorithm::Overrides(_)));
     match (could_win, losing) {
         (Some(at), losing) => {
-            let only_win = losing.is_none() && errors.iter().all(|(could, _)| *could == Some(winning));
+            let only_win =
+                losing.is_none() && errors.iter().all(|(could, _)| *could == Some(winning));
             Verdict::Indeterminate(only_win.then_some(winning), errors.swap_remove(at).1)
         }
         (None, Some(fulfilments)) => Verdict::Effect(winning.opposite(), fulfilments),
-        (None, None) if matches!(algorithm, Algorithm::Unless(_)) => Verdict::Effect(winning.opposite(), Vec::new()),
-        (None, None) => errors.into_iter().next().map_or(Verdict::NotApplicable, |(could, status)| {
-            Verdict::Indeterminate(could.filter(|_| matches!(algorithm, Algorithm::Overrides(_))), status)
-        }),
+        (None, None) if matches!(algorithm, Algorithm::Unless(_)) => {
+            Verdict::Effect(winning.opposite(), Vec::new())
+        }
+        (None, None) => {
+            errors
+                .into_iter()
+                .next()
+                .map_or(Verdict::NotApplicable, |(could, status)| {
+                    Verdict::Indeterminate(
+                        could.filter(|_| matches!(algorithm, Algorithm::Overrides(_))),
+                        status,
+                    )
+                })
+        }
     }
 }

@@ -48,8 +48,9 @@ struct Index {
 
 fn parse(name: &str, source: &str) -> Result<Node> {
     let root = Element::parse(source).map_err(|cause| Error::input(name, cause))?;
-    let node = read::policy(&root)
-        .map_err(|(offset, cause)| Error::input(format!("{name}:{}", line_at(source, offset)), cause))?;
+    let node = read::policy(&root).map_err(|(offset, cause)| {
+        Error::input(format!("{name}:{}", line_at(source, offset)), cause)
+    })?;
     typecheck::check(&node).map_err(|cause| Error::input(name, cause))?;
     Ok(node)
 }
@@ -63,16 +64,26 @@ impl XacmlPolicy {
     /// Reads a policy and those that it may refer to, each as a name for messages and its XML. Nothing is fetched.
     pub fn parse_with((name, source): (&str, &str), others: &[(&str, &str)]) -> Result<Self> {
         let root = parse(name, source)?;
-        let library: Vec<Node> = others.iter().map(|(name, source)| parse(name, source)).collect::<Result<_>>()?;
-        let root = Linker { library: &library, done: HashMap::new() }
-            .prepare(root, 0)
-            .map_err(|cause| Error::input(name, cause))?;
+        let library: Vec<Node> = others
+            .iter()
+            .map(|(name, source)| parse(name, source))
+            .collect::<Result<_>>()?;
+        let root = Linker {
+            library: &library,
+            done: HashMap::new(),
+        }
+        .prepare(root, 0)
+        .map_err(|cause| Error::input(name, cause))?;
         Ok(Self { root })
     }
 
     /// Decides a request. An attribute that is missing or malformed gives Indeterminate, not an error.
     pub fn evaluate(&self, request: &XacmlRequest) -> XacmlResponse {
-        let context = Context { request, now: OnceCell::new(), applicable: RefCell::default() };
+        let context = Context {
+            request,
+            now: OnceCell::new(),
+            applicable: RefCell::default(),
+        };
         let verdict = request.fault.clone().map_or_else(
             || context.decide(&self.root, &Scope::default()),
             |status| Verdict::Indeterminate(None, status),
@@ -90,7 +101,9 @@ struct Linker<'a> {
 /// Whether a version fits a reference's exact, earliest and latest patterns.
 fn version_fits(version: &str, [exact, earliest, latest]: &[Option<String>; 3]) -> bool {
     let compare = |pattern: &str| {
-        let mut own = version.split('.').map(|number| number.parse::<u64>().unwrap_or(0));
+        let mut own = version
+            .split('.')
+            .map(|number| number.parse::<u64>().unwrap_or(0));
         for part in pattern.split('.') {
             match (part, own.next()) {
                 (_, None) => return std::cmp::Ordering::Less,
@@ -103,31 +116,52 @@ fn version_fits(version: &str, [exact, earliest, latest]: &[Option<String>; 3]) 
         }
         own.count().cmp(&0)
     };
-    exact.as_deref().is_none_or(|pattern| compare(pattern).is_eq())
-        && earliest.as_deref().is_none_or(|pattern| compare(pattern).is_ge())
-        && latest.as_deref().is_none_or(|pattern| compare(pattern).is_le())
+    exact
+        .as_deref()
+        .is_none_or(|pattern| compare(pattern).is_eq())
+        && earliest
+            .as_deref()
+            .is_none_or(|pattern| compare(pattern).is_ge())
+        && latest
+            .as_deref()
+            .is_none_or(|pattern| compare(pattern).is_le())
 }
 
 impl Linker<'_> {
     fn prepare(&mut self, mut node: Node, depth: usize) -> Result<Arc<Prepared>, String> {
-        let too_large = || format!("its policies nest more than {DEEPEST} deep or expand to more than {MOST_EXPANDED}");
+        let too_large = || {
+            format!(
+                "its policies nest more than {DEEPEST} deep or expand to more than {MOST_EXPANDED}"
+            )
+        };
         let children = match &mut node.body {
             _ if depth > DEEPEST => return Err(too_large()),
-            Body::Reference { to_set, versions } => return self.follow(&node.id, *to_set, versions, depth),
-            Body::Policy { rules: children, .. } | Body::PolicySet { children, .. } => std::mem::take(children),
+            Body::Reference { to_set, versions } => {
+                return self.follow(&node.id, *to_set, versions, depth);
+            }
+            Body::Policy {
+                rules: children, ..
+            }
+            | Body::PolicySet { children, .. } => std::mem::take(children),
             Body::Rule { .. } => Vec::new(),
         };
-        let children: Vec<Arc<Prepared>> =
-            children.into_iter().map(|child| self.prepare(child, depth + 1)).collect::<Result<_, _>>()?;
-        let extent = children
-            .iter()
-            .fold((usize::from(!matches!(node.body, Body::Rule { .. })), 0), |(count, height), child| {
-                (count + child.extent.0, height.max(child.extent.1 + 1))
-            });
+        let children: Vec<Arc<Prepared>> = children
+            .into_iter()
+            .map(|child| self.prepare(child, depth + 1))
+            .collect::<Result<_, _>>()?;
+        let extent = children.iter().fold(
+            (usize::from(!matches!(node.body, Body::Rule { .. })), 0),
+            |(count, height), child| (count + child.extent.0, height.max(child.extent.1 + 1)),
+        );
         if extent.0 > MOST_EXPANDED || extent.1 > DEEPEST {
             return Err(too_large());
         }
-        Ok(Arc::new(Prepared { node, index: Index::new(&children), children, extent }))
+        Ok(Arc::new(Prepared {
+            node,
+            index: Index::new(&children),
+            children,
+            extent,
+        }))
     }
 
     fn follow(
@@ -142,13 +176,24 @@ impl Linker<'_> {
                 && matches!(node.body, Body::PolicySet { .. }) == to_set
                 && version_fits(&node.version, versions)
         };
-        let newest = self.library.iter().enumerate().filter(fits).max_by_key(|(_, node)| {
-            node.version.split('.').map(|number| number.parse().unwrap_or(0)).collect::<Vec<u64>>()
-        });
-        let (index, node) =
-            newest.ok_or_else(|| format!("it refers to {id}, which was not given; pass its folder with --policies"))?;
+        let newest = self
+            .library
+            .iter()
+            .enumerate()
+            .filter(fits)
+            .max_by_key(|(_, node)| {
+                node.version
+                    .split('.')
+                    .map(|number| number.parse().unwrap_or(0))
+                    .collect::<Vec<u64>>()
+            });
+        let (index, node) = newest.ok_or_else(|| {
+            format!("it refers to {id}, which was not given; pass its folder with --policies")
+        })?;
         if let Some(known) = self.done.get(&index) {
-            return known.clone().ok_or_else(|| format!("{id} refers to itself"));
+            return known
+                .clone()
+                .ok_or_else(|| format!("{id} refers to itself"));
         }
         self.done.insert(index, None);
         let prepared = self.prepare(node.clone(), depth + 1)?;
@@ -167,7 +212,16 @@ fn listed(any: &[Vec<Match>]) -> Option<(&Designator, Vec<&Arc<str>>)> {
             && designator.kind == DataType::String
     };
     let strings = any.iter().map(|all| match &all[..] {
-        [only @ Match { value: Value { data: Data::Text(text), .. }, .. }] if is_plain(only) => Some(text),
+        [
+            only @ Match {
+                value:
+                    Value {
+                        data: Data::Text(text),
+                        ..
+                    },
+                ..
+            },
+        ] if is_plain(only) => Some(text),
         _ => None,
     });
     Some((designator, strings.collect::<Option<_>>()?))
@@ -178,16 +232,29 @@ impl Index {
         let mut tables: Vec<(&Designator, ByValue)> = Vec::new();
         for (position, child) in children.iter().enumerate() {
             for (designator, strings) in child.node.target.iter().filter_map(|any| listed(any)) {
-                let at = tables.iter().position(|(known, _)| *known == designator).unwrap_or(tables.len());
+                let at = tables
+                    .iter()
+                    .position(|(known, _)| *known == designator)
+                    .unwrap_or(tables.len());
                 tables.extend((at == tables.len()).then(|| (designator, HashMap::new())));
-                strings.into_iter().for_each(|text| tables[at].1.entry(Arc::clone(text)).or_default().push(position));
+                strings.into_iter().for_each(|text| {
+                    tables[at]
+                        .1
+                        .entry(Arc::clone(text))
+                        .or_default()
+                        .push(position)
+                });
             }
         }
         let best = tables.into_iter().max_by_key(|(_, table)| table.len());
-        let indexed: std::collections::HashSet<usize> =
-            best.iter().flat_map(|(_, table)| table.values().flatten().copied()).collect();
+        let indexed: std::collections::HashSet<usize> = best
+            .iter()
+            .flat_map(|(_, table)| table.values().flatten().copied())
+            .collect();
         Self {
-            others: (0..children.len()).filter(|position| !indexed.contains(position)).collect(),
+            others: (0..children.len())
+                .filter(|position| !indexed.contains(position))
+                .collect(),
             by_value: best.map(|(designator, table)| (designator.clone(), table)),
         }
     }
@@ -209,7 +276,10 @@ struct Scope<'a> {
 }
 
 /// `settles` if any test gives it; otherwise the first error, or the opposite.
-fn settle(settles: bool, tests: impl Iterator<Item = Result<bool, Status>>) -> Result<bool, Status> {
+fn settle(
+    settles: bool,
+    tests: impl Iterator<Item = Result<bool, Status>>,
+) -> Result<bool, Status> {
     let mut answer = Ok(!settles);
     for test in tests {
         match test {
@@ -223,21 +293,33 @@ fn settle(settles: bool, tests: impl Iterator<Item = Result<bool, Status>>) -> R
 
 impl<'a> Context<'a> {
     fn bag(&self, designator: &Designator) -> Result<Vec<Cow<'a, Value>>, Status> {
-        let mut values: Vec<Cow<Value>> = self.request.values(designator).map(Cow::Borrowed).collect();
+        let mut values: Vec<Cow<Value>> =
+            self.request.values(designator).map(Cow::Borrowed).collect();
         let is_clock = || {
             designator.category == super::CATEGORIES[3].1
-                && designator.id.strip_prefix("urn:oasis:names:tc:xacml:1.0:environment:current-")
+                && designator
+                    .id
+                    .strip_prefix("urn:oasis:names:tc:xacml:1.0:environment:current-")
                     == Some(designator.kind.name())
         };
         if values.is_empty() && is_clock() && designator.issuer.is_none() {
-            let now = Moment { local: *self.now.get_or_init(|| chrono::Utc::now().naive_utc()), zone: Some(0) };
+            let now = Moment {
+                local: *self.now.get_or_init(|| chrono::Utc::now().naive_utc()),
+                zone: Some(0),
+            };
             values.extend(
-                Value::parse(designator.kind, &Value::new(designator.kind, Data::Moment(now)).canonical())
-                    .map(Cow::Owned),
+                Value::parse(
+                    designator.kind,
+                    &Value::new(designator.kind, Data::Moment(now)).canonical(),
+                )
+                .map(Cow::Owned),
             );
         }
         if values.is_empty() && designator.must_be_present {
-            Err(Status::MissingAttribute(format!("the request has no {}", designator.id)))
+            Err(Status::MissingAttribute(format!(
+                "the request has no {}",
+                designator.id
+            )))
         } else {
             Ok(values)
         }
@@ -247,36 +329,69 @@ impl<'a> Context<'a> {
         let one = |each: &Match| {
             settle(
                 true,
-                self.bag(&each.designator)?
-                    .iter()
-                    .map(|value| Ok(on_values(&each.function, &[&each.value, value])?.data == Data::Boolean(true))),
+                self.bag(&each.designator)?.iter().map(|value| {
+                    Ok(on_values(&each.function, &[&each.value, value])?.data
+                        == Data::Boolean(true))
+                }),
             )
         };
-        settle(false, target.iter().map(|any| settle(true, any.iter().map(|all| settle(false, all.iter().map(one))))))
+        settle(
+            false,
+            target.iter().map(|any| {
+                settle(
+                    true,
+                    any.iter().map(|all| settle(false, all.iter().map(one))),
+                )
+            }),
+        )
     }
 
-    fn evaluate(&self, expression: &'a Expression, scope: &Scope<'a>) -> Result<Operand<'a>, Status> {
+    fn evaluate(
+        &self,
+        expression: &'a Expression,
+        scope: &Scope<'a>,
+    ) -> Result<Operand<'a>, Status> {
         let (function, arguments) = match expression {
             Expression::Value(value) => return Ok(Operand::One(Cow::Borrowed(value))),
             Expression::Designator(designator) => return self.bag(designator).map(Operand::Bag),
             Expression::Apply(function, arguments) => (function, arguments),
             Expression::Variable(id) => return self.variable(id, scope),
             Expression::Function(function) => {
-                return Err(Status::Processing(format!("{} is not a value", function.id)));
+                return Err(Status::Processing(format!(
+                    "{} is not a value",
+                    function.id
+                )));
             }
         };
         let all = |arguments: &'a [Expression]| {
-            arguments.iter().map(|argument| self.evaluate(argument, scope)).collect::<Result<Vec<_>, _>>()
+            arguments
+                .iter()
+                .map(|argument| self.evaluate(argument, scope))
+                .collect::<Result<Vec<_>, _>>()
         };
         match (function.operation, &arguments[..]) {
-            (Operation::And | Operation::Or, _) => {
-                self.at_least(if function.operation == Operation::And { arguments.len() } else { 1 }, arguments, scope)
+            (Operation::And | Operation::Or, _) => self.at_least(
+                if function.operation == Operation::And {
+                    arguments.len()
+                } else {
+                    1
+                },
+                arguments,
+                scope,
+            ),
+            (Operation::NOf, [least, rest @ ..]) => {
+                match self.evaluate(least, scope)?.values()[0].data {
+                    Data::Integer(least) if least <= rest.len() as i64 => {
+                        self.at_least(least.max(0) as usize, rest, scope)
+                    }
+                    _ => Err(Status::Processing(
+                        "n-of asks for more arguments than it has".into(),
+                    )),
+                }
             }
-            (Operation::NOf, [least, rest @ ..]) => match self.evaluate(least, scope)?.values()[0].data {
-                Data::Integer(least) if least <= rest.len() as i64 => self.at_least(least.max(0) as usize, rest, scope),
-                _ => Err(Status::Processing("n-of asks for more arguments than it has".into())),
-            },
-            (_, [Expression::Function(inner), rest @ ..]) => apply_each(function, inner, &all(rest)?),
+            (_, [Expression::Function(inner), rest @ ..]) => {
+                apply_each(function, inner, &all(rest)?)
+            }
             _ => apply(function, all(arguments)?),
         }
     }
@@ -313,7 +428,11 @@ impl<'a> Context<'a> {
     fn decide(&self, prepared: &'a Prepared, outer: &Scope<'a>) -> Verdict {
         let (node, matched) = (&prepared.node, self.matches(&prepared.node.target));
         let own = Scope {
-            variables: if let Body::Policy { variables, .. } = &node.body { Some(variables) } else { None },
+            variables: if let Body::Policy { variables, .. } = &node.body {
+                Some(variables)
+            } else {
+                None
+            },
             ..Scope::default()
         };
         let scope = if own.variables.is_some() { &own } else { outer };
@@ -322,8 +441,9 @@ impl<'a> Context<'a> {
             Body::Rule { effect, condition } => match condition
                 .as_ref()
                 .filter(|_| matched.is_ok())
-                .map_or(Ok(true), |condition| Ok(self.evaluate(condition, scope)?.is_true()))
-            {
+                .map_or(Ok(true), |condition| {
+                    Ok(self.evaluate(condition, scope)?.is_true())
+                }) {
                 Ok(true) => Verdict::Effect(*effect, Vec::new()),
                 Ok(false) => Verdict::NotApplicable,
                 Err(status) => Verdict::Indeterminate(Some(*effect), status),
@@ -331,12 +451,15 @@ impl<'a> Context<'a> {
             Body::Policy { algorithm, .. } | Body::PolicySet { algorithm, .. } => {
                 self.combined(*algorithm, prepared, scope)
             }
-            Body::Reference { .. } => {
-                Verdict::Indeterminate(None, Status::Processing(format!("{} was not resolved", node.id)))
-            }
+            Body::Reference { .. } => Verdict::Indeterminate(
+                None,
+                Status::Processing(format!("{} was not resolved", node.id)),
+            ),
         };
         match (verdict, matched) {
-            (Verdict::Effect(effect, _), Err(status)) => Verdict::Indeterminate(Some(effect), status),
+            (Verdict::Effect(effect, _), Err(status)) => {
+                Verdict::Indeterminate(Some(effect), status)
+            }
             (Verdict::Effect(effect, earlier), Ok(_)) => {
                 if self.request.wants_policy_list && !matches!(node.body, Body::Rule { .. }) {
                     self.applicable.borrow_mut().push((
@@ -357,15 +480,22 @@ impl<'a> Context<'a> {
     fn combined(&self, algorithm: Algorithm, prepared: &'a Prepared, scope: &Scope<'a>) -> Verdict {
         let mut candidates = prepared.index.others.clone();
         if let Some((designator, table)) = &prepared.index.by_value {
-            let strings = self
-                .request
-                .values(designator)
-                .filter_map(|value| if let Data::Text(text) = &value.data { table.get(text) } else { None });
+            let strings = self.request.values(designator).filter_map(|value| {
+                if let Data::Text(text) = &value.data {
+                    table.get(text)
+                } else {
+                    None
+                }
+            });
             candidates.extend(strings.flatten());
             candidates.sort_unstable();
             candidates.dedup();
         }
-        let children = || candidates.iter().map(|&position| &*prepared.children[position]);
+        let children = || {
+            candidates
+                .iter()
+                .map(|&position| &*prepared.children[position])
+        };
         if algorithm == Algorithm::OnlyOneApplicable {
             return match children()
                 .map(|child| Ok(self.matches(&child.node.target)?.then_some(child)))
@@ -377,7 +507,10 @@ impl<'a> Context<'a> {
                 Ok([only]) => self.decide(only, scope),
                 Ok(_) => Verdict::Indeterminate(
                     None,
-                    Status::Processing(format!("more than one policy of {} applies", prepared.node.id)),
+                    Status::Processing(format!(
+                        "more than one policy of {} applies",
+                        prepared.node.id
+                    )),
                 ),
                 Err(status) => Verdict::Indeterminate(None, status.clone()),
             };
@@ -392,15 +525,28 @@ impl<'a> Context<'a> {
         mut all: Vec<Fulfilment>,
         scope: &Scope<'a>,
     ) -> Result<Vec<Fulfilment>, Status> {
-        for directive in node.directives.iter().filter(|directive| directive.on == effect) {
+        for directive in node
+            .directives
+            .iter()
+            .filter(|directive| directive.on == effect)
+        {
             let mut assignments = Vec::new();
             for each in &directive.assignments {
                 let values = self.evaluate(&each.value, scope)?;
                 assignments.extend(values.values().iter().map(|value| {
-                    (each.id.clone(), each.category.clone(), each.issuer.clone(), value.clone().into_owned())
+                    (
+                        each.id.clone(),
+                        each.category.clone(),
+                        each.issuer.clone(),
+                        value.clone().into_owned(),
+                    )
                 }));
             }
-            all.push(Fulfilment { id: directive.id.clone(), is_obligation: directive.is_obligation, assignments });
+            all.push(Fulfilment {
+                id: directive.id.clone(),
+                is_obligation: directive.is_obligation,
+                assignments,
+            });
         }
         Ok(all)
     }

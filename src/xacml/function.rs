@@ -3,8 +3,8 @@
 use std::cmp::Ordering;
 
 use super::value::DataType::{
-    self, AnyUri, Boolean, Date, DateTime, DayTimeDuration, DnsName, Double, Integer, IpAddress, Rfc822Name,
-    String as Text, Time, X500Name, YearMonthDuration,
+    self, AnyUri, Boolean, Date, DateTime, DayTimeDuration, DnsName, Double, Integer, IpAddress,
+    Rfc822Name, String as Text, Time, X500Name, YearMonthDuration,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -80,26 +80,51 @@ type Signature = (Operation, Vec<Type>, Option<Type>, Type);
 
 impl Function {
     pub fn from_id(id: &str) -> Option<Self> {
-        let (version, name) = id.strip_prefix("urn:oasis:names:tc:xacml:")?.split_once(":function:")?;
-        let (operation, takes, more, gives) =
-            untyped(name).or_else(|| typed(name)).filter(|_| ["1.0", "2.0", "3.0"].contains(&version))?;
-        Some(Self { id: id.into(), operation, takes, more, gives })
+        let (version, name) = id
+            .strip_prefix("urn:oasis:names:tc:xacml:")?
+            .split_once(":function:")?;
+        let (operation, takes, more, gives) = untyped(name)
+            .or_else(|| typed(name))
+            .filter(|_| ["1.0", "2.0", "3.0"].contains(&version))?;
+        Some(Self {
+            id: id.into(),
+            operation,
+            takes,
+            more,
+            gives,
+        })
     }
 
     /// A function of XACML 1.0 or, for `time-in-range`, 2.0.
     pub fn named(name: &str) -> Self {
-        let version = if name == "time-in-range" { "2.0" } else { "1.0" };
-        Self::from_id(&format!("urn:oasis:names:tc:xacml:{version}:function:{name}"))
-            .unwrap_or_else(|| panic!("{name} is a standard function"))
+        let version = if name == "time-in-range" {
+            "2.0"
+        } else {
+            "1.0"
+        };
+        Self::from_id(&format!(
+            "urn:oasis:names:tc:xacml:{version}:function:{name}"
+        ))
+        .unwrap_or_else(|| panic!("{name} is a standard function"))
     }
 }
 
 fn plain(operation: Operation, takes: &[DataType], gives: DataType) -> Signature {
-    (operation, takes.iter().copied().map(Type::One).collect(), None, Type::One(gives))
+    (
+        operation,
+        takes.iter().copied().map(Type::One).collect(),
+        None,
+        Type::One(gives),
+    )
 }
 
 fn variadic(operation: Operation, takes: &[DataType], kind: DataType) -> Signature {
-    (operation, takes.iter().copied().map(Type::One).collect(), Some(Type::One(kind)), Type::One(kind))
+    (
+        operation,
+        takes.iter().copied().map(Type::One).collect(),
+        Some(Type::One(kind)),
+        Type::One(kind),
+    )
 }
 
 fn untyped(name: &str) -> Option<Signature> {
@@ -117,9 +142,12 @@ fn untyped(name: &str) -> Option<Signature> {
         "all-of-any" => quantified(All, Any),
         "any-of-all" => quantified(Any, All),
         "map" => plain(Operation::Map, &[], Boolean),
-        "uri-string-concatenate" => {
-            (Operation::Concatenate, vec![Type::One(AnyUri)], Some(Type::One(Text)), Type::One(AnyUri))
-        }
+        "uri-string-concatenate" => (
+            Operation::Concatenate,
+            vec![Type::One(AnyUri)],
+            Some(Type::One(Text)),
+            Type::One(AnyUri),
+        ),
         _ => return None,
     })
 }
@@ -129,9 +157,18 @@ fn typed(name: &str) -> Option<Signature> {
     let (kind, rest) = name.split_once('-')?;
     let kind = DataType::from_name(kind)?;
     let (one, bag, yes_or_no) = (Type::One(kind), Type::Bag(kind), Type::One(Boolean));
-    let (is_number, is_text) = (matches!(kind, Integer | Double), matches!(kind, Text | AnyUri));
+    let (is_number, is_text) = (
+        matches!(kind, Integer | Double),
+        matches!(kind, Text | AnyUri),
+    );
     let is_ordered = is_number || matches!(kind, Text | Time | Date | DateTime);
-    let compare = |ordering, or_equal| plain(Operation::Compare(ordering, or_equal), &[kind, kind], Boolean);
+    let compare = |ordering, or_equal| {
+        plain(
+            Operation::Compare(ordering, or_equal),
+            &[kind, kind],
+            Boolean,
+        )
+    };
     Some(match rest {
         "equal" => plain(Operation::Equal, &[kind, kind], Boolean),
         "one-and-only" => (Operation::OneAndOnly, vec![bag], None, one),
@@ -156,7 +193,9 @@ fn typed(name: &str) -> Option<Signature> {
         "to-double" if kind == Integer => plain(Operation::Convert(Double), &[kind], Double),
         "to-integer" if kind == Double => plain(Operation::Convert(Integer), &[kind], Integer),
         "from-string" => plain(Operation::Convert(kind), &[Text], kind),
-        "equal-ignore-case" if kind == Text => plain(Operation::EqualIgnoringCase, &[kind, kind], Boolean),
+        "equal-ignore-case" if kind == Text => {
+            plain(Operation::EqualIgnoringCase, &[kind, kind], Boolean)
+        }
         "normalize-space" if kind == Text => plain(Operation::Trim, &[kind], kind),
         "normalize-to-lower-case" if kind == Text => plain(Operation::LowerCase, &[kind], kind),
         "concatenate" if kind == Text => variadic(Operation::Concatenate, &[kind, kind], kind),
@@ -164,18 +203,30 @@ fn typed(name: &str) -> Option<Signature> {
         "ends-with" if is_text => plain(Operation::EndsWith, &[Text, kind], Boolean),
         "contains" if is_text => plain(Operation::Contains, &[Text, kind], Boolean),
         "substring" if is_text => plain(Operation::Substring, &[kind, Integer, Integer], Text),
-        "regexp-match" if is_text || matches!(kind, IpAddress | DnsName | Rfc822Name | X500Name) => {
+        "regexp-match"
+            if is_text || matches!(kind, IpAddress | DnsName | Rfc822Name | X500Name) =>
+        {
             plain(Operation::Regexp, &[Text, kind], Boolean)
         }
         "match" if kind == X500Name => plain(Operation::MatchName, &[kind, kind], Boolean),
         "match" if kind == Rfc822Name => plain(Operation::MatchMailbox, &[Text, kind], Boolean),
         "in-range" if kind == Time => plain(Operation::TimeInRange, &[kind; 3], Boolean),
-        _ => match rest.split_once('-').and_then(|(verb, other)| Some((verb, DataType::from_name(other)?)))? {
+        _ => match rest
+            .split_once('-')
+            .and_then(|(verb, other)| Some((verb, DataType::from_name(other)?)))?
+        {
             ("from", other) if kind == Text => plain(Operation::Convert(Text), &[other], Text),
             (verb @ ("add" | "subtract"), span)
-                if matches!((kind, span), (DateTime, DayTimeDuration) | (DateTime | Date, YearMonthDuration)) =>
+                if matches!(
+                    (kind, span),
+                    (DateTime, DayTimeDuration) | (DateTime | Date, YearMonthDuration)
+                ) =>
             {
-                plain(Operation::Shift(if verb == "add" { 1 } else { -1 }), &[kind, span], kind)
+                plain(
+                    Operation::Shift(if verb == "add" { 1 } else { -1 }),
+                    &[kind, span],
+                    kind,
+                )
             }
             _ => return None,
         },

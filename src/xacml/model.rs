@@ -13,11 +13,19 @@ pub enum Effect {
 
 impl Effect {
     pub fn name(self) -> &'static str {
-        if self == Self::Permit { "Permit" } else { "Deny" }
+        if self == Self::Permit {
+            "Permit"
+        } else {
+            "Deny"
+        }
     }
 
     pub fn opposite(self) -> Self {
-        if self == Self::Permit { Self::Deny } else { Self::Permit }
+        if self == Self::Permit {
+            Self::Deny
+        } else {
+            Self::Permit
+        }
     }
 }
 
@@ -79,17 +87,49 @@ pub enum Algorithm {
 
 const ALGORITHMS: [(&str, &str, Algorithm); 12] = [
     ("3.0", "deny-overrides", Algorithm::Overrides(Effect::Deny)),
-    ("3.0", "permit-overrides", Algorithm::Overrides(Effect::Permit)),
-    ("3.0", "ordered-deny-overrides", Algorithm::Overrides(Effect::Deny)),
-    ("3.0", "ordered-permit-overrides", Algorithm::Overrides(Effect::Permit)),
-    ("3.0", "deny-unless-permit", Algorithm::Unless(Effect::Permit)),
+    (
+        "3.0",
+        "permit-overrides",
+        Algorithm::Overrides(Effect::Permit),
+    ),
+    (
+        "3.0",
+        "ordered-deny-overrides",
+        Algorithm::Overrides(Effect::Deny),
+    ),
+    (
+        "3.0",
+        "ordered-permit-overrides",
+        Algorithm::Overrides(Effect::Permit),
+    ),
+    (
+        "3.0",
+        "deny-unless-permit",
+        Algorithm::Unless(Effect::Permit),
+    ),
     ("3.0", "permit-unless-deny", Algorithm::Unless(Effect::Deny)),
     ("1.0", "first-applicable", Algorithm::FirstApplicable),
     ("1.0", "only-one-applicable", Algorithm::OnlyOneApplicable),
-    ("1.0", "deny-overrides", Algorithm::LegacyOverrides(Effect::Deny)),
-    ("1.0", "permit-overrides", Algorithm::LegacyOverrides(Effect::Permit)),
-    ("1.1", "ordered-deny-overrides", Algorithm::LegacyOverrides(Effect::Deny)),
-    ("1.1", "ordered-permit-overrides", Algorithm::LegacyOverrides(Effect::Permit)),
+    (
+        "1.0",
+        "deny-overrides",
+        Algorithm::LegacyOverrides(Effect::Deny),
+    ),
+    (
+        "1.0",
+        "permit-overrides",
+        Algorithm::LegacyOverrides(Effect::Permit),
+    ),
+    (
+        "1.1",
+        "ordered-deny-overrides",
+        Algorithm::LegacyOverrides(Effect::Deny),
+    ),
+    (
+        "1.1",
+        "ordered-permit-overrides",
+        Algorithm::LegacyOverrides(Effect::Permit),
+    ),
 ];
 
 fn algorithm_id((version, name, _): &(&str, &str, Algorithm), of: &str) -> String {
@@ -99,7 +139,11 @@ fn algorithm_id((version, name, _): &(&str, &str, Algorithm), of: &str) -> Strin
 impl Algorithm {
     /// `of` is "rule" or "policy".
     pub fn from_id(id: &str, of: &str) -> Option<Self> {
-        match ALGORITHMS.iter().find(|known| algorithm_id(known, of) == id)?.2 {
+        match ALGORITHMS
+            .iter()
+            .find(|known| algorithm_id(known, of) == id)?
+            .2
+        {
             Self::OnlyOneApplicable if of == "rule" => None,
             Self::LegacyOverrides(effect) if of == "rule" => Some(Self::Overrides(effect)),
             other => Some(other),
@@ -107,7 +151,11 @@ impl Algorithm {
     }
 
     pub fn id(self, of: &str) -> String {
-        ALGORITHMS.iter().find(|known| known.2 == self).map(|known| algorithm_id(known, of)).unwrap_or_default()
+        ALGORITHMS
+            .iter()
+            .find(|known| known.2 == self)
+            .map(|known| algorithm_id(known, of))
+            .unwrap_or_default()
     }
 }
 
@@ -158,7 +206,10 @@ impl Node {
 
     pub fn children(&self) -> &[Self] {
         match &self.body {
-            Body::Policy { rules: children, .. } | Body::PolicySet { children, .. } => children,
+            Body::Policy {
+                rules: children, ..
+            }
+            | Body::PolicySet { children, .. } => children,
             _ => &[],
         }
     }

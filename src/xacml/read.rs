@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use super::NAMESPACE;
 use super::function::Function;
-use super::model::{Algorithm, Assignment, Body, Designator, Directive, Effect, Expression, Match, Node, Target};
+use super::model::{
+    Algorithm, Assignment, Body, Designator, Directive, Effect, Expression, Match, Node, Target,
+};
 use super::value::{DataType, Value};
 use crate::xml::Element;
 
@@ -13,21 +15,40 @@ pub type Fault = (usize, String);
 type Read<T> = Result<T, Fault>;
 
 pub fn required<'a>(element: &'a Element, name: &str) -> Read<&'a str> {
-    element.attribute(name).ok_or_else(|| (element.offset, format!("<{}> needs the attribute {name}", element.name)))
+    element.attribute(name).ok_or_else(|| {
+        (
+            element.offset,
+            format!("<{}> needs the attribute {name}", element.name),
+        )
+    })
 }
 
 fn unexpected<T>(element: &Element) -> Read<T> {
     let cause = match element.name.as_str() {
-        "AttributeSelector" => "<AttributeSelector> needs XPath, which is optional in XACML and not supported".into(),
-        "PolicyIssuer" => "<PolicyIssuer> belongs to the delegation profile, which is not supported".into(),
+        "AttributeSelector" => {
+            "<AttributeSelector> needs XPath, which is optional in XACML and not supported".into()
+        }
+        "PolicyIssuer" => {
+            "<PolicyIssuer> belongs to the delegation profile, which is not supported".into()
+        }
         name => format!("<{name}> is not allowed here"),
     };
     Err((element.offset, cause))
 }
 
 pub fn check_namespace(root: &Element) -> Read<()> {
-    let declared = root.attributes.iter().any(|(key, value)| key.starts_with("xmlns") && value == NAMESPACE);
-    if declared { Ok(()) } else { Err((root.offset, format!("it is not XACML 3.0, whose namespace is {NAMESPACE}"))) }
+    let declared = root
+        .attributes
+        .iter()
+        .any(|(key, value)| key.starts_with("xmlns") && value == NAMESPACE);
+    if declared {
+        Ok(())
+    } else {
+        Err((
+            root.offset,
+            format!("it is not XACML 3.0, whose namespace is {NAMESPACE}"),
+        ))
+    }
 }
 
 pub fn policy(root: &Element) -> Read<Node> {
@@ -35,7 +56,10 @@ pub fn policy(root: &Element) -> Read<Node> {
     if ["Policy", "PolicySet"].contains(&root.name.as_str()) {
         node(root)
     } else {
-        Err((root.offset, format!("expected <Policy> or <PolicySet>, found <{}>", root.name)))
+        Err((
+            root.offset,
+            format!("expected <Policy> or <PolicySet>, found <{}>", root.name),
+        ))
     }
 }
 
@@ -44,31 +68,48 @@ fn effect(element: &Element, attribute: &str) -> Read<Effect> {
     [Effect::Permit, Effect::Deny]
         .into_iter()
         .find(|effect| effect.name() == name)
-        .ok_or_else(|| (element.offset, format!("{attribute} is {name:?}, not Permit or Deny")))
+        .ok_or_else(|| {
+            (
+                element.offset,
+                format!("{attribute} is {name:?}, not Permit or Deny"),
+            )
+        })
 }
 
 fn node(element: &Element) -> Read<Node> {
     let algorithm = |attribute: &str, of: &str| {
         let id = required(element, attribute)?;
-        Algorithm::from_id(id, of).ok_or_else(|| (element.offset, format!("{id} is not a {of}-combining algorithm")))
+        Algorithm::from_id(id, of).ok_or_else(|| {
+            (
+                element.offset,
+                format!("{id} is not a {of}-combining algorithm"),
+            )
+        })
     };
     let body = match element.name.as_str() {
-        "Rule" => Body::Rule { effect: effect(element, "Effect")?, condition: None },
+        "Rule" => Body::Rule {
+            effect: effect(element, "Effect")?,
+            condition: None,
+        },
         "Policy" => Body::Policy {
             algorithm: algorithm("RuleCombiningAlgId", "rule")?,
             variables: BTreeMap::new(),
             rules: Vec::new(),
         },
-        "PolicySet" => {
-            Body::PolicySet { algorithm: algorithm("PolicyCombiningAlgId", "policy")?, children: Vec::new() }
-        }
+        "PolicySet" => Body::PolicySet {
+            algorithm: algorithm("PolicyCombiningAlgId", "policy")?,
+            children: Vec::new(),
+        },
         name => {
-            let versions =
-                ["Version", "EarliestVersion", "LatestVersion"].map(|name| element.attribute(name).map(str::to_owned));
+            let versions = ["Version", "EarliestVersion", "LatestVersion"]
+                .map(|name| element.attribute(name).map(str::to_owned));
             return Ok(Node::new(
                 element.text.trim(),
                 "",
-                Body::Reference { to_set: name == "PolicySetIdReference", versions },
+                Body::Reference {
+                    to_set: name == "PolicySetIdReference",
+                    versions,
+                },
             ));
         }
     };
@@ -78,16 +119,37 @@ fn node(element: &Element) -> Read<Node> {
         match (child.name.as_str(), &mut built.body) {
             ("Description", _) => built.description.clone_from(&child.text),
             ("Target", _) => built.target.extend(target(child)?),
-            ("ObligationExpressions" | "AdviceExpressions", _) => {
-                built.directives.extend(child.children.iter().map(directive).collect::<Read<Vec<_>>>()?)
-            }
-            ("Condition", Body::Rule { condition: condition @ None, .. }) => *condition = Some(only_expression(child)?),
+            ("ObligationExpressions" | "AdviceExpressions", _) => built.directives.extend(
+                child
+                    .children
+                    .iter()
+                    .map(directive)
+                    .collect::<Read<Vec<_>>>()?,
+            ),
+            (
+                "Condition",
+                Body::Rule {
+                    condition: condition @ None,
+                    ..
+                },
+            ) => *condition = Some(only_expression(child)?),
             ("VariableDefinition", Body::Policy { variables, .. }) => {
-                if variables.insert(required(child, "VariableId")?.into(), only_expression(child)?).is_some() {
+                if variables
+                    .insert(
+                        required(child, "VariableId")?.into(),
+                        only_expression(child)?,
+                    )
+                    .is_some()
+                {
                     return Err((child.offset, "this variable is defined twice".into()));
                 }
             }
-            ("Rule", Body::Policy { rules: children, .. })
+            (
+                "Rule",
+                Body::Policy {
+                    rules: children, ..
+                },
+            )
             | (
                 "Policy" | "PolicySet" | "PolicyIdReference" | "PolicySetIdReference",
                 Body::PolicySet { children, .. },
@@ -101,29 +163,62 @@ fn node(element: &Element) -> Read<Node> {
 }
 
 fn each<T>(parent: &Element, name: &str, read: impl Fn(&Element) -> Read<T>) -> Read<Vec<T>> {
-    parent.children.iter().map(|child| if child.name == name { read(child) } else { unexpected(child) }).collect()
+    parent
+        .children
+        .iter()
+        .map(|child| {
+            if child.name == name {
+                read(child)
+            } else {
+                unexpected(child)
+            }
+        })
+        .collect()
 }
 
 fn target(element: &Element) -> Read<Target> {
-    let one = |element: &Element| match &element.children.iter().map(expression).collect::<Read<Vec<_>>>()?[..] {
-        [Expression::Value(value), Expression::Designator(designator)] => {
-            Ok(Match { function: function(element, "MatchId")?, value: value.clone(), designator: designator.clone() })
-        }
-        _ => Err((element.offset, "<Match> holds an <AttributeValue> and then an <AttributeDesignator>".into())),
+    let one = |element: &Element| match &element
+        .children
+        .iter()
+        .map(expression)
+        .collect::<Read<Vec<_>>>()?[..]
+    {
+        [Expression::Value(value), Expression::Designator(designator)] => Ok(Match {
+            function: function(element, "MatchId")?,
+            value: value.clone(),
+            designator: designator.clone(),
+        }),
+        _ => Err((
+            element.offset,
+            "<Match> holds an <AttributeValue> and then an <AttributeDesignator>".into(),
+        )),
     };
     let some = |element: &Element| {
-        if element.children.is_empty() { Err((element.offset, format!("<{}> is empty", element.name))) } else { Ok(()) }
+        if element.children.is_empty() {
+            Err((element.offset, format!("<{}> is empty", element.name)))
+        } else {
+            Ok(())
+        }
     };
     each(element, "AnyOf", |any| {
-        some(any).and_then(|()| each(any, "AllOf", |all| some(all).and_then(|()| each(all, "Match", one))))
+        some(any).and_then(|()| {
+            each(any, "AllOf", |all| {
+                some(all).and_then(|()| each(all, "Match", one))
+            })
+        })
     })
 }
 
 fn directive(element: &Element) -> Read<Directive> {
     let is_obligation = element.name == "ObligationExpression";
-    let (id, on) = if is_obligation { ("ObligationId", "FulfillOn") } else { ("AdviceId", "AppliesTo") };
+    let (id, on) = if is_obligation {
+        ("ObligationId", "FulfillOn")
+    } else {
+        ("AdviceId", "AppliesTo")
+    };
     let assignment = |element: &Element| {
-        let [category, issuer] = ["Category", "Issuer"].map(|name| element.attribute(name).map(str::to_owned));
+        let [category, issuer] =
+            ["Category", "Issuer"].map(|name| element.attribute(name).map(str::to_owned));
         Ok(Assignment {
             id: required(element, "AttributeId")?.into(),
             category,
@@ -141,18 +236,31 @@ fn directive(element: &Element) -> Read<Directive> {
 
 fn function(element: &Element, attribute: &str) -> Read<Function> {
     let id = required(element, attribute)?;
-    Function::from_id(id).ok_or_else(|| (element.offset, format!("the function {id} is not supported")))
+    Function::from_id(id).ok_or_else(|| {
+        (
+            element.offset,
+            format!("the function {id} is not supported"),
+        )
+    })
 }
 
 fn data_type(element: &Element) -> Read<DataType> {
     let id = required(element, "DataType")?;
-    DataType::from_id(id).ok_or_else(|| (element.offset, format!("the data type {id} is not supported")))
+    DataType::from_id(id).ok_or_else(|| {
+        (
+            element.offset,
+            format!("the data type {id} is not supported"),
+        )
+    })
 }
 
 fn only_expression(parent: &Element) -> Read<Expression> {
     match &parent.children[..] {
         [only] => expression(only),
-        _ => Err((parent.offset, format!("<{}> holds exactly one expression", parent.name))),
+        _ => Err((
+            parent.offset,
+            format!("<{}> holds exactly one expression", parent.name),
+        )),
     }
 }
 
@@ -160,10 +268,12 @@ fn expression(element: &Element) -> Read<Expression> {
     Ok(match element.name.as_str() {
         "AttributeValue" => {
             let kind = data_type(element)?;
-            Expression::Value(
-                Value::parse(kind, &element.text)
-                    .ok_or_else(|| (element.offset, format!("{:?} is not a valid {}", element.text, kind.name())))?,
-            )
+            Expression::Value(Value::parse(kind, &element.text).ok_or_else(|| {
+                (
+                    element.offset,
+                    format!("{:?} is not a valid {}", element.text, kind.name()),
+                )
+            })?)
         }
         "AttributeDesignator" => Expression::Designator(Designator {
             category: required(element, "Category")?.into(),
@@ -174,7 +284,12 @@ fn expression(element: &Element) -> Read<Expression> {
         }),
         "Apply" => Expression::Apply(
             function(element, "FunctionId")?,
-            element.children.iter().filter(|child| child.name != "Description").map(expression).collect::<Read<_>>()?,
+            element
+                .children
+                .iter()
+                .filter(|child| child.name != "Description")
+                .map(expression)
+                .collect::<Read<_>>()?,
         ),
         "Function" => Expression::Function(function(element, "FunctionId")?),
         "VariableReference" => Expression::Variable(required(element, "VariableId")?.into()),

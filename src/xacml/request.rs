@@ -34,15 +34,23 @@ const SEVERAL: &str = "requests for several decisions at once are not supported"
 impl XacmlRequest {
     /// Reads XML, or the JSON profile.
     pub fn parse(source: &str) -> Result<Self> {
-        if source.trim_start_matches(['\u{feff}', ' ', '\t', '\r', '\n']).starts_with('{') {
+        if source
+            .trim_start_matches(['\u{feff}', ' ', '\t', '\r', '\n'])
+            .starts_with('{')
+        {
             let json: Json = serde_json::from_str(source.trim_start_matches('\u{feff}'))
                 .map_err(|error| Error::input("request", error))?;
-            return Self::from_json(&json["Request"])
-                .ok_or_else(|| Error::input("request", "it does not follow the JSON profile of XACML 3.0"));
+            return Self::from_json(&json["Request"]).ok_or_else(|| {
+                Error::input(
+                    "request",
+                    "it does not follow the JSON profile of XACML 3.0",
+                )
+            });
         }
         let root = Element::parse(source).map_err(|cause| Error::input("request", cause))?;
-        Self::from_xml(&root)
-            .map_err(|(offset, cause)| Error::input(format!("request:{}", line_at(source, offset)), cause))
+        Self::from_xml(&root).map_err(|(offset, cause)| {
+            Error::input(format!("request:{}", line_at(source, offset)), cause)
+        })
     }
 
     pub(super) fn values(&self, designator: &Designator) -> impl Iterator<Item = &Value> {
@@ -62,13 +70,20 @@ impl XacmlRequest {
     fn value(&mut self, kind: Option<DataType>, text: &str) -> Option<Value> {
         let value = Value::parse(kind?, text);
         if value.is_none() {
-            self.fault = Some(Status::Syntax(format!("{text:?} is not a valid {}", kind?.name())));
+            self.fault = Some(Status::Syntax(format!(
+                "{text:?} is not a valid {}",
+                kind?.name()
+            )));
         }
         value
     }
 
     fn begin_category(&mut self, category: &str) {
-        if self.attributes.iter().any(|attribute| attribute.category == category) {
+        if self
+            .attributes
+            .iter()
+            .any(|attribute| attribute.category == category)
+        {
             self.fault = Some(Status::Processing(SEVERAL.into()));
         }
     }
@@ -76,9 +91,13 @@ impl XacmlRequest {
     fn from_xml(root: &Element) -> Result<Self, Fault> {
         check_namespace(root)?;
         if root.name != "Request" {
-            return Err((root.offset, format!("expected <Request>, found <{}>", root.name)));
+            return Err((
+                root.offset,
+                format!("expected <Request>, found <{}>", root.name),
+            ));
         }
-        let flag = |element: &Element, name: &str| matches!(element.attribute(name), Some("true" | "1"));
+        let flag =
+            |element: &Element, name: &str| matches!(element.attribute(name), Some("true" | "1"));
         let several = root.child("MultiRequests").is_some() || flag(root, "CombinedDecision");
         let mut request = Self {
             wants_policy_list: flag(root, "ReturnPolicyIdList"),
@@ -91,10 +110,14 @@ impl XacmlRequest {
             for attribute in group.all("Attribute") {
                 let mut values = Vec::new();
                 for value in attribute.all("AttributeValue") {
-                    values.extend(request.value(DataType::from_id(required(value, "DataType")?), &value.text));
+                    values.extend(
+                        request.value(DataType::from_id(required(value, "DataType")?), &value.text),
+                    );
                 }
-                let (id, issuer) =
-                    (required(attribute, "AttributeId")?.into(), attribute.attribute("Issuer").map(str::to_owned));
+                let (id, issuer) = (
+                    required(attribute, "AttributeId")?.into(),
+                    attribute.attribute("Issuer").map(str::to_owned),
+                );
                 request.attributes.push(Attribute {
                     category: category.into(),
                     id,
@@ -109,7 +132,14 @@ impl XacmlRequest {
 
     fn from_json(json: &Json) -> Option<Self> {
         fn each(json: &Json) -> &[Json] {
-            json.as_array().map_or(if json.is_null() { &[] } else { std::slice::from_ref(json) }, Vec::as_slice)
+            json.as_array().map_or(
+                if json.is_null() {
+                    &[]
+                } else {
+                    std::slice::from_ref(json)
+                },
+                Vec::as_slice,
+            )
         }
         let several = json.get("MultiRequests").is_some() || json["CombinedDecision"] == true;
         let mut request = Self {
@@ -117,10 +147,23 @@ impl XacmlRequest {
             fault: several.then(|| Status::Processing(SEVERAL.into())),
             ..Self::default()
         };
-        let long = |name: &str| CATEGORIES.iter().find(|(short, _)| *short == name).map(|(_, id)| *id);
-        for (key, groups) in json.as_object()?.iter().filter(|(key, _)| *key == "Category" || long(key).is_some()) {
+        let long = |name: &str| {
+            CATEGORIES
+                .iter()
+                .find(|(short, _)| *short == name)
+                .map(|(_, id)| *id)
+        };
+        for (key, groups) in json
+            .as_object()?
+            .iter()
+            .filter(|(key, _)| *key == "Category" || long(key).is_some())
+        {
             for group in each(groups) {
-                let category = long(key).or_else(|| group["CategoryId"].as_str().map(|id| long(id).unwrap_or(id)))?;
+                let category = long(key).or_else(|| {
+                    group["CategoryId"]
+                        .as_str()
+                        .map(|id| long(id).unwrap_or(id))
+                })?;
                 request.begin_category(category);
                 for attribute in each(&group["Attribute"]) {
                     let written = each(&attribute["Value"]);
@@ -131,16 +174,25 @@ impl XacmlRequest {
                     ]
                     .into_iter()
                     .find(|(test, _)| written.iter().all(test));
-                    let name = attribute["DataType"].as_str().unwrap_or(inferred.map_or("string", |(_, name)| name));
+                    let name = attribute["DataType"]
+                        .as_str()
+                        .unwrap_or(inferred.map_or("string", |(_, name)| name));
                     let kind = DataType::from_name(name).or_else(|| DataType::from_id(name));
                     let values = written
                         .iter()
                         .filter_map(|value| {
-                            request.value(kind, &value.as_str().map_or_else(|| value.to_string(), str::to_owned))
+                            request.value(
+                                kind,
+                                &value
+                                    .as_str()
+                                    .map_or_else(|| value.to_string(), str::to_owned),
+                            )
                         })
                         .collect();
-                    let (id, issuer) =
-                        (attribute["AttributeId"].as_str()?.into(), attribute["Issuer"].as_str().map(str::to_owned));
+                    let (id, issuer) = (
+                        attribute["AttributeId"].as_str()?.into(),
+                        attribute["Issuer"].as_str().map(str::to_owned),
+                    );
                     request.attributes.push(Attribute {
                         category: category.into(),
                         id,
@@ -160,7 +212,8 @@ impl XacmlRequest {
             .with("xmlns", NAMESPACE)
             .with("ReturnPolicyIdList", self.wants_policy_list.to_string())
             .with("CombinedDecision", "false");
-        root.holding(attributes_as_xml(&self.attributes)).to_document()
+        root.holding(attributes_as_xml(&self.attributes))
+            .to_document()
     }
 
     /// The request in the JSON profile.
@@ -171,8 +224,14 @@ impl XacmlRequest {
 
 fn by_category(attributes: &[Attribute]) -> Vec<(&str, Vec<&Attribute>)> {
     let mut groups: Vec<(&str, Vec<&Attribute>)> = Vec::new();
-    for attribute in attributes.iter().filter(|attribute| !attribute.values.is_empty()) {
-        match groups.iter_mut().find(|(category, _)| *category == attribute.category) {
+    for attribute in attributes
+        .iter()
+        .filter(|attribute| !attribute.values.is_empty())
+    {
+        match groups
+            .iter_mut()
+            .find(|(category, _)| *category == attribute.category)
+        {
             Some((_, group)) => group.push(attribute),
             None => groups.push((&attribute.category, vec![attribute])),
         }
@@ -185,16 +244,20 @@ pub fn attributes_as_xml(attributes: &[Attribute]) -> Vec<Element> {
         let element = Element::new("Attribute")
             .with("AttributeId", &own.id)
             .with("IncludeInResult", own.include_in_result.to_string());
-        with_optional(element, "Issuer", own.issuer.as_ref()).holding(
-            own.values
-                .iter()
-                .map(|value| Element::new("AttributeValue").with("DataType", value.kind.id()).saying(value.text())),
-        )
+        with_optional(element, "Issuer", own.issuer.as_ref()).holding(own.values.iter().map(
+            |value| {
+                Element::new("AttributeValue")
+                    .with("DataType", value.kind.id())
+                    .saying(value.text())
+            },
+        ))
     };
     by_category(attributes)
         .into_iter()
         .map(|(category, group)| {
-            Element::new("Attributes").with("Category", category).holding(group.into_iter().map(attribute))
+            Element::new("Attributes")
+                .with("Category", category)
+                .holding(group.into_iter().map(attribute))
         })
         .collect()
 }

@@ -5,7 +5,9 @@ use serde_json::{Value as Json, json};
 use super::NAMESPACE;
 use super::combine::Verdict;
 use super::model::Effect;
-use super::request::{Attribute, XacmlRequest, attributes_as_json, attributes_as_xml, value_as_json};
+use super::request::{
+    Attribute, XacmlRequest, attributes_as_json, attributes_as_xml, value_as_json,
+};
 use super::value::Value;
 use super::write::with_optional;
 use crate::xml::Element;
@@ -51,16 +53,39 @@ pub struct XacmlResponse {
 }
 
 impl XacmlResponse {
-    pub(super) fn new(verdict: Verdict, request: &XacmlRequest, applicable: Vec<(bool, String, String)>) -> Self {
+    pub(super) fn new(
+        verdict: Verdict,
+        request: &XacmlRequest,
+        applicable: Vec<(bool, String, String)>,
+    ) -> Self {
         let (decision, status, fulfilments) = match verdict {
-            Verdict::Effect(effect, fulfilments) => {
-                (if effect == Effect::Permit { XacmlDecision::Permit } else { XacmlDecision::Deny }, None, fulfilments)
-            }
+            Verdict::Effect(effect, fulfilments) => (
+                if effect == Effect::Permit {
+                    XacmlDecision::Permit
+                } else {
+                    XacmlDecision::Deny
+                },
+                None,
+                fulfilments,
+            ),
             Verdict::NotApplicable => (XacmlDecision::NotApplicable, None, Vec::new()),
-            Verdict::Indeterminate(_, status) => (XacmlDecision::Indeterminate, Some(status), Vec::new()),
+            Verdict::Indeterminate(_, status) => {
+                (XacmlDecision::Indeterminate, Some(status), Vec::new())
+            }
         };
-        let attributes = request.attributes.iter().filter(|attribute| attribute.include_in_result).cloned().collect();
-        Self { decision, status, fulfilments, attributes, applicable }
+        let attributes = request
+            .attributes
+            .iter()
+            .filter(|attribute| attribute.include_in_result)
+            .cloned()
+            .collect();
+        Self {
+            decision,
+            status,
+            fulfilments,
+            attributes,
+            applicable,
+        }
     }
 
     /// The decision.
@@ -74,7 +99,9 @@ impl XacmlResponse {
     }
 
     fn of_sort(&self, obligations: bool) -> impl Iterator<Item = &Fulfilment> {
-        self.fulfilments.iter().filter(move |fulfilment| fulfilment.is_obligation == obligations)
+        self.fulfilments
+            .iter()
+            .filter(move |fulfilment| fulfilment.is_obligation == obligations)
     }
 
     fn status(&self) -> (String, Option<&String>) {
@@ -84,7 +111,10 @@ impl XacmlResponse {
             Some(Status::Syntax(message)) => ("syntax-error", Some(message)),
             Some(Status::Processing(message)) => ("processing-error", Some(message)),
         };
-        (format!("urn:oasis:names:tc:xacml:1.0:status:{code}"), message)
+        (
+            format!("urn:oasis:names:tc:xacml:1.0:status:{code}"),
+            message,
+        )
     }
 
     /// The response as XML.
@@ -93,45 +123,66 @@ impl XacmlResponse {
         let status = Element::new("Status")
             .holding([Element::new("StatusCode").with("Value", code)])
             .holding(message.map(|message| Element::new("StatusMessage").saying(message)));
-        let directives = [(true, "Obligations", "Obligation"), (false, "AssociatedAdvice", "Advice")].map(
-            |(obligations, list, name)| {
-                Element::new(list).holding(self.of_sort(obligations).map(|each| {
-                    Element::new(name).with(&format!("{name}Id"), &each.id).holding(each.assignments.iter().map(
-                        |(id, category, issuer, value)| {
-                            let element = Element::new("AttributeAssignment")
-                                .with("AttributeId", id)
-                                .with("DataType", value.kind.id())
-                                .saying(value.text());
-                            with_optional(
-                                with_optional(element, "Category", category.as_ref()),
-                                "Issuer",
-                                issuer.as_ref(),
-                            )
-                        },
-                    ))
-                }))
-            },
-        );
+        let directives = [
+            (true, "Obligations", "Obligation"),
+            (false, "AssociatedAdvice", "Advice"),
+        ]
+        .map(|(obligations, list, name)| {
+            Element::new(list).holding(self.of_sort(obligations).map(|each| {
+                Element::new(name)
+                    .with(&format!("{name}Id"), &each.id)
+                    .holding(
+                        each.assignments
+                            .iter()
+                            .map(|(id, category, issuer, value)| {
+                                let element = Element::new("AttributeAssignment")
+                                    .with("AttributeId", id)
+                                    .with("DataType", value.kind.id())
+                                    .saying(value.text());
+                                with_optional(
+                                    with_optional(element, "Category", category.as_ref()),
+                                    "Issuer",
+                                    issuer.as_ref(),
+                                )
+                            }),
+                    )
+            }))
+        });
         let references = self.applicable.iter().map(|(is_set, id, version)| {
-            Element::new(if *is_set { "PolicySetIdReference" } else { "PolicyIdReference" })
-                .with("Version", version)
-                .saying(id)
+            Element::new(if *is_set {
+                "PolicySetIdReference"
+            } else {
+                "PolicyIdReference"
+            })
+            .with("Version", version)
+            .saying(id)
         });
         let lists = directives
             .into_iter()
             .chain(attributes_as_xml(&self.attributes))
             .chain([Element::new("PolicyIdentifierList").holding(references)]);
         let result = Element::new("Result")
-            .holding([Element::new("Decision").saying(format!("{:?}", self.decision)), status])
+            .holding([
+                Element::new("Decision").saying(format!("{:?}", self.decision)),
+                status,
+            ])
             .holding(lists.filter(|list| !list.children.is_empty()));
-        Element::new("Response").with("xmlns", NAMESPACE).holding([result]).to_document()
+        Element::new("Response")
+            .with("xmlns", NAMESPACE)
+            .holding([result])
+            .to_document()
     }
 
     /// The response in the JSON profile.
     pub fn to_json(&self) -> String {
         let (code, message) = self.status();
         let directives = |obligations: bool| {
-            let assignment = |(id, category, issuer, value): &(String, Option<String>, Option<String>, Value)| {
+            let assignment = |(id, category, issuer, value): &(
+                String,
+                Option<String>,
+                Option<String>,
+                Value,
+            )| {
                 without_empty(
                     json!({"AttributeId": id, "Category": category, "Issuer": issuer, "DataType": value.kind.id(), "Value": value_as_json(value)}),
                 )

@@ -41,10 +41,26 @@ const TYPES: [(DataType, &str, &str); 16] = [
     (DataType::AnyUri, SCHEMA, "anyURI"),
     (DataType::HexBinary, SCHEMA, "hexBinary"),
     (DataType::Base64Binary, SCHEMA, "base64Binary"),
-    (DataType::Rfc822Name, "urn:oasis:names:tc:xacml:1.0:data-type:", "rfc822Name"),
-    (DataType::X500Name, "urn:oasis:names:tc:xacml:1.0:data-type:", "x500Name"),
-    (DataType::IpAddress, "urn:oasis:names:tc:xacml:2.0:data-type:", "ipAddress"),
-    (DataType::DnsName, "urn:oasis:names:tc:xacml:2.0:data-type:", "dnsName"),
+    (
+        DataType::Rfc822Name,
+        "urn:oasis:names:tc:xacml:1.0:data-type:",
+        "rfc822Name",
+    ),
+    (
+        DataType::X500Name,
+        "urn:oasis:names:tc:xacml:1.0:data-type:",
+        "x500Name",
+    ),
+    (
+        DataType::IpAddress,
+        "urn:oasis:names:tc:xacml:2.0:data-type:",
+        "ipAddress",
+    ),
+    (
+        DataType::DnsName,
+        "urn:oasis:names:tc:xacml:2.0:data-type:",
+        "dnsName",
+    ),
 ];
 
 impl DataType {
@@ -57,16 +73,21 @@ impl DataType {
     }
 
     pub fn from_name(name: &str) -> Option<Self> {
-        TYPES.iter().find(|(_, _, own)| *own == name).map(|(kind, ..)| *kind)
+        TYPES
+            .iter()
+            .find(|(_, _, own)| *own == name)
+            .map(|(kind, ..)| *kind)
     }
 
     /// XACML 2.0 took the durations from a draft of XQuery.
     pub fn from_id(id: &str) -> Option<Self> {
         let is_draft = |kind: &Self| {
             kind.name().ends_with("Duration")
-                && (id.contains("xquery-operators") || id.starts_with("urn:oasis:names:tc:xacml:2.0:data-type:"))
+                && (id.contains("xquery-operators")
+                    || id.starts_with("urn:oasis:names:tc:xacml:2.0:data-type:"))
         };
-        Self::from_name(id.rsplit(['#', ':']).next()?).filter(|kind| kind.id() == id || is_draft(kind))
+        Self::from_name(id.rsplit(['#', ':']).next()?)
+            .filter(|kind| kind.id() == id || is_draft(kind))
     }
 }
 
@@ -80,7 +101,9 @@ pub struct Moment {
 
 impl Moment {
     pub fn instant(self) -> NaiveDateTime {
-        self.local.checked_sub_signed(TimeDelta::seconds(self.zone.unwrap_or(0).into())).unwrap_or(self.local)
+        self.local
+            .checked_sub_signed(TimeDelta::seconds(self.zone.unwrap_or(0).into()))
+            .unwrap_or(self.local)
     }
 }
 
@@ -127,7 +150,11 @@ fn pattern(source: &str) -> Regex {
 
 impl Value {
     pub fn new(kind: DataType, data: Data) -> Self {
-        Self { kind, data, written: None }
+        Self {
+            kind,
+            data,
+            written: None,
+        }
     }
 
     pub fn string(text: &str) -> Self {
@@ -147,29 +174,45 @@ impl Value {
     }
 
     pub fn parse(kind: DataType, written: &str) -> Option<Self> {
-        static DOUBLE: LazyLock<Regex> =
-            LazyLock::new(|| pattern(r"^([+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?|[+-]?INF|NaN)$"));
+        static DOUBLE: LazyLock<Regex> = LazyLock::new(|| {
+            pattern(r"^([+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?|[+-]?INF|NaN)$")
+        });
         static ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
             pattern(
                 r"^([0-9]{1,3}(\.[0-9]{1,3}){3}(/[0-9]{1,3}(\.[0-9]{1,3}){3})?|\[[0-9a-fA-F:.]+\](/\[[0-9a-fA-F:.]+\])?)(:[0-9]*-?[0-9]*)?$",
             )
         });
-        static HOST: LazyLock<Regex> =
-            LazyLock::new(|| pattern(r"^(\*\.)?[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)*\.?(:[0-9]*-?[0-9]*)?$"));
-        let text = if kind == DataType::String { written } else { written.trim() };
+        static HOST: LazyLock<Regex> = LazyLock::new(|| {
+            pattern(r"^(\*\.)?[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)*\.?(:[0-9]*-?[0-9]*)?$")
+        });
+        let text = if kind == DataType::String {
+            written
+        } else {
+            written.trim()
+        };
         let data = match kind {
-            DataType::String | DataType::AnyUri => return Some(Self::new(kind, Data::Text(text.into()))),
-            DataType::Boolean => {
-                Data::Boolean(["false", "true", "0", "1"].iter().position(|word| *word == text)? % 2 == 1)
+            DataType::String | DataType::AnyUri => {
+                return Some(Self::new(kind, Data::Text(text.into())));
             }
+            DataType::Boolean => Data::Boolean(
+                ["false", "true", "0", "1"]
+                    .iter()
+                    .position(|word| *word == text)?
+                    % 2
+                    == 1,
+            ),
             DataType::Integer => Data::Integer(text.parse().ok()?),
             DataType::Double => Data::Double(text.parse().ok().filter(|_| DOUBLE.is_match(text))?),
-            DataType::Time | DataType::Date | DataType::DateTime => Data::Moment(moment(kind, text)?),
+            DataType::Time | DataType::Date | DataType::DateTime => {
+                Data::Moment(moment(kind, text)?)
+            }
             DataType::DayTimeDuration | DataType::YearMonthDuration => duration(kind, text)?,
             DataType::HexBinary => {
                 let byte = |pair: &[u8]| {
                     u8::from_str_radix(
-                        std::str::from_utf8(pair).ok().filter(|_| pair.len() == 2 && pair[0] != b'+')?,
+                        std::str::from_utf8(pair)
+                            .ok()
+                            .filter(|_| pair.len() == 2 && pair[0] != b'+')?,
                         16,
                     )
                     .ok()
@@ -182,14 +225,20 @@ impl Value {
                     .ok()?
                     .into(),
             ),
-            DataType::Rfc822Name => text
-                .rsplit_once('@')
-                .map(|(local, domain)| Data::Text(format!("{local}@{}", domain.to_lowercase()).into()))?,
+            DataType::Rfc822Name => text.rsplit_once('@').map(|(local, domain)| {
+                Data::Text(format!("{local}@{}", domain.to_lowercase()).into())
+            })?,
             DataType::X500Name => Data::Names(relative_names(text)?.into()),
             DataType::IpAddress => Data::Text(ADDRESS.is_match(text).then_some(text)?.into()),
-            DataType::DnsName => Data::Text(HOST.is_match(text).then(|| text.to_lowercase())?.into()),
+            DataType::DnsName => {
+                Data::Text(HOST.is_match(text).then(|| text.to_lowercase())?.into())
+            }
         };
-        Some(Self { kind, data, written: Some(text.into()) })
+        Some(Self {
+            kind,
+            data,
+            written: Some(text.into()),
+        })
     }
 
     /// Its canonical form, or for a name the form in which it was written.
@@ -204,7 +253,13 @@ impl Value {
                 seconds.abs() / 60 % 60
             ),
         };
-        let part = |count: i64, unit: &str| if count == 0 { String::new() } else { format!("{count}{unit}") };
+        let part = |count: i64, unit: &str| {
+            if count == 0 {
+                String::new()
+            } else {
+                format!("{count}{unit}")
+            }
+        };
         match (&self.data, self.kind) {
             (Data::Boolean(value), _) => value.to_string(),
             (Data::Integer(value), DataType::Integer) => value.to_string(),
@@ -215,25 +270,45 @@ impl Value {
                 part((months / 12).abs(), "Y"),
                 part((months % 12).abs(), "M")
             ),
-            (Data::Double(value), _) if value.is_infinite() => if *value > 0.0 { "INF" } else { "-INF" }.into(),
+            (Data::Double(value), _) if value.is_infinite() => {
+                if *value > 0.0 { "INF" } else { "-INF" }.into()
+            }
             (Data::Double(value), _) if value.is_nan() => "NaN".into(),
             (Data::Double(value), _) => Some(format!("{value:E}"))
-                .map(|text| if text.contains('.') { text } else { text.replace('E', ".0E") })
+                .map(|text| {
+                    if text.contains('.') {
+                        text
+                    } else {
+                        text.replace('E', ".0E")
+                    }
+                })
                 .unwrap_or_default(),
             (Data::Moment(moment), kind) => {
-                let format = [(DataType::Time, "%H:%M:%S%.f"), (DataType::Date, "%Y-%m-%d")]
-                    .into_iter()
-                    .find(|(own, _)| *own == kind)
-                    .map_or("%Y-%m-%dT%H:%M:%S%.f", |(_, format)| format);
+                let format = [
+                    (DataType::Time, "%H:%M:%S%.f"),
+                    (DataType::Date, "%Y-%m-%d"),
+                ]
+                .into_iter()
+                .find(|(own, _)| *own == kind)
+                .map_or("%Y-%m-%dT%H:%M:%S%.f", |(_, format)| format);
                 format!("{}{}", moment.local.format(format), zone(moment))
             }
             (Data::Span(span), _) => {
                 let (sign, span) = (if *span < TimeDelta::zero() { "-" } else { "" }, span.abs());
-                let seconds = (span.num_seconds() % 60) as f64 + f64::from(span.subsec_nanos()) / 1e9;
+                let seconds =
+                    (span.num_seconds() % 60) as f64 + f64::from(span.subsec_nanos()) / 1e9;
                 let clock = part(span.num_hours() % 24, "H")
                     + &part(span.num_minutes() % 60, "M")
-                    + &if seconds > 0.0 || span.is_zero() { format!("{seconds}S") } else { String::new() };
-                format!("{sign}P{}{}{clock}", part(span.num_days(), "D"), if clock.is_empty() { "" } else { "T" })
+                    + &if seconds > 0.0 || span.is_zero() {
+                        format!("{seconds}S")
+                    } else {
+                        String::new()
+                    };
+                format!(
+                    "{sign}P{}{}{clock}",
+                    part(span.num_days(), "D"),
+                    if clock.is_empty() { "" } else { "T" }
+                )
             }
             (Data::Text(text), DataType::String | DataType::AnyUri) => text.to_string(),
             _ => self.written.as_deref().unwrap_or_default().into(),
@@ -241,7 +316,9 @@ impl Value {
     }
 
     pub fn text(&self) -> String {
-        self.written.as_deref().map_or_else(|| self.canonical(), str::to_owned)
+        self.written
+            .as_deref()
+            .map_or_else(|| self.canonical(), str::to_owned)
     }
 
     pub fn compare(&self, other: &Self) -> Option<Ordering> {
@@ -263,16 +340,28 @@ fn moment(kind: DataType, text: &str) -> Option<Moment> {
     });
     let found = FORM.captures(text)?;
     let part = |name: &str| found.name(name).map(|part| part.as_str());
-    if [part("date").is_some(), part("mark").is_some(), part("time").is_some()]
-        != [kind != DataType::Time, kind == DataType::DateTime, kind != DataType::Date]
-    {
+    if [
+        part("date").is_some(),
+        part("mark").is_some(),
+        part("time").is_some(),
+    ] != [
+        kind != DataType::Time,
+        kind == DataType::DateTime,
+        kind != DataType::Date,
+    ] {
         return None;
     }
     let ends_day = part("time").is_some_and(|time| time.trim_end_matches(['0', '.', ':']) == "24");
-    let time = part("time").filter(|_| !ends_day).map_or(Some(NaiveTime::MIN), |time| time.parse().ok())?;
+    let time = part("time")
+        .filter(|_| !ends_day)
+        .map_or(Some(NaiveTime::MIN), |time| time.parse().ok())?;
     // XQuery compares times on this day.
     let date: NaiveDate = part("date").unwrap_or("1972-12-31").parse().ok()?;
-    let date = if ends_day && kind == DataType::DateTime { date.succ_opt()? } else { date };
+    let date = if ends_day && kind == DataType::DateTime {
+        date.succ_opt()?
+    } else {
+        date
+    };
     let zone = match part("hours").zip(part("minutes")) {
         Some((hours, minutes)) => Some(
             hours.parse::<i32>().ok()? * 3600
@@ -280,7 +369,10 @@ fn moment(kind: DataType, text: &str) -> Option<Moment> {
         ),
         None => part("zone").map(|_| 0),
     };
-    Some(Moment { local: date.and_time(time), zone })
+    Some(Moment {
+        local: date.and_time(time),
+        zone,
+    })
 }
 
 fn duration(kind: DataType, text: &str) -> Option<Data> {
@@ -289,18 +381,31 @@ fn duration(kind: DataType, text: &str) -> Option<Data> {
             r"^(-)?P(?:([0-9]+)Y)?(?:([0-9]+)M)?(?:([0-9]+)D)?(?:T(?:([0-9]+)H)?(?:([0-9]+)M)?(?:([0-9]+(?:\.[0-9]+)?)S)?)?$",
         )
     });
-    let found = FORM.captures(text).filter(|_| !text.ends_with(['P', 'T']))?;
-    let count =
-        |group: usize| found.get(group).map_or(Some(0), |digits| digits.as_str().parse::<i32>().ok()).map(i64::from);
-    let (sign, has) = (if found.get(1).is_some() { -1 } else { 1 }, |groups: std::ops::Range<usize>| {
-        groups.into_iter().any(|group| found.get(group).is_some())
-    });
+    let found = FORM
+        .captures(text)
+        .filter(|_| !text.ends_with(['P', 'T']))?;
+    let count = |group: usize| {
+        found
+            .get(group)
+            .map_or(Some(0), |digits| digits.as_str().parse::<i32>().ok())
+            .map(i64::from)
+    };
+    let (sign, has) = (
+        if found.get(1).is_some() { -1 } else { 1 },
+        |groups: std::ops::Range<usize>| groups.into_iter().any(|group| found.get(group).is_some()),
+    );
     if kind == DataType::YearMonthDuration {
-        return (!has(4..8)).then_some(Data::Integer(i64::from(sign) * (count(2)? * 12 + count(3)?)));
+        return (!has(4..8)).then_some(Data::Integer(
+            i64::from(sign) * (count(2)? * 12 + count(3)?),
+        ));
     }
-    let seconds = found
-        .get(7)
-        .map_or(Some(0.0), |digits| digits.as_str().parse::<f64>().ok().filter(|seconds| *seconds < 9e9))?;
+    let seconds = found.get(7).map_or(Some(0.0), |digits| {
+        digits
+            .as_str()
+            .parse::<f64>()
+            .ok()
+            .filter(|seconds| *seconds < 9e9)
+    })?;
     let span = TimeDelta::try_seconds(((count(4)? * 24 + count(5)?) * 60 + count(6)?) * 60)?
         + TimeDelta::nanoseconds((seconds * 1e9).round() as i64);
     (!has(2..4)).then_some(Data::Span(span * sign))
@@ -315,14 +420,22 @@ fn relative_names(text: &str) -> Option<Vec<String>> {
             format!(
                 "{}={}",
                 key.trim(),
-                value.replace(['"', '\\'], "").split_whitespace().collect::<Vec<_>>().join(" ")
+                value
+                    .replace(['"', '\\'], "")
+                    .split_whitespace()
+                    .collect::<Vec<_>>()
+                    .join(" ")
             )
             .to_lowercase(),
         )
     };
     let name = |part: regex::Match| {
-        let mut pairs: Vec<String> =
-            part.as_str().split('+').map(pair).collect::<Option<_>>().or_else(|| Some(vec![pair(part.as_str())?]))?;
+        let mut pairs: Vec<String> = part
+            .as_str()
+            .split('+')
+            .map(pair)
+            .collect::<Option<_>>()
+            .or_else(|| Some(vec![pair(part.as_str())?]))?;
         pairs.sort();
         Some(pairs.join("+"))
     };
@@ -339,7 +452,11 @@ mod tests {
             (DataType::Double, "100", "1.0E2"),
             (DataType::DayTimeDuration, "-PT36H90.5S", "-P1DT12H1M30.5S"),
             (DataType::YearMonthDuration, "P14M", "P1Y2M"),
-            (DataType::DateTime, "2026-01-31T24:00:00-05:30", "2026-02-01T00:00:00-05:30"),
+            (
+                DataType::DateTime,
+                "2026-01-31T24:00:00-05:30",
+                "2026-02-01T00:00:00-05:30",
+            ),
             (DataType::Boolean, " 1 ", "true"),
         ];
         for (kind, written, canonical) in cases {

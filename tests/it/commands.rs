@@ -32,9 +32,16 @@ fn the_example_has_one_conflict_with_its_witness() {
     ] {
         assert!(printed.contains(expected), "{expected} is not in {printed}");
     }
-    let sarif: Value = serde_json::from_str(&run(folder.path(), &["check", "--format", "sarif"]).1).unwrap();
-    assert_eq!(sarif["runs"][0]["results"][0]["locations"][0]["physicalLocation"]["region"]["startLine"], 26);
-    assert_eq!(run(folder.path(), &["check", "docs/harbour-records-policy.md"]).0, 0);
+    let sarif: Value =
+        serde_json::from_str(&run(folder.path(), &["check", "--format", "sarif"]).1).unwrap();
+    assert_eq!(
+        sarif["runs"][0]["results"][0]["locations"][0]["physicalLocation"]["region"]["startLine"],
+        26
+    );
+    assert_eq!(
+        run(folder.path(), &["check", "docs/harbour-records-policy.md"]).0,
+        0
+    );
     assert_eq!(run(folder.path(), &["export", "--strict"]).0, 1);
 }
 
@@ -59,20 +66,39 @@ fn bad_input_gives_one_line_and_leaves_the_output_whole() {
         (&["build", "missing.md"], "no such file"),
         (&["build", "empty.md"], "empty"),
         (&["build", "docs", "picture.txt"], "--keep-going"),
-        (&["build", "new.md", "--models", "docs"], "ordain models fetch"),
+        (
+            &["build", "new.md", "--models", "docs"],
+            "ordain models fetch",
+        ),
         (&["build", "new.md", "--out", "docs"], "did not write"),
-        (&["query", "SELECT ?x { ?x"], "not valid SPARQL: error at 1:"),
+        (
+            &["query", "SELECT ?x { ?x"],
+            "not valid SPARQL: error at 1:",
+        ),
     ];
     for (arguments, cause) in cases {
         let (status, _, errors) = run(path, arguments);
-        assert!(status == 2 && errors.contains(cause) && errors.lines().count() == 1, "{arguments:?}: {errors}");
+        assert!(
+            status == 2 && errors.contains(cause) && errors.lines().count() == 1,
+            "{arguments:?}: {errors}"
+        );
     }
     assert!(contents(&path.join("ordain-out")) == before);
 
     fs::write(path.join("ordain-out/notes.txt"), "mine").unwrap();
-    assert_eq!(run(path, &["build", "docs", "picture.txt", "--keep-going"]).0, 0);
-    assert!(fs::read_to_string(path.join("ordain-out/report.html")).unwrap().contains("Not read: picture.txt"));
-    assert_eq!(fs::read_to_string(path.join("ordain-out/notes.txt")).unwrap(), "mine");
+    assert_eq!(
+        run(path, &["build", "docs", "picture.txt", "--keep-going"]).0,
+        0
+    );
+    assert!(
+        fs::read_to_string(path.join("ordain-out/report.html"))
+            .unwrap()
+            .contains("Not read: picture.txt")
+    );
+    assert_eq!(
+        fs::read_to_string(path.join("ordain-out/notes.txt")).unwrap(),
+        "mine"
+    );
 }
 
 #[test]
@@ -98,13 +124,18 @@ fn decide_names_missing_facts_and_agrees_with_the_exported_file() {
     for (amount, decision) in [("500", "Permit"), ("500.01", "NotApplicable")] {
         fs::write(
             folder.path().join("request.xml"),
-            ask(&["--fact", &format!("amount-dollars={amount}")])["xacml"].as_str().unwrap(),
+            ask(&["--fact", &format!("amount-dollars={amount}")])["xacml"]
+                .as_str()
+                .unwrap(),
         )
         .unwrap();
         assert!(
-            run(folder.path(), &["xacml", "eval", "ordain-out/policy.xml", "request.xml"])
-                .1
-                .contains(&format!("<Decision>{decision}<"))
+            run(
+                folder.path(),
+                &["xacml", "eval", "ordain-out/policy.xml", "request.xml"]
+            )
+            .1
+            .contains(&format!("<Decision>{decision}<"))
         );
     }
 }
@@ -113,10 +144,16 @@ fn decide_names_missing_facts_and_agrees_with_the_exported_file() {
 fn a_query_cannot_write_or_reach_out_and_has_a_time_limit() {
     let folder = built_example();
     let refusal = |query: &str| {
-        Some(run(folder.path(), &["query", "--timeout", "1", query])).filter(|(status, ..)| *status == 2).unwrap().2
+        Some(run(folder.path(), &["query", "--timeout", "1", query]))
+            .filter(|(status, ..)| *status == 2)
+            .unwrap()
+            .2
     };
     assert!(refusal("DELETE WHERE { ?s ?p ?o }").contains("cannot change the graph"));
-    assert!(refusal("SELECT * { SERVICE <urn:elsewhere> { ?s ?p ?o } }").contains("never reaches the network"));
+    assert!(
+        refusal("SELECT * { SERVICE <urn:elsewhere> { ?s ?p ?o } }")
+            .contains("never reaches the network")
+    );
     assert!(
         refusal("SELECT (COUNT(*) AS ?n) { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i . ?j ?k ?l }")
             .contains("ran for more than 1 s")
@@ -128,17 +165,29 @@ fn diff_ignores_rewording_and_fails_on_new_access() {
     let folder = tempfile::tempdir().unwrap();
     for (name, text) in [
         ("old.md", "Clerks may view deeds on weekdays."),
-        ("same.md", "Deeds may be read by clerks from Monday to Friday."),
+        (
+            "same.md",
+            "Deeds may be read by clerks from Monday to Friday.",
+        ),
         ("wider.md", "Clerks may view deeds."),
     ] {
         fs::write(folder.path().join(name), text).unwrap();
     }
     assert_eq!(
-        run(folder.path(), &["diff", "old.md", "same.md", "--fail-on-new-access"]),
+        run(
+            folder.path(),
+            &["diff", "old.md", "same.md", "--fail-on-new-access"]
+        ),
         (0, "0 gained, 0 lost.\n".into(), String::new())
     );
-    let (status, printed, _) = run(folder.path(), &["diff", "old.md", "wider.md", "--fail-on-new-access"]);
-    assert!(status == 1 && printed.starts_with("+ gained clerk / view / deed, at 2026-03-07T"), "{printed}");
+    let (status, printed, _) = run(
+        folder.path(),
+        &["diff", "old.md", "wider.md", "--fail-on-new-access"],
+    );
+    assert!(
+        status == 1 && printed.starts_with("+ gained clerk / view / deed, at 2026-03-07T"),
+        "{printed}"
+    );
 }
 
 #[test]
@@ -149,19 +198,31 @@ fn users_add_a_vocabulary_and_checks() {
     fs::create_dir(folder.path().join("checks")).unwrap();
     fs::write(folder.path().join("checks/exports.rq"), "# title: Someone may export\n# severity: error\nSELECT ?rule { ?rule a odrl:Permission ; ord:actionWords \"export\" }").unwrap();
     assert!(
-        run(folder.path(), &["build", "docs", "docs/roles.ttl", "--checks", "checks"])
-            .1
-            .contains("  exports: docs/harbour-records-policy.md:15 §2.3")
+        run(
+            folder.path(),
+            &["build", "docs", "docs/roles.ttl", "--checks", "checks"]
+        )
+        .1
+        .contains("  exports: docs/harbour-records-policy.md:15 §2.3")
     );
     assert!(
-        run(folder.path(), &["who", "--subject", "checker", "--format", "csv"]).1.contains("checker,view,manifest,,")
+        run(
+            folder.path(),
+            &["who", "--subject", "checker", "--format", "csv"]
+        )
+        .1
+        .contains("checker,view,manifest,,")
     );
 }
 
 #[test]
 fn document_text_stays_text_in_the_report() {
     let folder = tempfile::tempdir().unwrap();
-    fs::write(folder.path().join("a.txt"), "Clerks may view deeds if <script>alert(1)</script> & \"more\".").unwrap();
+    fs::write(
+        folder.path().join("a.txt"),
+        "Clerks may view deeds if <script>alert(1)</script> & \"more\".",
+    )
+    .unwrap();
     run(folder.path(), &["build", "a.txt"]);
     let report = fs::read_to_string(folder.path().join("ordain-out/report.html")).unwrap();
     assert!(report.contains("&lt;script&gt;") && !report.contains("<script"));
@@ -172,14 +233,21 @@ fn document_text_stays_text_in_the_report() {
 fn the_example_decides_as_an_independent_engine_did() {
     let folder = built_example();
     let build = Build::open(folder.path().join("ordain-out")).unwrap();
-    let deployed =
-        XacmlPolicy::parse(&fs::read_to_string(folder.path().join("ordain-out/policy.xml")).unwrap()).unwrap();
+    let deployed = XacmlPolicy::parse(
+        &fs::read_to_string(folder.path().join("ordain-out/policy.xml")).unwrap(),
+    )
+    .unwrap();
     let answers = fs::read_to_string(in_repository("tests/fixtures/balana-answers.jsonl")).unwrap();
     assert!(answers.lines().count() > 40);
-    for answer in answers.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()) {
+    for answer in answers
+        .lines()
+        .map(|line| serde_json::from_str::<Value>(line).unwrap())
+    {
         let request: Request = serde_json::from_value(answer["request"].clone()).unwrap();
         let decision: XacmlDecision = deployed
-            .evaluate(&XacmlRequest::parse(&build.xacml_request(&request).unwrap().to_xml()).unwrap())
+            .evaluate(
+                &XacmlRequest::parse(&build.xacml_request(&request).unwrap().to_xml()).unwrap(),
+            )
             .decision();
         assert_eq!(format!("{decision:?}"), answer["decision"], "{request}");
     }
@@ -190,19 +258,42 @@ fn a_slip_on_the_command_line_never_passes_for_a_clean_result() {
     let folder = built_example();
     let told = |arguments: &[&str], status: i32, cause: &str| {
         let (found, _, errors) = run(folder.path(), arguments);
-        assert!(found == status && errors.contains(cause), "{arguments:?}: {found} {errors}");
+        assert!(
+            found == status && errors.contains(cause),
+            "{arguments:?}: {found} {errors}"
+        );
     };
-    told(&["check", "--against", "gdpr-notice"], 2, "need the documents");
+    told(
+        &["check", "--against", "gdpr-notice"],
+        2,
+        "need the documents",
+    );
     told(&["check"], 1, "the last build");
     told(&["build", "ordain-out"], 2, "--from");
     told(&["build", "docs", "--only", "a"], 2, "--against");
     told(&["outline", "docs"], 2, "it is a folder");
-    told(&["decide", "--subject", "cook", "--action", "view", "--resource", "log", "--fact", "x=true"], 0, "the fact");
-    let waiver =
-        "format 1\nwaive permit-denny\n  about \"Riggers may view stowage plans.\"\n  because \"b\"\n  by \"a\"\n";
+    told(
+        &[
+            "decide",
+            "--subject",
+            "cook",
+            "--action",
+            "view",
+            "--resource",
+            "log",
+            "--fact",
+            "x=true",
+        ],
+        0,
+        "the fact",
+    );
+    let waiver = "format 1\nwaive permit-denny\n  about \"Riggers may view stowage plans.\"\n  because \"b\"\n  by \"a\"\n";
     std::fs::write(folder.path().join("docs/review.rules"), waiver).unwrap();
     told(&["check", "docs"], 1, "does nothing");
-    std::fs::write(folder.path().join("ordain.toml"), "[xacml.attributes]\nrole = { id = 'x', category = 'Subject' }")
-        .unwrap();
+    std::fs::write(
+        folder.path().join("ordain.toml"),
+        "[xacml.attributes]\nrole = { id = 'x', category = 'Subject' }",
+    )
+    .unwrap();
     told(&["build", "docs"], 2, "AccessSubject");
 }

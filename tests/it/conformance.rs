@@ -9,7 +9,11 @@ use regex::Regex;
 fn cases(kind: &str) -> Vec<PathBuf> {
     let root = std::env::var("ORDAIN_XACML_SUITE")
         .expect("ORDAIN_XACML_SUITE names a folder with conformance/ and invalid-policy/");
-    fs::read_dir(Path::new(&root).join(kind)).unwrap().flatten().map(|entry| entry.path()).collect()
+    fs::read_dir(Path::new(&root).join(kind))
+        .unwrap()
+        .flatten()
+        .map(|entry| entry.path())
+        .collect()
 }
 
 fn policy(case: &Path) -> ordain::Result<XacmlPolicy> {
@@ -20,8 +24,14 @@ fn policy(case: &Path) -> ordain::Result<XacmlPolicy> {
         .map(|entry| fs::read_to_string(entry.path()).unwrap())
         .collect();
     XacmlPolicy::parse_with(
-        ("Policy.xml", &fs::read_to_string(case.join("Policy.xml")).unwrap()),
-        &others.iter().map(|other| ("other", other.as_str())).collect::<Vec<_>>(),
+        (
+            "Policy.xml",
+            &fs::read_to_string(case.join("Policy.xml")).unwrap(),
+        ),
+        &others
+            .iter()
+            .map(|other| ("other", other.as_str()))
+            .collect::<Vec<_>>(),
     )
 }
 
@@ -31,14 +41,25 @@ fn essence(response: &str) -> Vec<String> {
         Regex::new(pattern)
             .unwrap()
             .captures_iter(text)
-            .map(|found| found.iter().skip(1).flatten().map(|part| part.as_str().trim().to_owned()).collect::<Vec<_>>())
+            .map(|found| {
+                found
+                    .iter()
+                    .skip(1)
+                    .flatten()
+                    .map(|part| part.as_str().trim().to_owned())
+                    .collect::<Vec<_>>()
+            })
             .collect::<Vec<_>>()
     };
-    let response = Regex::new("(?s)<!--.*?-->").unwrap().replace_all(response, "");
-    let mut parts: Vec<String> = find(r#"<Decision>(\w+)|<StatusCode\s+Value="([^"]+)"#, &response).concat();
-    for directive in
-        find(r#"(?s)<(?:Obligation|Advice)\s[^>]*?Id="([^"]+)"[^>]*?(?:/>|>(.*?)</(?:Obligation|Advice)>)"#, &response)
-    {
+    let response = Regex::new("(?s)<!--.*?-->")
+        .unwrap()
+        .replace_all(response, "");
+    let mut parts: Vec<String> =
+        find(r#"<Decision>(\w+)|<StatusCode\s+Value="([^"]+)"#, &response).concat();
+    for directive in find(
+        r#"(?s)<(?:Obligation|Advice)\s[^>]*?Id="([^"]+)"[^>]*?(?:/>|>(.*?)</(?:Obligation|Advice)>)"#,
+        &response,
+    ) {
         let mut assignments = find(
             r#"(?s)<AttributeAssignment[^>]*?AttributeId="([^"]+)"[^>]*>([^<]*)<"#,
             directive.get(1).map_or("", String::as_str),
@@ -56,8 +77,13 @@ fn every_conformance_case_passes() {
     let cases = cases("conformance");
     let failure = |case: &PathBuf| {
         let read = |name: &str| fs::read_to_string(case.join(name)).unwrap();
-        let answer = policy(case)
-            .and_then(|policy| Ok(essence(&policy.evaluate(&XacmlRequest::parse(&read("Request.xml"))?).to_xml())));
+        let answer = policy(case).and_then(|policy| {
+            Ok(essence(
+                &policy
+                    .evaluate(&XacmlRequest::parse(&read("Request.xml"))?)
+                    .to_xml(),
+            ))
+        });
         let expected = essence(&read("Response.xml"));
         (answer.as_ref().ok() != Some(&expected))
             .then(|| format!("{}: {answer:?}, expected {expected:?}", case.display()))
@@ -69,7 +95,13 @@ fn every_conformance_case_passes() {
 #[test]
 #[ignore = "needs the OASIS cases; see ORDAIN_XACML_SUITE"]
 fn every_invalid_policy_is_refused() {
-    assert_eq!(cases("invalid-policy").iter().map(|case| policy(case).is_err()).collect::<Vec<_>>(), [true; 6]);
+    assert_eq!(
+        cases("invalid-policy")
+            .iter()
+            .map(|case| policy(case).is_err())
+            .collect::<Vec<_>>(),
+        [true; 6]
+    );
 }
 
 #[test]
@@ -81,10 +113,19 @@ fn cycles_and_doctypes_are_refused() {
     let circular = format!(
         "<Policy {NAMESPACE} PolicyId='p' RuleCombiningAlgId='urn:oasis:names:tc:xacml:3.0:rule-combining-algorithm:deny-overrides'><VariableDefinition VariableId='v'><VariableReference VariableId='v'/></VariableDefinition></Policy>"
     );
-    let refusal =
-        |source: &str, others: &[(&str, &str)]| XacmlPolicy::parse_with(("p", source), others).unwrap_err().to_string();
+    let refusal = |source: &str, others: &[(&str, &str)]| {
+        XacmlPolicy::parse_with(("p", source), others)
+            .unwrap_err()
+            .to_string()
+    };
     assert!(refusal(&set, &[("a", &set)]).contains("refers to itself"));
     assert!(refusal(&set, &[]).contains("was not given"));
     assert!(refusal(&circular, &[]).contains("in terms of itself"));
-    assert!(refusal(&format!("<!DOCTYPE x [<!ENTITY e SYSTEM 'secret.txt'>]>{set}"), &[]).contains("DOCTYPE"));
+    assert!(
+        refusal(
+            &format!("<!DOCTYPE x [<!ENTITY e SYSTEM 'secret.txt'>]>{set}"),
+            &[]
+        )
+        .contains("DOCTYPE")
+    );
 }

@@ -5,7 +5,11 @@ use std::process::Command;
 use crate::{ENGINE, compile, in_repository};
 
 fn rules(build: &ordain::Build) -> Vec<String> {
-    build.rules().iter().map(|rule| format!("{rule} {:?}", rule.status())).collect()
+    build
+        .rules()
+        .iter()
+        .map(|rule| format!("{rule} {:?}", rule.status()))
+        .collect()
 }
 
 #[test]
@@ -16,7 +20,11 @@ fn capitals_and_typography_change_no_rule() {
     assert_eq!(rules(&compile(&text.to_uppercase())), expected);
     assert_eq!(
         rules(&compile(
-            &text.replacen('"', "“", 1).replace('"', "”").replace('\'', "’").replace("may sign", "may\u{a0}si\u{ad}gn")
+            &text
+                .replacen('"', "“", 1)
+                .replace('"', "”")
+                .replace('\'', "’")
+                .replace("may sign", "may\u{a0}si\u{ad}gn")
         )),
         expected
     );
@@ -25,12 +33,23 @@ fn capitals_and_typography_change_no_rule() {
 #[test]
 fn spreadsheets_give_rules_as_lists_or_matrices() {
     let read = |csv: &str| rules(&ENGINE.compile_bytes(&[("a.csv", csv)]).unwrap());
-    let expected = ["clerk may view deed Enforced", "guest must not access deed Enforced"];
+    let expected = [
+        "clerk may view deed Enforced",
+        "guest must not access deed Enforced",
+    ];
     assert_eq!(read("Role;Deeds\nClerk;view\nGuest;No access\n"), expected);
-    assert_eq!(read("Role,Deeds\nClerk,RU\n"), ["clerk may read deed Enforced", "clerk may update deed Enforced"]);
+    assert_eq!(
+        read("Role,Deeds\nClerk,RU\n"),
+        [
+            "clerk may read deed Enforced",
+            "clerk may update deed Enforced"
+        ]
+    );
     assert_eq!(read("Record,Clerk,Guest\nDeeds,view,forbidden\n"), expected);
     assert_eq!(
-        read("Register rules,\n,\nID,Statement\n1,Clerks may view deeds.\n2,Guests must not access deeds.\n"),
+        read(
+            "Register rules,\n,\nID,Statement\n1,Clerks may view deeds.\n2,Guests must not access deeds.\n"
+        ),
         expected
     );
 }
@@ -39,8 +58,10 @@ fn spreadsheets_give_rules_as_lists_or_matrices() {
 #[ignore = "needs LibreOffice"]
 fn office_formats_give_the_rules_of_the_markdown() {
     let folder = tempfile::tempdir().unwrap();
-    let source = std::fs::read_to_string(in_repository("examples/policies/harbour-records-policy.md")).unwrap()
-        + "\n## 5. Seals\n\n| Role | View | Break |\n|---|---|---|\n| Lasher | Yes | No |\n";
+    let source =
+        std::fs::read_to_string(in_repository("examples/policies/harbour-records-policy.md"))
+            .unwrap()
+            + "\n## 5. Seals\n\n| Role | View | Break |\n|---|---|---|\n| Lasher | Yes | No |\n";
     let mut page = "<!doctype html><meta charset=utf-8>".to_owned();
     // Only the tags that this document uses; the table gets borders, as a printed one has.
     for block in source.trim().split("\n\n") {
@@ -60,22 +81,40 @@ fn office_formats_give_the_rules_of_the_markdown() {
     }
     std::fs::write(folder.path().join("policy.html"), page).unwrap();
     let expected = rules(&compile(&source));
-    assert_eq!(rules(&ENGINE.compile(&[folder.path().join("policy.html")]).unwrap()), expected);
+    assert_eq!(
+        rules(
+            &ENGINE
+                .compile(&[folder.path().join("policy.html")])
+                .unwrap()
+        ),
+        expected
+    );
     for format in ["docx", "pdf", "odt", "rtf", "doc"] {
         let mut convert = Command::new("soffice");
-        convert
-            .current_dir(folder.path())
-            .arg(format!("-env:UserInstallation=file://{}/profile", folder.path().display()));
+        convert.current_dir(folder.path()).arg(format!(
+            "-env:UserInstallation=file://{}/profile",
+            folder.path().display()
+        ));
         assert!(
             convert
-                .args(["--headless", "--infilter=HTML (StarWriter)", "--convert-to", format, "policy.html"])
+                .args([
+                    "--headless",
+                    "--infilter=HTML (StarWriter)",
+                    "--convert-to",
+                    format,
+                    "policy.html"
+                ])
                 .output()
                 .unwrap()
                 .status
                 .success()
         );
         assert_eq!(
-            rules(&ENGINE.compile(&[folder.path().join("policy").with_extension(format)]).unwrap()),
+            rules(
+                &ENGINE
+                    .compile(&[folder.path().join("policy").with_extension(format)])
+                    .unwrap()
+            ),
             expected,
             "{format}"
         );

@@ -31,7 +31,11 @@ fn in_repository(path: &str) -> PathBuf {
 
 /// The exit status, standard output and standard error of the command, run in `folder`.
 fn run(folder: &Path, arguments: &[&str]) -> (i32, String, String) {
-    let done = Command::new(env!("CARGO_BIN_EXE_ordain")).current_dir(folder).args(arguments).output().unwrap();
+    let done = Command::new(env!("CARGO_BIN_EXE_ordain"))
+        .current_dir(folder)
+        .args(arguments)
+        .output()
+        .unwrap();
     (
         done.status.code().unwrap(),
         String::from_utf8_lossy(&done.stdout).into(),
@@ -43,8 +47,15 @@ fn run(folder: &Path, arguments: &[&str]) -> (i32, String, String) {
 fn built_example() -> tempfile::TempDir {
     let folder = tempfile::tempdir().unwrap();
     std::fs::create_dir(folder.path().join("docs")).unwrap();
-    for entry in std::fs::read_dir(in_repository("examples/policies")).unwrap().flatten() {
-        std::fs::copy(entry.path(), folder.path().join("docs").join(entry.file_name())).unwrap();
+    for entry in std::fs::read_dir(in_repository("examples/policies"))
+        .unwrap()
+        .flatten()
+    {
+        std::fs::copy(
+            entry.path(),
+            folder.path().join("docs").join(entry.file_name()),
+        )
+        .unwrap();
     }
     let (status, _, errors) = run(folder.path(), &["build", "docs"]);
     assert_eq!(status, 0, "{errors}");

@@ -7,24 +7,40 @@ use ordain::{Build, Class, Decision, Outcome, Request};
 use crate::{ENGINE, built_example, in_repository, run};
 
 fn reviewed(name: &str, text: &str, review: &str) -> Build {
-    ENGINE.compile_bytes(&[(name, text), ("review.rules", &format!("format 1\n{review}"))]).unwrap()
+    ENGINE
+        .compile_bytes(&[
+            (name, text),
+            ("review.rules", &format!("format 1\n{review}")),
+        ])
+        .unwrap()
 }
 
 fn decide(build: &Build, request: &str) -> Decision {
-    let [subject, action, resource] = request.split('/').collect::<Vec<_>>()[..] else { panic!("{request}") };
-    build.decide(&Request::new(subject, action, resource)).unwrap().decision
+    let [subject, action, resource] = request.split('/').collect::<Vec<_>>()[..] else {
+        panic!("{request}")
+    };
+    build
+        .decide(&Request::new(subject, action, resource))
+        .unwrap()
+        .decision
 }
 
 fn has(build: &Build, kind: &str) -> bool {
-    build.findings().unwrap().iter().any(|finding| finding.kind == kind && finding.waived.is_none())
+    build
+        .findings()
+        .unwrap()
+        .iter()
+        .any(|finding| finding.kind == kind && finding.waived.is_none())
 }
 
 #[test]
 fn a_sentence_is_accepted_rejected_or_replaced() {
-    let text =
-        "The clerk files the deeds.\n\nGuests may view wills.\n\nThe vault must not be damp.\n\nMaps may be copied.";
+    let text = "The clerk files the deeds.\n\nGuests may view wills.\n\nThe vault must not be damp.\n\nMaps may be copied.";
     let before = reviewed("a.md", text, "");
-    assert!(decide(&before, "clerk/file/deed") != Decision::Permit && has(&before, "unread-prohibition"));
+    assert!(
+        decide(&before, "clerk/file/deed") != Decision::Permit
+            && has(&before, "unread-prohibition")
+    );
     let after = reviewed(
         "a.md",
         text,
@@ -32,9 +48,19 @@ fn a_sentence_is_accepted_rejected_or_replaced() {
          sentence \"The vault must not be damp.\"\n  anyone must not flood vault\nsentence \"Maps may be copied.\"\n  accept",
     );
     assert_eq!(
-        ["clerk/file/deed", "guest/view/will", "clerk/flood/vault", "clerk/copy/map"]
-            .map(|request| decide(&after, request)),
-        [Decision::Permit, Decision::NotApplicable, Decision::Deny, Decision::NotApplicable]
+        [
+            "clerk/file/deed",
+            "guest/view/will",
+            "clerk/flood/vault",
+            "clerk/copy/map"
+        ]
+        .map(|request| decide(&after, request)),
+        [
+            Decision::Permit,
+            Decision::NotApplicable,
+            Decision::Deny,
+            Decision::NotApplicable
+        ]
     );
     assert!(!has(&after, "unread-prohibition") && !has(&after, "stale-review"));
 }
@@ -45,13 +71,25 @@ const CORRECTION: &str = "sentence \"view deeds\"\n  in \"a.md\"\n  under \"Cler
 #[test]
 fn a_correction_survives_moving_renumbering_and_another_format() {
     for (name, text) in [
-        ("a.md", "# 1. Deeds\n\nClerks may:\n\n1. view deeds;\n2. file wills."),
-        ("a.md", "# 1. Maps\n\nMaps are old.\n\n# 2. Deeds\n\nClerks may:\n\n- file wills\n- View deeds."),
-        ("a.html", "<h1>DEEDS</h1><p>Clerks&nbsp;may:</p><ol><li>view deeds</li></ol>"),
+        (
+            "a.md",
+            "# 1. Deeds\n\nClerks may:\n\n1. view deeds;\n2. file wills.",
+        ),
+        (
+            "a.md",
+            "# 1. Maps\n\nMaps are old.\n\n# 2. Deeds\n\nClerks may:\n\n- file wills\n- View deeds.",
+        ),
+        (
+            "a.html",
+            "<h1>DEEDS</h1><p>Clerks&nbsp;may:</p><ol><li>view deeds</li></ol>",
+        ),
         ("renamed.md", "# Deeds\n\nClerks may:\n\n- view deeds"),
     ] {
         let build = reviewed(name, text, CORRECTION);
-        assert!(decide(&build, "clerk/print/deed") == Decision::Permit && !has(&build, "stale-review"), "{text}");
+        assert!(
+            decide(&build, "clerk/print/deed") == Decision::Permit && !has(&build, "stale-review"),
+            "{text}"
+        );
     }
 }
 
@@ -66,14 +104,33 @@ fn a_stale_correction_holds_permits_and_keeps_prohibitions() {
         let build = reviewed("a.md", text, CORRECTION);
         assert!(has(&build, "stale-review"), "{text}");
         assert_eq!(
-            ["clerk/view/deed", "clerk/print/deed", "clerk/sell/deed"].map(|request| decide(&build, request)),
-            [Decision::NotApplicable, Decision::NotApplicable, Decision::Deny],
+            ["clerk/view/deed", "clerk/print/deed", "clerk/sell/deed"]
+                .map(|request| decide(&build, request)),
+            [
+                Decision::NotApplicable,
+                Decision::NotApplicable,
+                Decision::Deny
+            ],
             "{text}"
         );
     }
     let review = "sentence \"They may print them.\"\n  after \"Clerks may view deeds.\"\n  accept";
-    assert!(!has(&reviewed("a.md", "Clerks may view deeds. They may print them.", review), "stale-review"));
-    assert!(has(&reviewed("a.md", "Guests may view deeds. They may print them.", review), "stale-review"));
+    assert!(!has(
+        &reviewed(
+            "a.md",
+            "Clerks may view deeds. They may print them.",
+            review
+        ),
+        "stale-review"
+    ));
+    assert!(has(
+        &reviewed(
+            "a.md",
+            "Guests may view deeds. They may print them.",
+            review
+        ),
+        "stale-review"
+    ));
 }
 
 #[test]
@@ -84,25 +141,57 @@ fn declarations_join_terms_and_rank_sections() {
     let build = reviewed("a.md", text, terms);
     assert!(has(&build, "permit-deny"));
     assert_eq!(
-        ["registrar/revise/deed", "clerk/redact/deed", "scribe/edit/deed", "guest/view/map"]
-            .map(|request| decide(&build, request)),
-        [Decision::Permit, Decision::Permit, Decision::Deny, Decision::Conditional]
+        [
+            "registrar/revise/deed",
+            "clerk/redact/deed",
+            "scribe/edit/deed",
+            "guest/view/map"
+        ]
+        .map(|request| decide(&build, request)),
+        [
+            Decision::Permit,
+            Decision::Permit,
+            Decision::Deny,
+            Decision::Conditional
+        ]
     );
-    let ranked = reviewed("a.md", text, &format!("{terms}\nsection 1 of \"a.md\" prevails over \"a\""));
-    assert!(!has(&ranked, "permit-deny") && decide(&ranked, "scribe/edit/deed") == Decision::Permit);
+    let ranked = reviewed(
+        "a.md",
+        text,
+        &format!("{terms}\nsection 1 of \"a.md\" prevails over \"a\""),
+    );
+    assert!(
+        !has(&ranked, "permit-deny") && decide(&ranked, "scribe/edit/deed") == Decision::Permit
+    );
 }
 
 #[test]
 fn a_corrected_class_decides_near_copies_but_dismisses_no_prohibition() {
-    let text =
-        |modal: &str| format!("The registry staff {modal} archive the signed deeds of the county every single year.");
-    let review = format!("format 1\nsentence \"{}\"\n  in \"a.md\"\n  class not-applicable", text("shall"));
-    let (copy, far) = (text("shall").replace("deeds", "wills"), "Clerks must lock the door.".to_owned());
-    let files =
-        [("a.md", text("shall")), ("b.md", copy), ("c.md", far), ("d.md", text("shall not")), ("review.rules", review)];
+    let text = |modal: &str| {
+        format!(
+            "The registry staff {modal} archive the signed deeds of the county every single year."
+        )
+    };
+    let review = format!(
+        "format 1\nsentence \"{}\"\n  in \"a.md\"\n  class not-applicable",
+        text("shall")
+    );
+    let (copy, far) = (
+        text("shall").replace("deeds", "wills"),
+        "Clerks must lock the door.".to_owned(),
+    );
+    let files = [
+        ("a.md", text("shall")),
+        ("b.md", copy),
+        ("c.md", far),
+        ("d.md", text("shall not")),
+        ("review.rules", review),
+    ];
     let build = ENGINE.compile_bytes(&files).unwrap();
-    let is_dismissed: Vec<bool> =
-        build.sentences()[..3].iter().map(|sentence| sentence.class == Class::NotApplicable).collect();
+    let is_dismissed: Vec<bool> = build.sentences()[..3]
+        .iter()
+        .map(|sentence| sentence.class == Class::NotApplicable)
+        .collect();
     assert_eq!(is_dismissed, [true, true, false]);
     assert_eq!(build.sentences()[3].outcome, Outcome::Rule);
 }
@@ -119,7 +208,10 @@ fn a_waiver_lets_check_pass_until_it_expires_and_changes_no_decision() {
         let (found, printed, _) = run(folder.path(), &["check", "docs"]);
         assert!(found == status && printed.contains("by audit"), "{printed}");
         assert_eq!(
-            decide(&ENGINE.compile(&[folder.path().join("docs")]).unwrap(), "rigger/view/stowage plan"),
+            decide(
+                &ENGINE.compile(&[folder.path().join("docs")]).unwrap(),
+                "rigger/view/stowage plan"
+            ),
             Decision::Deny
         );
     }
@@ -131,42 +223,79 @@ fn init_makes_paths_needless_and_a_faulty_line_is_named() {
     assert_eq!(run(folder.path(), &["init", "docs"]).0, 0);
     assert!(run(folder.path(), &["build"]).1.contains("in 2 documents"));
     assert_eq!(run(folder.path(), &["init"]).0, 2);
-    fs::write(folder.path().join("docs/review.rules"), "format 1\nrigger can view plan").unwrap();
+    fs::write(
+        folder.path().join("docs/review.rules"),
+        "format 1\nrigger can view plan",
+    )
+    .unwrap();
     let (status, _, errors) = run(folder.path(), &["build"]);
-    assert!(status == 2 && errors.contains("review.rules:2:8: write `may`"), "{errors}");
+    assert!(
+        status == 2 && errors.contains("review.rules:2:8: write `may`"),
+        "{errors}"
+    );
 }
 
 /// `ORDAIN_SCENARIOS` names a further folder of scenarios.
 #[test]
 fn printing_and_reading_back_every_rule_changes_no_decision() {
-    let roots =
-        [in_repository("tests/scenarios")].into_iter().chain(std::env::var_os("ORDAIN_SCENARIOS").map(Into::into));
+    let roots = [in_repository("tests/scenarios")]
+        .into_iter()
+        .chain(std::env::var_os("ORDAIN_SCENARIOS").map(Into::into));
     for documents in roots
         .flat_map(|root| fs::read_dir(root).unwrap())
         .map(|entry| entry.unwrap().path().join("docs"))
         .filter(|path| path.is_dir())
     {
-        let (folder, plain) = (tempfile::tempdir().unwrap(), ENGINE.compile(&[&documents]).unwrap());
+        let (folder, plain) = (
+            tempfile::tempdir().unwrap(),
+            ENGINE.compile(&[&documents]).unwrap(),
+        );
         fs::write(
             folder.path().join("all.rules"),
-            run(folder.path(), &["rules", "--editable", documents.to_str().unwrap()]).1,
+            run(
+                folder.path(),
+                &["rules", "--editable", documents.to_str().unwrap()],
+            )
+            .1,
         )
         .unwrap();
-        let again = ENGINE.compile(&[documents.clone(), folder.path().join("all.rules")]).unwrap();
-        let rules =
-            |build: &Build| build.rules().iter().map(|rule| format!("{rule} {:?}", rule.status())).collect::<Vec<_>>();
+        let again = ENGINE
+            .compile(&[documents.clone(), folder.path().join("all.rules")])
+            .unwrap();
+        let rules = |build: &Build| {
+            build
+                .rules()
+                .iter()
+                .map(|rule| format!("{rule} {:?}", rule.status()))
+                .collect::<Vec<_>>()
+        };
         assert_eq!(rules(&again), rules(&plain));
-        assert!(plain.diff(&again).is_empty() && !has(&again, "stale-review"), "{}", documents.display());
+        assert!(
+            plain.diff(&again).is_empty() && !has(&again, "stale-review"),
+            "{}",
+            documents.display()
+        );
     }
 }
 
 #[test]
 fn a_prohibition_as_people_type_it_forbids_or_is_refused() {
-    for line in ["everyone must not view chart", "all pilots must not view charts", "pilot must not view everything"] {
-        let build = crate::ENGINE
-            .compile_bytes(&[("a.md", "Pilots may view charts."), ("review.rules", &format!("format 1\n{line}"))]);
-        assert_eq!(decide(&build.unwrap(), "pilot/view/chart"), Decision::Deny, "{line}");
+    for line in [
+        "everyone must not view chart",
+        "all pilots must not view charts",
+        "pilot must not view everything",
+    ] {
+        let build = crate::ENGINE.compile_bytes(&[
+            ("a.md", "Pilots may view charts."),
+            ("review.rules", &format!("format 1\n{line}")),
+        ]);
+        assert_eq!(
+            decide(&build.unwrap(), "pilot/view/chart"),
+            Decision::Deny,
+            "{line}"
+        );
     }
-    let slip = crate::ENGINE.compile_bytes(&[("review.rules", "format 1\npilot may nto view chart")]);
+    let slip =
+        crate::ENGINE.compile_bytes(&[("review.rules", "format 1\npilot may nto view chart")]);
     assert!(slip.is_err_and(|error| error.to_string().contains("write `not`")));
 }

@@ -10,42 +10,95 @@ use crate::{in_repository, run};
 fn a_build_of_format_1_opens_whole() {
     let out = in_repository("tests/fixtures/format-1/out");
     for build in [&out, &out.join("policy.ttl")].map(|path| Build::open(path).unwrap()) {
-        assert_eq!(build.rules().len(), fs::read_to_string(out.join("rules.jsonl")).unwrap().lines().count());
-        assert_eq!(build.sentences().len(), fs::read_to_string(out.join("sentences.jsonl")).unwrap().lines().count());
-        let decide = |role: &str, action: &str| build.decide(&Request::new(role, action, "deed")).unwrap().decision;
         assert_eq!(
-            [decide("usher", "view"), decide("guest", "copy"), decide("clerk", "seal")],
+            build.rules().len(),
+            fs::read_to_string(out.join("rules.jsonl"))
+                .unwrap()
+                .lines()
+                .count()
+        );
+        assert_eq!(
+            build.sentences().len(),
+            fs::read_to_string(out.join("sentences.jsonl"))
+                .unwrap()
+                .lines()
+                .count()
+        );
+        let decide = |role: &str, action: &str| {
+            build
+                .decide(&Request::new(role, action, "deed"))
+                .unwrap()
+                .decision
+        };
+        assert_eq!(
+            [
+                decide("usher", "view"),
+                decide("guest", "copy"),
+                decide("clerk", "seal")
+            ],
             [Decision::Permit, Decision::Deny, Decision::Conditional]
         );
         let findings = build.findings().unwrap();
-        assert!(findings.iter().any(|finding| finding.is_conflict() && finding.waived.is_some()));
+        assert!(
+            findings
+                .iter()
+                .any(|finding| finding.is_conflict() && finding.waived.is_some())
+        );
     }
 }
 
 #[test]
 fn settings_rules_and_a_model_of_format_1_still_work() {
-    let (folder, out) = (in_repository("tests/fixtures/format-1"), tempfile::tempdir().unwrap());
-    let (status, _, errors) = run(&folder, &["build", "--strict", "--out", out.path().to_str().unwrap()]);
+    let (folder, out) = (
+        in_repository("tests/fixtures/format-1"),
+        tempfile::tempdir().unwrap(),
+    );
+    let (status, _, errors) = run(
+        &folder,
+        &["build", "--strict", "--out", out.path().to_str().unwrap()],
+    );
     assert_eq!(status, 0, "{errors}");
     let build = Build::open(out.path()).unwrap();
-    assert_eq!(build.decide(&Request::new("usher", "view", "deed")).unwrap().decision, Decision::Permit);
-    assert!(build.export(ordain::Format::Xacml).unwrap().contains("urn:example:role"));
+    assert_eq!(
+        build
+            .decide(&Request::new("usher", "view", "deed"))
+            .unwrap()
+            .decision,
+        Decision::Permit
+    );
+    assert!(
+        build
+            .export(ordain::Format::Xacml)
+            .unwrap()
+            .contains("urn:example:role")
+    );
     let labelled = run(&folder, &["classify", "--format", "jsonl"]).1;
-    assert!(labelled.contains("\"tone\":\"strict\"") && labelled.contains("\"tone\":\"mild\""), "{labelled}");
+    assert!(
+        labelled.contains("\"tone\":\"strict\"") && labelled.contains("\"tone\":\"mild\""),
+        "{labelled}"
+    );
 }
 
 #[test]
 fn a_newer_format_is_refused_with_the_remedy() {
     let folder = tempfile::tempdir().unwrap();
-    let stored = |name: &str| fs::read(in_repository("tests/fixtures/format-1").join(name)).unwrap();
+    let stored =
+        |name: &str| fs::read(in_repository("tests/fixtures/format-1").join(name)).unwrap();
     let newer = |name: &str, to: &str, version: &str| {
         let mut bytes = stored(name);
-        let at = bytes.windows(version.len()).position(|window| window == version.as_bytes()).unwrap();
+        let at = bytes
+            .windows(version.len())
+            .position(|window| window == version.as_bytes())
+            .unwrap();
         bytes[at + version.len() - 1] = b'9';
         fs::write(folder.path().join(to), bytes).unwrap();
     };
     fs::write(folder.path().join("a.md"), "Clerks may view deeds.").unwrap();
-    newer("out/ordain-build.json", "ordain-build.json", "\"format\": 1");
+    newer(
+        "out/ordain-build.json",
+        "ordain-build.json",
+        "\"format\": 1",
+    );
     newer("ordain.toml", "newer.toml", "version = 1");
     newer("review.rules", "newer.rules", "format 1");
     newer("tone.safetensors", "newer.safetensors", "\"format\":1");
@@ -56,6 +109,9 @@ fn a_newer_format_is_refused_with_the_remedy() {
         "rules a.md --classifier newer.safetensors",
     ] {
         let (status, _, errors) = run(folder.path(), &arguments.split(' ').collect::<Vec<_>>());
-        assert!(status == 2 && errors.contains("upgrade ordain"), "{arguments}: {errors}");
+        assert!(
+            status == 2 && errors.contains("upgrade ordain"),
+            "{arguments}: {errors}"
+        );
     }
 }

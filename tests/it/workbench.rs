@@ -20,17 +20,36 @@ impl Workbench {
     fn start() -> Self {
         let (folder, mut line) = (built_example(), String::new());
         let mut command = Command::new(env!("CARGO_BIN_EXE_ordain"));
-        let mut server =
-            Server(command.current_dir(&folder).args(["serve", "docs"]).stdout(Stdio::piped()).spawn().unwrap());
-        BufReader::new(server.0.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
+        let mut server = Server(
+            command
+                .current_dir(&folder)
+                .args(["serve", "docs"])
+                .stdout(Stdio::piped())
+                .spawn()
+                .unwrap(),
+        );
+        BufReader::new(server.0.stdout.as_mut().unwrap())
+            .read_line(&mut line)
+            .unwrap();
         let parts: Vec<&str> = line.split('/').collect();
-        Self { host: parts[2].into(), token: parts[3].into(), _server: server, folder }
+        Self {
+            host: parts[2].into(),
+            token: parts[3].into(),
+            _server: server,
+            folder,
+        }
     }
 
     fn send(&self, request: &str) -> (u16, String) {
         let (mut stream, mut reply) = (TcpStream::connect(&self.host).unwrap(), String::new());
-        stream.write_all(request.as_bytes()).and_then(|()| stream.read_to_string(&mut reply)).unwrap();
-        (reply[9..12].parse().unwrap(), reply.split_once("\r\n\r\n").unwrap().1.into())
+        stream
+            .write_all(request.as_bytes())
+            .and_then(|()| stream.read_to_string(&mut reply))
+            .unwrap();
+        (
+            reply[9..12].parse().unwrap(),
+            reply.split_once("\r\n\r\n").unwrap().1.into(),
+        )
     }
 
     fn ask(&self, method: &str, path: &str, headers: &str, body: &str) -> (u16, String) {
@@ -51,21 +70,54 @@ fn only_its_own_page_with_the_token_is_answered() {
     let workbench = Workbench::start();
     let Workbench { token, host, .. } = &workbench;
     assert!(host.starts_with("127.0.0.1:"));
-    assert_eq!(workbench.ask("GET", "", &format!("Origin: http://{host}\r\n"), "").0, 200);
-    assert_eq!(workbench.ask("GET", "api/state", "Origin: http://example.org\r\n", "").0, 403);
-    assert_eq!(workbench.send(&format!("GET /{token}/api/state HTTP/1.1\r\nHost: example.org\r\n\r\n")).0, 403);
-    assert_eq!(workbench.send(&format!("GET /guess/api/state HTTP/1.1\r\nHost: {host}\r\n\r\n")).0, 403);
-    assert_eq!(workbench.ask("POST", "decide", "", &" ".repeat(2 << 20)).0, 413);
+    assert_eq!(
+        workbench
+            .ask("GET", "", &format!("Origin: http://{host}\r\n"), "")
+            .0,
+        200
+    );
+    assert_eq!(
+        workbench
+            .ask("GET", "api/state", "Origin: http://example.org\r\n", "")
+            .0,
+        403
+    );
+    assert_eq!(
+        workbench
+            .send(&format!(
+                "GET /{token}/api/state HTTP/1.1\r\nHost: example.org\r\n\r\n"
+            ))
+            .0,
+        403
+    );
+    assert_eq!(
+        workbench
+            .send(&format!(
+                "GET /guess/api/state HTTP/1.1\r\nHost: {host}\r\n\r\n"
+            ))
+            .0,
+        403
+    );
+    assert_eq!(
+        workbench.ask("POST", "decide", "", &" ".repeat(2 << 20)).0,
+        413
+    );
 }
 
 #[test]
 fn the_endpoints_query_and_decide_but_never_write() {
     let workbench = Workbench::start();
-    let answer =
-        workbench.json("POST", "decide", &json!({"subject": "rigger", "action": "view", "resource": "stowage plan"}));
+    let answer = workbench.json(
+        "POST",
+        "decide",
+        &json!({"subject": "rigger", "action": "view", "resource": "stowage plan"}),
+    );
     assert_eq!(
         (&answer["decision"], &answer["sentences"][0]["text"]),
-        (&json!("deny"), &json!("Contractors must not access stowage plans."))
+        (
+            &json!("deny"),
+            &json!("Contractors must not access stowage plans.")
+        )
     );
     let (status, table) = workbench.ask(
         "POST",
@@ -74,8 +126,16 @@ fn the_endpoints_query_and_decide_but_never_write() {
         "SELECT ?n { ord:build ord:format ?n }",
     );
     assert_eq!((status, table.as_str()), (200, "n\r\n1\r\n"));
-    assert!(workbench.ask("GET", "sparql?query=ASK+%7B%7D", "", "").1.contains("\"boolean\":true"));
-    assert_eq!(workbench.ask("POST", "sparql", "", "update=CLEAR+ALL").0, 400);
+    assert!(
+        workbench
+            .ask("GET", "sparql?query=ASK+%7B%7D", "", "")
+            .1
+            .contains("\"boolean\":true")
+    );
+    assert_eq!(
+        workbench.ask("POST", "sparql", "", "update=CLEAR+ALL").0,
+        400
+    );
 }
 
 #[test]
@@ -91,12 +151,16 @@ fn an_edit_keeps_what_an_editor_wrote_meanwhile() {
     std::fs::write(&file, "# Mine\nformat 1\nrole cook # too\n").unwrap();
     assert_eq!((merge(&seen), merge(&version())), (409, 200));
     assert!(
-        std::fs::read_to_string(&file)
-            .unwrap()
-            .starts_with("# Mine\nformat 1\nrole cook # too\n\nchecker is the same as tally clerk\n")
+        std::fs::read_to_string(&file).unwrap().starts_with(
+            "# Mine\nformat 1\nrole cook # too\n\nchecker is the same as tally clerk\n"
+        )
     );
     std::fs::write(&file, "format 1\ncook cannot view plan").unwrap();
-    assert_eq!(workbench.ask("GET", "policy.xml", "", "").0, 400, "the last good build must not answer");
+    assert_eq!(
+        workbench.ask("GET", "policy.xml", "", "").0,
+        400,
+        "the last good build must not answer"
+    );
 }
 
 #[test]
@@ -109,6 +173,15 @@ fn a_stock_client_reads_the_sparql_endpoint() {
                   \x20 c.setQuery('SELECT ?d { ?d a ord:Document }'); print(len(c.queryAndConvert()['results']['bindings']))";
     let mut python = Command::new("python3");
     let url = format!("http://{}/{}/sparql", workbench.host, workbench.token);
-    let done = python.env("no_proxy", "127.0.0.1").args(["-c", client, &url]).output().unwrap();
-    assert_eq!(String::from_utf8_lossy(&done.stdout), "2\n2\n", "{}", String::from_utf8_lossy(&done.stderr));
+    let done = python
+        .env("no_proxy", "127.0.0.1")
+        .args(["-c", client, &url])
+        .output()
+        .unwrap();
+    assert_eq!(
+        String::from_utf8_lossy(&done.stdout),
+        "2\n2\n",
+        "{}",
+        String::from_utf8_lossy(&done.stderr)
+    );
 }

@@ -15,20 +15,39 @@ const PROGRAMS: [&str; 4] = [
 ];
 
 pub fn to_docx(bytes: &[u8], extension: &str) -> Result<Vec<u8>, Refusal> {
-    let failed = |cause: std::io::Error| format!("it could not be converted ({cause}); save it as .docx");
+    let failed =
+        |cause: std::io::Error| format!("it could not be converted ({cause}); save it as .docx");
     let folder = tempfile::tempdir().map_err(failed)?;
     let input = folder.path().join("document").with_extension(extension);
     std::fs::write(&input, bytes).map_err(failed)?;
     // A profile of its own keeps this apart from a LibreOffice that the user has open.
-    let profile = folder.path().join("profile").to_string_lossy().replace('\\', "/").replace(' ', "%20");
+    let profile = folder
+        .path()
+        .join("profile")
+        .to_string_lossy()
+        .replace('\\', "/")
+        .replace(' ', "%20");
     let start = |program: &&str| {
         let mut command = Command::new(program);
-        command.arg(format!("-env:UserInstallation=file:///{}", profile.trim_start_matches('/')));
-        command.args(["--headless", "--convert-to", "docx", "--outdir"]).arg(folder.path()).arg(&input);
-        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok()
+        command.arg(format!(
+            "-env:UserInstallation=file:///{}",
+            profile.trim_start_matches('/')
+        ));
+        command
+            .args(["--headless", "--convert-to", "docx", "--outdir"])
+            .arg(folder.path())
+            .arg(&input);
+        command
+            .stdin(Stdio::null())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()
+            .ok()
     };
     let mut child = PROGRAMS.iter().find_map(start).ok_or_else(|| {
-        format!("reading .{extension} files needs LibreOffice; install it, or save the file as .docx")
+        format!(
+            "reading .{extension} files needs LibreOffice; install it, or save the file as .docx"
+        )
     })?;
     let started = Instant::now();
     while child.try_wait().map_err(failed)?.is_none() {

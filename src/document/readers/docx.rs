@@ -23,32 +23,60 @@ struct Reader<'a> {
 }
 
 pub fn read(package: &mut Package, main: &str) -> Result<Reading, Refusal> {
-    let document = package.xml(main)?.ok_or_else(|| damaged("its main part is missing"))?;
+    let document = package
+        .xml(main)?
+        .ok_or_else(|| damaged("its main part is missing"))?;
     let mut part = |kind: &str| -> Result<Element, Refusal> {
         let name = package.related(main, kind)?;
-        Ok(name.map(|name| package.xml(&name)).transpose()?.flatten().unwrap_or_default())
+        Ok(name
+            .map(|name| package.xml(&name))
+            .transpose()?
+            .flatten()
+            .unwrap_or_default())
     };
-    let (styles, numbering, footnotes, endnotes) =
-        (part("styles")?, part("numbering")?, part("footnotes")?, part("endnotes")?);
+    let (styles, numbering, footnotes, endnotes) = (
+        part("styles")?,
+        part("numbering")?,
+        part("footnotes")?,
+        part("endnotes")?,
+    );
     let notes = footnotes.children.iter().chain(&endnotes.children);
     let mut reader = Reader {
-        styles: styles.all("style").filter_map(|style| Some((style.attribute("styleId")?, style))).collect(),
-        notes: notes.filter_map(|note| Some(((note.name.as_str(), note.attribute("id")?), note))).collect(),
+        styles: styles
+            .all("style")
+            .filter_map(|style| Some((style.attribute("styleId")?, style)))
+            .collect(),
+        notes: notes
+            .filter_map(|note| Some(((note.name.as_str(), note.attribute("id")?), note)))
+            .collect(),
         numbering: Numbering::new(numbering),
         reading: Reading::default(),
         waiting: Vec::new(),
         carried: Text::default(),
     };
     let blocks = reader.blocks(&document, 0);
-    Ok(Reading { blocks, ..reader.reading })
+    Ok(Reading {
+        blocks,
+        ..reader.reading
+    })
 }
 
 impl<'a> Reader<'a> {
     /// An element's own properties, then those of its style and that style's bases.
-    fn properties(&self, own: Option<&'a Element>, style: Option<&str>, kind: &str) -> Vec<&'a Element> {
+    fn properties(
+        &self,
+        own: Option<&'a Element>,
+        style: Option<&str>,
+        kind: &str,
+    ) -> Vec<&'a Element> {
         let first = style.and_then(|id| self.styles.get(id).copied());
-        let styles = std::iter::successors(first, |style| self.styles.get(value(style, "basedOn")?).copied()).take(20);
-        own.into_iter().chain(styles.filter_map(|style| style.child(kind))).collect()
+        let styles = std::iter::successors(first, |style| {
+            self.styles.get(value(style, "basedOn")?).copied()
+        })
+        .take(20);
+        own.into_iter()
+            .chain(styles.filter_map(|style| style.child(kind)))
+            .collect()
     }
 
     fn blocks(&mut self, container: &'a Element, depth: usize) -> Vec<Block> {
@@ -61,7 +89,10 @@ impl<'a> Reader<'a> {
                 _ => blocks.extend(self.blocks(child, depth)),
             }
             // A note can refer to itself.
-            for inner in std::mem::take(&mut self.waiting).into_iter().filter(|_| depth < 3) {
+            for inner in std::mem::take(&mut self.waiting)
+                .into_iter()
+                .filter(|_| depth < 3)
+            {
                 let texts = self.blocks(inner, depth + 1).into_iter();
                 blocks.extend(texts.map(|block| {
                     if let (Block::Paragraph(text), true) = (&block, inner.name.ends_with("note")) {
@@ -93,18 +124,31 @@ impl<'a> Reader<'a> {
             return None;
         }
         let properties = self.properties(own, style, "pPr");
-        let numbered = |name: &str| properties.iter().find_map(|each| value(each.child("numPr")?, name));
-        let level = numbered("ilvl").and_then(|level| level.parse().ok()).unwrap_or(0);
+        let numbered = |name: &str| {
+            properties
+                .iter()
+                .find_map(|each| value(each.child("numPr")?, name))
+        };
+        let level = numbered("ilvl")
+            .and_then(|level| level.parse().ok())
+            .unwrap_or(0);
         let marker = numbered("numId")
             .and_then(|list| self.numbering.next(list, level))
             .filter(|marker| !marker.trim().is_empty());
-        if words.is_empty() || name.starts_with("toc ") || super::plain::is_navigation(words.as_str()) {
+        if words.is_empty()
+            || name.starts_with("toc ")
+            || super::plain::is_navigation(words.as_str())
+        {
             return None;
         }
         let mut text = Text::new(&format!("{} ", marker.as_deref().unwrap_or_default()), 0);
         text.append(&words);
-        let by_name =
-            if name == "title" { Some(0) } else { name.strip_prefix("heading ").and_then(|level| level.parse().ok()) };
+        let by_name = if name == "title" {
+            Some(0)
+        } else {
+            name.strip_prefix("heading ")
+                .and_then(|level| level.parse().ok())
+        };
         let by_outline = properties
             .iter()
             .find_map(|each| value(each, "outlineLvl")?.parse::<usize>().ok())
@@ -123,7 +167,9 @@ impl<'a> Reader<'a> {
                 "del" | "moveFrom" => self.reading.warn(TRACKED),
                 "r" => self.run(child, style, text),
                 name => {
-                    ["ins", "moveTo"].contains(&name).then(|| self.reading.warn(TRACKED));
+                    ["ins", "moveTo"]
+                        .contains(&name)
+                        .then(|| self.reading.warn(TRACKED));
                     self.runs(child, style, text);
                 }
             }
@@ -141,10 +187,16 @@ impl<'a> Reader<'a> {
             properties
                 .iter()
                 .find_map(|each| each.child(name))
-                .is_some_and(|flag| !matches!(flag.attribute("val"), Some("0" | "false" | "off" | "none")))
+                .is_some_and(|flag| {
+                    !matches!(flag.attribute("val"), Some("0" | "false" | "off" | "none"))
+                })
         };
         if on("strike") || on("dstrike") || on("vanish") {
-            return self.reading.warn(if on("vanish") { "hidden text was left out" } else { STRUCK_OUT });
+            return self.reading.warn(if on("vanish") {
+                "hidden text was left out"
+            } else {
+                STRUCK_OUT
+            });
         }
         for part in &run.children {
             match part.name.as_str() {
@@ -152,7 +204,12 @@ impl<'a> Reader<'a> {
                 "tab" | "br" | "cr" => text.space(),
                 "noBreakHyphen" => text.push("-", 0, false),
                 "sym" => text.push(
-                    match part.attribute("char").unwrap_or_default().to_uppercase().as_str() {
+                    match part
+                        .attribute("char")
+                        .unwrap_or_default()
+                        .to_uppercase()
+                        .as_str()
+                    {
                         "F0FC" | "F0FE" => "✓",
                         "F0FB" | "F0FD" => "✗",
                         _ => "•",
@@ -161,7 +218,10 @@ impl<'a> Reader<'a> {
                     false,
                 ),
                 "footnoteReference" | "endnoteReference" => {
-                    let key = (part.name.trim_end_matches("Reference"), part.attribute("id").unwrap_or_default());
+                    let key = (
+                        part.name.trim_end_matches("Reference"),
+                        part.attribute("id").unwrap_or_default(),
+                    );
                     self.waiting.extend(self.notes.remove(&key));
                 }
                 _ => text_boxes(part, &mut self.waiting),
@@ -171,17 +231,27 @@ impl<'a> Reader<'a> {
 
     fn table(&mut self, table: &'a Element, depth: usize) -> Vec<Block> {
         let rows = parts(table, "tr");
-        let deleted = |row: &Element| row.child("trPr").is_some_and(|own| own.child("del").is_some());
-        rows.iter().any(|row| deleted(row)).then(|| self.reading.warn(TRACKED));
+        let deleted = |row: &Element| {
+            row.child("trPr")
+                .is_some_and(|own| own.child("del").is_some())
+        };
+        rows.iter()
+            .any(|row| deleted(row))
+            .then(|| self.reading.warn(TRACKED));
         let rows: Vec<&Element> = rows.into_iter().filter(|row| !deleted(row)).collect();
         if rows.iter().all(|row| parts(row, "tc").len() == 1) {
-            return rows.iter().flat_map(|row| self.blocks(row, depth)).collect();
+            return rows
+                .iter()
+                .flat_map(|row| self.blocks(row, depth))
+                .collect();
         }
         let (mut grid, mut after) = (Grid::default(), Vec::new());
         for row in rows {
             grid.start_row();
-            if let Some(skipped) =
-                row.child("trPr").and_then(|own| value(own, "gridBefore")?.parse().ok()).filter(|skipped| *skipped > 0)
+            if let Some(skipped) = row
+                .child("trPr")
+                .and_then(|own| value(own, "gridBefore")?.parse().ok())
+                .filter(|skipped| *skipped > 0)
             {
                 grid.add(Text::default(), skipped, 1);
             }
@@ -190,7 +260,11 @@ impl<'a> Reader<'a> {
                 let continues = own
                     .and_then(|own| own.child("vMerge"))
                     .is_some_and(|merge| merge.attribute("val") != Some("restart"));
-                let mut text = if continues { grid.above() } else { Text::default() };
+                let mut text = if continues {
+                    grid.above()
+                } else {
+                    Text::default()
+                };
                 for block in self.blocks(cell, depth) {
                     match block {
                         Block::Table(_) | Block::Note(_) => after.push(block),
@@ -201,16 +275,34 @@ impl<'a> Reader<'a> {
                         | Block::Continuation { text: line, .. } => text.append_line(&line),
                     }
                 }
-                grid.add(text, own.and_then(|own| value(own, "gridSpan")?.parse().ok()).unwrap_or(1), 1);
+                grid.add(
+                    text,
+                    own.and_then(|own| value(own, "gridSpan")?.parse().ok())
+                        .unwrap_or(1),
+                    1,
+                );
             }
         }
-        [Block::Table(grid.finish())].into_iter().chain(after).collect()
+        [Block::Table(grid.finish())]
+            .into_iter()
+            .chain(after)
+            .collect()
     }
 }
 
 /// The rows of a table or the cells of a row, which content controls may wrap.
 fn parts<'a>(owner: &'a Element, name: &str) -> Vec<&'a Element> {
-    owner.children.iter().flat_map(|child| if child.name == name { vec![child] } else { parts(child, name) }).collect()
+    owner
+        .children
+        .iter()
+        .flat_map(|child| {
+            if child.name == name {
+                vec![child]
+            } else {
+                parts(child, name)
+            }
+        })
+        .collect()
 }
 
 fn text_boxes<'a>(element: &'a Element, found: &mut Vec<&'a Element>) {
@@ -218,6 +310,9 @@ fn text_boxes<'a>(element: &'a Element, found: &mut Vec<&'a Element>) {
         "txbxContent" => found.push(element),
         // It repeats the drawing for older readers.
         "Fallback" => {}
-        _ => element.children.iter().for_each(|child| text_boxes(child, found)),
+        _ => element
+            .children
+            .iter()
+            .for_each(|child| text_boxes(child, found)),
     }
 }

@@ -20,7 +20,9 @@ impl Grid {
 
     pub fn add(&mut self, text: Text, columns: usize, rows: usize) {
         self.fill_covered();
-        let Some(row) = self.rows.last_mut() else { return };
+        let Some(row) = self.rows.last_mut() else {
+            return;
+        };
         for _ in 0..columns.clamp(1, WIDEST_SPAN) {
             row.push(text.clone());
             self.pending.resize(self.pending.len().max(row.len()), 0);
@@ -37,12 +39,18 @@ impl Grid {
     }
 
     fn fill_covered(&mut self) {
-        while let Some(left) =
-            self.rows.last().and_then(|row| self.pending.get_mut(row.len())).filter(|left| **left > 0)
+        while let Some(left) = self
+            .rows
+            .last()
+            .and_then(|row| self.pending.get_mut(row.len()))
+            .filter(|left| **left > 0)
         {
             *left -= 1;
             let above = self.above();
-            self.rows.last_mut().into_iter().for_each(|row| row.push(above.clone()));
+            self.rows
+                .last_mut()
+                .into_iter()
+                .for_each(|row| row.push(above.clone()));
         }
     }
 

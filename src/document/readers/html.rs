@@ -11,8 +11,8 @@ use crate::document::block::{Block, DEEPEST_NESTING, DEFINED_TERM, Reading, Refu
 use crate::document::text::Text;
 
 const NEVER_CONTENT: [&str; 17] = [
-    "head", "script", "style", "noscript", "template", "nav", "button", "select", "textarea", "svg", "iframe",
-    "object", "canvas", "video", "audio", "dialog", "search",
+    "head", "script", "style", "noscript", "template", "nav", "button", "select", "textarea",
+    "svg", "iframe", "object", "canvas", "video", "audio", "dialog", "search",
 ];
 const BLOCKS: [&str; 22] = [
     "p",
@@ -60,15 +60,24 @@ pub fn read(source: &str, offset: usize) -> Result<Reading, Refusal> {
     refuse_deep_nesting(source)?;
     let page = Html::parse_document(source);
     let select = |selector: &str| {
-        Selector::parse(selector).map(|selector| page.select(&selector).collect::<Vec<_>>()).unwrap_or_default()
+        Selector::parse(selector)
+            .map(|selector| page.select(&selector).collect::<Vec<_>>())
+            .unwrap_or_default()
     };
     let css: String = select("style").iter().flat_map(ElementRef::text).collect();
     let mains = select("main:not([hidden]), [role=main]");
-    let main = mains.first().copied().filter(|main| main.text().any(|words| !words.trim().is_empty()));
+    let main = mains
+        .first()
+        .copied()
+        .filter(|main| main.text().any(|words| !words.trim().is_empty()));
     let mut reader = Reader {
         source,
         offset,
-        cursor: source.find("<main").filter(|_| main.is_some()).or_else(|| source.find("<body")).unwrap_or(0),
+        cursor: source
+            .find("<main")
+            .filter(|_| main.is_some())
+            .or_else(|| source.find("<body"))
+            .unwrap_or(0),
         reading: Reading::default(),
         text: Text::default(),
         items: Vec::new(),
@@ -93,19 +102,39 @@ fn refuse_deep_nesting(source: &str) -> Result<(), Refusal> {
             .expect("the pattern is valid")
     });
     let depths = TAG.captures_iter(source).scan(0usize, |depth, tag| {
-        *depth = if tag[1].is_empty() { *depth + 1 } else { depth.saturating_sub(1) };
+        *depth = if tag[1].is_empty() {
+            *depth + 1
+        } else {
+            depth.saturating_sub(1)
+        };
         Some(*depth)
     });
-    if depths.max().unwrap_or(0) > 25 * DEEPEST_NESTING { Err(too_deep()) } else { Ok(()) }
+    if depths.max().unwrap_or(0) > 25 * DEEPEST_NESTING {
+        Err(too_deep())
+    } else {
+        Ok(())
+    }
 }
 
 fn declarations(style: &str) -> impl Iterator<Item = String> {
-    style.split(';').map(|part| part.to_lowercase().replace("!important", "").split_whitespace().collect())
+    style.split(';').map(|part| {
+        part.to_lowercase()
+            .replace("!important", "")
+            .split_whitespace()
+            .collect()
+    })
 }
 
 fn hides(style: &str) -> bool {
     declarations(style).any(|part| {
-        ["display:none", "visibility:hidden", "opacity:0", "font-size:0", "font-size:0px"].contains(&part.as_str())
+        [
+            "display:none",
+            "visibility:hidden",
+            "opacity:0",
+            "font-size:0",
+            "font-size:0px",
+        ]
+        .contains(&part.as_str())
     })
 }
 
@@ -116,22 +145,33 @@ fn strikes(style: &str) -> bool {
 /// The selectors of the page's own style rules that pass `test`. Rules for one medium, such as print, do not count.
 fn selectors_with(css: &str, test: fn(&str) -> bool) -> Vec<Selector> {
     static NOISE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?s)/\*.*?\*/|@[^{;]*(;|\{([^{}]*\{[^{}]*\})*[^{}]*\})").expect("the pattern is valid")
+        Regex::new(r"(?s)/\*.*?\*/|@[^{;]*(;|\{([^{}]*\{[^{}]*\})*[^{}]*\})")
+            .expect("the pattern is valid")
     });
     let css = NOISE.replace_all(css, "");
     let rules = css.split('}').filter_map(|rule| rule.split_once('{'));
-    rules.filter(|(_, style)| test(style)).filter_map(|(selector, _)| Selector::parse(selector.trim()).ok()).collect()
+    rules
+        .filter(|(_, style)| test(style))
+        .filter_map(|(selector, _)| Selector::parse(selector.trim()).ok())
+        .collect()
 }
 
 impl Reader<'_> {
-    fn children(&mut self, element: ElementRef, emphasised: bool, depth: usize) -> Result<(), Refusal> {
+    fn children(
+        &mut self,
+        element: ElementRef,
+        emphasised: bool,
+        depth: usize,
+    ) -> Result<(), Refusal> {
         if depth > DEEPEST_NESTING {
             return Err(too_deep());
         }
         for child in element.children() {
             match (child.value(), ElementRef::wrap(child)) {
                 (Node::Text(words), _) => self.words(words, emphasised),
-                (_, Some(child)) if self.is_content(child) => self.element(child, emphasised, depth + 1)?,
+                (_, Some(child)) if self.is_content(child) => {
+                    self.element(child, emphasised, depth + 1)?
+                }
                 _ => {}
             }
         }
@@ -145,11 +185,17 @@ impl Reader<'_> {
             .split(|letter: char| !letter.is_ascii() || "&<>\"'\n".contains(letter))
             .next()
             .unwrap_or_default();
-        let window = &self.source[self.cursor..self.source.ceil_char_boundary(self.cursor + 200_000)];
+        let window =
+            &self.source[self.cursor..self.source.ceil_char_boundary(self.cursor + 200_000)];
         match window.find(opening).filter(|_| !opening.is_empty()) {
             Some(at) => {
-                self.text.push(&words[..start], self.offset + self.cursor, emphasised);
-                self.text.push_verbatim(&words[start..], self.offset + self.cursor + at, emphasised);
+                self.text
+                    .push(&words[..start], self.offset + self.cursor, emphasised);
+                self.text.push_verbatim(
+                    &words[start..],
+                    self.offset + self.cursor + at,
+                    emphasised,
+                );
                 self.cursor += at + opening.len();
             }
             None => self.text.push(words, self.offset + self.cursor, emphasised),
@@ -157,10 +203,15 @@ impl Reader<'_> {
     }
 
     fn is_content(&mut self, element: ElementRef) -> bool {
-        let (name, attribute) = (element.value().name(), |name| element.attr(name).unwrap_or_default());
+        let (name, attribute) = (element.value().name(), |name| {
+            element.attr(name).unwrap_or_default()
+        });
         if ["s", "del", "strike"].contains(&name)
             || strikes(attribute("style"))
-            || self.styled_struck.iter().any(|selector| selector.matches(&element))
+            || self
+                .styled_struck
+                .iter()
+                .any(|selector| selector.matches(&element))
         {
             self.reading.warn(STRUCK_OUT);
             return false;
@@ -172,11 +223,15 @@ impl Reader<'_> {
                 .filter_map(ElementRef::wrap)
                 .any(|outer| ["article", "section"].contains(&outer.value().name()));
         let footnote_mark = name == "sup"
-            && element
-                .text()
-                .all(|words| words.chars().all(|letter| letter.is_ascii_digit() || "[]* ".contains(letter)));
-        let for_screen_readers =
-            element.value().classes().any(|class| class.ends_with("sr-only") || class == "visually-hidden");
+            && element.text().all(|words| {
+                words
+                    .chars()
+                    .all(|letter| letter.is_ascii_digit() || "[]* ".contains(letter))
+            });
+        let for_screen_readers = element
+            .value()
+            .classes()
+            .any(|class| class.ends_with("sr-only") || class == "visually-hidden");
         if NEVER_CONTENT.contains(&name)
             || framing
             || footnote_mark
@@ -189,16 +244,29 @@ impl Reader<'_> {
             || attribute("aria-hidden") == "true"
             || hides(attribute("style"))
             || !["html", "body"].contains(&name)
-                && self.styled_hidden.iter().any(|selector| selector.matches(&element));
-        if hidden && crate::document::outline::has_modal(&element.text().collect::<Vec<_>>().join(" ")) {
-            self.reading.warn("hidden text that may state rules was left out");
+                && self
+                    .styled_hidden
+                    .iter()
+                    .any(|selector| selector.matches(&element));
+        if hidden
+            && crate::document::outline::has_modal(&element.text().collect::<Vec<_>>().join(" "))
+        {
+            self.reading
+                .warn("hidden text that may state rules was left out");
         }
         !hidden
     }
 
-    fn element(&mut self, element: ElementRef, emphasised: bool, depth: usize) -> Result<(), Refusal> {
+    fn element(
+        &mut self,
+        element: ElementRef,
+        emphasised: bool,
+        depth: usize,
+    ) -> Result<(), Refusal> {
         let name = element.value().name();
-        let level = name.strip_prefix('h').and_then(|level| level.parse::<usize>().ok());
+        let level = name
+            .strip_prefix('h')
+            .and_then(|level| level.parse::<usize>().ok());
         let has_layout_tables = || {
             element
                 .descendants()
@@ -209,13 +277,18 @@ impl Reader<'_> {
         match name {
             "b" | "strong" | "i" | "em" | "dfn" => self.children(element, true, depth)?,
             "br" if self.inline == 0
-                && (super::plain::ends_clause(self.text.as_str()) || self.text.is_all_emphasised()) =>
+                && (super::plain::ends_clause(self.text.as_str())
+                    || self.text.is_all_emphasised()) =>
             {
                 self.end_block()
             }
             "br" => self.text.space(),
             "input" => self.text.push(
-                if element.attr("checked").is_some() { "☑" } else { "" },
+                if element.attr("checked").is_some() {
+                    "☑"
+                } else {
+                    ""
+                },
                 self.offset + self.cursor,
                 false,
             ),
@@ -226,13 +299,16 @@ impl Reader<'_> {
             }
             _ if level.is_some() || name == "dt" => {
                 let text = self.run_of(element, depth)?;
-                self.reading.blocks.push(Block::Heading(level.unwrap_or(DEFINED_TERM), text));
+                self.reading
+                    .blocks
+                    .push(Block::Heading(level.unwrap_or(DEFINED_TERM), text));
             }
             "ul" | "ol" => self.list(element, depth)?,
             "table" if !has_layout_tables() => self.table(element, depth)?,
             _ if BLOCKS.contains(&name) || ["li", "td", "th"].contains(&name) => {
                 // A marker waits for the paragraph inside its item.
-                (self.items.last() != Some(&false) || self.text.as_str().contains(' ')).then(|| self.end_block());
+                (self.items.last() != Some(&false) || self.text.as_str().contains(' '))
+                    .then(|| self.end_block());
                 self.children(element, emphasised, depth)?;
                 self.end_block();
             }
@@ -251,11 +327,21 @@ impl Reader<'_> {
 
     fn list(&mut self, list: ElementRef, depth: usize) -> Result<(), Refusal> {
         self.end_block();
-        let mut number = list.attr("start").and_then(|start| start.parse().ok()).unwrap_or(1usize);
-        for item in list.child_elements().filter(|item| self.is_content(*item)).collect::<Vec<_>>() {
+        let mut number = list
+            .attr("start")
+            .and_then(|start| start.parse().ok())
+            .unwrap_or(1usize);
+        for item in list
+            .child_elements()
+            .filter(|item| self.is_content(*item))
+            .collect::<Vec<_>>()
+        {
             self.items.push(item.value().name() != "li");
             if item.value().name() == "li" {
-                number = item.attr("value").and_then(|value| value.parse().ok()).unwrap_or(number);
+                number = item
+                    .attr("value")
+                    .and_then(|value| value.parse().ok())
+                    .unwrap_or(number);
                 let marker = if list.value().name() == "ol" {
                     count_as(number, list.attr("type").unwrap_or("1")) + ". "
                 } else {
@@ -285,8 +371,16 @@ impl Reader<'_> {
             }
             grid.start_row();
             for cell in part.child_elements() {
-                let span = |name| cell.attr(name).and_then(|count| count.parse().ok()).unwrap_or(1);
-                let text = if self.is_content(cell) { self.run_of(cell, depth + 1)? } else { Text::default() };
+                let span = |name| {
+                    cell.attr(name)
+                        .and_then(|count| count.parse().ok())
+                        .unwrap_or(1)
+                };
+                let text = if self.is_content(cell) {
+                    self.run_of(cell, depth + 1)?
+                } else {
+                    Text::default()
+                };
                 grid.add(text, span("colspan"), span("rowspan"));
             }
         }
@@ -297,7 +391,10 @@ impl Reader<'_> {
     fn end_block(&mut self) {
         if self.inline == 0 {
             let (text, depth) = (std::mem::take(&mut self.text), self.items.len());
-            self.reading.blocks.extend(Block::within(self.items.last_mut().map(|started| (depth, started)), text));
+            self.reading.blocks.extend(Block::within(
+                self.items.last_mut().map(|started| (depth, started)),
+                text,
+            ));
         }
     }
 }

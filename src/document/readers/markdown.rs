@@ -33,8 +33,16 @@ pub fn read(source: &str) -> Result<Reading, Refusal> {
     // A pasted non-breaking space after a marker would undo the markup. Two spaces keep every offset.
     let source = &['#', '-', '*', '.', '|']
         .iter()
-        .fold(source.to_owned(), |text, marker| text.replace(&format!("{marker}\u{a0}"), &format!("{marker}  ")));
-    let (start, mut reader) = (front_matter_length(source), Reader { source, ..Reader::default() });
+        .fold(source.to_owned(), |text, marker| {
+            text.replace(&format!("{marker}\u{a0}"), &format!("{marker}  "))
+        });
+    let (start, mut reader) = (
+        front_matter_length(source),
+        Reader {
+            source,
+            ..Reader::default()
+        },
+    );
     let mut events = Parser::new_ext(&source[start..], options)
         .into_offset_iter()
         .map(|(event, range)| (event, start + range.start..start + range.end));
@@ -46,11 +54,15 @@ pub fn read(source: &str) -> Result<Reading, Refusal> {
                 reader.code(&kind, range);
             }
             Event::Start(Tag::FootnoteDefinition(label))
-                if reader.note_places.iter().any(|(cited, _)| **cited == *label) =>
+                if reader
+                    .note_places
+                    .iter()
+                    .any(|(cited, _)| **cited == *label) =>
             {
                 let mut note = Text::default();
-                for (event, range) in
-                    events.by_ref().take_while(|(event, _)| *event != Event::End(TagEnd::FootnoteDefinition))
+                for (event, range) in events
+                    .by_ref()
+                    .take_while(|(event, _)| *event != Event::End(TagEnd::FootnoteDefinition))
                 {
                     if let Event::Text(words) | Event::Code(words) = event {
                         note.push(&words, range.start, false)
@@ -64,7 +76,11 @@ pub fn read(source: &str) -> Result<Reading, Refusal> {
             Event::End(tag) => reader.end(tag, range.start)?,
             Event::Text(words) | Event::Code(words) if reader.hidden == 0 => {
                 match source[range.clone()].find(&*words) {
-                    Some(at) => reader.text.push_verbatim(&words, range.start + at, reader.emphasis > 0),
+                    Some(at) => {
+                        reader
+                            .text
+                            .push_verbatim(&words, range.start + at, reader.emphasis > 0)
+                    }
                     None => reader.text.push(&words, range.start, reader.emphasis > 0),
                 }
             }
@@ -81,14 +97,21 @@ pub fn read(source: &str) -> Result<Reading, Refusal> {
 /// Front matter is `key: value` lines between two rules. Prose between two rules is not.
 fn front_matter_length(source: &str) -> usize {
     let mut lines = source.split_inclusive('\n');
-    let Some(opening) = lines.next().filter(|line| ["---", "+++"].contains(&line.trim())) else { return 0 };
+    let Some(opening) = lines
+        .next()
+        .filter(|line| ["---", "+++"].contains(&line.trim()))
+    else {
+        return 0;
+    };
     let mut length = opening.len();
     for line in lines {
         length += line.len();
         if line.trim() == opening.trim() || line.trim() == "..." {
             return length;
         }
-        let keyed = line.split_once([':', '=']).is_some_and(|(key, _)| key.split_whitespace().count() <= 2);
+        let keyed = line
+            .split_once([':', '='])
+            .is_some_and(|(key, _)| key.split_whitespace().count() <= 2);
         if !keyed && !line.starts_with([' ', '\t', '-', '#', '[', '\r', '\n']) {
             break;
         }
@@ -102,14 +125,22 @@ impl Reader<'_> {
             Tag::Item => {
                 self.end_block();
                 if self.items.len() == DEEPEST_NESTING {
-                    return Err(format!("lists nest more than {DEEPEST_NESTING} deep; flatten them"));
+                    return Err(format!(
+                        "lists nest more than {DEEPEST_NESTING} deep; flatten them"
+                    ));
                 }
                 // Authors nest by eye, often with less indentation than CommonMark asks for.
                 let at = at + self.source[at..].len() - self.source[at..].trim_start().len();
                 let line = &self.source[self.source[..at].rfind('\n').map_or(0, |end| end + 1)..at];
                 let indent = line.len() + 3 * line.matches('\t').count();
-                self.items.push((indent.max(self.items.last().map_or(0, |(outer, _)| outer + 1)), false));
-                let marker = self.source[at..].split(char::is_whitespace).next().unwrap_or_default();
+                self.items.push((
+                    indent.max(self.items.last().map_or(0, |(outer, _)| outer + 1)),
+                    false,
+                ));
+                let marker = self.source[at..]
+                    .split(char::is_whitespace)
+                    .next()
+                    .unwrap_or_default();
                 self.text.push_verbatim(marker, at, false);
                 self.text.space();
             }
@@ -126,26 +157,36 @@ impl Reader<'_> {
     fn end(&mut self, tag: TagEnd, start: usize) -> Result<(), Refusal> {
         match tag {
             TagEnd::Paragraph | TagEnd::DefinitionListDefinition => self.end_block(),
-            TagEnd::DefinitionListTitle => {
-                self.reading.blocks.push(Block::Heading(DEFINED_TERM, std::mem::take(&mut self.text)))
-            }
+            TagEnd::DefinitionListTitle => self
+                .reading
+                .blocks
+                .push(Block::Heading(DEFINED_TERM, std::mem::take(&mut self.text))),
             TagEnd::Item => {
                 self.end_block();
                 self.items.pop();
             }
-            TagEnd::Heading(level) => {
-                self.reading.blocks.push(Block::Heading(level as usize, std::mem::take(&mut self.text)))
-            }
-            TagEnd::TableCell => {
-                self.rows.last_mut().into_iter().for_each(|row| row.push(std::mem::take(&mut self.text)))
-            }
-            TagEnd::Table => self.reading.blocks.push(Block::Table(std::mem::take(&mut self.rows))),
+            TagEnd::Heading(level) => self.reading.blocks.push(Block::Heading(
+                level as usize,
+                std::mem::take(&mut self.text),
+            )),
+            TagEnd::TableCell => self
+                .rows
+                .last_mut()
+                .into_iter()
+                .for_each(|row| row.push(std::mem::take(&mut self.text))),
+            TagEnd::Table => self
+                .reading
+                .blocks
+                .push(Block::Table(std::mem::take(&mut self.rows))),
             TagEnd::Emphasis | TagEnd::Strong => self.emphasis = self.emphasis.saturating_sub(1),
             TagEnd::Image | TagEnd::Strikethrough => self.hidden = self.hidden.saturating_sub(1),
             TagEnd::HtmlBlock => {
                 self.end_block();
                 let inner = html::read(&std::mem::take(&mut self.html), start)?;
-                inner.warnings.iter().for_each(|warning| self.reading.warn(warning));
+                inner
+                    .warnings
+                    .iter()
+                    .for_each(|warning| self.reading.warn(warning));
                 self.reading.blocks.extend(inner.blocks);
             }
             _ => {}
@@ -161,7 +202,10 @@ impl Reader<'_> {
             .find(|(cited, _)| cited == label)
             .map_or(self.reading.blocks.len(), |(_, place)| *place);
         self.reading.blocks.insert(place, Block::Note(note));
-        self.note_places.iter_mut().filter(|(_, later)| *later >= place).for_each(|(_, later)| *later += 1);
+        self.note_places
+            .iter_mut()
+            .filter(|(_, later)| *later >= place)
+            .for_each(|(_, later)| *later += 1);
     }
 
     fn strike(&mut self) {
@@ -170,7 +214,12 @@ impl Reader<'_> {
     }
 
     fn inline_html(&mut self, markup: &str) {
-        match markup.trim_start_matches('<').split(['>', ' ']).next().unwrap_or_default() {
+        match markup
+            .trim_start_matches('<')
+            .split(['>', ' '])
+            .next()
+            .unwrap_or_default()
+        {
             "s" | "del" | "strike" => self.strike(),
             "/s" | "/del" | "/strike" => self.hidden = self.hidden.saturating_sub(1),
             "b" | "strong" | "i" | "em" => self.emphasis += 1,
@@ -182,10 +231,14 @@ impl Reader<'_> {
 
     /// "(a)" and "3.1" at the start of a line open an item, though Markdown does not know them.
     fn line_break(&mut self, next: usize) {
-        let line =
-            self.source[next..].lines().next().unwrap_or_default().trim_start_matches([' ', '\t', '>', '*', '_']);
+        let line = self.source[next..]
+            .lines()
+            .next()
+            .unwrap_or_default()
+            .trim_start_matches([' ', '\t', '>', '*', '_']);
         let before = self.text.as_str();
-        let may_end = plain::ends_clause(before) || read_marker(before).is_some() && before.len() < 60;
+        let may_end =
+            plain::ends_clause(before) || read_marker(before).is_some() && before.len() < 60;
         if may_end && read_marker(&line.replace('*', "")).is_some()
             || self.text.is_all_emphasised() && !line.starts_with(char::is_lowercase)
         {
@@ -197,7 +250,10 @@ impl Reader<'_> {
 
     fn code(&mut self, kind: &CodeBlockKind, range: std::ops::Range<usize>) {
         if *kind == CodeBlockKind::Indented {
-            return self.reading.blocks.extend(plain::read(&self.source[range.clone()], range.start));
+            return self
+                .reading
+                .blocks
+                .extend(plain::read(&self.source[range.clone()], range.start));
         }
         let mut offset = range.start;
         for line in self.source[range].split_inclusive('\n') {
@@ -214,9 +270,16 @@ impl Reader<'_> {
         let text = std::mem::take(&mut self.text);
         // An inline tag that is never closed must not hide the rest of the document.
         self.hidden = 0;
-        self.reading
-            .blocks
-            .extend(Block::within(self.items.last_mut().map(|(depth, started)| (*depth, started)), text));
-        self.note_places.extend(self.cited_notes.drain(..).map(|label| (label, self.reading.blocks.len())));
+        self.reading.blocks.extend(Block::within(
+            self.items
+                .last_mut()
+                .map(|(depth, started)| (*depth, started)),
+            text,
+        ));
+        self.note_places.extend(
+            self.cited_notes
+                .drain(..)
+                .map(|label| (label, self.reading.blocks.len())),
+        );
     }
 }

@@ -9,8 +9,11 @@ const LEVELS: usize = 9;
 
 /// A number in a format named as Word or HTML names it.
 pub fn count_as(number: usize, format: &str) -> String {
-    let letters =
-        || char::from(b'a' + (number.saturating_sub(1) % 26) as u8).to_string().repeat(number.div_ceil(26).clamp(1, 9));
+    let letters = || {
+        char::from(b'a' + (number.saturating_sub(1) % 26) as u8)
+            .to_string()
+            .repeat(number.div_ceil(26).clamp(1, 9))
+    };
     match format {
         "lowerLetter" | "a" => letters(),
         "upperLetter" | "A" => letters().to_uppercase(),
@@ -35,35 +38,58 @@ pub struct Numbering {
 
 impl Numbering {
     pub fn new(definitions: Element) -> Self {
-        Self { definitions, ..Self::default() }
+        Self {
+            definitions,
+            ..Self::default()
+        }
     }
 
     /// The marker of the next paragraph at this level of this list.
     pub fn next(&mut self, list: &str, level: usize) -> Option<String> {
         let level = level.min(LEVELS - 1);
-        let instance = self.definitions.all("num").find(|num| num.attribute("numId") == Some(list))?;
+        let instance = self
+            .definitions
+            .all("num")
+            .find(|num| num.attribute("numId") == Some(list))?;
         let mut definition = self
             .definitions
             .all("abstractNum")
             .find(|each| each.attribute("abstractNumId") == value(instance, "abstractNumId"))?;
         if let Some(style) = value(definition, "numStyleLink") {
-            definition = self.definitions.all("abstractNum").find(|each| value(each, "styleLink") == Some(style))?;
+            definition = self
+                .definitions
+                .all("abstractNum")
+                .find(|each| value(each, "styleLink") == Some(style))?;
         }
-        let at_level =
-            |each: &&Element, level: usize| each.attribute("ilvl").and_then(|own| own.parse().ok()) == Some(level);
-        let overriding = |level: usize| instance.all("lvlOverride").find(|each| at_level(each, level));
+        let at_level = |each: &&Element, level: usize| {
+            each.attribute("ilvl").and_then(|own| own.parse().ok()) == Some(level)
+        };
+        let overriding = |level: usize| {
+            instance
+                .all("lvlOverride")
+                .find(|each| at_level(each, level))
+        };
         let rule = |level: usize| {
             overriding(level)
                 .and_then(|each| each.child("lvl"))
                 .or_else(|| definition.all("lvl").find(|each| at_level(each, level)))
         };
-        let start = |level: usize| rule(level).and_then(|rule| value(rule, "start")?.parse().ok()).unwrap_or(1usize);
+        let start = |level: usize| {
+            rule(level)
+                .and_then(|rule| value(rule, "start")?.parse().ok())
+                .unwrap_or(1usize)
+        };
 
-        let counters = self.counters.entry(definition.attribute("abstractNumId")?.into()).or_default();
+        let counters = self
+            .counters
+            .entry(definition.attribute("abstractNumId")?.into())
+            .or_default();
         let restart = overriding(level)
             .and_then(|each| value(each, "startOverride")?.parse().ok())
             .filter(|_| self.restarted.insert((list.into(), level)));
-        counters[level] = restart.or(counters[level].map(|last| last.saturating_add(1))).or(Some(start(level)));
+        counters[level] = restart
+            .or(counters[level].map(|last| last.saturating_add(1)))
+            .or(Some(start(level)));
         counters[level + 1..].fill(None);
         let own = rule(level)?;
         if value(own, "numFmt") == Some("bullet") {
@@ -71,13 +97,24 @@ impl Numbering {
         }
         let mut marker = value(own, "lvlText")?.to_owned();
         for (outer, counter) in counters.iter_mut().enumerate().take(level + 1) {
-            let format = rule(outer).and_then(|rule| value(rule, "numFmt")).filter(|_| own.child("isLgl").is_none());
+            let format = rule(outer)
+                .and_then(|rule| value(rule, "numFmt"))
+                .filter(|_| own.child("isLgl").is_none());
             marker = marker.replace(
                 &format!("%{}", outer + 1),
-                &count_as(*counter.get_or_insert(start(outer)), format.unwrap_or_default()),
+                &count_as(
+                    *counter.get_or_insert(start(outer)),
+                    format.unwrap_or_default(),
+                ),
             );
         }
         // A bare "3" or "a" would read as a word.
-        Some(if !marker.is_empty() && marker.chars().all(char::is_alphanumeric) { marker + "." } else { marker })
+        Some(
+            if !marker.is_empty() && marker.chars().all(char::is_alphanumeric) {
+                marker + "."
+            } else {
+                marker
+            },
+        )
     }
 }

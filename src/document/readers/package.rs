@@ -21,8 +21,11 @@ impl<'a> Package<'a> {
         let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
         let mut left = MOST_UNPACKED;
         for index in 0..archive.len() {
-            left -= std::io::copy(&mut archive.by_index(index).map_err(damaged)?.take(left), &mut std::io::sink())
-                .map_err(damaged)?;
+            left -= std::io::copy(
+                &mut archive.by_index(index).map_err(damaged)?.take(left),
+                &mut std::io::sink(),
+            )
+            .map_err(damaged)?;
             if left == 0 {
                 return Err(format!(
                     "it unpacks to more than {} MB; split it or remove its pictures",
@@ -48,13 +51,19 @@ impl<'a> Package<'a> {
     /// The name of the part that `owner` (empty for the package itself) refers to by a relationship of this type.
     pub fn related(&mut self, owner: &str, kind: &str) -> Result<Option<String>, Refusal> {
         let (folder, file) = owner.split_at(owner.rfind('/').map_or(0, |at| at + 1));
-        let relationships = self.xml(&format!("{folder}_rels/{file}.rels"))?.unwrap_or_default();
-        let found = relationships
-            .children
-            .iter()
-            .find(|link| link.attribute("Type").is_some_and(|name| name.rsplit('/').next() == Some(kind)));
+        let relationships = self
+            .xml(&format!("{folder}_rels/{file}.rels"))?
+            .unwrap_or_default();
+        let found = relationships.children.iter().find(|link| {
+            link.attribute("Type")
+                .is_some_and(|name| name.rsplit('/').next() == Some(kind))
+        });
         Ok(found
             .and_then(|link| link.attribute("Target"))
-            .map(|target| target.strip_prefix('/').map_or_else(|| format!("{folder}{target}"), str::to_owned)))
+            .map(|target| {
+                target
+                    .strip_prefix('/')
+                    .map_or_else(|| format!("{folder}{target}"), str::to_owned)
+            }))
     }
 }

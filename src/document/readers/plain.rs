@@ -18,13 +18,16 @@ struct Line<'a> {
     after_gap: bool,
 }
 
-static RULE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^[-=_*~+|: ]{3,}$").expect("the pattern is valid"));
-static WIDE_GAP: LazyLock<Regex> = LazyLock::new(|| Regex::new(r" {3,}|\t+").expect("the pattern is valid"));
+static RULE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"^[-=_*~+|: ]{3,}$").expect("the pattern is valid"));
+static WIDE_GAP: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r" {3,}|\t+").expect("the pattern is valid"));
 
 /// A page number, or a line of a table of contents.
 pub fn is_navigation(line: &str) -> bool {
     static FORM: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?i)^(page )?-? ?\d{1,4} ?-?( of \d+)?$|(\. ?){5,} ?[\divx]{1,4}$").expect("the pattern is valid")
+        Regex::new(r"(?i)^(page )?-? ?\d{1,4} ?-?( of \d+)?$|(\. ?){5,} ?[\divx]{1,4}$")
+            .expect("the pattern is valid")
     });
     FORM.is_match(line)
 }
@@ -33,14 +36,19 @@ pub fn is_navigation(line: &str) -> bool {
 pub fn ends_clause(line: &str) -> bool {
     let line = line.trim_end_matches(['"', ')', '\'']);
     line.ends_with(['.', ':', ';', '?', '!'])
-        || ["; and", "; or", ", and", ", or"].iter().any(|end| line.ends_with(end))
+        || ["; and", "; or", ", and", ", or"]
+            .iter()
+            .any(|end| line.ends_with(end))
 }
 
 /// Whether a line stops where no sentence can.
 pub fn is_unfinished(line: &str) -> bool {
     !ends_clause(line)
         && (line.ends_with(',')
-            || line.rsplit(' ').next().is_some_and(|last| crate::lexicon::list("function-words").has(last)))
+            || line
+                .rsplit(' ')
+                .next()
+                .is_some_and(|last| crate::lexicon::list("function-words").has(last)))
 }
 
 /// `offset` is where `source` lies in its file.
@@ -70,7 +78,10 @@ pub fn read(source: &str, offset: usize) -> Vec<Block> {
                 _ if read_marker(line.text.as_str())
                     .is_some_and(|(readings, _)| matches!(readings[0].style, Style::Bullet(_))) =>
                 {
-                    blocks.push(Block::Item { depth: line.indent, text: line.text.clone() });
+                    blocks.push(Block::Item {
+                        depth: line.indent,
+                        text: line.text.clone(),
+                    });
                 }
                 _ => blocks.push(Block::Paragraph(line.text.clone())),
             }
@@ -91,7 +102,13 @@ fn lines(source: &str, mut offset: usize) -> Vec<Line<'_>> {
                 .take_while(|letter| letter.is_whitespace())
                 .map(|letter| if letter == '\t' { 4 } else { 1 })
                 .sum();
-            lines.push(Line { raw, offset, indent, text, after_gap });
+            lines.push(Line {
+                raw,
+                offset,
+                indent,
+                text,
+                after_gap,
+            });
         }
         after_gap = blank;
         offset += raw.len();
@@ -111,18 +128,28 @@ fn without_page_furniture(mut lines: Vec<Line>) -> Vec<Line> {
             && read_marker(words).is_none()
             && !words.contains('|');
         let first_column = WIDE_GAP.split(line.raw.trim()).next().unwrap_or_default();
-        let masked = first_column.trim_matches(|letter: char| letter.is_ascii_digit() || letter == ' ');
+        let masked =
+            first_column.trim_matches(|letter: char| letter.is_ascii_digit() || letter == ' ');
         (could_recur && masked.len() > 8).then(|| masked.to_owned())
     };
     let mut places: HashMap<String, Vec<usize>> = HashMap::new();
     for (at, line) in lines.iter().enumerate() {
-        key(line).into_iter().for_each(|key| places.entry(key).or_default().push(at));
+        key(line)
+            .into_iter()
+            .for_each(|key| places.entry(key).or_default().push(at));
     }
     let recurs = |places: &Vec<usize>| {
         places.len() >= 3
-            && places.windows(2).filter(|pair| pair[1] - pair[0] >= 8).count() * 3 >= (places.len() - 1) * 2
+            && places
+                .windows(2)
+                .filter(|pair| pair[1] - pair[0] >= 8)
+                .count()
+                * 3
+                >= (places.len() - 1) * 2
     };
-    lines.retain(|line| !is_navigation(line.text.as_str()) && !key(line).is_some_and(|key| recurs(&places[&key])));
+    lines.retain(|line| {
+        !is_navigation(line.text.as_str()) && !key(line).is_some_and(|key| recurs(&places[&key]))
+    });
     lines
 }
 
@@ -130,7 +157,11 @@ fn without_page_furniture(mut lines: Vec<Line>) -> Vec<Line> {
 fn table(lines: &[Line]) -> (Vec<Vec<Text>>, usize) {
     let cell = |line: &Line, words: &str| {
         let mut text = Text::default();
-        text.push_verbatim(words, line.offset + (words.as_ptr() as usize - line.raw.as_ptr() as usize), false);
+        text.push_verbatim(
+            words,
+            line.offset + (words.as_ptr() as usize - line.raw.as_ptr() as usize),
+            false,
+        );
         text
     };
     let is_rule = |line: &Line| RULE.is_match(line.text.as_str());
@@ -149,40 +180,71 @@ fn table(lines: &[Line]) -> (Vec<Vec<Text>>, usize) {
         .count();
     let body = lines[..length].iter().filter(|line| !is_rule(line));
     let rows: Vec<Vec<Text>> = if lines[0].raw.contains('|') {
-        body.map(|line| line.raw.trim().split('|').map(|words| cell(line, words)).collect()).collect()
+        body.map(|line| {
+            line.raw
+                .trim()
+                .split('|')
+                .map(|words| cell(line, words))
+                .collect()
+        })
+        .collect()
     } else if lines[0].raw.trim().contains('\t') {
-        body.map(|line| line.raw.split('\t').map(|words| cell(line, words)).collect()).collect()
+        body.map(|line| {
+            line.raw
+                .split('\t')
+                .map(|words| cell(line, words))
+                .collect()
+        })
+        .collect()
     } else {
         // A blank cell leaves no mark, so each cell goes to the heading that it stands under.
         let middle = |line: &Line, words: &str| {
-            2 * line.raw[..words.as_ptr() as usize - line.raw.as_ptr() as usize].chars().count()
+            2 * line.raw[..words.as_ptr() as usize - line.raw.as_ptr() as usize]
+                .chars()
+                .count()
                 + words.chars().count().min(6)
         };
         let cells = |line: &Line| {
-            WIDE_GAP.split(line.raw.trim()).map(|words| (middle(line, words), cell(line, words))).collect::<Vec<_>>()
+            WIDE_GAP
+                .split(line.raw.trim())
+                .map(|words| (middle(line, words), cell(line, words)))
+                .collect::<Vec<_>>()
         };
         let widest = body
             .clone()
             .map(cells)
-            .reduce(|widest, next| if next.len() > widest.len() { next } else { widest })
+            .reduce(|widest, next| {
+                if next.len() > widest.len() {
+                    next
+                } else {
+                    widest
+                }
+            })
             .unwrap_or_default();
         let place = |line: &Line| {
             let mut row = vec![Text::default(); widest.len()];
             for (at, text) in cells(line) {
-                let column = (0..widest.len()).min_by_key(|&column| widest[column].0.abs_diff(at)).unwrap_or(0);
+                let column = (0..widest.len())
+                    .min_by_key(|&column| widest[column].0.abs_diff(at))
+                    .unwrap_or(0);
                 row[column].append_line(&text);
             }
             row
         };
         body.map(place).collect()
     };
-    if rows.len() >= 2 && (rows[0].len() >= 3 || length > rows.len()) { (rows, length) } else { (Vec::new(), 0) }
+    if rows.len() >= 2 && (rows[0].len() >= 3 || length > rows.len()) {
+        (rows, length)
+    } else {
+        (Vec::new(), 0)
+    }
 }
 
 fn continues(previous: &Line, line: &Line, width: usize) -> bool {
     let (before, words) = (previous.text.as_str(), line.text.as_str());
     let first_word = words.split(' ').next().unwrap_or_default();
-    let was_full = (30..160).contains(&width) && (previous.raw.trim_end().len() + first_word.len()) * 10 >= width * 9;
+    let was_full = (30..160).contains(&width)
+        && (previous.raw.trim_end().len() + first_word.len()) * 10 >= width * 9;
     let unfinished = !ends_clause(before) && before.contains(char::is_lowercase);
     if let Some((readings, _)) = read_marker(words) {
         let cited = before.rsplit(' ').next().is_some_and(|last| {
@@ -193,10 +255,13 @@ fn continues(previous: &Line, line: &Line, width: usize) -> bool {
         return !line.after_gap
             && unfinished
             && !is_bullet
-            && (cited && was_full || was_full && line.indent <= previous.indent && read_marker(before).is_none());
+            && (cited && was_full
+                || was_full && line.indent <= previous.indent && read_marker(before).is_none());
     }
     if line.after_gap {
-        return unfinished && words.starts_with(char::is_lowercase) && (was_full || before.len() > 100);
+        return unfinished
+            && words.starts_with(char::is_lowercase)
+            && (was_full || before.len() > 100);
     }
     let columns = WIDE_GAP.is_match(line.raw.trim()) && WIDE_GAP.is_match(previous.raw.trim());
     let shouted_on = !before.contains(char::is_lowercase)
@@ -205,7 +270,8 @@ fn continues(previous: &Line, line: &Line, width: usize) -> bool {
         && !has_modal(before)
         && words.starts_with(char::is_uppercase)
         && read_marker(before).is_some();
-    let dangling = is_unfinished(before) || has_modal(before) && !ends_clause(before) && read_marker(before).is_none();
+    let dangling = is_unfinished(before)
+        || has_modal(before) && !ends_clause(before) && read_marker(before).is_none();
     let listed = before.ends_with([':', ';']) && !was_full;
     !columns
         && !shouted_on

@@ -40,14 +40,20 @@ pub fn repair(tree: &mut Tree) {
             heads = Some(tree.iter().map(|word| word.head).collect::<Vec<_>>())
                 .filter(|moved| is_tree(moved))
                 .unwrap_or(heads);
-            tree.iter_mut().zip(&heads).for_each(|(word, head)| word.head = *head);
+            tree.iter_mut()
+                .zip(&heads)
+                .for_each(|(word, head)| word.head = *head);
         }
     }
 }
 
 fn child(tree: &Tree, head: usize, relations: &[&str]) -> Option<usize> {
-    tree.iter()
-        .position(|word| word.head == head + 1 && relations.iter().any(|relation| word.relation.starts_with(relation)))
+    tree.iter().position(|word| {
+        word.head == head + 1
+            && relations
+                .iter()
+                .any(|relation| word.relation.starts_with(relation))
+    })
 }
 
 #[cfg(test)]
@@ -57,22 +63,44 @@ mod tests {
 
     #[test]
     fn a_tree_stays_a_tree() {
-        let words =
-            [("to", "PART"), ("signed", "VERB"), ("view", "VERB"), ("right", "NOUN"), ("that", "SCONJ"), ("be", "AUX")];
-        let relations = ["conj", "obl", "obj", "nsubj", "xcomp", "amod", "mark", "cc", "cop"];
+        let words = [
+            ("to", "PART"),
+            ("signed", "VERB"),
+            ("view", "VERB"),
+            ("right", "NOUN"),
+            ("that", "SCONJ"),
+            ("be", "AUX"),
+        ];
+        let relations = [
+            "conj", "obl", "obj", "nsubj", "xcomp", "amod", "mark", "cc", "cop",
+        ];
         let mut random = fastrand::Rng::with_seed(4);
         for _ in 0..5000 {
             let mut order: Vec<usize> = (0..7).collect();
             random.shuffle(&mut order);
             let mut tree = vec![Annotated::default(); 7];
             for (placed, &at) in order.iter().enumerate() {
-                let ((form, tag), relation) =
-                    (words[random.usize(..words.len())], relations[random.usize(..relations.len())].into());
-                let head = if placed == 0 { 0 } else { order[random.usize(..placed)] + 1 };
-                tree[at] = Annotated { form: form.into(), lemma: form.into(), tag: tag.into(), head, relation };
+                let ((form, tag), relation) = (
+                    words[random.usize(..words.len())],
+                    relations[random.usize(..relations.len())].into(),
+                );
+                let head = if placed == 0 {
+                    0
+                } else {
+                    order[random.usize(..placed)] + 1
+                };
+                tree[at] = Annotated {
+                    form: form.into(),
+                    lemma: form.into(),
+                    tag: tag.into(),
+                    head,
+                    relation,
+                };
             }
             repair(&mut tree);
-            assert!(is_tree(&tree.iter().map(|word| word.head).collect::<Vec<_>>()));
+            assert!(is_tree(
+                &tree.iter().map(|word| word.head).collect::<Vec<_>>()
+            ));
         }
     }
 }

@@ -7,8 +7,8 @@ use hayro_interpret::hayro_cmap::BfString;
 use hayro_interpret::hayro_syntax::page::Page;
 use hayro_interpret::kurbo::{BezPath, PathSeg, Point, Rect, Shape, Vec2};
 use hayro_interpret::{
-    BlendMode, ClipPath, Context, Device, DrawMode, DrawProps, Image, ImageDrawProps, InterpreterCache,
-    InterpreterSettings, SoftMask, TransformExt, interpret_page,
+    BlendMode, ClipPath, Context, Device, DrawMode, DrawProps, Image, ImageDrawProps,
+    InterpreterCache, InterpreterSettings, SoftMask, TransformExt, interpret_page,
 };
 
 /// A filled shape thinner than this is a line.
@@ -48,7 +48,11 @@ pub struct Drawing {
 
 pub fn draw<'a>(page: &Page<'a>, cache: &InterpreterCache<'a>) -> Drawing {
     let (width, height) = page.render_dimensions();
-    let mut drawing = Drawing { width: width.into(), height: height.into(), ..Drawing::default() };
+    let mut drawing = Drawing {
+        width: width.into(),
+        height: height.into(),
+        ..Drawing::default()
+    };
     let bounds = Rect::new(0.0, 0.0, drawing.width, drawing.height);
     let mut context = Context::new(
         page.initial_transform(true).to_kurbo(),
@@ -88,9 +92,17 @@ impl Drawing {
 
     fn add_ruling(&mut self, bounds: Rect) {
         if bounds.height() < THIN && bounds.width() > THIN {
-            self.horizontal.push(Ruling { at: bounds.center().y, from: bounds.x0, to: bounds.x1 });
+            self.horizontal.push(Ruling {
+                at: bounds.center().y,
+                from: bounds.x0,
+                to: bounds.x1,
+            });
         } else if bounds.width() < THIN && bounds.height() > THIN {
-            self.vertical.push(Ruling { at: bounds.center().x, from: bounds.y0, to: bounds.y1 });
+            self.vertical.push(Ruling {
+                at: bounds.center().x,
+                from: bounds.y0,
+                to: bounds.y1,
+            });
         }
     }
 }
@@ -103,11 +115,20 @@ impl Device<'_> for Drawing {
             let (origin, advance, emphasised) = match &**glyph {
                 FontGlyph::Outline(outline) => {
                     let emphasised = outline.font_data().is_some_and(|font| {
-                        let name = || font.postscript_name.as_deref().unwrap_or_default().to_lowercase();
+                        let name = || {
+                            font.postscript_name
+                                .as_deref()
+                                .unwrap_or_default()
+                                .to_lowercase()
+                        };
                         *self
                             .emphatic_fonts
                             .entry(font.cache_key)
-                            .or_insert_with(|| font.is_italic || font.weight >= Some(650) || name().contains("bold"))
+                            .or_insert_with(|| {
+                                font.is_italic
+                                    || font.weight >= Some(650)
+                                    || name().contains("bold")
+                            })
                     });
                     (transform * Point::ZERO, outline.advance_width(), emphasised)
                 }
@@ -115,19 +136,29 @@ impl Device<'_> for Drawing {
             };
             let along: Vec2 = transform * Point::new(1000.0, 0.0) - origin;
             let size = (transform * Point::new(0.0, 1000.0) - origin).y.abs();
-            let on_page = (0.0..=self.width).contains(&origin.x) && (0.0..=self.height).contains(&origin.y);
-            let text =
-                match glyph.as_unicode().filter(|_| along.y.abs() < along.x * 0.1 && size > 0.5 && size.is_finite()) {
-                    _ if !on_page => continue,
-                    Some(BfString::Char(letter)) => letter.to_string(),
-                    Some(BfString::String(letters)) => letters,
-                    None => {
-                        self.unmapped += 1;
-                        continue;
-                    }
-                };
+            let on_page =
+                (0.0..=self.width).contains(&origin.x) && (0.0..=self.height).contains(&origin.y);
+            let text = match glyph
+                .as_unicode()
+                .filter(|_| along.y.abs() < along.x * 0.1 && size > 0.5 && size.is_finite())
+            {
+                _ if !on_page => continue,
+                Some(BfString::Char(letter)) => letter.to_string(),
+                Some(BfString::String(letters)) => letters,
+                None => {
+                    self.unmapped += 1;
+                    continue;
+                }
+            };
             let right = origin.x + along.x * f64::from(advance.unwrap_or(500.0)) / 1000.0;
-            self.glyphs.push(Glyph { text, left: origin.x, right, baseline: origin.y, size, emphasised });
+            self.glyphs.push(Glyph {
+                text,
+                left: origin.x,
+                right,
+                baseline: origin.y,
+                size,
+                emphasised,
+            });
         }
     }
 
@@ -144,7 +175,9 @@ impl Device<'_> for Drawing {
     }
 
     fn draw_image(&mut self, image: Image<'_, '_>, props: ImageDrawProps<'_>) {
-        self.pictured += props.transform.determinant().abs() * f64::from(image.width()) * f64::from(image.height())
+        self.pictured += props.transform.determinant().abs()
+            * f64::from(image.width())
+            * f64::from(image.height())
             / (self.width * self.height);
     }
 

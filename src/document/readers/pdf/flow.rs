@@ -21,7 +21,13 @@ struct Typography {
 }
 
 fn lines(page: &PageText) -> impl Iterator<Item = &Line> {
-    page.parts.iter().filter_map(|part| if let Part::Line(line) = part { Some(line) } else { None })
+    page.parts.iter().filter_map(|part| {
+        if let Part::Line(line) = part {
+            Some(line)
+        } else {
+            None
+        }
+    })
 }
 
 fn half_points(size: f64) -> i64 {
@@ -31,22 +37,36 @@ fn half_points(size: f64) -> i64 {
 fn commonest(weighted: impl Iterator<Item = (i64, usize)>) -> Option<i64> {
     let mut totals = BTreeMap::new();
     weighted.for_each(|(key, weight)| *totals.entry(key).or_insert(0) += weight);
-    totals.into_iter().max_by_key(|(_, total)| *total).map(|(key, _)| key)
+    totals
+        .into_iter()
+        .max_by_key(|(_, total)| *total)
+        .map(|(key, _)| key)
 }
 
 impl Typography {
     fn of(pages: &[PageText]) -> Self {
         let all: Vec<&Line> = pages.iter().flat_map(lines).collect();
-        let body = commonest(all.iter().map(|line| (half_points(line.size), line.text.as_str().len()))).unwrap_or(24);
+        let body = commonest(
+            all.iter()
+                .map(|line| (half_points(line.size), line.text.as_str().len())),
+        )
+        .unwrap_or(24);
         let wrapped = all.windows(2).filter(|pair| {
             half_points(pair[0].size) == body
                 && pair[1].text.as_str().starts_with(char::is_lowercase)
                 && !ends_clause(pair[0].text.as_str())
         });
-        let pitches =
-            wrapped.map(|pair| (((pair[1].baseline - pair[0].baseline) / pair[0].size * 20.0).round() as i64, 1));
-        let larger: BTreeSet<i64> =
-            all.iter().map(|line| half_points(line.size)).filter(|size| size * 100 > body * 107).collect();
+        let pitches = wrapped.map(|pair| {
+            (
+                ((pair[1].baseline - pair[0].baseline) / pair[0].size * 20.0).round() as i64,
+                1,
+            )
+        });
+        let larger: BTreeSet<i64> = all
+            .iter()
+            .map(|line| half_points(line.size))
+            .filter(|size| size * 100 > body * 107)
+            .collect();
         Self {
             body_size: body as f64 / 2.0,
             pitch: commonest(pitches.filter(|(pitch, _)| *pitch > 0)).unwrap_or(24) as f64 / 20.0,
@@ -62,8 +82,12 @@ impl Typography {
         let was_full = previous.margin - previous.right < (first_word * 0.6 + 1.0) * line.size
             && previous.right - previous.left > 12.0 * line.size;
         let runs_on = !ends_clause(before) && words.starts_with(char::is_lowercase);
-        let spaced = !new_column && pitch > self.pitch * if runs_on && was_full { 2.1 } else { 1.18 };
-        if spaced || (previous.size - line.size).abs() > 0.09 * line.size && !runs_on || line.is_note {
+        let spaced =
+            !new_column && pitch > self.pitch * if runs_on && was_full { 2.1 } else { 1.18 };
+        if spaced
+            || (previous.size - line.size).abs() > 0.09 * line.size && !runs_on
+            || line.is_note
+        {
             return false;
         }
         if let Some((readings, _)) = read_marker(words) {
@@ -79,11 +103,15 @@ impl Typography {
         {
             return false;
         }
-        let is_marker_alone = read_marker(before)
-            .is_some_and(|(readings, length)| length >= before.len() && !matches!(readings[0].style, Style::Named(_)));
-        let is_large = previous.size > self.body_size * 1.07 && !ends_clause(before) && read_marker(before).is_none();
+        let is_marker_alone = read_marker(before).is_some_and(|(readings, length)| {
+            length >= before.len() && !matches!(readings[0].style, Style::Named(_))
+        });
+        let is_large = previous.size > self.body_size * 1.07
+            && !ends_clause(before)
+            && read_marker(before).is_none();
         let fresh_start = ends_clause(before)
-            && (new_column || line.left > previous.left + line.size && read_marker(before).is_none());
+            && (new_column
+                || line.left > previous.left + line.size && read_marker(before).is_none());
         runs_on && !(previous.runs.len() > 1 && line.runs.len() > 1)
             || is_marker_alone
             || is_large && !new_column
@@ -100,11 +128,14 @@ impl Typography {
             .iter()
             .position(|size| *size == half_points(first.size))
             .filter(|_| lines.len() <= 3 && !text.as_str().contains(". ") || lines.len() == 1);
-        let is_bullet =
-            read_marker(text.as_str()).is_some_and(|(readings, _)| matches!(readings[0].style, Style::Bullet(_)));
+        let is_bullet = read_marker(text.as_str())
+            .is_some_and(|(readings, _)| matches!(readings[0].style, Style::Bullet(_)));
         Some(match level {
             _ if is_navigation(text.as_str()) => return None,
-            _ if is_bullet => Block::Item { depth: (first.left / 6.0) as usize, text },
+            _ if is_bullet => Block::Item {
+                depth: (first.left / 6.0) as usize,
+                text,
+            },
             Some(level) => Block::Heading(level + 1, text),
             None => Block::Paragraph(text),
         })
@@ -114,18 +145,21 @@ impl Typography {
 pub fn blocks(mut pages: Vec<PageText>) -> Vec<Block> {
     remove_running_lines(&mut pages);
     let typography = Typography::of(&pages);
-    let (mut blocks, mut paragraph, mut notes) = (Vec::new(), Vec::<Line>::new(), Vec::<Text>::new());
-    let end_paragraph = |paragraph: &mut Vec<Line>, notes: &mut Vec<Text>, blocks: &mut Vec<Block>| {
-        blocks.extend(typography.block(&std::mem::take(paragraph)));
-        blocks.extend(notes.drain(..).map(Block::Note));
-    };
+    let (mut blocks, mut paragraph, mut notes) =
+        (Vec::new(), Vec::<Line>::new(), Vec::<Text>::new());
+    let end_paragraph =
+        |paragraph: &mut Vec<Line>, notes: &mut Vec<Text>, blocks: &mut Vec<Block>| {
+            blocks.extend(typography.block(&std::mem::take(paragraph)));
+            blocks.extend(notes.drain(..).map(Block::Note));
+        };
     for mut page in pages {
         let mut page_notes = take_notes(&mut page, typography.body_size);
         for (index, part) in with_aligned_tables(page.parts).into_iter().enumerate() {
             match part {
                 Part::Line(line) => {
                     if !paragraph.last().is_some_and(|previous| {
-                        typography.continues(previous, &line) && !is_navigation(previous.text.as_str())
+                        typography.continues(previous, &line)
+                            && !is_navigation(previous.text.as_str())
                     }) {
                         end_paragraph(&mut paragraph, &mut notes, &mut blocks);
                     }
@@ -135,7 +169,8 @@ pub fn blocks(mut pages: Vec<PageText>) -> Vec<Block> {
                     end_paragraph(&mut paragraph, &mut notes, &mut blocks);
                     match blocks.last_mut() {
                         Some(Block::Table(begun))
-                            if index == 0 && begun.first().map(Vec::len) == rows.first().map(Vec::len) =>
+                            if index == 0
+                                && begun.first().map(Vec::len) == rows.first().map(Vec::len) =>
                         {
                             begun.extend(rows)
                         }
@@ -159,10 +194,19 @@ fn with_aligned_tables(parts: Vec<Part>) -> Vec<Part> {
             continue;
         };
         let column = |(left, right, _): &(f64, f64, Text)| {
-            header.runs.iter().position(|(from, to, _)| left < to && from < right)
+            header
+                .runs
+                .iter()
+                .position(|(from, to, _)| left < to && from < right)
         };
         let fits = |part: &Part| matches!(part, Part::Line(line) if header.runs.len() >= 3 && line.runs.len() >= 2 && read_marker(line.text.as_str()).is_none() && line.runs.iter().map(column).collect::<Option<Vec<_>>>().is_some_and(|columns| columns.is_sorted_by(|a, b| a < b)));
-        let mut rows = vec![header.runs.iter().map(|(_, _, text)| text.clone()).collect::<Vec<_>>()];
+        let mut rows = vec![
+            header
+                .runs
+                .iter()
+                .map(|(_, _, text)| text.clone())
+                .collect::<Vec<_>>(),
+        ];
         while let Some(Part::Line(line)) = parts.next_if(fits) {
             let mut row = vec![Text::default(); header.runs.len()];
             line.runs
@@ -171,7 +215,11 @@ fn with_aligned_tables(parts: Vec<Part>) -> Vec<Part> {
                 .for_each(|(at, text)| row[at] = text.clone());
             rows.push(row);
         }
-        done.push(if rows.len() > 1 { Part::Table(rows) } else { part });
+        done.push(if rows.len() > 1 {
+            Part::Table(rows)
+        } else {
+            part
+        });
     }
     done
 }
@@ -180,17 +228,26 @@ fn with_aligned_tables(parts: Vec<Part>) -> Vec<Part> {
 fn take_notes(page: &mut PageText, body_size: f64) -> Vec<Text> {
     let is_small = |part: &&Part| matches!(part, Part::Line(line) if line.size < 0.93 * body_size && line.baseline > page.height / 2.0);
     let opens_note = |line: &Line| {
-        line.is_note || line.text.as_str().split(' ').next().is_some_and(|first| first.parse::<u8>().is_ok())
+        line.is_note
+            || line
+                .text
+                .as_str()
+                .split(' ')
+                .next()
+                .is_some_and(|first| first.parse::<u8>().is_ok())
     };
     let small = page.parts.len() - page.parts.iter().rev().take_while(is_small).count();
-    let first = (small..page.parts.len()).find(|&at| matches!(&page.parts[at], Part::Line(line) if opens_note(line)));
+    let first = (small..page.parts.len())
+        .find(|&at| matches!(&page.parts[at], Part::Line(line) if opens_note(line)));
     let mut notes = Vec::<Text>::new();
     for part in page.parts.drain(first.unwrap_or(page.parts.len())..) {
         match (part, notes.last_mut()) {
             (Part::Line(line), Some(note)) if !opens_note(&line) => note.append_line(&line.text),
-            (Part::Line(line), _) => {
-                notes.push(line.text.rest(if line.is_note { 0 } else { line.text.as_str().find(' ').unwrap_or(0) }))
-            }
+            (Part::Line(line), _) => notes.push(line.text.rest(if line.is_note {
+                0
+            } else {
+                line.text.as_str().find(' ').unwrap_or(0)
+            })),
             (Part::Table(_), _) => {}
         }
     }
@@ -198,19 +255,33 @@ fn take_notes(page: &mut PageText, body_size: f64) -> Vec<Text> {
 }
 
 fn remove_running_lines(pages: &mut [PageText]) {
-    let at_edge = |line: &Line, height: f64| !(EDGE..1.0 - EDGE).contains(&(line.baseline / height));
-    let key = |line: &Line| line.text.as_str().replace(|letter: char| letter.is_ascii_digit() || letter == ' ', "");
+    let at_edge =
+        |line: &Line, height: f64| !(EDGE..1.0 - EDGE).contains(&(line.baseline / height));
+    let key = |line: &Line| {
+        line.text
+            .as_str()
+            .replace(|letter: char| letter.is_ascii_digit() || letter == ' ', "")
+    };
     let mut places: HashMap<String, Vec<(usize, f64)>> = HashMap::new();
     for page in &*pages {
         lines(page)
             .filter(|line| at_edge(line, page.height))
-            .for_each(|line| places.entry(key(line)).or_default().push((line.page, line.baseline)));
+            .for_each(|line| {
+                places
+                    .entry(key(line))
+                    .or_default()
+                    .push((line.page, line.baseline))
+            });
     }
     let enough = if pages.len() <= 4 { 2 } else { 3 };
     let recurs = |line: &Line| {
-        places
-            .get(&key(line))
-            .is_some_and(|places| places.iter().filter(|(_, at)| (at - line.baseline).abs() < 4.0).count() >= enough)
+        places.get(&key(line)).is_some_and(|places| {
+            places
+                .iter()
+                .filter(|(_, at)| (at - line.baseline).abs() < 4.0)
+                .count()
+                >= enough
+        })
     };
     // A footer that names its part of the document may appear once, at the height of the others.
     let heights: Vec<f64> = pages
@@ -218,8 +289,14 @@ fn remove_running_lines(pages: &mut [PageText]) {
         .flat_map(|page| lines(page).filter(|line| at_edge(line, page.height) && recurs(line)))
         .map(|line| line.baseline)
         .collect();
-    let among_running =
-        |line: &Line| heights.iter().filter(|at| (*at - line.baseline).abs() < 1.5).count() * 2 > pages.len().max(4);
+    let among_running = |line: &Line| {
+        heights
+            .iter()
+            .filter(|at| (*at - line.baseline).abs() < 1.5)
+            .count()
+            * 2
+            > pages.len().max(4)
+    };
     let mut kept_rules = BTreeSet::new();
     let mut is_running = |line: &Line, height: f64| {
         let words = line.text.as_str();
@@ -227,7 +304,8 @@ fn remove_running_lines(pages: &mut [PageText]) {
         let running = at_edge(line, height)
             && (is_navigation(words)
                 || is_roman
-                || recurs(line) && read_marker(words).is_none_or(|(_, length)| length < words.len())
+                || recurs(line)
+                    && read_marker(words).is_none_or(|(_, length)| length < words.len())
                 || among_running(line) && !has_modal(words) && !ends_clause(words));
         // A notice on every page is still a rule, once.
         running && !(has_modal(words) && kept_rules.insert(key(line)))
@@ -235,7 +313,10 @@ fn remove_running_lines(pages: &mut [PageText]) {
     let verdicts: Vec<Vec<bool>> = pages
         .iter()
         .map(|page| {
-            page.parts.iter().map(|part| matches!(part, Part::Line(line) if is_running(line, page.height))).collect()
+            page.parts
+                .iter()
+                .map(|part| matches!(part, Part::Line(line) if is_running(line, page.height)))
+                .collect()
         })
         .collect();
     for (page, verdicts) in pages.iter_mut().zip(verdicts) {

@@ -45,7 +45,10 @@ pub fn arrange(mut drawing: Drawing, page: usize) -> PageText {
         parts.push(Part::Line(line));
     }
     parts.extend(tables.into_iter().rev().map(|(_, rows)| Part::Table(rows)));
-    PageText { height: drawing.height, parts }
+    PageText {
+        height: drawing.height,
+        parts,
+    }
 }
 
 fn in_reading_order(glyphs: Vec<Glyph>, width: f64, page: usize) -> Vec<Line> {
@@ -57,14 +60,22 @@ fn in_reading_order(glyphs: Vec<Glyph>, width: f64, page: usize) -> Vec<Line> {
     // Lines that cross the gutter, such as a title, end one pair of columns and start the next.
     let (mut ordered, mut band) = (Vec::new(), Vec::<Glyph>::new());
     let flush = |band: &mut Vec<Glyph>, ordered: &mut Vec<Line>| {
-        let (left, right): (Vec<Glyph>, Vec<Glyph>) = band.drain(..).partition(|glyph| glyph.left < gutter);
-        ordered.extend([left, right].into_iter().flat_map(|side| with_margin(lines_of(side, page))));
+        let (left, right): (Vec<Glyph>, Vec<Glyph>) =
+            band.drain(..).partition(|glyph| glyph.left < gutter);
+        ordered.extend(
+            [left, right]
+                .into_iter()
+                .flat_map(|side| with_margin(lines_of(side, page))),
+        );
     };
     for (row, line) in rows.into_iter().zip(lines) {
         match line.filter(|line| crosses(line, gutter)) {
             Some(line) => {
                 flush(&mut band, &mut ordered);
-                ordered.push(Line { margin: width * 0.85, ..line });
+                ordered.push(Line {
+                    margin: width * 0.85,
+                    ..line
+                });
             }
             None => band.extend(row),
         }
@@ -82,7 +93,9 @@ fn with_margin(mut lines: Vec<Line>) -> Vec<Line> {
 }
 
 fn crosses(line: &Line, at: f64) -> bool {
-    line.runs.iter().any(|(left, right, _)| *left < at && at < *right)
+    line.runs
+        .iter()
+        .any(|(left, right, _)| *left < at && at < *right)
 }
 
 /// A strip near the middle that few lines cross, with running text on both sides.
@@ -90,15 +103,26 @@ fn gutter(lines: &[&Line], width: f64) -> Option<f64> {
     let candidates = (80..=120).map(|step| width * f64::from(step) / 200.0);
     let crossing = |at: f64| lines.iter().filter(|line| crosses(line, at)).count();
     let gutter = candidates.min_by_key(|&at| crossing(at))?;
-    let runs = || lines.iter().filter(|line| !crosses(line, gutter)).flat_map(|line| &line.runs);
-    let full = |on_left: bool| {
-        runs().filter(|(left, right, _)| (*left < gutter) == on_left && right - left > width * 0.27).count()
+    let runs = || {
+        lines
+            .iter()
+            .filter(|line| !crosses(line, gutter))
+            .flat_map(|line| &line.runs)
     };
-    (full(true) >= 4 && full(false) >= 3 && full(true) + full(false) > crossing(gutter) / 2).then_some(gutter)
+    let full = |on_left: bool| {
+        runs()
+            .filter(|(left, right, _)| (*left < gutter) == on_left && right - left > width * 0.27)
+            .count()
+    };
+    (full(true) >= 4 && full(false) >= 3 && full(true) + full(false) > crossing(gutter) / 2)
+        .then_some(gutter)
 }
 
 pub fn lines_of(glyphs: Vec<Glyph>, page: usize) -> Vec<Line> {
-    rows_of(glyphs).iter().filter_map(|row| line_of(row, page)).collect()
+    rows_of(glyphs)
+        .iter()
+        .filter_map(|row| line_of(row, page))
+        .collect()
 }
 
 /// Glyphs that share a baseline, give or take a superscript, from left to right.
@@ -106,8 +130,9 @@ fn rows_of(mut glyphs: Vec<Glyph>) -> Vec<Vec<Glyph>> {
     glyphs.sort_by(|a, b| b.baseline.total_cmp(&a.baseline));
     let mut rows: Vec<Vec<Glyph>> = Vec::new();
     for glyph in glyphs {
-        match rows.last_mut().filter(|row| row[0].baseline - glyph.baseline < 0.55 * row[0].size.min(glyph.size * 1.6))
-        {
+        match rows.last_mut().filter(|row| {
+            row[0].baseline - glyph.baseline < 0.55 * row[0].size.min(glyph.size * 1.6)
+        }) {
             Some(row) => row.push(glyph),
             None => rows.push(vec![glyph]),
         }
@@ -116,7 +141,9 @@ fn rows_of(mut glyphs: Vec<Glyph>) -> Vec<Vec<Glyph>> {
     for row in &mut rows {
         row.sort_by(|a, b| a.left.total_cmp(&b.left));
         // Bold is sometimes faked by drawing a glyph twice.
-        row.dedup_by(|next, last| next.text == last.text && next.left - last.left < 0.08 * last.size);
+        row.dedup_by(|next, last| {
+            next.text == last.text && next.left - last.left < 0.08 * last.size
+        });
     }
     rows
 }
@@ -129,16 +156,24 @@ fn line_of(row: &[Glyph], page: usize) -> Option<Line> {
     let is_mark = |glyph: &Glyph| {
         glyph.size < 0.85 * size
             && baseline - glyph.baseline > 0.15 * size
-            && glyph.text.chars().all(|letter| letter.is_ascii_digit() || ",*†‡".contains(letter))
+            && glyph
+                .text
+                .chars()
+                .all(|letter| letter.is_ascii_digit() || ",*†‡".contains(letter))
     };
     let (mut runs, mut spaced): (Vec<(f64, f64, Text)>, bool) = (Vec::new(), false);
     for glyph in row {
         if !is_ink(&glyph) {
             // A space that the next glyph overprints parts nothing.
-            spaced |= runs.last().is_none_or(|(_, right, _)| glyph.left > right - 0.1 * size);
+            spaced |= runs
+                .last()
+                .is_none_or(|(_, right, _)| glyph.left > right - 0.1 * size);
             continue;
         }
-        match runs.last_mut().filter(|(_, right, _)| glyph.left - *right < COLUMN_GAP * size) {
+        match runs
+            .last_mut()
+            .filter(|(_, right, _)| glyph.left - *right < COLUMN_GAP * size)
+        {
             Some((_, right, _)) if is_mark(glyph) => *right = glyph.right,
             _ if is_mark(glyph) => {}
             Some((_, right, text)) => {
