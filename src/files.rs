@@ -1,5 +1,6 @@
 //! File helpers that every stage shares.
 
+use std::fs::File;
 use std::io::Write;
 use std::path::Path;
 
@@ -33,13 +34,34 @@ pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
         .and_then(|()| file.as_file().sync_all())
         .map_err(Error::io(path))?;
     if let Ok(old) = std::fs::metadata(path) {
-        file.as_file()
-            .set_permissions(old.permissions())
-            .map_err(Error::io(path))?;
+        copy_access(&old, file.path()).map_err(Error::io(path))?;
     }
     file.persist(path)
         .map(drop)
         .map_err(|failed| Error::io(path)(failed.error))
+}
+
+/// Gives `new` the mode of what it replaces, and the owner and group as far as this user may give them away.
+pub fn copy_access(old: &std::fs::Metadata, new: &Path) -> std::io::Result<()> {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, chown};
+        let _ = chown(new, None, Some(old.gid()));
+        let _ = chown(new, Some(old.uid()), None);
+    }
+    std::fs::set_permissions(new, old.permissions())
+}
+
+/// Keeps other programs' locks off a folder until the result is dropped. A file that is replaced whole cannot hold
+/// its own lock.
+pub fn lock_folder(folder: &Path, take: fn(&File) -> std::io::Result<()>) -> std::io::Result<File> {
+    let handle = if cfg!(unix) {
+        File::open(folder)?
+    } else {
+        File::create(folder.join(".ordain-lock"))?
+    };
+    take(&handle)?;
+    Ok(handle)
 }
 
 /// A folder's files with this extension, in order.

@@ -1,10 +1,11 @@
 //! The files that a build reads: documents, `.rules` files and SKOS vocabularies.
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
+use super::reach::Reach;
 use crate::classify::Classification;
-use crate::document::{self, Document, Unit, UnitKind};
+use crate::document::{Document, Unit, UnitKind};
 use crate::error::{Error, Result};
 use crate::extract::{Definition, Extracted, from_words};
 use crate::policy::{Directive, DocumentRecord, Entry, is_rules_file};
@@ -13,9 +14,6 @@ use crate::store::Store;
 use crate::syntax::{Parsed, Passage};
 use crate::{files, review};
 
-/// Beside the documents, this is where the workbench writes.
-pub const REVIEW_FILE: &str = "review.rules";
-
 #[derive(Default)]
 pub struct Inputs {
     pub documents: Vec<Analysed>,
@@ -23,6 +21,7 @@ pub struct Inputs {
     pub declarations: Vec<Analysed>,
     /// The documents that could not be read.
     pub gaps: Vec<DocumentRecord>,
+    pub reach: Reach,
 }
 
 impl Inputs {
@@ -31,33 +30,26 @@ impl Inputs {
     }
 }
 
-/// The documents, and the files of declarations. A named document brings the `.rules` files that stand beside it.
-pub fn find_inputs(paths: &[PathBuf]) -> Result<(Vec<PathBuf>, Vec<PathBuf>)> {
-    let beside = paths.iter().filter(|path| path.is_file()).flat_map(|path| {
-        [
-            path.with_extension("rules"),
-            path.with_file_name(REVIEW_FILE),
-        ]
-    });
-    let all: Vec<PathBuf> = paths
-        .iter()
-        .cloned()
-        .chain(beside.filter(|path| path.is_file()))
-        .collect();
-    let is_document = |path: &PathBuf| {
-        !is_rules_file(path) && path.extension().is_none_or(|extension| extension != "ttl")
-    };
-    Ok(document::find_documents(&all)?
-        .into_iter()
-        .partition(is_document))
-}
+impl Reach {
+    /// Nothing, for a file that has nothing to lend this build.
+    pub(super) fn read_declarations(&self, path: &Path) -> Result<Option<Analysed>> {
+        let text = files::read_text(path)?;
+        if !is_rules_file(path) {
+            return read_vocabulary(&path.display().to_string(), &text).map(Some);
+        }
+        let read = self.read_review(path, &text)?;
+        let is_idle = read.entries.is_empty() && self.only_borrows_from(path);
+        Ok((!is_idle).then_some(read))
+    }
 
-pub(super) fn read_declarations(path: &Path) -> Result<Analysed> {
-    let (name, text) = (path.display().to_string(), files::read_text(path)?);
-    if is_rules_file(path) {
-        read_review(&name, &text)
-    } else {
-        read_vocabulary(&name, &text)
+    /// The entries of a `.rules` file that bear on this build.
+    pub fn read_review(&self, path: &Path, text: &str) -> Result<Analysed> {
+        let name = path.display().to_string();
+        let mut entries = parse_review(&name, text)?;
+        self.keep_relevant(path, &mut entries);
+        let mut read = of_entries(&name, text, entries);
+        self.localise(path, &mut read.entries);
+        Ok(read)
     }
 }
 
@@ -104,13 +96,20 @@ fn of_statements(
     }
 }
 
-pub fn read_review(name: &str, text: &str) -> Result<Analysed> {
-    let entries = review::parse(text).map_err(|fault| {
+pub(super) fn read_review(name: &str, text: &str) -> Result<Analysed> {
+    Ok(of_entries(name, text, parse_review(name, text)?))
+}
+
+fn parse_review(name: &str, text: &str) -> Result<Vec<Entry>> {
+    review::parse(text).map_err(|fault| {
         Error::input(
             format!("{name}:{}:{}", fault.line, fault.column),
             fault.message,
         )
-    })?;
+    })
+}
+
+fn of_entries(name: &str, text: &str, entries: Vec<Entry>) -> Analysed {
     let statement = |(paragraph, entry): (usize, &Entry)| {
         let definition = match entry.directive.clone() {
             Directive::Same(short, long) => Some(Definition::Alias { short, long }),
@@ -132,12 +131,8 @@ pub fn read_review(name: &str, text: &str) -> Result<Analysed> {
         };
         (unit, definition.into_iter().collect())
     };
-    Ok(of_statements(
-        name,
-        text,
-        entries.iter().enumerate().map(statement).collect(),
-        entries,
-    ))
+    let statements = entries.iter().enumerate().map(statement).collect();
+    of_statements(name, text, statements, entries)
 }
 
 fn read_vocabulary(name: &str, text: &str) -> Result<Analysed> {

@@ -16,6 +16,8 @@ mod models;
 mod options;
 #[cfg(feature = "compile")]
 mod pipeline;
+#[cfg(feature = "compile")]
+mod reach;
 
 #[cfg(feature = "cli")]
 mod settings;
@@ -29,7 +31,8 @@ pub(crate) use settings::Settings;
 #[cfg(feature = "compile")]
 pub(crate) use {
     cache::Cache,
-    inputs::{Inputs, REVIEW_FILE, find_inputs, read_review},
+    inputs::Inputs,
+    reach::{Reach, find_inputs},
 };
 #[cfg(feature = "compile")]
 pub use {options::Options, pipeline::Engine};

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use super::cache::Cache;
 use super::inputs::{self, Inputs};
 use super::models::Models;
+use super::reach::{self, Reach};
 use super::{Build, Options, folder};
 use crate::document::{self, Document};
 use crate::error::{Error, Result};
@@ -29,7 +30,7 @@ impl Engine {
         })
     }
 
-    /// Compiles files and folders of documents, with the `.rules` files among and beside them. A `.ttl` file that is
+    /// Compiles files and folders of documents, with the `.rules` files among, beside and above them. A `.ttl` file that is
     /// named is read as a SKOS vocabulary.
     pub fn compile(&self, paths: &[impl AsRef<Path>]) -> Result<Build> {
         let (cache, paths): (_, Vec<PathBuf>) = (
@@ -72,10 +73,11 @@ impl Engine {
 
     /// The stages up to extraction.
     pub(crate) fn read(&self, paths: &[PathBuf], cache: &Cache) -> Result<Inputs> {
-        let (documents, declarations) = inputs::find_inputs(paths)?;
+        let (documents, declarations) = reach::find_inputs(paths)?;
+        let reach = Reach::new(paths, &documents);
         let declarations = declarations
             .iter()
-            .map(|path| inputs::read_declarations(path))
+            .filter_map(|path| reach.read_declarations(path).transpose())
             .collect::<Result<_>>()?;
         // After an edit the models will be needed, and can load while the documents are read.
         let changed = |path: &Path| path.metadata().and_then(|about| about.modified()).ok();
@@ -90,6 +92,7 @@ impl Engine {
             || is_edited.then(|| self.models.warm_up()),
         );
         let (documents, gaps) = read?;
+        documents.iter().try_for_each(reach::check_is_prose)?;
         let (total, mut done) = (
             documents.iter().map(|document| document.units.len()).sum(),
             0,
@@ -104,6 +107,7 @@ impl Engine {
             documents: documents.into_iter().map(analyse).collect::<Result<_>>()?,
             declarations,
             gaps,
+            reach,
         })
     }
 

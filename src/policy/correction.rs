@@ -59,6 +59,21 @@ pub struct Signature {
     pub until: Option<NaiveDate>,
 }
 
+impl Signature {
+    /// A ruling keeps its author, day and reason when someone sets its sentence's class. Their reason is added.
+    pub fn with_class_by(&self, classer: &Self) -> Self {
+        let note = classer.because.as_ref().map(|reason| match &classer.by {
+            Some(author) => format!("class set by {author}: {reason}"),
+            None => format!("class: {reason}"),
+        });
+        let reasons: Vec<String> = self.because.iter().cloned().chain(note).collect();
+        Self {
+            because: (!reasons.is_empty()).then(|| reasons.join("; ")),
+            ..self.clone()
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum ReviewKind {
@@ -99,6 +114,21 @@ pub enum Directive {
     Prevails(Part, Part),
     /// A finding's kind with its sentences, or its id.
     Waive(String, Vec<Quote>),
+}
+
+impl Directive {
+    /// The names of the documents that it is about.
+    pub fn documents_mut(&mut self) -> Vec<&mut String> {
+        match self {
+            Self::Correct(correction) => correction.quote.document.iter_mut().collect(),
+            Self::Prevails(winner, loser) => vec![&mut winner.document, &mut loser.document],
+            Self::Waive(_, quotes) => quotes
+                .iter_mut()
+                .flat_map(|quote| &mut quote.document)
+                .collect(),
+            Self::Rule(_) | Self::Term(..) | Self::Same(..) | Self::Beneath(..) => Vec::new(),
+        }
+    }
 }
 
 /// One statement of a `.rules` file.

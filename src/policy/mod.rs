@@ -27,7 +27,7 @@ pub use rule::{
 };
 pub use samples::circumstances;
 pub use source::{
-    Class, DocumentRecord, Outcome, Remark, Sentence, Span, StatementType, content_id,
+    Class, DocumentRecord, Outcome, Remark, Sentence, Span, StatementType, content_id, is_named,
     is_rules_file,
 };
 pub use vocabulary::{Concept, Hierarchy, Kind, Link, Passage, Reach, Term, TermUse, Vocabulary};

@@ -10,10 +10,22 @@ pub fn content_id(prefix: &str, content: &impl Serialize) -> String {
     format!("{prefix}-{}", &crate::files::sha256(json)[..12])
 }
 
+/// Some editors add `.txt` to whatever they save.
 pub fn is_rules_file(path: impl AsRef<std::path::Path>) -> bool {
-    path.as_ref()
-        .extension()
-        .is_some_and(|extension| extension.eq_ignore_ascii_case("rules"))
+    let name = path.as_ref().as_os_str().to_ascii_lowercase();
+    let name = name.as_encoded_bytes();
+    name.ends_with(b".rules") || name.ends_with(b".rules.txt")
+}
+
+/// Whether a path ends in this name, whatever the case and the extension of either.
+pub fn is_named(path: &str, name: &str) -> bool {
+    let plain = |path: &str| {
+        let path = path.replace('\\', "/").to_lowercase();
+        let file = path.rfind('/').map_or(0, |slash| slash + 1);
+        let end = path[file..].rfind('.').map_or(path.len(), |dot| file + dot);
+        format!("/{}", &path[..end])
+    };
+    plain(path).ends_with(&plain(name))
 }
 
 /// A range of bytes.

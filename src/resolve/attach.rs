@@ -4,13 +4,16 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::Source;
 use crate::lexicon;
-use crate::policy::{Correction, Directive, Quote};
+use crate::policy::{Correction, Directive, Quote, ReviewKind, is_named, is_rules_file};
 
 /// A document and one of its units.
 pub type Place = (usize, usize);
 
 /// A sentence that shares this much of its wording with a vanished one is taken for its new version.
 const ALIKE: f32 = 0.5;
+
+/// Added to the likeness of a sentence that stands where the vanished one did.
+const SAME_SURROUNDINGS: f32 = 0.1;
 
 /// Where one correction applies.
 pub struct Attachment<'a> {
@@ -26,11 +29,6 @@ pub struct Attachment<'a> {
 pub struct Finder<'s, 'a> {
     sources: &'s [Source<'a>],
     by_words: HashMap<String, Vec<Place>>,
-}
-
-fn without_extension(name: &str) -> String {
-    let file = name.rfind('/').map_or(0, |slash| slash + 1);
-    name[..name[file..].rfind('.').map_or(name.len(), |dot| file + dot)].to_lowercase()
 }
 
 impl<'s, 'a> Finder<'s, 'a> {
@@ -50,17 +48,16 @@ impl<'s, 'a> Finder<'s, 'a> {
 
     /// The documents with this name, whatever their format.
     pub fn documents(&self, name: &str) -> Vec<usize> {
-        let wanted = format!("/{}", without_extension(&name.replace('\\', "/")));
-        let is_named = |document: &usize| {
+        let has_name = |document: &usize| {
             let source = &self.sources[*document];
-            source.entries.is_empty()
-                && format!(
-                    "/{}",
-                    without_extension(&source.document.path.replace('\\', "/"))
-                )
-                .ends_with(&wanted)
+            !is_rules_file(&source.document.path) && is_named(&source.document.path, name)
         };
-        (0..self.sources.len()).filter(is_named).collect()
+        (0..self.sources.len()).filter(has_name).collect()
+    }
+
+    fn anywhere(&self, quote: &Quote) -> &[Place] {
+        let same = self.by_words.get(&Quote::essence(&quote.words));
+        same.map_or(&[], Vec::as_slice)
     }
 
     /// The units with a quote's words. A document that has been renamed is found by them too.
@@ -70,11 +67,7 @@ impl<'s, 'a> Finder<'s, 'a> {
             .as_deref()
             .map(|name| self.documents(name))
             .unwrap_or_default();
-        let same = self
-            .by_words
-            .get(&Quote::essence(&quote.words))
-            .into_iter()
-            .flatten();
+        let same = self.anywhere(quote).iter();
         same.filter(|(document, _)| named.is_empty() || named.contains(document))
             .copied()
             .collect()
@@ -128,43 +121,65 @@ impl<'s, 'a> Finder<'s, 'a> {
         }))
     }
 
-    fn most_alike(&self, quote: &Quote, taken: &HashSet<Place>) -> Option<Place> {
+    /// The free units of these documents that share most words with a quote. A tie is not broken, since a wrong guess
+    /// would release the other's permits.
+    fn most_alike(
+        &self,
+        quote: &Quote,
+        documents: impl IntoIterator<Item = usize>,
+        taken: &HashSet<Place>,
+    ) -> Vec<Place> {
         let wanted: HashSet<String> = lexicon::words(&quote.words).into_iter().collect();
-        let documents = quote.document.as_deref().map_or_else(
-            || (0..self.sources.len()).collect(),
-            |name| self.documents(name),
-        );
-        let units = documents
-            .into_iter()
-            .filter(|&document| self.sources[document].entries.is_empty())
-            .flat_map(|document| {
-                self.sources[document]
-                    .document
-                    .units
-                    .iter()
-                    .enumerate()
-                    .map(move |(unit, own)| ((document, unit), own))
-            });
-        let likeness = |(place, unit): (Place, &crate::document::Unit)| {
-            let words: HashSet<String> = lexicon::words(&unit.text).into_iter().collect();
-            let shared = 2.0 * words.intersection(&wanted).count() as f32
-                / (words.len() + wanted.len()) as f32;
-            (shared >= ALIKE && !taken.contains(&place)).then(|| {
-                (
-                    shared
-                        + if self.lost(quote, place).is_none() {
-                            0.1
-                        } else {
-                            0.0
-                        },
-                    place,
-                )
-            })
+        let mut scored = Vec::new();
+        for document in documents {
+            let source = &self.sources[document];
+            if !source.entries.is_empty() {
+                continue;
+            }
+            for (unit, own) in source.document.units.iter().enumerate() {
+                let place = (document, unit);
+                let words: HashSet<String> = lexicon::words(&own.text).into_iter().collect();
+                let shared = words.intersection(&wanted).count();
+                let likeness = 2.0 * shared as f32 / (words.len() + wanted.len()) as f32;
+                if likeness >= ALIKE && !taken.contains(&place) {
+                    let is_in_place = self.lost(quote, place).is_none();
+                    let bonus = if is_in_place { SAME_SURROUNDINGS } else { 0.0 };
+                    scored.push((likeness + bonus, place));
+                }
+            }
+        }
+        let best = scored.iter().map(|(score, _)| *score).fold(0.0, f32::max);
+        scored.retain(|(score, _)| *score >= best);
+        scored.into_iter().map(|(_, place)| place).collect()
+    }
+
+    /// What a correction that fits no unit seems to have been about, and why it is stale.
+    fn trace(&self, quote: &Quote, taken: &HashSet<Place>) -> (Vec<Place>, String) {
+        let mut same = self.with_words(quote);
+        same.retain(|place| !taken.contains(place));
+        if let Some(why) = same
+            .first()
+            .and_then(|&place| self.difference(quote, place))
+        {
+            return (same, why);
+        }
+        let named = quote.document.iter().flat_map(|name| self.documents(name));
+        let mut about = self.most_alike(quote, named, taken);
+        let mut moved = self.anywhere(quote).to_vec();
+        moved.retain(|place| !taken.contains(place));
+        if about.is_empty() && !moved.is_empty() {
+            return (moved, "the sentence is now in another document".into());
+        }
+        about.extend(moved);
+        if about.is_empty() {
+            about = self.most_alike(quote, 0..self.sources.len(), taken);
+        }
+        let why = if about.is_empty() {
+            "no document has the sentence"
+        } else {
+            "the sentence's words have changed"
         };
-        units
-            .filter_map(likeness)
-            .max_by(|a, b| a.0.total_cmp(&b.0))
-            .map(|(_, place)| place)
+        (about, why.into())
     }
 
     pub fn attach(&self) -> Vec<Attachment<'a>> {
@@ -183,36 +198,21 @@ impl<'s, 'a> Finder<'s, 'a> {
                 }
             }
         }
-        let taken: HashSet<Place> = all
-            .iter()
-            .flat_map(|attachment| attachment.about.iter().copied())
-            .collect();
-        for Attachment {
-            correction: Correction { quote, .. },
-            about,
-            stale,
-            ..
-        } in all.iter_mut().filter(|each| each.about.is_empty())
-        {
-            about.extend(
-                self.with_words(quote)
-                    .into_iter()
-                    .filter(|place| !taken.contains(place)),
-            );
-            *stale = about
-                .first()
-                .and_then(|&place| self.difference(quote, place))
-                .or_else(|| {
-                    about.extend(self.most_alike(quote, &taken));
-                    Some(
-                        if about.is_empty() {
-                            "no document has the sentence"
-                        } else {
-                            "the sentence's words have changed"
-                        }
-                        .into(),
-                    )
-                });
+        let (mut reviewed, mut ruled_on) = (HashSet::new(), HashSet::new());
+        for attachment in &all {
+            reviewed.extend(attachment.about.iter().copied());
+            if attachment.correction.kind != ReviewKind::Class {
+                ruled_on.extend(attachment.about.iter().copied());
+            }
+        }
+        for attachment in all.iter_mut().filter(|each| each.about.is_empty()) {
+            // Setting a changed sentence's class does not renew the ruling on it.
+            let taken = match attachment.correction.kind {
+                ReviewKind::Class => &reviewed,
+                _ => &ruled_on,
+            };
+            let (about, why) = self.trace(&attachment.correction.quote, taken);
+            (attachment.about, attachment.stale) = (about, Some(why));
         }
         all
     }

@@ -32,6 +32,12 @@ fn is_blank(line: &str) -> bool {
     line.trim().is_empty() || line.trim_start().starts_with('#')
 }
 
+/// Whether a text opens as a file of this language does.
+pub fn states_format(text: &str) -> bool {
+    let first = text.lines().find(|line| !is_blank(line));
+    first.is_some_and(|line| Grammar::parse(Rule::format, line.trim_start()).is_ok())
+}
+
 /// Rules alone, one a line.
 pub fn parse_rules(text: &str) -> Result<Vec<Written>, Fault> {
     let rule = |line: &str| match read_line(line, Rule::detail)? {

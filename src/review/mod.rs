@@ -5,13 +5,15 @@ mod faults;
 mod file;
 mod print;
 mod rule;
+mod save;
 #[cfg(test)]
 mod tests;
 
 pub use edit::{append, replace};
 pub use faults::Fault;
-pub use file::{parse, parse_rules};
+pub use file::{parse, parse_rules, states_format};
 pub use print::{Printer, entry_text, rule_text};
+pub use save::{Rewrite, Saved, text_of};
 
 /// The version of the language. A later release reads every earlier one.
 const FORMAT: u32 = 1;

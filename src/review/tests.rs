@@ -157,3 +157,41 @@ fn an_edit_keeps_comments_order_and_line_ends() {
         "# Ours\r\nformat 1\r\n# why\r\n# and why\r\nsentence \"A # b.\"\r\n  accept\r\n\r\nrole cook # last\r\n"
     );
 }
+
+#[test]
+fn a_name_may_start_with_the_letters_of_any_keyword() {
+    let keyword = regex::Regex::new(r#"\^"([a-z]+)""#).unwrap();
+    let grammar = include_str!("../../grammars/rules.pest");
+    for found in keyword.captures_iter(grammar) {
+        let name = format!("{}ion", &found[1]);
+        for line in [
+            "# may view # report",
+            "nurse must not # #",
+            "nurse (except #) may view chart (except #)",
+            "nurse may view chart, if for # and to #",
+            "no # may both # and sign #",
+            "# is a kind of # report",
+            "# is the same as # report",
+            "role #",
+        ] {
+            let line = line.replace('#', &name);
+            let entries = parse(&format!("format 1\n{line}"));
+            let entry = &entries.unwrap_or_else(|fault| panic!("{line}: {fault:?}"))[0];
+            let printed = entry_text(&entry.directive, &entry.signature);
+            assert_eq!(printed.matches(&name).count(), line.matches(&name).count());
+        }
+    }
+}
+
+#[test]
+fn a_longer_word_is_not_taken_for_a_keyword() {
+    for line in [
+        "nurse may view chart, if today",
+        "nurse must not view chart, unless foreign",
+        "nurse may view chart, if on monitor",
+        "notary may both raise and approve order",
+        "nurse is a kind officer",
+    ] {
+        assert!(parse(&format!("format 1\n{line}")).is_err(), "{line}");
+    }
+}

@@ -1,19 +1,20 @@
 //! From what a reviewer does to a change in a `.rules` file, and its effect on access.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use chrono::NaiveDate;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::workbench::{Rewrite, Workbench, text_of};
+use super::workbench::Workbench;
 use crate::audit;
+use crate::engine::Reach;
 use crate::error::Error;
 use crate::policy::{
     Class, Correction, Decider, Directive, Effect, Entry, Origin, Outcome, ReviewKind, Scope,
     Sentence, Signature, Written,
 };
-use crate::review::{self, Fault, Printer};
+use crate::review::{self, Fault, Printer, Rewrite, text_of};
 
 /// An answer lists no more of the changes than this.
 const MOST_CHANGES: usize = 200;
@@ -71,6 +72,12 @@ enum Action {
         until: Option<NaiveDate>,
     },
     Undo,
+}
+
+/// What an edit says about a sentence.
+enum Change {
+    Class(Class),
+    Ruling(ReviewKind, Vec<Written>),
 }
 
 pub enum Refusal {
@@ -170,11 +177,8 @@ impl Workbench {
         ))
     }
 
-    /// Puts an entry's text in place of an old entry, or else at the end of the review file.
-    fn write(&self, old: Option<(PathBuf, &Entry)>, text: &str) -> Result<Rewrite, Refusal> {
-        let path = old
-            .as_ref()
-            .map_or_else(|| self.review_file(), |(path, _)| path.clone());
+    /// Puts an entry's text in place of an old entry, or else at the end of the file.
+    fn write(&self, path: PathBuf, old: Option<&Entry>, text: &str) -> Result<Rewrite, Refusal> {
         let before = text_of(&path)?;
         let read = self
             .inputs
@@ -188,7 +192,7 @@ impl Workbench {
         }
         let after = old.map_or_else(
             || review::append(&before, text),
-            |(_, entry)| review::replace(&before, entry.span, text),
+            |entry| review::replace(&before, entry.span, text),
         );
         Ok(Rewrite {
             path,
@@ -198,12 +202,7 @@ impl Workbench {
     }
 
     /// Changes a sentence's correction, or renews a stale one, or makes one.
-    fn correct(
-        &self,
-        id: &str,
-        signature: &Signature,
-        change: impl FnOnce(&mut Correction, Vec<Written>),
-    ) -> Result<Rewrite, Refusal> {
+    fn correct(&self, id: &str, signature: &Signature, change: Change) -> Result<Rewrite, Refusal> {
         let (sentence, printer) = (self.sentence(id)?, Printer::new(&self.build.policy));
         let old = self
             .build
@@ -232,17 +231,31 @@ impl Workbench {
                 ..old.clone()
             };
         }
-        change(&mut correction, printer.rules(sentence));
+        let sets_class = matches!(change, Change::Class(_));
+        match change {
+            Change::Class(class) => correction.class = Some(class),
+            Change::Ruling(kind, rules) => (correction.kind, correction.rules) = (kind, rules),
+        }
         // A class says nothing about a stale entry's prohibitions, so it must not displace them.
         let entry = entry.filter(|(_, entry)| {
             !is_stale
                 || correction.kind != ReviewKind::Class
                 || matches!(&entry.directive, Directive::Correct(old) if old.kind == ReviewKind::Class)
         });
-        self.write(
-            entry,
-            &review::entry_text(&Directive::Correct(correction), signature),
-        )
+        let document = Path::new(&sentence.doc);
+        let (file, old) = entry.unzip();
+        let file = file.unwrap_or_else(|| self.inputs.reach.review_file(Some(document)));
+        if let Some(name) = &mut correction.quote.document {
+            *name = Reach::name_in(&file, document, name);
+        }
+        let signature = match old {
+            Some(old) if sets_class && correction.kind != ReviewKind::Class => {
+                old.signature.with_class_by(signature)
+            }
+            _ => signature.clone(),
+        };
+        let text = review::entry_text(&Directive::Correct(correction), &signature);
+        self.write(file, old, &text)
     }
 
     fn accept(
@@ -262,14 +275,20 @@ impl Workbench {
             ));
         }
         // The rules are written out, so that a later parser cannot change what was accepted.
-        self.correct(id, signature, |correction, rules| {
-            (correction.kind, correction.rules) = (ReviewKind::Accept, accepted(rules, filling))
-        })
+        let rules = Printer::new(&self.build.policy).rules(self.sentence(id)?);
+        let ruling = Change::Ruling(ReviewKind::Accept, accepted(rules, filling));
+        self.correct(id, signature, ruling)
     }
 
     fn rewrite(&self, action: Action, signature: Signature) -> Result<Rewrite, Refusal> {
-        let declare =
-            |directive: Directive| self.write(None, &review::entry_text(&directive, &signature));
+        let review_file = self.inputs.reach.review_file(None);
+        let declare = |directive: Directive| {
+            self.write(
+                review_file.clone(),
+                None,
+                &review::entry_text(&directive, &signature),
+            )
+        };
         match action {
             Action::Accept { sentence } => self.accept(&sentence, &signature, [None, None]),
             Action::Fill {
@@ -277,24 +296,29 @@ impl Workbench {
                 subject,
                 resource,
             } => self.accept(&sentence, &signature, [subject, resource]),
-            Action::Reject { sentence } => self.correct(&sentence, &signature, |own, _| {
-                (own.kind, own.rules) = (ReviewKind::Reject, Vec::new())
-            }),
+            Action::Reject { sentence } => self.correct(
+                &sentence,
+                &signature,
+                Change::Ruling(ReviewKind::Reject, Vec::new()),
+            ),
             Action::Class { sentence, class } => {
-                self.correct(&sentence, &signature, |own, _| own.class = Some(class))
+                self.correct(&sentence, &signature, Change::Class(class))
             }
             Action::Replace { sentence, rules } => {
                 match review::parse_rules(&rules).map_err(Refusal::Fault)? {
                     rules if rules.is_empty() => {
                         Err(refused("write at least one rule, or reject the sentence"))
                     }
-                    rules => self.correct(&sentence, &signature, |own, _| {
-                        (own.kind, own.rules) = (ReviewKind::Replace, rules)
-                    }),
+                    rules => self.correct(
+                        &sentence,
+                        &signature,
+                        Change::Ruling(ReviewKind::Replace, rules),
+                    ),
                 }
             }
             Action::Withdraw { statement } => {
-                self.write(Some(self.entry(&statement).ok_or(Refusal::Outdated)?), "")
+                let (file, entry) = self.entry(&statement).ok_or(Refusal::Outdated)?;
+                self.write(file, Some(entry), "")
             }
             Action::Merge { term, into } => declare(Directive::Same(term, into)),
             Action::Place { term, beneath } => declare(Directive::Beneath(term, beneath, true)),
@@ -328,6 +352,7 @@ impl Workbench {
                     Directive::Waive(finding.id.clone(), Vec::new())
                 };
                 self.write(
+                    review_file,
                     None,
                     &review::entry_text(&waiver, &Signature { until, ..signature }),
                 )

@@ -67,7 +67,7 @@ pub fn whole(workbench: &Workbench) -> Result<Value> {
         "version": workbench.version,
         "fault": workbench.fault,
         "author": workbench.author,
-        "reviewFile": workbench.review_file().display().to_string(),
+        "reviewFile": workbench.inputs.reach.review_file(None).display().to_string(),
         "canUndo": !workbench.history.is_empty(),
         "coverage": report::coverage(policy),
         "documents": documents.collect::<Vec<_>>(),

@@ -1,24 +1,18 @@
 //! The documents under review, kept in step with the disk.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::SystemTime;
 
 use super::edits::Refusal;
-use crate::engine::{Build, Cache, Engine, Inputs, REVIEW_FILE, find_inputs, read_review};
+use crate::engine::{Build, Cache, Engine, Inputs, find_inputs};
 use crate::error::{Error, Result};
 use crate::files;
 use crate::policy::Policy;
+use crate::review::{Rewrite, Saved, text_of};
 
 /// Each file with its size and time, and for a `.rules` file the hash of its bytes.
 type Stamps = Vec<(PathBuf, Option<(u64, SystemTime)>, Option<String>)>;
-
-/// A `.rules` file before and after one edit.
-pub(super) struct Rewrite {
-    pub path: PathBuf,
-    pub before: String,
-    pub after: String,
-}
 
 pub struct Workbench {
     engine: Engine,
@@ -52,15 +46,6 @@ fn stamps(paths: &[PathBuf]) -> Stamps {
         .chain(declarations)
         .map(stamp)
         .collect()
-}
-
-/// Empty if there is no such file yet.
-pub(super) fn text_of(path: &Path) -> Result<String> {
-    if path.exists() {
-        files::read_text(path)
-    } else {
-        Ok(String::new())
-    }
 }
 
 impl Workbench {
@@ -112,16 +97,6 @@ impl Workbench {
             .map_or_else(|| Ok(self.build.clone()), |fault| Err(Error::Usage(fault)))
     }
 
-    /// Where a new entry goes: beside the first path, where a build of the same paths finds it.
-    pub(super) fn review_file(&self) -> PathBuf {
-        let first = &self.paths[0];
-        if first.is_dir() {
-            first.join(REVIEW_FILE)
-        } else {
-            first.with_file_name(REVIEW_FILE)
-        }
-    }
-
     /// The policy that a rewrite would give.
     pub(super) fn try_out(&mut self, rewrite: &Rewrite) -> Result<Policy> {
         let old = self.put(rewrite)?;
@@ -141,7 +116,7 @@ impl Workbench {
         Rewrite { path, after, .. }: &Rewrite,
     ) -> Result<(usize, Option<crate::resolve::Analysed>)> {
         let (new, all) = (
-            read_review(&path.display().to_string(), after)?,
+            self.inputs.reach.read_review(path, after)?,
             &mut self.inputs.declarations,
         );
         Ok(
@@ -162,10 +137,9 @@ impl Workbench {
         let policy = self.try_out(rewrite)?;
         let build = self.engine.store(policy, None)?;
         // The last look comes after the slow work, and right before the write.
-        if stamps(&self.paths) != self.stamps || text_of(&rewrite.path)? != rewrite.before {
+        if stamps(&self.paths) != self.stamps || rewrite.save()? == Saved::Outdated {
             return Err(Refusal::Outdated);
         }
-        files::write_whole(&rewrite.path, rewrite.after.as_bytes())?;
         self.put(rewrite)?;
         let others = |stamps: &Stamps| {
             stamps

@@ -18,12 +18,17 @@ struct Workbench {
 
 impl Workbench {
     fn start() -> Self {
-        let (folder, mut line) = (built_example(), String::new());
+        Self::start_in(built_example(), &["docs"])
+    }
+
+    fn start_in(folder: tempfile::TempDir, paths: &[&str]) -> Self {
+        let mut line = String::new();
         let mut command = Command::new(env!("CARGO_BIN_EXE_ordain"));
         let mut server = Server(
             command
                 .current_dir(&folder)
-                .args(["serve", "docs"])
+                .arg("serve")
+                .args(paths)
                 .stdout(Stdio::piped())
                 .spawn()
                 .unwrap(),
@@ -161,6 +166,31 @@ fn an_edit_keeps_what_an_editor_wrote_meanwhile() {
         400,
         "the last good build must not answer"
     );
+}
+
+#[test]
+fn a_ruling_is_written_where_its_document_finds_it_and_keeps_its_signature() {
+    let folder = crate::projects::project(&[
+        ("a/x.md", "Clerks may view deeds."),
+        ("b/hr/y.md", "Guests may view wills."),
+    ]);
+    let workbench = Workbench::start_in(folder, &["a", "b"]);
+    for mut edit in [
+        json!({"action": "reject", "by": "audit", "because": "withdrawn"}),
+        json!({"action": "class", "by": "intern", "class": "policy"}),
+    ] {
+        let state = workbench.json("GET", "api/state", &Value::Null);
+        edit["version"] = state["version"].clone();
+        edit["sentence"] = state["sentences"][1]["id"].clone();
+        assert_eq!(
+            workbench.ask("POST", "api/edit", "", &edit.to_string()).0,
+            200
+        );
+    }
+    let written = std::fs::read_to_string(workbench.folder.path().join("b/review.rules")).unwrap();
+    let expected =
+        "in \"hr/y.md\"\n  class policy\n  reject\n  because \"withdrawn\"\n  by \"audit\"";
+    assert!(written.contains(expected), "{written}");
 }
 
 #[test]

@@ -1,0 +1,73 @@
+//! Saving an edit to a `.rules` file without losing one that another program saved.
+
+use std::path::{Path, PathBuf};
+
+use crate::error::{Error, Result};
+use crate::files;
+
+/// A `.rules` file before and after one edit.
+pub struct Rewrite {
+    pub path: PathBuf,
+    pub before: String,
+    pub after: String,
+}
+
+#[derive(Debug, PartialEq)]
+#[must_use]
+pub enum Saved {
+    Yes,
+    /// The file no longer held what the edit was made in, and is untouched.
+    Outdated,
+}
+
+/// Empty if there is no such file yet.
+pub fn text_of(path: &Path) -> Result<String> {
+    if path.exists() {
+        files::read_text(path)
+    } else {
+        Ok(String::new())
+    }
+}
+
+impl Rewrite {
+    /// Every write to a `.rules` file goes through here. It compares and writes under one lock.
+    pub fn save(&self) -> Result<Saved> {
+        let real = self.path.canonicalize();
+        let folder = files::parent(real.as_deref().unwrap_or(&self.path));
+        let _lock = files::lock_folder(folder, std::fs::File::lock).map_err(Error::io(folder))?;
+        if text_of(&self.path)? != self.before {
+            return Ok(Saved::Outdated);
+        }
+        files::write_whole(&self.path, self.after.as_bytes())?;
+        Ok(Saved::Yes)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_edit_that_is_acknowledged_is_in_the_file() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("review.rules");
+        let add = |entry: String| loop {
+            let before = text_of(&path).unwrap();
+            let rewrite = Rewrite {
+                path: path.clone(),
+                after: crate::review::append(&before, &entry),
+                before,
+            };
+            if rewrite.save().unwrap() == Saved::Yes {
+                break;
+            }
+        };
+        std::thread::scope(|threads| {
+            for writer in 0..4 {
+                threads.spawn(move || (0..10).for_each(|n| add(format!("role r{writer}x{n}"))));
+            }
+        });
+        let entries = crate::review::parse(&text_of(&path).unwrap()).unwrap();
+        assert_eq!(entries.len(), 40);
+    }
+}
