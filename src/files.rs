@@ -33,16 +33,27 @@ pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
     file.write_all(bytes)
         .and_then(|()| file.as_file().sync_all())
         .map_err(Error::io(path))?;
-    if let Ok(old) = std::fs::metadata(path) {
-        copy_access(&old, file.path()).map_err(Error::io(path))?;
+    if path.exists() {
+        copy_access(path, file.path()).map_err(Error::io(path))?;
     }
     file.persist(path)
         .map(drop)
         .map_err(|failed| Error::io(path)(failed.error))
 }
 
-/// Gives `new` the mode of what it replaces, and the owner and group as far as this user may give them away.
-pub fn copy_access(old: &std::fs::Metadata, new: &Path) -> std::io::Result<()> {
+/// Gives `new` the mode and access lists of what it replaces, and the owner and group as far as this user may give
+/// them away.
+pub fn copy_access(old: &Path, new: &Path) -> std::io::Result<()> {
+    #[cfg(target_os = "linux")]
+    for list in ["system.posix_acl_access", "system.posix_acl_default"] {
+        use rustix::fs::{XattrFlags, getxattr, removexattr, setxattr};
+        let mut value = vec![0; 1 << 16];
+        match getxattr(old, list, &mut value[..]) {
+            Ok(length) => setxattr(new, list, &value[..length], XattrFlags::empty())?,
+            Err(_) => _ = removexattr(new, list),
+        }
+    }
+    let old = old.metadata()?;
     #[cfg(unix)]
     {
         use std::os::unix::fs::{MetadataExt, chown};

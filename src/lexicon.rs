@@ -1,89 +1,73 @@
 //! Word knowledge that needs no model: the lists in `grammars/words/` and the table derived from WordNet.
 
-use std::collections::HashSet;
-use std::sync::{LazyLock, OnceLock};
+mod forms;
+mod lists;
+
+use std::collections::{BTreeMap, HashSet};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use include_dir::{Dir, include_dir};
 use rustc_hash::FxHashMap as HashMap;
+
+use lists::Lists;
+pub use lists::WordList;
 
 static WORD_FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/grammars/words");
 const WORDNET: &str = include_str!("../grammars/wordnet/words.tsv");
 
 const HYPERNYMS: &str = include_str!("../grammars/wordnet/hypernyms.txt");
 
-/// One `[section]` of a word file. Entries are separated by commas or line ends; `a = b` gives `a` a value.
-#[derive(Default)]
-pub struct WordList {
-    values: HashMap<&'static str, &'static str>,
-    /// Every entry as words, longest first.
-    phrases: Vec<Vec<&'static str>>,
-    first_words: HashSet<&'static str, rustc_hash::FxBuildHasher>,
-}
+/// The checksum of [`WORDNET`]. The table is too large to save with each build, so a build names it, and it never changes.
+pub const DICTIONARY: &str = "e2b9fbec1bbc6bb20c47eb93784662d2fd6fe4f34bd95b3c65738d2a1527749c";
 
-impl WordList {
-    pub fn has(&self, entry: &str) -> bool {
-        self.values.contains_key(entry)
-    }
+static LISTS: LazyLock<Lists> =
+    LazyLock::new(|| lists::parse(WORD_FILES.files().filter_map(|file| file.contents_utf8())));
 
-    pub fn value(&self, entry: &str) -> Option<&'static str> {
-        self.values.get(entry).copied()
-    }
+static BUILT_IN: LazyLock<Arc<Lexicon>> =
+    LazyLock::new(|| Lexicon::parse(include_str!("../grammars/words/terms.words")).into());
 
-    /// An entry with its value.
-    pub fn entry(&self, entry: &str) -> Option<(&'static str, &'static str)> {
-        self.values
-            .get_key_value(entry)
-            .map(|(entry, value)| (*entry, *value))
-    }
+/// The lists that say when two wordings are one term. Each build saves its own, and reads requests with those.
+#[derive(PartialEq)]
+pub struct Lexicon(Lists);
 
-    /// The length of the longest entry that `words` start with.
-    pub fn prefix_of(&self, words: &[impl AsRef<str>]) -> Option<usize> {
-        let fits = |phrase: &&Vec<&str>| {
-            phrase.len() <= words.len() && phrase.iter().zip(words).all(|(a, b)| *a == b.as_ref())
-        };
-        self.first_words.get(words.first()?.as_ref())?;
-        self.phrases.iter().find(fits).map(Vec::len)
-    }
-
-    pub fn occurs_in(&self, words: &[impl AsRef<str>]) -> bool {
-        (0..words.len()).any(|start| self.prefix_of(&words[start..]).is_some())
-    }
-
-    pub fn entries(&self) -> impl Iterator<Item = String> {
-        self.phrases.iter().map(|phrase| phrase.join(" "))
+impl std::fmt::Debug for Lexicon {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Lexicon of {} lists", self.0.len())
     }
 }
 
-static LISTS: LazyLock<HashMap<&str, WordList>> = LazyLock::new(|| {
-    let mut lists: HashMap<&str, WordList> = HashMap::default();
-    let mut name = "";
-    let lines = WORD_FILES
-        .files()
-        .filter_map(|file| file.contents_utf8())
-        .flat_map(str::lines);
-    for line in lines.map(str::trim).filter(|line| !line.starts_with('#')) {
-        if let Some(section) = line.strip_prefix('[') {
-            name = section.trim_end_matches(']');
-            continue;
-        }
-        for entry in line
-            .split(',')
-            .map(str::trim)
-            .filter(|entry| !entry.is_empty())
-        {
-            let (entry, value) = entry.split_once(" = ").unwrap_or((entry, ""));
-            let list = lists.entry(name).or_default();
-            list.values.insert(entry, value);
-            list.first_words.extend(entry.split(' ').next());
-            list.phrases.push(entry.split(' ').collect());
-        }
+impl Lexicon {
+    /// The lists of `grammars/words/terms.words`.
+    pub fn built_in() -> &'static Arc<Self> {
+        &BUILT_IN
     }
-    lists.values_mut().for_each(|list| {
-        list.phrases
-            .sort_by_key(|phrase| std::cmp::Reverse(phrase.len()))
-    });
-    lists
-});
+
+    pub fn parse(word_file: &str) -> Self {
+        Self(lists::parse([word_file]))
+    }
+
+    /// Each list's entries, by its name.
+    pub fn lines(&self) -> BTreeMap<&str, String> {
+        let lists = self.0.iter();
+        lists
+            .map(|(name, list)| (name.as_str(), list.line()))
+            .collect()
+    }
+
+    pub fn from_lines<'a>(lines: impl IntoIterator<Item = (String, &'a str)>) -> Self {
+        let mut lists = Lists::default();
+        for (name, line) in lines {
+            lists.entry(name).or_default().extend(line);
+        }
+        Self(lists)
+    }
+
+    /// A list that came after a build was saved is empty in that build.
+    pub fn list(&self, name: &str) -> &WordList {
+        static EMPTY: LazyLock<WordList> = LazyLock::new(WordList::default);
+        self.0.get(name).unwrap_or(&EMPTY)
+    }
+}
 
 /// A test checks that every name used in the source exists.
 pub fn list(name: &str) -> &'static WordList {
@@ -163,14 +147,7 @@ pub fn is_adjective(word: &str) -> bool {
 }
 
 pub fn is_verb(word: &str) -> bool {
-    let prefixed = || {
-        ["re-", "pre-", "de-", "un-", "co-", "re", "un", "de"]
-            .iter()
-            .filter_map(|prefix| word.strip_prefix(prefix))
-    };
-    has_class(word, 'v')
-        || list("verbs").has(word)
-        || prefixed().any(|stem| stem.len() > 3 && has_class(stem, 'v'))
+    BUILT_IN.is_verb(word)
 }
 
 pub fn is_word(word: &str) -> bool {
@@ -184,140 +161,16 @@ pub fn is_actor(noun: &str) -> bool {
     !list("not-actors").has(noun) && (list("actors").has(noun) || has_class(noun, 'p'))
 }
 
-/// The verb whose act a singular noun names: "delete" for "deletion".
 pub fn act_of(noun: &str) -> Option<String> {
-    let listed = list("acts")
-        .value(noun)
-        .or_else(|| wordnet(noun, 1))
-        .map(str::to_owned);
-    let by_ending = || {
-        let endings = [
-            ("isation", "ise"),
-            ("ization", "ize"),
-            ("ification", "ify"),
-            ("ation", "ate"),
-            ("ment", ""),
-        ];
-        let stems = endings
-            .iter()
-            .filter_map(|(from, to)| Some(format!("{}{to}", noun.strip_suffix(from)?)));
-        stems.into_iter().find(|verb| is_verb(verb))
-    };
-    let gerund = noun
-        .ends_with("ing")
-        .then(|| base_verb(noun))
-        .flatten()
-        .filter(|verb| verb != noun);
-    gerund.or(listed).or_else(by_ending)
+    BUILT_IN.act_of(noun)
 }
 
-/// The singular of a lower-case noun.
 pub fn singular(word: &str) -> String {
-    if list("unchanging-nouns").has(word)
-        || word.len() < 3
-        || word.starts_with(|first: char| first.is_ascii_digit()) && !word.contains('-')
-        || word.ends_with("ss")
-        || word.ends_with("ics") && !is_noun(&word[..word.len() - 1])
-    {
-        return word.into();
-    }
-    let (prefix, last) = word.split_at(word.rfind('-').map_or(0, |at| at + 1));
-    if (last.ends_with("us") || last.ends_with("is")) && (is_noun(last) || is_adjective(last)) {
-        return word.into();
-    }
-    let endings = [
-        ("sses", "ss"),
-        ("s", ""),
-        ("ies", "y"),
-        ("es", ""),
-        ("men", "man"),
-    ];
-    let regular = endings
-        .iter()
-        .filter_map(|(from, to)| Some(format!("{}{to}", last.strip_suffix(from)?)))
-        .find(|base| is_noun(base));
-    let irregular = wordnet(last, 2).map(str::to_owned);
-    let base = if last.ends_with("yses") || last.ends_with("noses") {
-        irregular.or(regular)
-    } else {
-        regular.or(irregular)
-    };
-    // "Flymen" is in no dictionary, and "specimen" is.
-    let base = base.or_else(|| {
-        Some(format!(
-            "{}man",
-            last.strip_suffix("men").filter(|_| !is_noun(last))?
-        ))
-    });
-    let ending = if ["xes", "ches", "shes"]
-        .iter()
-        .any(|ending| last.ends_with(ending))
-    {
-        "es"
-    } else {
-        "s"
-    };
-    format!(
-        "{prefix}{}",
-        base.unwrap_or_else(|| last
-            .strip_suffix(ending)
-            .filter(|_| !is_noun(last))
-            .unwrap_or(last)
-            .into())
-    )
+    BUILT_IN.singular(word)
 }
 
-/// The base form of a lower-case verb, if it is one.
 pub fn base_verb(word: &str) -> Option<String> {
-    if let Some(base) = wordnet(word, 3).filter(|_| !has_class(word, 'v')) {
-        return Some(base.into());
-    }
-    if has_class(word, 'v') || list("verbs").has(word) {
-        return Some(word.into());
-    }
-    let endings = [
-        ("ies", "y"),
-        ("ied", "y"),
-        ("s", ""),
-        ("es", ""),
-        ("ed", "e"),
-        ("ed", ""),
-        ("ing", "e"),
-        ("ing", ""),
-        ("", ""),
-    ];
-    endings
-        .iter()
-        .filter_map(|(from, to)| Some(format!("{}{to}", word.strip_suffix(from)?)))
-        .find(|base| is_verb(base))
-}
-
-/// One spelling for a word's British and American forms. It is for matching, and need not be a real word.
-pub fn one_spelling(word: &str) -> String {
-    if let Some(listed) = list("spellings").value(word) {
-        return listed.into();
-    }
-    let variants = [
-        ("isation", "ization"),
-        ("ising", "izing"),
-        ("ised", "ized"),
-        ("iser", "izer"),
-        ("ise", "ize"),
-        ("yse", "yze"),
-        ("our", "or"),
-        ("ogue", "og"),
-        ("tre", "ter"),
-        ("ellor", "elor"),
-        ("elled", "eled"),
-        ("elling", "eling"),
-    ];
-    let respelled = variants.iter().find_map(|(from, to)| {
-        Some(format!(
-            "{}{to}",
-            word.strip_suffix(from).filter(|stem| stem.len() > 2)?
-        ))
-    });
-    respelled.unwrap_or_else(|| word.into())
+    BUILT_IN.base_verb(word)
 }
 
 /// The lower-case words of a text, without punctuation.
@@ -390,6 +243,36 @@ mod tests {
             ("removal", "remove"),
         ] {
             assert_eq!(act_of(noun).as_deref(), Some(verb));
+        }
+    }
+
+    #[test]
+    fn the_dictionary_is_the_one_that_saved_builds_name() {
+        assert_eq!(crate::files::sha256(WORDNET), DICTIONARY);
+    }
+
+    #[test]
+    fn requests_are_read_with_saved_lists_alone() {
+        let call = regex::Regex::new(r#"(\.?)\blist\("([a-z-]+)"\)"#).unwrap();
+        let built_in = regex::Regex::new(r"lexicon::(\w+)\(").unwrap();
+        for source in [
+            include_str!("lexicon/forms.rs"),
+            include_str!("policy/wording.rs"),
+            include_str!("policy/vocabulary.rs"),
+            include_str!("policy/decide.rs"),
+        ] {
+            for found in call.captures_iter(source) {
+                let is_saved = &found[1] == "." && BUILT_IN.0.contains_key(&found[2]);
+                assert!(
+                    is_saved,
+                    "put [{}] in terms.words, and read it from the lexicon",
+                    &found[2]
+                );
+            }
+            for found in built_in.captures_iter(source) {
+                let needs_no_list = ["words", "is_noun", "is_adjective"].contains(&&found[1]);
+                assert!(needs_no_list, "call {} on the lexicon", &found[1]);
+            }
         }
     }
 

@@ -292,7 +292,7 @@ pub fn export(build: &Build, format: ExportFormat, strict: bool) -> Result<Faile
         ExportFormat::Nquads => Format::NQuads,
         ExportFormat::Jsonld => Format::JsonLd,
     };
-    print(build.export(format)?).map(|()| false)
+    super::terminal::print_data(build.export(format)?).map(|()| false)
 }
 
 /// Whether anyone gained access.

@@ -44,7 +44,7 @@ pub fn parse(session: &Session, path: &Path) -> Result<()> {
         .iter()
         .map(|tree| tree.iter().map(|word| word.form.as_str()).collect())
         .collect();
-    print(rewrite_conllu(
+    super::terminal::print_data(rewrite_conllu(
         &text,
         &Engine::new(session.options.clone())?.models.parse(&words)?,
     ))

@@ -13,7 +13,7 @@ mod terminal;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
+use clap::CommandFactory;
 
 use crate::engine::{Build, Engine, Options, Settings};
 use crate::error::{Error, Result};
@@ -35,7 +35,7 @@ pub fn main() -> ExitCode {
     std::panic::set_hook(Box::new(move |panic| {
         _ = (!crate::document::is_reading()).then(|| report_panic(panic))
     }));
-    match run(Arguments::parse()) {
+    match run(terminal::arguments()) {
         Ok(failed) => ExitCode::from(u8::from(failed)),
         Err(error) => {
             terminal::diagnose(&format!("ordain: {error}"));

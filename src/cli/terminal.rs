@@ -1,19 +1,54 @@
 //! Results to standard output; progress and diagnostics to standard error.
 
+use std::borrow::Cow;
 use std::io::{IsTerminal, Write};
-use std::sync::Mutex;
+use std::sync::{LazyLock, Mutex};
 
 use indicatif::{ProgressBar, ProgressStyle};
+use regex::{Captures, Regex};
 
 use super::arguments::TableFormat;
 use crate::error::{Error, Result};
 use crate::progress::Event;
 use crate::report;
 
+/// Spells out what a terminal would obey: control codes, and the marks that reorder a line. File names, terms and
+/// servers' answers may hold them. The spelling is JSON's and Turtle's own, so those keep their meaning.
+fn harmless(text: &str) -> Cow<'_, str> {
+    static OBEYED: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"\r\n|[[\p{Cc}\u{202a}-\u{202e}\u{2066}-\u{2069}]--[\n\t]]")
+            .expect("the pattern is valid")
+    });
+    OBEYED.replace_all(text, |found: &Captures| match &found[0] {
+        "\r\n" => "\r\n".into(),
+        other => other
+            .chars()
+            .map(|code| format!("\\u{:04x}", u32::from(code)))
+            .collect::<String>(),
+    })
+}
+
+/// Text for people. It is made harmless in a pipe too, since a log ends on a terminal.
+pub fn print(text: impl AsRef<[u8]>) -> Result<()> {
+    match std::str::from_utf8(text.as_ref()) {
+        Ok(text) => write(harmless(text).as_bytes()),
+        Err(_) => write(text.as_ref()),
+    }
+}
+
+/// A format for programs, which get its exact bytes.
+pub fn print_data(bytes: impl AsRef<[u8]>) -> Result<()> {
+    if std::io::stdout().is_terminal() {
+        print(bytes)
+    } else {
+        write(bytes.as_ref())
+    }
+}
+
 /// A reader that has gone, as `head` does, is no error.
-pub fn print(bytes: impl AsRef<[u8]>) -> Result<()> {
+fn write(bytes: &[u8]) -> Result<()> {
     let mut out = std::io::stdout().lock();
-    match out.write_all(bytes.as_ref()).and_then(|()| out.flush()) {
+    match out.write_all(bytes).and_then(|()| out.flush()) {
         Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
             Err(Error::io("standard output")(error))
         }
@@ -49,7 +84,19 @@ pub fn read_json_lines<T: serde::de::DeserializeOwned>(
 }
 
 pub fn diagnose(line: &str) {
-    let _ = writeln!(std::io::stderr(), "{line}");
+    let _ = writeln!(std::io::stderr(), "{}", harmless(line));
+}
+
+/// The arguments, or an exit with the usage. A shell's `*` can pass a file name that looks like an option.
+pub fn arguments<T: clap::Parser>() -> T {
+    T::try_parse().unwrap_or_else(|error| {
+        let is_harmless = |word: &str| harmless(word) == word;
+        if std::env::args_os().all(|word| is_harmless(&word.to_string_lossy())) {
+            error.exit();
+        }
+        diagnose(error.to_string().trim_end());
+        std::process::exit(error.exit_code())
+    })
 }
 
 pub fn print_json<T: serde::Serialize>(rows: impl IntoIterator<Item = T>) -> Result<()> {
@@ -60,7 +107,7 @@ pub fn print_json<T: serde::Serialize>(rows: impl IntoIterator<Item = T>) -> Res
 pub fn print_table(rows: &[Vec<String>], format: TableFormat) -> Result<()> {
     match format {
         TableFormat::Table => print(report::aligned(rows)),
-        TableFormat::Csv => print(report::csv(rows)),
+        TableFormat::Csv => print_data(report::csv(rows)),
         TableFormat::Json => print_json(rows.iter().skip(1).map(|row| {
             rows[0]
                 .iter()
@@ -71,7 +118,7 @@ pub fn print_table(rows: &[Vec<String>], format: TableFormat) -> Result<()> {
             "a workbook is not text; send it to a file with `> access.xlsx`".into(),
         )),
         TableFormat::Xlsx => {
-            print(report::xlsx(rows).map_err(|error| Error::input("the workbook", error))?)
+            print_data(report::xlsx(rows).map_err(|error| Error::input("the workbook", error))?)
         }
     }
 }
@@ -100,7 +147,9 @@ pub fn progress() -> impl Fn(Event<'_>) + Send + Sync {
             let style =
                 ProgressStyle::with_template(&format!("{{msg}} {{bar:30}} {figures} {{eta}}"))
                     .unwrap_or_else(|_| ProgressStyle::default_bar());
-            ProgressBar::new(total).with_style(style).with_message(name)
+            ProgressBar::new(total)
+                .with_style(style)
+                .with_message(harmless(&name).into_owned())
         });
         bar.set_position(done);
         current

@@ -69,7 +69,13 @@ impl Build {
             folder::open(path)?
         };
         let name = graph.display().to_string();
-        let mut build = Self::from_store(&name, Store::parse(&name, &bytes)?, profile)?;
+        let store = Store::parse(&name, &bytes)?;
+        if path.is_file() {
+            store
+                .check_whole()
+                .map_err(|cause| Error::input(&name, cause))?;
+        }
+        let mut build = Self::from_store(&name, store, profile)?;
         if path.is_file() {
             // A file may have been edited, so the closure and cases that the checks read are derived afresh.
             build.store = Store::from_policy(&build.policy);

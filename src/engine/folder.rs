@@ -1,6 +1,8 @@
 //! The output folder. It holds one whole build at every moment, and files that are not ours are never touched.
 
-use std::fs::{self, File};
+mod replace;
+
+use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
@@ -11,6 +13,7 @@ use sha2::{Digest, Sha256};
 use crate::error::{Error, Result};
 use crate::export::Profile;
 use crate::files::{self, OUTPUT_MARK};
+use replace::{Replacement, locate, lock};
 
 pub const GRAPH: &str = "policy.nq";
 pub const CACHE: &str = ".cache";
@@ -28,7 +31,8 @@ struct Manifest {
 
 /// The graph's file and bytes, and the profile that it was exported with.
 pub fn open(folder: &Path) -> Result<(PathBuf, Vec<u8>, Profile)> {
-    let (mark, graph) = (folder.join(OUTPUT_MARK), folder.join(GRAPH));
+    let _lock = lock(folder, File::lock_shared);
+    let (mark, graph) = (locate(folder, OUTPUT_MARK), locate(folder, GRAPH));
     if !mark.exists() {
         return Err(Error::input(
             folder.display(),
@@ -41,7 +45,6 @@ pub fn open(folder: &Path) -> Result<(PathBuf, Vec<u8>, Profile)> {
             format!("the build is damaged ({cause}); build it again"),
         )
     };
-    let _lock = lock(folder, File::lock_shared);
     let manifest: serde_json::Value =
         serde_json::from_slice(&files::read(&mark)?).map_err(|error| damaged(&error))?;
     if manifest["format"].as_u64() > Some(FORMAT.into()) {
@@ -64,17 +67,8 @@ pub fn open(folder: &Path) -> Result<(PathBuf, Vec<u8>, Profile)> {
     }
 }
 
-/// The folder itself is replaced, so it is its parent that is locked. Not every system can lock a folder.
-fn lock(folder: &Path, take: fn(&File) -> std::io::Result<()>) -> Option<File> {
-    File::open(folder.canonicalize().ok()?.parent()?)
-        .ok()
-        .filter(|parent| take(parent).is_ok())
-}
-
 /// A file's name, and what writes it.
 pub type Job<'a> = (&'a str, &'a (dyn Fn(&mut dyn Write) -> Result<()> + Sync));
-
-const STAGING: &str = ".ordain-new-";
 
 pub fn write(
     out: &Path,
@@ -82,61 +76,11 @@ pub fn write(
     graph_hash: impl FnOnce() -> Result<String> + Send,
     profile: &Profile,
 ) -> Result<()> {
-    if out.is_file() {
-        return Err(Error::input(
-            out.display(),
-            "it is a file; --out takes a folder",
-        ));
-    }
-    fs::create_dir_all(out).map_err(Error::io(out))?;
-    let (out, locked) = (
-        out.canonicalize().map_err(Error::io(out))?,
-        lock(out, File::lock),
-    );
-    let names = |folder: &Path| {
-        let entries = fs::read_dir(folder).map_err(Error::io(folder))?;
-        Ok::<Vec<String>, Error>(
-            entries
-                .flatten()
-                .map(|entry| entry.file_name().to_string_lossy().into())
-                .collect(),
-        )
-    };
-    // Under the lock, a staging folder can only be what a killed build left.
-    for folder in [&out, files::parent(&out)]
-        .into_iter()
-        .filter(|_| locked.is_some())
-    {
-        let left = names(folder)
-            .unwrap_or_default()
-            .into_iter()
-            .filter(|name| name.starts_with(STAGING));
-        left.for_each(|name| _ = fs::remove_dir_all(folder.join(name)));
-    }
-    let present = names(&out)?;
-    if present.iter().any(|name| !name.starts_with('.'))
-        && !present.iter().any(|name| name == OUTPUT_MARK)
-    {
-        return Err(Error::input(
-            out.display(),
-            "it holds files that ordain did not write; choose an empty folder for --out",
-        ));
-    }
-    let own = || jobs.iter().map(|(name, _)| *name).chain([OUTPUT_MARK]);
-    let only_ours = present.iter().all(|name| own().any(|own| own == name))
-        && std::env::current_dir().is_ok_and(|here| here != out);
-    let stage_in = |place: &Path| tempfile::Builder::new().prefix(STAGING).tempdir_in(place);
-    let beside = (only_ours && can_exchange(&out))
-        .then(|| stage_in(files::parent(&out)).ok())
-        .flatten();
-    let staged = beside
-        .map_or_else(|| stage_in(&out), Ok)
-        .map_err(Error::io(&out))?;
+    let own: Vec<&str> = jobs.iter().map(|job| job.0).chain([OUTPUT_MARK]).collect();
+    let new = Replacement::begin(out, &own)?;
     let stage = |(name, job): &Job| {
-        let mut file = BufWriter::with_capacity(
-            1 << 18,
-            File::create(staged.path().join(name)).map_err(Error::io(out.join(name)))?,
-        );
+        let file = new.create(name).map_err(Error::io(out.join(name)))?;
+        let mut file = BufWriter::with_capacity(1 << 18, file);
         job(&mut file)?;
         file.flush()
             .and_then(|()| file.get_ref().sync_all())
@@ -145,9 +89,9 @@ pub fn write(
     let (graph_hash, written) = rayon::join(graph_hash, || jobs.par_iter().try_for_each(stage));
     written?;
     let mut hash = Sha256::new();
-    File::open(staged.path().join(GRAPH))
+    File::open(new.path(GRAPH))
         .and_then(|mut graph| std::io::copy(&mut graph, &mut hash))
-        .map_err(Error::io(&out))?;
+        .map_err(Error::io(out))?;
     let manifest = Manifest {
         format: FORMAT,
         graph_hash: graph_hash?,
@@ -155,41 +99,7 @@ pub fn write(
         xacml: profile.clone(),
     };
     stage(&(OUTPUT_MARK, &|file| {
-        writeln!(file, "{:#}", serde_json::json!(manifest)).map_err(Error::io(&out))
+        writeln!(file, "{:#}", serde_json::json!(manifest)).map_err(Error::io(out))
     }))?;
-    if !staged.path().starts_with(&out) && exchange(staged.path(), &out).is_ok() {
-        return Ok(());
-    }
-    // Everything is on the disk before anything is replaced, and the manifest, which `open` checks, goes last.
-    own().try_for_each(|name| {
-        fs::rename(staged.path().join(name), out.join(name)).map_err(Error::io(out.join(name)))
-    })
-}
-
-/// A folder that is mounted cannot be swapped with one beside it.
-#[cfg(target_os = "linux")]
-fn can_exchange(folder: &Path) -> bool {
-    use std::os::unix::fs::MetadataExt;
-    let mounted = fs::read_to_string("/proc/self/mounts")
-        .is_ok_and(|mounts| mounts.contains(&format!(" {} ", folder.display())));
-    let [own, parents] = [folder, files::parent(folder)]
-        .map(|path| fs::metadata(path).map(|about| about.dev()).ok());
-    own == parents && !mounted
-}
-
-#[cfg(not(target_os = "linux"))]
-fn can_exchange(_: &Path) -> bool {
-    false
-}
-
-#[cfg(target_os = "linux")]
-fn exchange(new: &Path, old: &Path) -> std::io::Result<()> {
-    use rustix::fs::{CWD, RenameFlags, renameat_with};
-    fs::set_permissions(new, fs::metadata(old)?.permissions())?;
-    Ok(renameat_with(CWD, new, CWD, old, RenameFlags::EXCHANGE)?)
-}
-
-#[cfg(not(target_os = "linux"))]
-fn exchange(_: &Path, _: &Path) -> std::io::Result<()> {
-    Err(std::io::ErrorKind::Unsupported.into())
+    new.commit().map_err(Error::io(out))
 }

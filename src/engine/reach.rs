@@ -74,7 +74,9 @@ fn own_files(named: &Path, folder: &Path) -> Vec<PathBuf> {
 
 /// Other programs have `.rules` files too.
 fn is_ours(file: &Path) -> bool {
-    is_rules_file(file) && files::read_text(file).is_ok_and(|text| review::states_format(&text))
+    is_rules_file(file)
+        && file.is_file()
+        && files::read_text(file).is_ok_and(|text| review::states_format(&text))
 }
 
 /// The `.rules` files beside and above a named file or folder.

@@ -1,5 +1,9 @@
 //! Pretrained files from the Hugging Face hub or from a folder.
 
+mod client;
+#[cfg(test)]
+mod tests;
+
 use std::fs::{self, File, OpenOptions};
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
@@ -8,11 +12,15 @@ use std::time::Duration;
 use super::pins::{PINNED, Pinned, PinnedFile};
 use crate::error::{Error, Result};
 use crate::files;
+use crate::http::{self, Credentials};
 use crate::progress::{Event, Progress};
+use client::{Client, Failure, as_hash};
 
 const CARRY_OVER: &str = "on a machine with a network, run `ordain models fetch --to DIR`, copy DIR here and pass \
                           `--models DIR`";
-const ATTEMPTS: usize = 3;
+
+/// The revision of a named checkpoint that is in use. The hub's other clients move `refs/main` when they update.
+const OWN_REF: &str = "refs/ordain";
 
 /// Where pretrained files come from.
 #[derive(Clone, Debug)]
@@ -20,7 +28,7 @@ pub struct Hub {
     /// A folder written by [`Hub::copy_to`]. With one, the network is never used.
     folder: Option<PathBuf>,
     cache: PathBuf,
-    endpoint: String,
+    client: Client,
     offline: bool,
     progress: Progress,
 }
@@ -28,24 +36,49 @@ pub struct Hub {
 impl Hub {
     /// Follows the hub's own `HF_*` variables, so that its other clients share the cache.
     pub fn new(folder: Option<PathBuf>, progress: Progress) -> Self {
-        let variable = |name: &str| std::env::var(name).ok().filter(|value| !value.is_empty());
-        let under = |name: &str, rest: &str| variable(name).map(|base| Path::new(&base).join(rest));
-        let cache = under("HF_HUB_CACHE", "")
-            .or_else(|| under("HF_HOME", "hub"))
-            .or_else(|| under("XDG_CACHE_HOME", "huggingface/hub"))
-            .unwrap_or_else(|| {
-                std::env::home_dir()
-                    .unwrap_or_default()
-                    .join(".cache/huggingface/hub")
-            });
-        let offline = variable("HF_HUB_OFFLINE")
-            .is_some_and(|on| ["1", "true", "yes", "on"].contains(&&*on.to_lowercase()));
-        let endpoint = variable("HF_ENDPOINT").unwrap_or_else(|| "https://huggingface.co".into());
+        Self::with_variables(folder, progress, http::variable)
+    }
+
+    fn with_variables(
+        folder: Option<PathBuf>,
+        progress: Progress,
+        variable: impl Fn(&str) -> Option<String>,
+    ) -> Self {
+        let user_home = std::env::home_dir().unwrap_or_default();
+        let path = |name: &str| {
+            let path = PathBuf::from(variable(name)?);
+            Some(match path.strip_prefix("~") {
+                Ok(rest) => user_home.join(rest),
+                Err(_) => path,
+            })
+        };
+        let is_on = |name: &str| {
+            variable(name)
+                .is_some_and(|on| ["1", "true", "yes", "on"].contains(&&*on.to_lowercase()))
+        };
+        let caches = path("XDG_CACHE_HOME").unwrap_or_else(|| user_home.join(".cache"));
+        let home = path("HF_HOME").unwrap_or_else(|| caches.join("huggingface"));
+        let token_file = path("HF_TOKEN_PATH").unwrap_or_else(|| home.join("token"));
+        let token = if is_on("HF_HUB_DISABLE_IMPLICIT_TOKEN") {
+            None
+        } else {
+            variable("HF_TOKEN").or_else(|| fs::read_to_string(token_file).ok())
+        };
+        let stall = variable("HF_HUB_DOWNLOAD_TIMEOUT").and_then(|seconds| seconds.parse().ok());
         Self {
             folder,
-            cache,
-            endpoint,
-            offline,
+            cache: path("HF_HUB_CACHE").unwrap_or_else(|| home.join("hub")),
+            client: Client {
+                endpoint: variable("HF_ENDPOINT")
+                    .unwrap_or_else(|| "https://huggingface.co".into()),
+                token: token
+                    .as_deref()
+                    .filter(|token| !token.trim().is_empty())
+                    .map(Credentials::bearer),
+                stall: Duration::from_secs(stall.unwrap_or(30)),
+                first_wait: Duration::from_secs(1),
+            },
+            offline: is_on("HF_HUB_OFFLINE"),
             progress,
         }
     }
@@ -120,8 +153,8 @@ impl Hub {
             ))
         };
         let home = self.home(repository);
-        let known = fs::read_to_string(home.join("refs/main")).ok();
-        let revision = known.as_deref().map_or("main", str::trim);
+        let known = revision_in_use(&home);
+        let revision = known.as_deref().unwrap_or("main");
         if let Ok(bytes) = fs::read(home.join("snapshots").join(revision).join(name)) {
             return Ok(Some(bytes));
         } else if self.offline {
@@ -131,41 +164,22 @@ impl Hub {
                 Err(failed(&"HF_HUB_OFFLINE is set"))
             };
         }
-        let ask = |redirects: u32| {
-            let request = crate::http::agent(Duration::from_secs(300))
-                .head(self.url(repository, revision, name));
-            request.config().max_redirects(redirects).build().call()
+        let stated = match self
+            .client
+            .describe(&self.client.url(repository, revision, name))
+        {
+            Err(failure) if failure.is_not_found() && known.is_some() => return Ok(None),
+            other => other.map_err(|failure| failed(&failure))?,
         };
-        let first = match ask(0) {
-            Err(ureq::Error::StatusCode(404)) if known.is_some() => return Ok(None),
-            other => other.map_err(|error| failed(&error))?,
-        };
-        let header = |response: &ureq::http::Response<_>, key: &str| {
-            Some(
-                response
-                    .headers()
-                    .get(key)?
-                    .to_str()
-                    .ok()?
-                    .trim_matches('"')
-                    .to_owned(),
-            )
-        };
-        let is_hash = |text: &String, length: usize| {
-            text.len() == length && text.bytes().all(|byte| byte.is_ascii_hexdigit())
-        };
-        let revision = header(&first, "x-repo-commit").filter(|commit| is_hash(commit, 40));
+        let revision = known.or(stated.commit);
         let revision = revision.ok_or_else(|| failed(&"the hub names no revision"))?;
-        let sha256 = header(&first, "x-linked-etag").filter(|tag| is_hash(tag, 64));
-        let size =
-            header(&first, "x-linked-size").or_else(|| header(&ask(5).ok()?, "content-length"));
-        let size = size
-            .and_then(|size| size.parse().ok())
+        let size = stated
+            .size
             .ok_or_else(|| failed(&"the hub names no size"))?;
         let files = [PinnedFile {
             name,
             size,
-            sha256: sha256.as_deref(),
+            sha256: stated.sha256.as_deref(),
         }];
         let bytes = self.read(
             &Pinned {
@@ -175,15 +189,8 @@ impl Hub {
             },
             name,
         )?;
-        files::write_whole(&home.join("refs/main"), revision.as_bytes())?;
+        files::write_whole(&home.join(OWN_REF), revision.as_bytes())?;
         Ok(Some(bytes))
-    }
-
-    fn url(&self, repository: &str, revision: &str, name: &str) -> String {
-        format!(
-            "{}/{repository}/resolve/{revision}/{name}",
-            self.endpoint.trim_end_matches('/')
-        )
     }
 
     /// Writes a model in the layout that `--models` reads.
@@ -224,47 +231,49 @@ impl Hub {
             return Ok(fetched_meanwhile);
         }
 
-        let url = self.url(model.repository, model.revision, file.name);
+        let url = self.client.url(model.repository, model.revision, file.name);
         let partial = blobs.join(format!("{blob}.incomplete"));
-        let mut cause = String::new();
-        for _ in 0..ATTEMPTS {
-            if let Err(error) = self.resume(&url, file, &partial) {
-                cause = error.to_string();
-            } else if let Some(bytes) = verified(&partial, file) {
-                fs::rename(&partial, path).map_err(Error::io(path))?;
+        let attempt = || {
+            self.resume(&url, file, &partial)?;
+            if let Some(bytes) = verified(&partial, file) {
                 return Ok(bytes);
-            } else {
-                cause = format!("{} does not match its checksum", file.name);
-                fs::remove_file(&partial).map_err(Error::io(&partial))?;
             }
-        }
-        Err(failed(&cause))
+            fs::remove_file(&partial).map_err(Error::io(&partial))?;
+            Err(Failure::Checksum)
+        };
+        let bytes = self
+            .client
+            .with_retries(attempt)
+            .map_err(|failure| match failure {
+                Failure::Local(error) => error,
+                other => failed(&other.to_string()),
+            })?;
+        fs::rename(&partial, path).map_err(Error::io(path))?;
+        Ok(bytes)
     }
 
     /// Appends to `partial` whatever it still lacks.
-    fn resume(&self, url: &str, file: &PinnedFile, partial: &Path) -> Result<(), ureq::Error> {
-        let mut out = OpenOptions::new().create(true).append(true).open(partial)?;
-        let mut done = out.metadata()?.len();
+    fn resume(&self, url: &str, file: &PinnedFile, partial: &Path) -> Result<(), Failure> {
+        let out = OpenOptions::new().create(true).append(true).open(partial);
+        let mut out = out.map_err(Error::io(partial))?;
+        let mut done = out.metadata().map_err(Error::io(partial))?.len();
         if done >= file.size {
             return Ok(());
         }
-        let mut request = crate::http::agent(Duration::from_secs(3600)).get(url);
-        if done > 0 {
-            request = request.header("Range", format!("bytes={done}-"));
-        }
-        let response = request.call()?;
+        let response = self.client.get(url, done)?;
         if response.status() != 206 {
-            out.set_len(0)?;
+            out.set_len(0).map_err(Error::io(partial))?;
             done = 0;
         }
         let mut body = response.into_body().into_reader().take(file.size - done);
         let mut buffer = vec![0; 1 << 16];
         loop {
-            let count = body.read(&mut buffer)?;
+            let count = body.read(&mut buffer).map_err(Failure::Interrupted)?;
             if count == 0 {
                 return Ok(());
             }
-            out.write_all(&buffer[..count])?;
+            out.write_all(&buffer[..count])
+                .map_err(Error::io(partial))?;
             done += count as u64;
             self.progress.tell(Event::Download {
                 file: file.name,
@@ -275,6 +284,17 @@ impl Hub {
     }
 }
 
+/// A revision that only `refs/main` names is taken over, so that it stays in use.
+fn revision_in_use(home: &Path) -> Option<String> {
+    let read = |name: &str| as_hash(fs::read_to_string(home.join(name)).ok()?.trim(), 40);
+    read(OWN_REF).or_else(|| {
+        let shared = read("refs/main")?;
+        // A cache that is read-only still serves.
+        let _ = files::write_whole(&home.join(OWN_REF), shared.as_bytes());
+        Some(shared)
+    })
+}
+
 fn verified(path: &Path, file: &PinnedFile) -> Option<Vec<u8>> {
     fs::read(path).ok().filter(|bytes| {
         bytes.len() as u64 == file.size
@@ -282,125 +302,4 @@ fn verified(path: &Path, file: &PinnedFile) -> Option<Vec<u8>> {
                 .sha256
                 .is_none_or(|expected| files::sha256(bytes) == expected)
     })
-}
-
-#[cfg(test)]
-mod tests {
-    use std::io::{BufRead, BufReader};
-    use std::net::TcpListener;
-
-    use super::*;
-
-    const HELLO: Pinned = Pinned {
-        repository: "test/hello",
-        revision: "abc",
-        files: &[PinnedFile {
-            name: "hello",
-            size: 5,
-            sha256: Some("2cf24dba5fb0a30e26e83b2ac5b9e29e1b161e5c1fa7425e73043362938b9824"),
-        }],
-    };
-
-    /// Answers one request with each reply, and returns the requests.
-    fn serve(
-        cache: &Path,
-        replies: &'static [&str],
-    ) -> (Hub, std::thread::JoinHandle<Vec<String>>) {
-        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let endpoint = format!("http://{}", listener.local_addr().unwrap());
-        let server = std::thread::spawn(move || {
-            let answer = |reply: &&str| {
-                let (mut stream, _) = listener.accept().unwrap();
-                let lines = BufReader::new(&stream).lines().map(Result::unwrap);
-                let request: String = lines.take_while(|line| !line.is_empty()).collect();
-                stream.write_all(reply.as_bytes()).unwrap();
-                request.to_lowercase()
-            };
-            replies.iter().map(answer).collect()
-        });
-        (
-            Hub {
-                folder: None,
-                cache: cache.into(),
-                endpoint,
-                offline: false,
-                progress: Progress::default(),
-            },
-            server,
-        )
-    }
-
-    #[test]
-    fn a_cut_off_download_resumes_and_is_then_cached() {
-        let cache = tempfile::tempdir().unwrap();
-        let (hub, server) = serve(
-            cache.path(),
-            &[
-                "HTTP/1.1 200 OK\r\nContent-Length: 5\r\n\r\nhe",
-                "HTTP/1.1 206 Partial\r\nContent-Length: 3\r\n\r\nllo",
-            ],
-        );
-        assert_eq!(hub.read(&HELLO, "hello").unwrap(), b"hello");
-        assert!(server.join().unwrap()[1].contains("range: bytes=2-"));
-        assert_eq!(
-            Hub {
-                offline: true,
-                ..hub
-            }
-            .read(&HELLO, "hello")
-            .unwrap(),
-            b"hello"
-        );
-    }
-
-    #[test]
-    fn a_named_checkpoint_is_fetched_once_at_the_revision_that_the_hub_states() {
-        const HEAD: &str = "HTTP/1.1 302 Found\r\nX-Repo-Commit: 0123456789012345678901234567890123456789\r\n\
-                            X-Linked-Size: 5\r\nContent-Length: 0\r\n\r\n";
-        let cache = tempfile::tempdir().unwrap();
-        let (hub, server) = serve(
-            cache.path(),
-            &[HEAD, "HTTP/1.1 200 OK\r\nContent-Length: 5\r\n\r\nhello"],
-        );
-        assert_eq!(hub.find("test/other", "hello").unwrap().unwrap(), b"hello");
-        assert!(server.join().unwrap()[1].contains("/resolve/0123456789"));
-        assert_eq!(hub.find("test/other", "hello").unwrap().unwrap(), b"hello");
-        assert!(
-            hub.find("../other", "hello")
-                .unwrap_err()
-                .to_string()
-                .contains("no model folder")
-        );
-    }
-
-    #[test]
-    fn wrong_bytes_are_refused_with_the_remedy() {
-        let cache = tempfile::tempdir().unwrap();
-        let (hub, _) = serve(
-            cache.path(),
-            &["HTTP/1.1 200 OK\r\nContent-Length: 5\r\n\r\nhullo"; ATTEMPTS],
-        );
-        let message = hub.read(&HELLO, "hello").unwrap_err().to_string();
-        assert!(
-            message.contains("checksum") && message.contains("--models DIR"),
-            "{message}"
-        );
-    }
-
-    #[test]
-    fn a_damaged_cache_is_fetched_again_and_can_be_carried_over() {
-        let (cache, carried) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
-        files::write_whole(
-            &cache.path().join("models--test--hello/snapshots/abc/hello"),
-            b"hellO",
-        )
-        .unwrap();
-        let (hub, _) = serve(
-            cache.path(),
-            &["HTTP/1.1 200 OK\r\nContent-Length: 5\r\n\r\nhello"],
-        );
-        hub.copy_to(&HELLO, carried.path()).unwrap();
-        let offline = Hub::new(Some(carried.path().into()), Progress::default());
-        assert_eq!(offline.read(&HELLO, "hello").unwrap(), b"hello");
-    }
 }

@@ -1,12 +1,14 @@
 //! Terms and the graph that they form.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::Arc;
 
 use petgraph::graphmap::DiGraphMap;
 use petgraph::visit::{Bfs, EdgeFiltered, Walker};
 use serde::{Deserialize, Serialize};
 
-use super::wording::{fold, generalisations, split_qualifier};
+use super::wording::{fold_with, generalisations_with, split_qualifier};
+use crate::lexicon::Lexicon;
 
 /// A term's one name, among all its wordings.
 pub type Term = String;
@@ -70,6 +72,7 @@ pub enum Reach {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Hierarchy {
     kind: Kind,
+    lexicon: Arc<Lexicon>,
     pub concepts: BTreeMap<Term, Concept>,
     pub links: BTreeSet<Link>,
     by_wording: HashMap<Vec<String>, Term>,
@@ -80,6 +83,16 @@ pub struct Hierarchy {
 
 impl Hierarchy {
     pub fn new(kind: Kind, concepts: BTreeMap<Term, Concept>, links: BTreeSet<Link>) -> Self {
+        Self::with_lexicon(Lexicon::built_in().clone(), kind, concepts, links)
+    }
+
+    /// Wordings are matched to its terms by these lists.
+    pub fn with_lexicon(
+        lexicon: Arc<Lexicon>,
+        kind: Kind,
+        concepts: BTreeMap<Term, Concept>,
+        links: BTreeSet<Link>,
+    ) -> Self {
         let mut graph = DiGraphMap::<&str, bool>::new();
         for term in concepts.keys() {
             graph.add_node(term);
@@ -112,20 +125,26 @@ impl Hierarchy {
         }
         let named = concepts.iter().filter(|(_, concept)| !concept.stand_in);
         let wordings = named.flat_map(|(term, concept)| {
+            let lexicon = &lexicon;
             concept
                 .aliases
                 .iter()
                 .chain([term])
-                .map(move |wording| (fold(kind, wording), term.clone()))
+                .map(move |wording| (fold_with(lexicon, kind, wording), term.clone()))
         });
         Self {
             kind,
             by_wording: wordings.collect(),
+            lexicon,
             concepts,
             links,
             above,
             below,
         }
+    }
+
+    fn fold(&self, wording: &str) -> Vec<String> {
+        fold_with(&self.lexicon, self.kind, wording)
     }
 
     /// The terms that a request can name.
@@ -196,7 +215,7 @@ impl Hierarchy {
 
     /// The term that has this wording or alias.
     pub fn named(&self, words: &str) -> Option<&Term> {
-        self.by_wording.get(&fold(self.kind, words))
+        self.by_wording.get(&self.fold(words))
     }
 
     /// What a request means by `words`: a known term, or else the known terms that it modifies.
@@ -204,8 +223,8 @@ impl Hierarchy {
         let qualified = document
             .filter(|_| split_qualifier(words).1.is_none())
             .map(|document| format!("{words}@{document}"));
-        let folded = fold(self.kind, qualified.as_deref().unwrap_or(words));
-        let plain = fold(self.kind, split_qualifier(words).0);
+        let folded = self.fold(qualified.as_deref().unwrap_or(words));
+        let plain = self.fold(split_qualifier(words).0);
         let rivals = self.qualified_as(&plain);
         if let Some(term) = self
             .by_wording
@@ -218,9 +237,9 @@ impl Hierarchy {
             return vec![TermUse::Exactly(term.clone())];
         }
         let mut found: BTreeSet<TermUse> = rivals.into_iter().map(TermUse::KindOf).collect();
-        for (broader, passage) in generalisations(self.kind, &plain)
+        for (broader, passage) in generalisations_with(&self.lexicon, self.kind, &plain)
             .into_iter()
-            .chain(generalisations(self.kind, &folded))
+            .chain(generalisations_with(&self.lexicon, self.kind, &folded))
         {
             let rivals = self.qualified_as(&broader);
             let exact = passage == Passage::Harmless && rivals.is_empty();
@@ -275,7 +294,7 @@ impl Hierarchy {
             .into_iter()
             .flat_map(|term| self.below(term));
         below
-            .filter(|term| matches!(split_qualifier(term), (words, Some(_)) if fold(self.kind, words) == folded))
+            .filter(|term| matches!(split_qualifier(term), (words, Some(_)) if self.fold(words) == folded))
             .cloned()
             .collect()
     }
@@ -287,6 +306,10 @@ pub struct Vocabulary([Hierarchy; 4]);
 impl Vocabulary {
     pub fn from_fn(hierarchy: impl FnMut(Kind) -> Hierarchy) -> Self {
         Self(Kind::ALL.map(hierarchy))
+    }
+
+    pub fn lexicon(&self) -> &Lexicon {
+        &self[Kind::Role].lexicon
     }
 }
 

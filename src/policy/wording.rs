@@ -1,48 +1,69 @@
 //! When two wordings are one term, and when one is the other with a modifier.
 
 use super::vocabulary::{Kind, Passage};
-use crate::lexicon::{self, list};
+use crate::lexicon::{self, Lexicon};
 
 /// Terms with more modifiers than this are matched on the last ones only.
 const MOST_MODIFIERS: usize = 6;
 
-/// The words that identify a term, whatever its case, number, spelling or articles.
+/// With the built-in lists, for the stages that make a vocabulary.
 pub fn fold(kind: Kind, wording: &str) -> Vec<String> {
+    fold_with(Lexicon::built_in(), kind, wording)
+}
+
+/// With the built-in lists, like [`fold`].
+pub fn generalisations(kind: Kind, folded: &[String]) -> Vec<(Vec<String>, Passage)> {
+    generalisations_with(Lexicon::built_in(), kind, folded)
+}
+
+/// The words that identify a term, whatever its case, number, spelling or articles.
+pub fn fold_with(lexicon: &Lexicon, kind: Kind, wording: &str) -> Vec<String> {
     let (wording, document) = split_qualifier(wording);
     let words = lexicon::words(&wording.replace('’', "'"));
     let words = words
         .iter()
         .map(|word| word.trim_end_matches("'s"))
-        .filter(|word| words.len() == 1 || !list("articles").has(word));
+        .filter(|word| words.len() == 1 || !lexicon.list("articles").has(word));
     let mut folded: Vec<String> = match kind {
         Kind::Action => {
-            let verb = |word: &str| lexicon::base_verb(word).or_else(|| lexicon::act_of(word));
+            let verb = |word: &str| lexicon.base_verb(word).or_else(|| lexicon.act_of(word));
             let words = words.enumerate().map(|(index, word)| {
                 verb(word)
                     .filter(|_| index == 0)
                     .unwrap_or_else(|| word.into())
             });
             let phrase = words
-                .map(|word| lexicon::one_spelling(&word))
+                .map(|word| lexicon.one_spelling(&word))
                 .collect::<Vec<_>>()
                 .join(" ");
             vec![
-                list("same-actions")
+                lexicon
+                    .list("same-actions")
                     .value(&phrase)
                     .map_or_else(|| phrase.replace('-', ""), str::to_owned),
             ]
         }
-        Kind::Role => without_member(words.flat_map(split_hyphens).map(noun).collect()),
-        Kind::Resource => words.flat_map(split_hyphens).map(noun).collect(),
+        Kind::Role => without_member(
+            lexicon,
+            words
+                .flat_map(|word| split_hyphens(lexicon, word))
+                .map(|word| noun(lexicon, word))
+                .collect(),
+        ),
+        Kind::Resource => words
+            .flat_map(|word| split_hyphens(lexicon, word))
+            .map(|word| noun(lexicon, word))
+            .collect(),
 
         Kind::Purpose => {
             // "To investigate complaints" and "complaint investigation" are one purpose.
             let content = words
-                .flat_map(split_hyphens)
-                .filter(|word| !list("purpose-fillers").has(word));
+                .flat_map(|word| split_hyphens(lexicon, word))
+                .filter(|word| !lexicon.list("purpose-fillers").has(word));
             let stem = |word: &str| {
-                lexicon::act_of(&lexicon::singular(word))
-                    .map_or_else(|| noun(word), |verb| noun(&verb))
+                lexicon
+                    .act_of(&lexicon.singular(word))
+                    .map_or_else(|| noun(lexicon, word), |verb| noun(lexicon, &verb))
             };
             let mut stems: Vec<String> = content.map(stem).collect();
             stems.sort();
@@ -54,8 +75,8 @@ pub fn fold(kind: Kind, wording: &str) -> Vec<String> {
 }
 
 /// "A member of staff" and "a staff member" are staff. A member of a board has none of the board's powers.
-fn without_member(words: Vec<String>) -> Vec<String> {
-    let is_group = |word: &String| list("collective-roles").has(word);
+fn without_member(lexicon: &Lexicon, words: Vec<String>) -> Vec<String> {
+    let is_group = |word: &String| lexicon.list("collective-roles").has(word);
     match &words[..] {
         [member, of, group @ ..]
             if member == "member" && of == "of" && group.last().is_some_and(is_group) =>
@@ -76,24 +97,28 @@ pub fn split_qualifier(wording: &str) -> (&str, Option<&str>) {
         .map_or((wording, None), |(words, document)| (words, Some(document)))
 }
 
-fn noun(word: &str) -> String {
-    lexicon::one_spelling(&lexicon::singular(word))
+fn noun(lexicon: &Lexicon, word: &str) -> String {
+    lexicon.one_spelling(&lexicon.singular(word))
 }
 
 /// "On-call" is "on call", but a "non-employee" or a "sub-processor" is no employee or processor.
-fn split_hyphens(word: &str) -> Vec<&str> {
+fn split_hyphens<'a>(lexicon: &Lexicon, word: &'a str) -> Vec<&'a str> {
     match word.split_once('-') {
-        Some((prefix, _)) if list("bound-prefixes").has(prefix) => vec![word],
+        Some((prefix, _)) if lexicon.list("bound-prefixes").has(prefix) => vec![word],
         _ => word.split('-').collect(),
     }
 }
 
 /// The folded wordings that are left when modifiers are dropped, and what passes from each to the whole.
-pub fn generalisations(kind: Kind, folded: &[String]) -> Vec<(Vec<String>, Passage)> {
+pub fn generalisations_with(
+    lexicon: &Lexicon,
+    kind: Kind,
+    folded: &[String],
+) -> Vec<(Vec<String>, Passage)> {
     if kind == Kind::Action {
         let head = folded.first().and_then(|phrase| phrase.split_once(' '));
         return head
-            .map(|(verb, _)| (fold(kind, verb), Passage::Modifier))
+            .map(|(verb, _)| (fold_with(lexicon, kind, verb), Passage::Modifier))
             .into_iter()
             .collect();
     }
@@ -106,7 +131,7 @@ pub fn generalisations(kind: Kind, folded: &[String]) -> Vec<(Vec<String>, Passa
     let tail_at = words
         .iter()
         .skip(1)
-        .position(|word| list("prepositions").has(word))
+        .position(|word| lexicon.list("prepositions").has(word))
         .map_or(words.len(), |at| at + 1);
     let (core, tail) = words.split_at(if kind == Kind::Purpose {
         words.len()
@@ -137,7 +162,7 @@ pub fn generalisations(kind: Kind, folded: &[String]) -> Vec<(Vec<String>, Passa
         };
         let (rest, dropped): (Vec<String>, Vec<String>) =
             (part(true).collect(), part(false).collect());
-        let passage = if all_harmless(kind, &dropped) {
+        let passage = if all_harmless(lexicon, kind, &dropped) {
             Passage::Harmless
         } else {
             Passage::Modifier
@@ -152,11 +177,13 @@ pub fn generalisations(kind: Kind, folded: &[String]) -> Vec<(Vec<String>, Passa
     // What is forbidden for a record is forbidden for its copies and parts.
     if kind == Kind::Resource
         && tail.len() > 1
-        && core.last().is_some_and(|head| list("portions").has(head))
+        && core
+            .last()
+            .is_some_and(|head| lexicon.list("portions").has(head))
     {
         found.push((tail[1..].to_vec(), Passage::Modifier));
         found.extend(
-            generalisations(kind, &tail[1..])
+            generalisations_with(lexicon, kind, &tail[1..])
                 .into_iter()
                 .map(|(whole, _)| (whole, Passage::Modifier)),
         );
@@ -167,10 +194,10 @@ pub fn generalisations(kind: Kind, folded: &[String]) -> Vec<(Vec<String>, Passa
     found
 }
 
-fn all_harmless(kind: Kind, mut words: &[String]) -> bool {
+fn all_harmless(lexicon: &Lexicon, kind: Kind, mut words: &[String]) -> bool {
     let harmless = match kind {
-        Kind::Role => list("harmless-role-modifiers"),
-        Kind::Resource => list("harmless-resource-modifiers"),
+        Kind::Role => lexicon.list("harmless-role-modifiers"),
+        Kind::Resource => lexicon.list("harmless-resource-modifiers"),
         Kind::Action | Kind::Purpose => return words.is_empty(),
     };
     while let Some(length) = harmless.prefix_of(words) {

@@ -1,6 +1,7 @@
 //! A policy as RDF in the embedded store, and back.
 
 mod exists;
+mod extent;
 mod formats;
 mod names;
 mod quads;
@@ -8,6 +9,7 @@ mod read;
 #[cfg(feature = "cli")]
 mod remote;
 mod sparql;
+mod words;
 mod write;
 
 use std::sync::Arc;
@@ -33,8 +35,11 @@ pub struct Store {
 
 impl Store {
     pub fn from_policy(policy: &Policy) -> Self {
+        let mut quads = write::quads(policy);
+        words::write(&mut quads, policy.vocabulary.lexicon());
+        extent::state(&mut quads);
         Self {
-            quads: write::quads(policy).into(),
+            quads: quads.into(),
         }
     }
 

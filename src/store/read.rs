@@ -173,6 +173,7 @@ pub fn policy(quads: &Quads) -> Result<Policy, String> {
         }
         Some(_) => {}
     }
+    let lexicon = super::words::read(quads)?;
     let links = each(graph.all(&["Link"]), link)?;
     Ok(Policy {
         documents: each(graph.all(&["Document"]), document)?,
@@ -196,7 +197,8 @@ pub fn policy(quads: &Quads) -> Result<Policy, String> {
                     },
                 ))
             });
-            Hierarchy::new(
+            Hierarchy::with_lexicon(
+                lexicon.clone(),
                 kind,
                 concepts.collect(),
                 links

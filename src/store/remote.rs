@@ -5,22 +5,72 @@ use std::time::Duration;
 use oxigraph::sparql::results::{
     QueryResultsFormat, QueryResultsParser, SliceQueryResultsParserOutput,
 };
+use spargebra::Query;
 
 use super::sparql::{Answers, Sparql, Table, cell, parse, syntax_error};
 use super::{PREFIXES, Store};
 use crate::error::{Error, Result};
-use crate::http;
+use crate::http::{self, Credentials};
 
 /// Some servers refuse long updates.
 const TRIPLES_AN_UPDATE: usize = 800;
 const UPDATE_TIME_LIMIT: Duration = Duration::from_secs(300);
-const STAGING: &str = "<urn:ordain:staging>";
+const LOG_IN: &str = "set ORDAIN_SPARQL_TOKEN, or ORDAIN_SPARQL_USER and ORDAIN_SPARQL_PASSWORD, for an account that may do this";
+
+/// The count of the triples, and a sum of their hashes. Servers rewrite numbers, truth values and times, so those are
+/// first put in a form that all agree on. Virtuoso hashes letters outside ASCII in its own way, so they are left out of
+/// literals. They still count through the ids and the documents' checksums.
+const DIGEST: &str = r#"SELECT (COUNT(*) AS ?triples) (SUM(?hash) AS ?digest) {
+  GRAPH ?graph { ?s ?p ?o }
+  BIND (IF(isIRI(?o), STR(?o),
+        IF(DATATYPE(?o) = xsd:boolean, IF(STR(?o) IN ("true", "1"), "1", "0"),
+        IF(isNumeric(?o), STR(IF(ABS(?o) > 1000000000000000, ?o, xsd:integer(ROUND(?o * 100)))),
+        IF(DATATYPE(?o) = xsd:time, SUBSTR(STR(?o), 1, 8),
+        IF(DATATYPE(?o) = xsd:date, SUBSTR(STR(?o), 1, 10), REPLACE(STR(?o), "[^ -~]+", "?")))))) AS ?value)
+  BIND (MD5(CONCAT(STR(?graph), " ", STR(?s), " ", STR(?p), " ", ?value)) AS ?hex)
+  BIND (xsd:integer(CONCAT("1", SUBSTR(REPLACE(?hex, "[a-f]", ""), 1, 8))) AS ?hash)
+}"#;
 
 pub struct Endpoint {
     query_url: String,
     update_url: String,
-    /// The graphs that queries see as one.
-    graphs: Vec<String>,
+    credentials: Option<Credentials>,
+    /// The graphs that a query sees unless it names its own.
+    own: Dataset,
+}
+
+/// The IRIs of the graphs that a query sees as one, and of those that it sees by name.
+struct Dataset {
+    default: Vec<String>,
+    named: Vec<String>,
+}
+
+fn credentials() -> Option<Credentials> {
+    if let Some(token) = http::variable("ORDAIN_SPARQL_TOKEN") {
+        return Some(Credentials::bearer(&token));
+    }
+    let user = http::variable("ORDAIN_SPARQL_USER")?;
+    let password = http::variable("ORDAIN_SPARQL_PASSWORD").unwrap_or_default();
+    Some(Credentials::basic(&user, &password))
+}
+
+/// Takes away a query's `FROM` clauses, which a subquery may not have, and returns what they name.
+fn take_dataset(query: &mut Query) -> Option<Dataset> {
+    let (Query::Select { dataset, .. }
+    | Query::Construct { dataset, .. }
+    | Query::Describe { dataset, .. }
+    | Query::Ask { dataset, .. }) = query;
+    let stated = dataset.take()?;
+    let names = |graphs: Vec<oxigraph::model::NamedNode>| {
+        graphs
+            .into_iter()
+            .map(|graph| graph.into_string())
+            .collect()
+    };
+    Some(Dataset {
+        default: names(stated.default),
+        named: names(stated.named.unwrap_or_default()),
+    })
 }
 
 impl Endpoint {
@@ -34,10 +84,18 @@ impl Endpoint {
             },
             str::to_owned,
         );
+        let graphs = store.graphs().into_keys();
+        let names: Vec<String> = graphs
+            .map(|graph| graph.trim_matches(['<', '>']).into())
+            .collect();
         Self {
             query_url: query_url.into(),
             update_url,
-            graphs: store.graphs().into_keys().collect(),
+            credentials: credentials(),
+            own: Dataset {
+                default: names.clone(),
+                named: names,
+            },
         }
     }
 
@@ -48,18 +106,23 @@ impl Endpoint {
         accept: &str,
         time_limit: Duration,
     ) -> Result<Vec<u8>> {
+        let hidden = |text: &str| match &self.credentials {
+            Some(credentials) => credentials.hide_in(text),
+            None => text.into(),
+        };
         let failed = |cause: &dyn std::fmt::Display| {
             Error::query(format!(
-                "{}: {cause}",
-                url.rsplit('@').next().unwrap_or(url)
+                "{}: {}",
+                http::shown(url),
+                hidden(&cause.to_string())
             ))
         };
-        let request = http::agent(time_limit)
+        let mut request = http::agent(url, time_limit)
             .post(url)
-            .config()
-            .http_status_as_error(false)
-            .build()
             .header("Accept", accept);
+        if let Some(credentials) = &self.credentials {
+            request = request.header("Authorization", credentials.header());
+        }
         let mut response = request.send_form(fields).map_err(|error| failed(&error))?;
         // Virtuoso answers a query that it cut short with 200 and one of these.
         let cut_short = ["x-sparql-maxrows", "x-sql-state"]
@@ -71,12 +134,19 @@ impl Endpoint {
             .limit(u64::MAX)
             .read_to_vec()
             .map_err(|error| failed(&error))?;
-        if !response.status().is_success() {
+        let status = response.status();
+        if status.is_redirection() {
+            let target = response.headers().get("location");
+            let target = target.and_then(|target| target.to_str().ok());
             return Err(failed(&format!(
-                "{}: {}",
-                response.status(),
-                String::from_utf8_lossy(&body[..body.len().min(300)])
+                "the server redirects to {}; name the endpoint itself, or if that is a login page, {LOG_IN}",
+                http::shown(target.unwrap_or("nowhere"))
             )));
+        } else if [401, 403].contains(&status.as_u16()) {
+            return Err(failed(&format!("{status}; {LOG_IN}")));
+        } else if !status.is_success() {
+            let said = hidden(&String::from_utf8_lossy(&body));
+            return Err(failed(&format!("{status}: {said:.300}")));
         }
         match cut_short.or((response.status() == 206).then_some("206")) {
             Some(sign) => Err(failed(&format!(
@@ -86,74 +156,98 @@ impl Endpoint {
         }
     }
 
-    /// Replaces each of the store's graphs. A graph is loaded aside and then moved, so a failure leaves the old one.
-    pub fn push(&self, store: &Store) -> Result<usize> {
-        let update = |text: String| {
-            self.post(
-                &self.update_url,
-                vec![("update", &text)],
-                "*/*",
-                UPDATE_TIME_LIMIT,
-            )
+    fn update(&self, text: &str) -> Result<()> {
+        let fields = vec![("update", text)];
+        self.post(&self.update_url, fields, "*/*", UPDATE_TIME_LIMIT)
             .map(drop)
+    }
+
+    /// Replaces the store's graphs. All are loaded aside, under names of this push's own, and then moved in one
+    /// request, so a failure on the way leaves the old build.
+    pub fn push(&self, store: &Store) -> Result<usize> {
+        let (graphs, push) = (store.graphs(), getrandom::u64().map_err(Error::query)?);
+        let staging = |number: usize| format!("<urn:ordain:staging:{push:016x}:{number}>");
+        let load = || {
+            let mut moves = Vec::new();
+            for (number, (graph, triples)) in graphs.iter().enumerate() {
+                let aside = staging(number);
+                for some in triples.chunks(TRIPLES_AN_UPDATE) {
+                    let lines: String = some
+                        .iter()
+                        .map(|quad| format!("{} .\n", oxigraph::model::TripleRef::from(*quad)))
+                        .collect();
+                    self.update(&format!("INSERT DATA {{ GRAPH {aside} {{\n{lines}}} }}"))?;
+                }
+                moves.push(format!("MOVE {aside} TO {graph}"));
+            }
+            self.update(&moves.join(" ;\n"))
         };
-        let graphs = store.graphs();
-        for (graph, triples) in &graphs {
-            update(format!("DROP SILENT GRAPH {STAGING}"))?;
-            triples.chunks(TRIPLES_AN_UPDATE).try_for_each(|some| {
-                let lines: String = some
-                    .iter()
-                    .map(|quad| format!("{} .\n", oxigraph::model::TripleRef::from(*quad)))
-                    .collect();
-                update(format!("INSERT DATA {{ GRAPH {STAGING} {{\n{lines}}} }}"))
-            })?;
-            update(format!("MOVE {STAGING} TO {graph}"))?;
+        if let Err(error) = load() {
+            let drops: Vec<String> = (0..graphs.len())
+                .map(|number| format!("DROP SILENT GRAPH {}", staging(number)))
+                .collect();
+            // The first failure is the one to report.
+            let _ = self.update(&drops.join(" ;\n"));
+            return Err(error);
+        }
+        // A login page answers 200 to anything.
+        if !self.holds(store)? {
+            return Err(Error::query(
+                "the server took the updates, but does not hold this build; check --update-endpoint, and that nobody else is pushing",
+            ));
         }
         Ok(graphs.len())
     }
 
-    /// Itself, if the server holds as many triples as the store. An empty server would otherwise pass every check.
+    fn holds(&self, store: &Store) -> Result<bool> {
+        let theirs = self.results(DIGEST, &self.own, UPDATE_TIME_LIMIT)?;
+        // A triple that cannot be hashed leaves the sum unbound, and two such sums prove nothing.
+        let is_summed = matches!(&theirs, Answers::Table(table) if table.rows.iter().flatten().all(Option::is_some));
+        Ok(is_summed && theirs == store.query(DIGEST, UPDATE_TIME_LIMIT)?)
+    }
+
+    /// Itself, if the server holds the store's triples. An empty or stale server would pass checks that this build fails.
     pub fn holding(self, store: &Store) -> Result<Self> {
-        let counted = self.results(
-            "SELECT (COUNT(*) AS ?triples) { GRAPH ?graph { ?s ?p ?o } }",
-            UPDATE_TIME_LIMIT,
-        )?;
-        match counted {
-            Answers::Table(table) if table.rows == [[Some(store.len().to_string())]] => Ok(self),
-            _ => Err(Error::query(
+        if self.holds(store)? {
+            Ok(self)
+        } else {
+            Err(Error::query(
                 "the server does not hold this build; run `ordain push` first",
-            )),
+            ))
         }
     }
 
-    fn ask(&self, query: &str, accept: &str, time_limit: Duration) -> Result<Vec<u8>> {
+    fn ask(
+        &self,
+        query: &str,
+        dataset: &Dataset,
+        accept: &str,
+        time_limit: Duration,
+    ) -> Result<Vec<u8>> {
         let declared = |prefix: &str| query.to_lowercase().contains(&format!("prefix {prefix}:"));
         let prefixes: String = PREFIXES
             .iter()
             .filter(|(prefix, _)| !declared(prefix))
             .map(|(prefix, namespace)| format!("PREFIX {prefix}: <{namespace}> "))
             .collect();
-        let (text, names) = (
-            prefixes + query,
-            self.graphs
-                .iter()
-                .map(|graph| graph.trim_matches(['<', '>'])),
-        );
-        let dataset =
-            names.flat_map(|name| [("default-graph-uri", name), ("named-graph-uri", name)]);
-        self.post(
-            &self.query_url,
-            [("query", text.as_str())]
-                .into_iter()
-                .chain(dataset)
-                .collect(),
-            accept,
-            time_limit,
-        )
+        let text = prefixes + query;
+        let mut fields = vec![("query", text.as_str())];
+        for (field, graphs) in [
+            ("default-graph-uri", &dataset.default),
+            ("named-graph-uri", &dataset.named),
+        ] {
+            fields.extend(graphs.iter().map(|graph| (field, graph.as_str())));
+        }
+        self.post(&self.query_url, fields, accept, time_limit)
     }
 
-    fn results(&self, query: &str, time_limit: Duration) -> Result<Answers> {
-        let body = self.ask(query, "application/sparql-results+json", time_limit)?;
+    fn results(&self, query: &str, dataset: &Dataset, time_limit: Duration) -> Result<Answers> {
+        let body = self.ask(
+            query,
+            dataset,
+            "application/sparql-results+json",
+            time_limit,
+        )?;
         let broken = |error| {
             Error::query(format!(
                 "the server's answer is incomplete or not SPARQL results: {error}"
@@ -197,17 +291,27 @@ impl Sparql for Endpoint {
             )
             .expect("the pattern is valid")
         });
-        parse(query)?;
+        let mut parsed = parse(query)?;
+        let (stated, rewritten) = (take_dataset(&mut parsed), parsed.to_string());
+        let (query, dataset) = match &stated {
+            Some(dataset) => (rewritten.as_str(), dataset),
+            None => (query, &self.own),
+        };
         let parts = FORM
             .captures(query)
             .ok_or_else(|| syntax_error("it is empty"))?;
         if ["construct", "describe"].contains(&parts["form"].to_lowercase().as_str()) {
             return Ok(Answers::Graph(
-                String::from_utf8_lossy(&self.ask(query, "application/n-triples", time_limit)?)
-                    .into(),
+                String::from_utf8_lossy(&self.ask(
+                    query,
+                    dataset,
+                    "application/n-triples",
+                    time_limit,
+                )?)
+                .into(),
             ));
         }
-        let answers = self.results(query, time_limit)?;
+        let answers = self.results(query, dataset, time_limit)?;
         if let (Answers::Table(table), true) = (&answers, parts["form"].eq_ignore_ascii_case("ask"))
         {
             // Virtuoso answers ASK with a table that has a row if the answer is yes.
@@ -221,6 +325,7 @@ impl Sparql for Endpoint {
                     "{} SELECT (COUNT(*) AS ?ordain_rows) {{ {{ {}\n}} }}",
                     &parts["prologue"], &parts["body"]
                 ),
+                dataset,
                 time_limit,
             )?
             && let Some(Some(count)) = counted

@@ -60,6 +60,7 @@ fn a_kill_at_any_point_leaves_the_old_build_or_the_new() {
     let folder = built_example();
     let (path, all) = (folder.path(), whole_build(folder.path()));
     fs::write(path.join("docs/review.rules"), REVIEW).unwrap();
+    fs::write(path.join("ordain-out/.DS_Store"), "").unwrap();
     let started = Instant::now();
     run(path, &["build", "docs"]);
     let (whole_run, mut random) = (started.elapsed(), fastrand::Rng::with_seed(1));

@@ -6,6 +6,7 @@ mod conformance;
 mod faults;
 mod formats;
 mod learning;
+mod output;
 mod projects;
 mod readings;
 mod reviews;

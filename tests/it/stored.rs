@@ -100,12 +100,13 @@ fn a_newer_format_is_refused_with_the_remedy() {
         "\"format\": 1",
     );
     newer("ordain.toml", "newer.toml", "version = 1");
-    newer("review.rules", "newer.rules", "format 1");
+    fs::create_dir(folder.path().join("apart")).unwrap();
+    newer("review.rules", "apart/newer.rules", "format 1");
     newer("tone.safetensors", "newer.safetensors", "\"format\":1");
     for arguments in [
         "who --from .",
         "build a.md --config newer.toml",
-        "rules a.md newer.rules",
+        "rules a.md apart/newer.rules",
         "rules a.md --classifier newer.safetensors",
     ] {
         let (status, _, errors) = run(folder.path(), &arguments.split(' ').collect::<Vec<_>>());
