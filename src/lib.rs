@@ -63,4 +63,4 @@ pub use policy::{
 #[cfg(feature = "compile")]
 pub use progress::Event;
 pub use store::{Answers, Table};
-pub use xacml::{XacmlDecision, XacmlPolicy, XacmlRequest, XacmlResponse};
+pub use xacml::{XacmlDecision, XacmlPolicy, XacmlRequest, XacmlResponse, XacmlStep};

@@ -330,6 +330,9 @@ pub enum Xacml {
     Eval {
         policy: PathBuf,
         request: PathBuf,
+        /// Print each rule's result and mark those that decide, in place of the Response
+        #[arg(long)]
+        explain: bool,
         /// A folder of the policies that it refers to
         #[arg(long, value_name = "DIR")]
         policies: Option<PathBuf>,

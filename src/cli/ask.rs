@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::policy::{Kind, Request, TermUse};
 use crate::report::{self, counted};
 use crate::store::{Answers, Endpoint, Sparql};
-use crate::xacml::{XacmlPolicy, XacmlRequest};
+use crate::xacml::{XacmlPolicy, XacmlRequest, XacmlStep};
 use crate::{audit, files};
 
 pub fn decide(session: &Session, decide: Decide) -> Result<()> {
@@ -245,11 +245,32 @@ fn read_policy(path: &Path, folder: Option<&Path>) -> Result<XacmlPolicy> {
     )
 }
 
+fn explanation(steps: &[XacmlStep]) -> String {
+    let line = |step: &XacmlStep| {
+        let indent = "  ".repeat(step.depth);
+        let sort = if step.is_rule { "rule" } else { "policy" };
+        let cause = step.cause.as_ref().map(|cause| format!(" ({cause})"));
+        let mark = if step.is_rule && step.decides {
+            "  <- decides"
+        } else {
+            ""
+        };
+        let id = step.id.escape_debug();
+        format!(
+            "{indent}{sort} {id}: {:?}{}{mark}\n",
+            step.decision,
+            cause.unwrap_or_default()
+        )
+    };
+    steps.iter().map(line).collect()
+}
+
 pub fn xacml(session: &Session, command: Xacml) -> Result<Failed> {
     match command {
         Xacml::Eval {
             policy,
             request,
+            explain,
             policies,
         } => {
             let (policy, text) = (
@@ -263,6 +284,9 @@ pub fn xacml(session: &Session, command: Xacml) -> Result<Failed> {
                     1,
                 ))
             })?;
+            if explain {
+                return print(explanation(&policy.explain(&parsed))).map(|()| false);
+            }
             let response = policy.evaluate(&parsed);
             print(if text.trim_start().starts_with('{') {
                 response.to_json()

@@ -1,13 +1,13 @@
 //! Cedar, with its schema. A Cedar request has one action, resource and purpose, so ask once for each combination.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use chrono::{Datelike, NaiveDate};
 
-use super::logic::{Field, Logic, Question, Test};
+use super::logic::{Field, Logic, Question, Test, exactly};
 use super::profile::plain_value;
 use super::xacml::describe;
-use crate::policy::{Comparison, Decider, Effect, FactKind, Kind, Policy, TermUse};
+use crate::policy::{Comparison, Decider, Effect, Kind, Policy, Reach, Rule, Term, TermUse};
 
 fn quoted(text: &str) -> String {
     let escape = |letter: char| {
@@ -35,20 +35,108 @@ pub(super) fn date_number(date: NaiveDate) -> i64 {
     i64::from(date.year()) * 10_000 + i64::from(date.month() * 100 + date.day())
 }
 
+/// Cedar skips a policy that errs, and has no test of a value's type that cannot err. So where a value of the wrong
+/// type could switch a `forbid` off, every `permit` that the `forbid` overlaps is made to err on it.
+struct TypeGuards<'a> {
+    decider: &'a Decider,
+    /// For each resource, the prohibitions that reach it, with the fields whose type they rely on.
+    by_resource: HashMap<&'a Term, Vec<(&'a Rule, &'a Field)>>,
+}
+
+fn fields(test: &Test) -> BTreeSet<&Field> {
+    let mut found = BTreeSet::new();
+    test.fields(&mut found);
+    found
+}
+
+/// A value of another type equals no listed string, and so would pass for "none of these".
+fn is_text(field: &Field) -> bool {
+    matches!(field, Field::Purpose | Field::Recipient)
+}
+
+/// `<` errs on anything but a Long. Weekdays and truth values are only tested for equality, which cannot err.
+fn is_ordered(field: &Field) -> bool {
+    match field {
+        Field::Fact(fact) => fact.kind.is_number(),
+        other => matches!(other, Field::Time | Field::Date),
+    }
+}
+
+impl<'a> TypeGuards<'a> {
+    fn new(decider: &'a Decider, tests: &'a [Test]) -> Self {
+        let mut by_resource: HashMap<_, Vec<_>> = HashMap::new();
+        let rules = decider.rules.iter().zip(tests);
+        for (ban, test) in rules.filter(|(rule, _)| rule.effect == Effect::Deny) {
+            for field in fields(test)
+                .into_iter()
+                .filter(|field| is_text(field) || is_ordered(field))
+            {
+                for resource in
+                    decider.covered(Effect::Deny, Kind::Resource, &ban.resource, Reach::Part)
+                {
+                    by_resource.entry(resource).or_default().push((ban, field));
+                }
+            }
+        }
+        Self {
+            decider,
+            by_resource,
+        }
+    }
+
+    fn clauses(&self, permit: &Rule, test: &Test) -> String {
+        let covered = |kind, scope| {
+            self.decider
+                .covered(Effect::Permit, kind, scope, Reach::Whole)
+        };
+        let actions = exactly(covered(Kind::Action, &permit.action));
+        let shares_action = |ban: &Rule| {
+            let hierarchy = &self.decider.vocabulary[Kind::Action];
+            actions
+                .iter()
+                .any(|action| ban.action.reach(Effect::Deny, action, hierarchy) != Reach::None)
+        };
+        let mut guarded = fields(test);
+        guarded.retain(|field| is_text(field));
+        for resource in covered(Kind::Resource, &permit.resource) {
+            let bans = self.by_resource.get(resource).into_iter().flatten();
+            guarded.extend(
+                bans.filter(|(ban, _)| shares_action(ban))
+                    .map(|(_, field)| *field),
+            );
+        }
+        let clause = |field: &Field| {
+            let key = quoted(&key(field));
+            let (probe, kind) = if is_text(field) {
+                ("like \"*\"", "String")
+            } else {
+                ("* 0 == 0", "Long")
+            };
+            format!(
+                "\n// Permits nothing if this is not a {kind}.\nwhen {{ if context has {key} then context[{key}] {probe} else true }}"
+            )
+        };
+        guarded.into_iter().map(clause).collect()
+    }
+}
+
 pub fn cedar(policy: &Policy, decider: &Decider) -> String {
     let (logic, sentences) = (Logic(decider), policy.sentences_by_id());
-    let statement = |(index, rule): (usize, &crate::policy::Rule)| {
-        let test = Some(logic.applies(index)).filter(|test| *test != Test::FALSE)?;
+    let tests: Vec<Test> = (0..decider.rules.len())
+        .map(|index| logic.applies(index))
+        .collect();
+    let guards = TypeGuards::new(decider, &tests);
+    let statement = |(rule, test): (&Rule, &Test)| {
         let sentence = sentences.get(rule.sentence.as_str()).copied();
         let document = policy
             .documents
             .iter()
             .find(|document| Some(&document.path) == sentence.map(|sentence| &sentence.doc))
             .map_or("", |document| &document.name);
-        let parts = if let Test::All(parts) = &test {
+        let parts = if let Test::All(parts) = test {
             &parts[..]
         } else {
-            std::slice::from_ref(&test)
+            std::slice::from_ref(test)
         };
         let clauses: String = parts
             .iter()
@@ -68,22 +156,23 @@ pub fn cedar(policy: &Policy, decider: &Decider) -> String {
                 quoted(&rule.duties.iter().cloned().collect::<Vec<_>>().join(" "))
             )
         };
-        let effect = if rule.effect == Effect::Permit {
-            "permit"
+        let (effect, guards) = if rule.effect == Effect::Permit {
+            ("permit", guards.clauses(rule, test))
         } else {
-            "forbid"
+            ("forbid", String::new())
         };
-        Some(format!(
-            "@id({})\n@source({})\n{duties}{effect} (principal, action, resource){clauses};\n",
+        format!(
+            "@id({})\n@source({})\n{duties}{effect} (principal, action, resource){clauses}{guards};\n",
             quoted(&rule.id),
             quoted(&describe(rule, sentence, document))
-        ))
+        )
     };
     decider
         .rules
         .iter()
-        .enumerate()
-        .filter_map(statement)
+        .zip(&tests)
+        .filter(|(_, test)| **test != Test::FALSE)
+        .map(statement)
         .collect::<Vec<_>>()
         .join("\n")
 }
@@ -101,9 +190,7 @@ pub fn cedar_schema(decider: &Decider) -> String {
             Field::Time => ("Long", "  // minutes after midnight, local time"),
             Field::Weekday => ("Long", "  // Monday is 1"),
             Field::Date => ("Long", "  // as 20260302"),
-            Field::Fact(fact) if matches!(fact.kind, FactKind::Amount | FactKind::Duration) => {
-                ("Long", "  // in hundredths")
-            }
+            Field::Fact(fact) if fact.kind.is_number() => ("Long", "  // in hundredths"),
             Field::Fact(_) => ("Bool", ""),
             _ => ("String", ""),
         };
@@ -189,7 +276,7 @@ fn expression(test: &Test) -> String {
             )
         }
         Test::Count(field, ..) => given(field),
-        Test::Is(field, question, answer) => {
+        Test::Is(field, question) => {
             let (value, sign) = (value(field), |comparison: &Comparison| {
                 if *comparison == Comparison::AtMost {
                     "<="
@@ -198,7 +285,7 @@ fn expression(test: &Test) -> String {
                 }
             });
             let asked = match question {
-                Question::True => value,
+                Question::Equals(truth) => format!("{value} == {truth}"),
                 Question::Between(from, to) => format!("{value} >= {from} && {value} < {to}"),
                 Question::AmongDays(days) => {
                     format!("{:?}.contains({value})", days.iter().collect::<Vec<_>>())
@@ -210,11 +297,7 @@ fn expression(test: &Test) -> String {
                     format!("{value} {} {bound}", sign(comparison))
                 }
             };
-            if *answer {
-                format!("({} && {asked})", given(field))
-            } else {
-                format!("({} && !({asked}))", given(field))
-            }
+            format!("({} && {asked})", given(field))
         }
     }
 }

@@ -2,6 +2,8 @@
 //!
 //! A test on an absent attribute is false and never an error. A permit is its condition being known true, and a
 //! prohibition is its condition not being known false, so absence gives the safe answer in any engine.
+//! "Known false" is a test of its own and no negation, so a value that passes neither test counts as absent: an amount
+//! between two cents, a weekday of 0, a string in place of a truth value.
 
 use std::collections::BTreeSet;
 
@@ -11,6 +13,8 @@ use crate::policy::{
     Comparison, Condition, Decider, Effect, Fact, FactKind, Kind, Lean, Reach, Rule, Scope, Term,
     TermUse, Truth,
 };
+
+pub const MINUTES_A_DAY: u16 = 1440;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Field {
@@ -36,20 +40,52 @@ pub enum Test {
     Within(Field, BTreeSet<TermUse>),
     /// The field has a number of values in this range. `usize::MAX` is no bound.
     Count(Field, usize, usize),
-    /// The field has one value, which gives this answer to the question.
-    Is(Field, Question, bool),
+    /// The field has one value, for which the answer is yes.
+    Is(Field, Question),
     /// A test worth a name, since it recurs.
     Named(String, Box<Test>),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Question {
-    True,
+    Equals(bool),
     /// From a minute of the day up to another.
     Between(u16, u16),
     AmongDays(BTreeSet<u8>),
     Date(Comparison, NaiveDate),
     Hundredths(Comparison, i64),
+}
+
+impl Question {
+    /// The questions of which one holds for each well-formed value that fails this one.
+    fn opposites(self) -> Vec<Self> {
+        use Comparison::{AtLeast, AtMost};
+        match self {
+            Self::Equals(truth) => vec![Self::Equals(!truth)],
+            Self::Between(from, to) => [(0, from), (to, MINUTES_A_DAY)]
+                .into_iter()
+                .filter(|(from, to)| from < to)
+                .map(|(from, to)| Self::Between(from, to))
+                .collect(),
+            Self::AmongDays(days) if days.len() == 7 => Vec::new(),
+            Self::AmongDays(days) => {
+                let others = (1..=7).filter(|day| !days.contains(day));
+                vec![Self::AmongDays(others.collect())]
+            }
+            Self::Date(AtMost, day) => {
+                Vec::from_iter(day.succ_opt().map(|next| Self::Date(AtLeast, next)))
+            }
+            Self::Date(AtLeast, day) => {
+                Vec::from_iter(day.pred_opt().map(|last| Self::Date(AtMost, last)))
+            }
+            Self::Hundredths(AtMost, bound) => {
+                vec![Self::Hundredths(AtLeast, bound.saturating_add(1))]
+            }
+            Self::Hundredths(AtLeast, bound) => {
+                vec![Self::Hundredths(AtMost, bound.saturating_sub(1))]
+            }
+        }
+    }
 }
 
 impl Test {
@@ -258,6 +294,18 @@ impl Logic<'_> {
                 !Test::Within(field, with(|own| *own != Truth::False))
             }
         };
+        let is = |field: Field, question: Question| {
+            let questions = if truth {
+                vec![question]
+            } else {
+                question.opposites()
+            };
+            Test::any(
+                questions
+                    .into_iter()
+                    .map(|question| Test::Is(field.clone(), question)),
+            )
+        };
         match (condition, purpose) {
             (Condition::All(parts) | Condition::Any(parts), _) => Test::join(
                 parts
@@ -266,23 +314,16 @@ impl Logic<'_> {
                 matches!(condition, Condition::All(_)) == truth,
             ),
             (Condition::Not(inner), _) => self.known(inner, !truth, !lean, purpose),
-            (Condition::Time { from, to }, _) => {
-                Test::Is(Field::Time, Question::Between(*from, *to), truth)
-            }
-            (Condition::Weekdays(days), _) => {
-                Test::Is(Field::Weekday, Question::AmongDays(days.clone()), truth)
-            }
+            (Condition::Time { from, to }, _) => is(Field::Time, Question::Between(*from, *to)),
+            (Condition::Weekdays(days), _) => is(Field::Weekday, Question::AmongDays(days.clone())),
             (Condition::Date(comparison, date), _) => {
-                Test::Is(Field::Date, Question::Date(*comparison, *date), truth)
+                is(Field::Date, Question::Date(*comparison, *date))
             }
-            (Condition::Quantity(fact, comparison, bound), _) => Test::Is(
+            (Condition::Quantity(fact, comparison, bound), _) => is(
                 Field::Fact(fact.clone()),
                 Question::Hundredths(*comparison, *bound),
-                truth,
             ),
-            (Condition::Fact(fact), _) => {
-                Test::Is(Field::Fact(fact.clone()), Question::True, truth)
-            }
+            (Condition::Fact(fact), _) => is(Field::Fact(fact.clone()), Question::Equals(true)),
             (Condition::Recipient(term), _) => Test::all([
                 Test::Count(Field::Recipient, 1, 1),
                 of_term(Kind::Role, Field::Recipient, term),

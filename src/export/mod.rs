@@ -1,9 +1,12 @@
 //! From a policy to what is deployed: XACML, Cedar, and requests to test them with.
 
 mod cedar;
+#[cfg(test)]
+mod engine_tests;
 mod handover;
 mod logic;
 mod profile;
+mod questions;
 mod requests;
 mod several;
 #[cfg(test)]

@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, HashMap};
 
 use serde::{Deserialize, Serialize};
+use sophia_api::prelude::IriRef;
 
 use super::logic::Field;
 use crate::error::{Error, Result};
-use crate::policy::{Decider, FactKind, Kind, Term, TermUse};
-use crate::xacml::{CATEGORIES, DataType, Designator, Value};
+use crate::policy::{Decider, Kind, Term, TermUse};
+use crate::xacml::{CATEGORIES, Data, DataType, Designator, Value};
 
 /// The `[xacml]` table of `ordain.toml`, which `xacml/profile.md` describes.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -17,6 +18,13 @@ pub struct Profile {
     pub(crate) clock: Clock,
     /// An offset from UTC, such as `+01:00`.
     pub(crate) time_zone: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    policy_id: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) policy_version: Option<String>,
+    /// Obligation ids, by the id of the duty.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    duties: BTreeMap<String, String>,
     attributes: BTreeMap<String, Naming>,
     facts: BTreeMap<String, Naming>,
     values: BTreeMap<Kind, BTreeMap<String, String>>,
@@ -97,10 +105,71 @@ pub struct Names<'a> {
     values: HashMap<(Kind, Term), &'a str>,
 }
 
+fn wrong(cause: String) -> Error {
+    Error::input("ordain.toml", cause)
+}
+
+/// The schema's `anyURI`, which may be relative.
+fn check_uri(what: &str, text: &str) -> Result<()> {
+    if text.is_empty() || text.ends_with(':') || IriRef::new(text).is_err() {
+        return Err(wrong(format!(
+            "{what} {text:?} is not a URI, so an engine would refuse the whole policy; write one such as \"urn:example:name\""
+        )));
+    }
+    Ok(())
+}
+
 impl Profile {
+    pub(super) fn root_id(&self) -> &str {
+        self.policy_id.as_deref().unwrap_or("urn:ordain:policy")
+    }
+
+    /// Inner ids follow the root's, so that two builds can share an engine.
+    pub(super) fn inner_id(&self, name: &str) -> String {
+        format!(
+            "{}:{name}",
+            self.policy_id.as_deref().unwrap_or("urn:ordain")
+        )
+    }
+
+    /// What an engine would refuse, whatever the documents say.
+    fn check_identifiers(&self) -> Result<()> {
+        check_uri("the policy-id", self.root_id())?;
+        check_uri("the policy-id's extension", &self.inner_id("several"))?;
+        let is_number = |part: &str| {
+            part.bytes().all(|byte| byte.is_ascii_digit()) && part.parse::<i32>().is_ok()
+        };
+        if let Some(version) = &self.policy_version
+            && !version.split('.').all(is_number)
+        {
+            return Err(wrong(format!(
+                "the policy-version {version:?} must be numbers joined by dots, such as \"2.1\""
+            )));
+        }
+        for id in self.duties.values() {
+            check_uri("the obligation id", id)?;
+        }
+        for naming in self.attributes.values().chain(self.facts.values()) {
+            let (Naming::Id(id) | Naming::Whole { id, .. }) = naming;
+            let Naming::Whole { category, .. } = naming else {
+                check_uri("the attribute id", id)?;
+                continue;
+            };
+            if !category.contains(':') && !CATEGORIES.iter().any(|(short, _)| short == category) {
+                let known = CATEGORIES.map(|(short, _)| short).join(", ");
+                return Err(wrong(format!(
+                    "the category `{category}` is not a URI or one of {known}"
+                )));
+            }
+            check_uri("the category", category)?;
+            check_uri("the attribute id", id)?;
+        }
+        Ok(())
+    }
+
     /// A name that fits nothing is refused, since a misspelt role would leave its prohibitions on the wrong value.
     pub(super) fn names(&self, decider: &Decider) -> Result<Names<'_>> {
-        let wrong = |cause: String| Error::input("ordain.toml", cause);
+        self.check_identifiers()?;
         if let Some(key) = self
             .attributes
             .keys()
@@ -122,17 +191,11 @@ impl Profile {
                 "[xacml.facts] names `{id}`, which no exported rule uses; see attributes.csv"
             )));
         }
-        let is_category =
-            |name: &str| name.contains(':') || CATEGORIES.iter().any(|(short, _)| *short == name);
-        for naming in self.attributes.values().chain(self.facts.values()) {
-            if let Naming::Whole { category, .. } = naming
-                && !is_category(category)
-            {
-                let known = CATEGORIES.map(|(short, _)| short).join(", ");
-                return Err(wrong(format!(
-                    "the category `{category}` is not a URI or one of {known}"
-                )));
-            }
+        let is_attached = |id: &String| decider.rules.iter().any(|rule| rule.duties.contains(id));
+        if let Some(id) = self.duties.keys().find(|id| !is_attached(id)) {
+            return Err(wrong(format!(
+                "[xacml.duties] names `{id}`, which is no duty of an exported permit; see `ordain rules`"
+            )));
         }
         let zone_is_valid = self.time_zone.as_ref().map(|zone| {
             !zone.is_empty()
@@ -224,7 +287,7 @@ impl Names<'_> {
                 }
             }
             Field::Fact(fact) => {
-                if matches!(fact.kind, FactKind::Amount | FactKind::Duration) {
+                if fact.kind.is_number() {
                     DataType::Double
                 } else {
                     DataType::Boolean
@@ -270,6 +333,21 @@ impl Names<'_> {
             kind,
             issuer: None,
             must_be_present: false,
+        }
+    }
+
+    /// The id of the obligation that stands for a duty.
+    pub fn obligation(&self, duty: &str) -> String {
+        let renamed = self.profile.duties.get(duty).cloned();
+        renamed.unwrap_or_else(|| format!("urn:ordain:duty:{duty}"))
+    }
+
+    /// How far [`Names::zone`] lies east of UTC.
+    pub fn zone_minutes(&self) -> i32 {
+        let noon = Value::parse(DataType::Time, &format!("12:00:00{}", self.zone()));
+        match noon.map(|noon| noon.data) {
+            Some(Data::Moment(noon)) => noon.zone.unwrap_or(0) / 60,
+            _ => 0,
         }
     }
 

@@ -160,6 +160,19 @@ fn a_profile_that_fits_nothing_or_merges_terms_is_refused() {
         ("[values.role]\nnurse = 'clerk'", "same value"),
         ("clock = 'engine'", "time-zone"),
         ("[attributes]\nrolle = 'x'", "rolle"),
+        ("[attributes]\nrole = 'Job Title'", "not a URI"),
+        ("[attributes]\nrole = ''", "not a URI"),
+        (
+            "[attributes]\nrole = { id = 'a|b', category = 'Action' }",
+            "not a URI",
+        ),
+        (
+            "[attributes]\nrole = { id = 'job', category = 'urn:my staff' }",
+            "not a URI",
+        ),
+        ("policy-id = '100%'", "not a URI"),
+        ("policy-version = 'v2'", "numbers joined by dots"),
+        ("[duties]\nr-none = 'urn:x:log'", "r-none"),
     ] {
         let message = xacml(
             &policy,

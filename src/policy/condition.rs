@@ -34,6 +34,12 @@ pub enum FactKind {
     Scope,
 }
 
+impl FactKind {
+    pub(crate) fn is_number(self) -> bool {
+        matches!(self, Self::Amount | Self::Duration)
+    }
+}
+
 /// Something that a decision can depend on.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[non_exhaustive]

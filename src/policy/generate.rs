@@ -105,6 +105,29 @@ pub fn plain_policy(seed: u64, size: usize) -> Policy {
     generate(seed, size, false)
 }
 
+/// Rules on whether a nurse may view a chart, among terms with no links.
+pub fn with_conditions(rules: impl IntoIterator<Item = (Effect, Condition)>) -> Policy {
+    let unlinked = |kind: Kind| {
+        let concepts = hierarchy(&mut Rng::with_seed(0), kind, false).concepts;
+        Hierarchy::new(kind, concepts, BTreeSet::new())
+    };
+    let scopes = ["nurse", "view", "chart"].map(|term| Scope {
+        term: Some(term.into()),
+        words: Some(term.into()),
+        ..Scope::default()
+    });
+    let rule = |(number, (effect, condition))| Rule {
+        id: format!("r-{number}"),
+        condition,
+        ..Rule::new(effect, &format!("s-{number}"), scopes.clone())
+    };
+    Policy {
+        vocabulary: Vocabulary::from_fn(unlinked),
+        rules: rules.into_iter().enumerate().map(rule).collect(),
+        ..Policy::default()
+    }
+}
+
 fn generate(seed: u64, size: usize, subtle: bool) -> Policy {
     let random = &mut Rng::with_seed(seed);
     let vocabulary =

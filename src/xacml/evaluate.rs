@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::cell::{OnceCell, RefCell};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use super::apply::{Operand, apply, apply_each, on_values};
@@ -25,15 +25,15 @@ const MOST_EXPANDED: usize = 1_000_000;
 /// An XACML 3.0 policy or policy set, checked and ready to decide requests.
 #[derive(Debug)]
 pub struct XacmlPolicy {
-    root: Arc<Prepared>,
+    pub(super) root: Arc<Prepared>,
 }
 
 /// A node with its references resolved and its children indexed.
 #[derive(Debug)]
-struct Prepared {
+pub(super) struct Prepared {
     /// Without its children.
-    node: Node,
-    children: Vec<Arc<Prepared>>,
+    pub node: Node,
+    pub children: Vec<Arc<Prepared>>,
     index: Index,
     /// How many policies it expands to, and how deep they nest.
     extent: (usize, usize),
@@ -51,8 +51,41 @@ fn parse(name: &str, source: &str) -> Result<Node> {
     let node = read::policy(&root).map_err(|(offset, cause)| {
         Error::input(format!("{name}:{}", line_at(source, offset)), cause)
     })?;
+    check_ids(&node, &mut HashSet::new()).map_err(|cause| Error::input(name, cause))?;
     typecheck::check(&node).map_err(|cause| Error::input(name, cause))?;
     Ok(node)
+}
+
+/// What a reference finds a policy or policy set by.
+fn identity(node: &Node) -> (bool, &str, &str) {
+    (
+        matches!(node.body, Body::PolicySet { .. }),
+        &node.id,
+        &node.version,
+    )
+}
+
+fn check_ids<'a>(
+    node: &'a Node,
+    seen: &mut HashSet<(bool, &'a str, &'a str)>,
+) -> Result<(), String> {
+    match &node.body {
+        Body::Rule { .. } | Body::Reference { .. } => Ok(()),
+        _ if !seen.insert(identity(node)) => Err(format!(
+            "two policies have the id {} and the version {}",
+            node.id, node.version
+        )),
+        Body::Policy { rules, .. } => {
+            let mut ids = HashSet::new();
+            match rules.iter().find(|rule| !ids.insert(&rule.id)) {
+                Some(rule) => Err(format!("two rules of {} have the id {}", node.id, rule.id)),
+                None => Ok(()),
+            }
+        }
+        Body::PolicySet { children, .. } => {
+            children.iter().try_for_each(|child| check_ids(child, seen))
+        }
+    }
 }
 
 impl XacmlPolicy {
@@ -79,11 +112,7 @@ impl XacmlPolicy {
 
     /// Decides a request. An attribute that is missing or malformed gives Indeterminate, not an error.
     pub fn evaluate(&self, request: &XacmlRequest) -> XacmlResponse {
-        let context = Context {
-            request,
-            now: OnceCell::new(),
-            applicable: RefCell::default(),
-        };
+        let context = Context::new(request);
         let verdict = request.fault.clone().map_or_else(
             || context.decide(&self.root, &Scope::default()),
             |status| Verdict::Indeterminate(None, status),
@@ -190,6 +219,16 @@ impl Linker<'_> {
         let (index, node) = newest.ok_or_else(|| {
             format!("it refers to {id}, which was not given; pass its folder with --policies")
         })?;
+        if self
+            .library
+            .iter()
+            .any(|other| identity(other) == identity(node) && other != node)
+        {
+            return Err(format!(
+                "it refers to {id}, and two different policies have that id and the version {}",
+                node.version
+            ));
+        }
         if let Some(known) = self.done.get(&index) {
             return known
                 .clone()
@@ -247,7 +286,7 @@ impl Index {
             }
         }
         let best = tables.into_iter().max_by_key(|(_, table)| table.len());
-        let indexed: std::collections::HashSet<usize> = best
+        let indexed: HashSet<usize> = best
             .iter()
             .flat_map(|(_, table)| table.values().flatten().copied())
             .collect();
@@ -260,7 +299,7 @@ impl Index {
     }
 }
 
-struct Context<'a> {
+pub(super) struct Context<'a> {
     request: &'a XacmlRequest,
     /// One moment for the whole evaluation, if the request gives none.
     now: OnceCell<chrono::NaiveDateTime>,
@@ -270,7 +309,7 @@ struct Context<'a> {
 
 /// A policy's variables, each evaluated once.
 #[derive(Default)]
-struct Scope<'a> {
+pub(super) struct Scope<'a> {
     variables: Option<&'a BTreeMap<String, Expression>>,
     known: RefCell<BTreeMap<&'a str, Result<Operand<'a>, Status>>>,
 }
@@ -291,7 +330,29 @@ fn settle(
     answer
 }
 
+impl<'a> Scope<'a> {
+    /// The variables of a policy. Any other node has none of its own.
+    pub fn of(node: &'a Node) -> Self {
+        let variables = match &node.body {
+            Body::Policy { variables, .. } => Some(variables),
+            _ => None,
+        };
+        Self {
+            variables,
+            ..Self::default()
+        }
+    }
+}
+
 impl<'a> Context<'a> {
+    pub fn new(request: &'a XacmlRequest) -> Self {
+        Self {
+            request,
+            now: OnceCell::new(),
+            applicable: RefCell::default(),
+        }
+    }
+
     fn bag(&self, designator: &Designator) -> Result<Vec<Cow<'a, Value>>, Status> {
         let mut values: Vec<Cow<Value>> =
             self.request.values(designator).map(Cow::Borrowed).collect();
@@ -316,16 +377,13 @@ impl<'a> Context<'a> {
             );
         }
         if values.is_empty() && designator.must_be_present {
-            Err(Status::MissingAttribute(format!(
-                "the request has no {}",
-                designator.id
-            )))
+            Err(Status::MissingAttribute(Box::new(designator.clone())))
         } else {
             Ok(values)
         }
     }
 
-    fn matches(&self, target: &Target) -> Result<bool, Status> {
+    pub fn matches(&self, target: &Target) -> Result<bool, Status> {
         let one = |each: &Match| {
             settle(
                 true,
@@ -425,16 +483,9 @@ impl<'a> Context<'a> {
         value
     }
 
-    fn decide(&self, prepared: &'a Prepared, outer: &Scope<'a>) -> Verdict {
+    pub fn decide(&self, prepared: &'a Prepared, outer: &Scope<'a>) -> Verdict {
         let (node, matched) = (&prepared.node, self.matches(&prepared.node.target));
-        let own = Scope {
-            variables: if let Body::Policy { variables, .. } = &node.body {
-                Some(variables)
-            } else {
-                None
-            },
-            ..Scope::default()
-        };
+        let own = Scope::of(node);
         let scope = if own.variables.is_some() { &own } else { outer };
         let verdict = match &node.body {
             _ if matches!(matched, Ok(false)) => return Verdict::NotApplicable,

@@ -3,16 +3,20 @@
 mod apply;
 mod combine;
 mod evaluate;
+mod explain;
 mod function;
 mod model;
 mod read;
 mod request;
 mod response;
+#[cfg(test)]
+pub(crate) mod tests;
 mod typecheck;
 mod value;
 mod write;
 
 pub use evaluate::XacmlPolicy;
+pub use explain::XacmlStep;
 pub(crate) use function::Function;
 pub(crate) use model::{
     Algorithm, Assignment, Body, Designator, Directive, Effect, Expression, Match, Node,
@@ -20,7 +24,7 @@ pub(crate) use model::{
 pub(crate) use request::Attribute;
 pub use request::XacmlRequest;
 pub use response::{XacmlDecision, XacmlResponse};
-pub(crate) use value::{DataType, Value};
+pub(crate) use value::{Data, DataType, Value};
 pub(crate) use write::to_xml;
 
 const NAMESPACE: &str = "urn:oasis:names:tc:xacml:3.0:core:schema:wd-17";

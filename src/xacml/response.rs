@@ -4,7 +4,7 @@ use serde_json::{Value as Json, json};
 
 use super::NAMESPACE;
 use super::combine::Verdict;
-use super::model::Effect;
+use super::model::{Designator, Effect};
 use super::request::{
     Attribute, XacmlRequest, attributes_as_json, attributes_as_xml, value_as_json,
 };
@@ -15,7 +15,7 @@ use crate::xml::Element;
 /// Why a decision is Indeterminate.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Status {
-    MissingAttribute(String),
+    MissingAttribute(Box<Designator>),
     Syntax(String),
     Processing(String),
 }
@@ -104,12 +104,15 @@ impl XacmlResponse {
             .filter(move |fulfilment| fulfilment.is_obligation == obligations)
     }
 
-    fn status(&self) -> (String, Option<&String>) {
+    pub(super) fn status(&self) -> (String, Option<String>) {
         let (code, message) = match &self.status {
             None => ("ok", None),
-            Some(Status::MissingAttribute(message)) => ("missing-attribute", Some(message)),
-            Some(Status::Syntax(message)) => ("syntax-error", Some(message)),
-            Some(Status::Processing(message)) => ("processing-error", Some(message)),
+            Some(Status::MissingAttribute(missing)) => (
+                "missing-attribute",
+                Some(format!("the request has no {}", missing.id)),
+            ),
+            Some(Status::Syntax(message)) => ("syntax-error", Some(message.clone())),
+            Some(Status::Processing(message)) => ("processing-error", Some(message.clone())),
         };
         (
             format!("urn:oasis:names:tc:xacml:1.0:status:{code}"),
@@ -117,12 +120,31 @@ impl XacmlResponse {
         )
     }
 
+    fn missing(&self) -> Option<&Designator> {
+        match &self.status {
+            Some(Status::MissingAttribute(missing)) => Some(missing),
+            _ => None,
+        }
+    }
+
     /// The response as XML.
     pub fn to_xml(&self) -> String {
         let (code, message) = self.status();
+        let detail = self.missing().map(|missing| {
+            let named = Element::new("MissingAttributeDetail")
+                .with("AttributeId", &missing.id)
+                .with("Category", &missing.category)
+                .with("DataType", missing.kind.id());
+            Element::new("StatusDetail").holding([with_optional(
+                named,
+                "Issuer",
+                missing.issuer.as_ref(),
+            )])
+        });
         let status = Element::new("Status")
             .holding([Element::new("StatusCode").with("Value", code)])
-            .holding(message.map(|message| Element::new("StatusMessage").saying(message)));
+            .holding(message.map(|message| Element::new("StatusMessage").saying(message)))
+            .holding(detail);
         let directives = [
             (true, "Obligations", "Obligation"),
             (false, "AssociatedAdvice", "Advice"),
@@ -196,9 +218,17 @@ impl XacmlResponse {
                 .map(|(_, id, version)| json!({"Id": id, "Version": version}))
                 .collect::<Vec<_>>()
         };
+        let detail = self.missing().map(|missing| {
+            [without_empty(json!({
+                "AttributeId": missing.id,
+                "Category": missing.category,
+                "DataType": missing.kind.id(),
+                "Issuer": missing.issuer,
+            }))]
+        });
         let result = json!({
             "Decision": format!("{:?}", self.decision),
-            "Status": without_empty(json!({"StatusCode": {"Value": code}, "StatusMessage": message})),
+            "Status": without_empty(json!({"StatusCode": {"Value": code}, "StatusMessage": message, "StatusDetail": detail})),
             "Obligations": directives(true),
             "AssociatedAdvice": directives(false),
             "Category": attributes_as_json(&self.attributes),

@@ -1,5 +1,9 @@
 //! Policies as XML.
 
+use std::collections::BTreeMap;
+
+use indexmap::IndexMap;
+
 use super::NAMESPACE;
 use super::model::{Body, Designator, Directive, Expression, Match, Node};
 use super::value::Value;
@@ -17,6 +21,35 @@ pub fn with_optional(element: Element, name: &str, value: Option<&String>) -> El
     value
         .into_iter()
         .fold(element, |element, value| element.with(name, value))
+}
+
+/// Each variable after those that it uses, since some engines refuse a use before the definition.
+fn in_order_of_use(variables: &BTreeMap<String, Expression>) -> IndexMap<&str, &Expression> {
+    type Placed<'a> = IndexMap<&'a str, &'a Expression>;
+    fn place<'a>(
+        expression: &'a Expression,
+        all: &'a BTreeMap<String, Expression>,
+        placed: &mut Placed<'a>,
+    ) {
+        match expression {
+            Expression::Apply(_, arguments) => {
+                arguments.iter().for_each(|each| place(each, all, placed))
+            }
+            Expression::Variable(id) if !placed.contains_key(id.as_str()) => {
+                if let Some(definition) = all.get(id) {
+                    place(definition, all, placed);
+                    placed.insert(id, definition);
+                }
+            }
+            _ => {}
+        }
+    }
+    let mut placed = Placed::new();
+    for (id, definition) in variables {
+        place(definition, variables, &mut placed);
+        placed.insert(id, definition);
+    }
+    placed
 }
 
 fn node(own: &Node) -> Element {
@@ -43,7 +76,7 @@ fn node(own: &Node) -> Element {
             variables,
             rules,
         } => {
-            let variables = variables.iter().map(|(id, value)| {
+            let variables = in_order_of_use(variables).into_iter().map(|(id, value)| {
                 Element::new("VariableDefinition")
                     .with("VariableId", id)
                     .holding([expression(value)])

@@ -8,7 +8,7 @@ use regex::Regex;
 
 fn cases(kind: &str) -> Vec<PathBuf> {
     let root = std::env::var("ORDAIN_XACML_SUITE")
-        .expect("ORDAIN_XACML_SUITE names a folder with conformance/ and invalid-policy/");
+        .expect("ORDAIN_XACML_SUITE names a folder with conformance/, invalid-policy/ and authzforce-others/");
     fs::read_dir(Path::new(&root).join(kind))
         .unwrap()
         .flatten()
@@ -102,6 +102,55 @@ fn every_invalid_policy_is_refused() {
             .collect::<Vec<_>>(),
         [true; 6]
     );
+}
+
+/// A case with a request must give its response, and one without must be refused.
+#[test]
+#[ignore = "needs AuthzForce's cases; see ORDAIN_XACML_SUITE"]
+fn every_case_of_authzforce_passes() {
+    let detail = Regex::new("<MissingAttributeDetail[^>]*>").unwrap();
+    // These responses leave out a status that is ok.
+    let essence = |response: &str| {
+        let mut parts = essence(response);
+        parts.retain(|part| !part.ends_with(":status:ok"));
+        parts.extend(
+            detail
+                .find(response)
+                .map(|found| found.as_str().replace(' ', "")),
+        );
+        parts
+    };
+    let failure = |case: &PathBuf| {
+        let read = |name: &str| fs::read_to_string(case.join(name));
+        let files = fs::read_dir(case.join("policies"))
+            .into_iter()
+            .flatten()
+            .flatten();
+        let others: Vec<String> = files
+            .map(|file| fs::read_to_string(file.path()).unwrap())
+            .collect();
+        let others: Vec<_> = others
+            .iter()
+            .map(|other| ("other", other.as_str()))
+            .collect();
+        let root = read("policy.xml")
+            .or_else(|_| read("policies/policy.xml"))
+            .unwrap();
+        let policy = XacmlPolicy::parse_with(("policy.xml", &root), &others);
+        let Ok(request) = read("request.xml") else {
+            return policy
+                .is_ok()
+                .then(|| format!("{} is accepted", case.display()));
+        };
+        let request = XacmlRequest::parse(&request).unwrap();
+        let answer = policy.map(|policy| essence(&policy.evaluate(&request).to_xml()));
+        let expected = essence(&read("response.xml").unwrap());
+        (answer.as_ref().ok() != Some(&expected))
+            .then(|| format!("{}: {answer:?}, expected {expected:?}", case.display()))
+    };
+    let cases = cases("authzforce-others");
+    let failures: Vec<String> = cases.iter().filter_map(failure).collect();
+    assert!(cases.len() == 23 && failures.is_empty(), "{failures:#?}");
 }
 
 #[test]
