@@ -8,9 +8,11 @@
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod audit;
+mod circuit;
 mod encoding;
 mod engine;
 mod error;
+mod exact;
 mod export;
 mod files;
 mod lexicon;

@@ -1,15 +1,15 @@
 //! Who can do what.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
+use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::policy::{
-    Decider, Decision, Effect, Kind, Query, Reach, Request, Rule, Term, TermUse, circumstances,
-};
+use crate::exact::{Domain, Person, Space};
+use crate::policy::{Decider, Decision, Effect, Kind, Query, Reach, Rule, Term, TermUse};
 
-/// Enough to try every combination of a dozen facts.
-pub(super) const MOST_CIRCUMSTANCES: usize = 4096;
+/// Points that share a space share their formulas. The number is fixed, so that examples do not depend on the threads.
+pub(super) const POINTS_A_SPACE: usize = 256;
 
 /// One thing that one role can do, at least in some circumstances.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -28,7 +28,7 @@ pub struct Access {
 }
 
 /// Every role, action and resource that some permit reaches.
-pub(super) fn reached(decider: &Decider) -> BTreeSet<[&Term; 3]> {
+fn reached(decider: &Decider) -> BTreeSet<[&Term; 3]> {
     let mut points = BTreeSet::new();
     for rule in decider
         .rules
@@ -46,14 +46,6 @@ pub(super) fn reached(decider: &Decider) -> BTreeSet<[&Term; 3]> {
         }
     }
     points
-}
-
-/// The rules that have a say in a request, whatever its circumstances.
-pub(super) fn relevant<'a>(decider: &'a Decider, request: &Request) -> Vec<&'a Rule> {
-    request
-        .interpret(&decider.vocabulary)
-        .map(|query| decider.reaching(&query))
-        .unwrap_or_default()
 }
 
 /// Each filter is in ordinary words, and keeps the term that it names and those beneath it.
@@ -96,57 +88,53 @@ pub fn who(decider: &Decider, [subject, action, resource]: [Option<&str>; 3]) ->
             .zip(&wanted)
             .all(|(term, wanted)| wanted.as_ref().is_none_or(|wanted| wanted.contains(*term)))
     });
-    let access = |[subject, action, resource]: [&Term; 3]| {
-        let exactly = |term: &Term| vec![TermUse::Exactly(term.clone())];
-        let query = Query {
-            roles: exactly(subject),
-            actions: exactly(action),
-            resources: exactly(resource),
-            facts: BTreeMap::new(),
-            ..Query::default()
-        };
-        let (answer, rules) = (decider.decide(&query), decider.reaching(&query));
-        let condition = match answer.decision {
-            Decision::Permit => None,
-            Decision::Conditional => {
-                let (samples, _) = circumstances(
-                    rules
-                        .iter()
-                        .map(|rule| (&rule.condition, &decider.vocabulary)),
-                    MOST_CIRCUMSTANCES,
-                );
-                let permits = |sample: &Request| {
-                    let given = Request::new("", "", "")
-                        .in_circumstances(sample)
-                        .interpret(&decider.vocabulary);
-                    given.is_ok_and(|given| {
-                        decider
-                            .decide(&Query {
-                                roles: query.roles.clone(),
-                                actions: query.actions.clone(),
-                                resources: query.resources.clone(),
-                                ..given
-                            })
-                            .decision
-                            == Decision::Permit
-                    })
-                };
-                samples
-                    .iter()
-                    .any(permits)
-                    .then_some(Some(describe(&rules, &answer.rules)))?
-            }
-            _ => return None,
-        };
-        Some(Access {
-            subject: subject.clone(),
-            action: action.clone(),
-            resource: resource.clone(),
-            condition,
-            rules: answer.rules,
-        })
+    let (points, domain) = (Vec::from_iter(points), Domain::new([decider]));
+    let accesses = |points: &[[&Term; 3]]| {
+        let mut space = Space::new(&domain);
+        points
+            .iter()
+            .filter_map(|point| access(&mut space, *point))
+            .collect::<Vec<_>>()
     };
-    points.filter_map(access).collect()
+    points
+        .par_chunks(POINTS_A_SPACE)
+        .flat_map_iter(accesses)
+        .collect()
+}
+
+fn access(space: &mut Space, [subject, action, resource]: [&Term; 3]) -> Option<Access> {
+    let decider = space.domain.versions[0];
+    let exactly = |term: &Term| vec![TermUse::Exactly(term.clone())];
+    let query = Query {
+        roles: exactly(subject),
+        actions: exactly(action),
+        resources: exactly(resource),
+        ..Query::default()
+    };
+    let answer = decider.decide(&query);
+    let condition = match answer.decision {
+        Decision::Permit => None,
+        Decision::Conditional => {
+            let permission = space.permits(
+                0,
+                Person::Holding(&query.roles),
+                &query.actions,
+                &query.resources,
+            );
+            if !space.is_possible(permission.permitted) {
+                return None;
+            }
+            Some(describe(&decider.reaching(&query), &answer.rules))
+        }
+        Decision::Deny | Decision::NotApplicable => return None,
+    };
+    Some(Access {
+        subject: subject.clone(),
+        action: action.clone(),
+        resource: resource.clone(),
+        condition,
+        rules: answer.rules,
+    })
 }
 
 fn describe(rules: &[&Rule], deciding: &[String]) -> String {

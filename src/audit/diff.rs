@@ -1,12 +1,14 @@
 //! Who gained and who lost access between two versions. Rewording that changes no decision is no change.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::access::{MOST_CIRCUMSTANCES, reached, relevant};
-use crate::policy::{Decider, Decision, Request, circumstances};
+use super::access::POINTS_A_SPACE;
+use crate::circuit::Bit;
+use crate::exact::{Domain, Example, Person, Space};
+use crate::policy::{Decider, Effect, Kind, Reach, Request, Term, TermUse};
 
 /// Access that one version gives and the other does not.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -22,55 +24,139 @@ pub struct Change {
     pub new_sentences: Vec<String>,
 }
 
+/// An action and a resource, by their places among the domain's names.
+type Point = (usize, usize);
+
+/// For each action and resource, a change for each role that gains or loses it in some circumstances, and one for a
+/// set of other roles if only such a set does.
 pub fn diff(old: &Decider, new: &Decider) -> Vec<Change> {
-    let points: BTreeSet<_> = reached(old).into_iter().chain(reached(new)).collect();
-    let changes = |[role, action, resource]: [&String; 3]| {
-        let point = Request::new(role, action, resource);
-        let rules = [old, new].map(|version| relevant(version, &point));
-        let conditions = [old, new]
-            .into_iter()
-            .zip(&rules)
-            .flat_map(|(version, rules)| {
-                rules
-                    .iter()
-                    .map(|rule| (&rule.condition, &version.vocabulary))
-            });
-        let mut found: Vec<Change> = Vec::new();
-        for sample in &circumstances(conditions, MOST_CIRCUMSTANCES).0 {
-            let example = point.clone().in_circumstances(sample);
-            let [Ok(before), Ok(after)] = [old, new].map(|version| {
-                example
-                    .interpret(&version.vocabulary)
-                    .map(|query| version.decide(&query))
-            }) else {
-                continue;
-            };
-            let gained = after.decision == Decision::Permit;
-            if gained != (before.decision == Decision::Permit)
-                && !found.iter().any(|change| change.gained == gained)
-            {
-                let [old_sentences, new_sentences] =
-                    [(&rules[0], before), (&rules[1], after)].map(|(rules, answer)| {
-                        let deciding = rules.iter().filter(|rule| {
-                            answer.rules.contains(&rule.id) || answer.rules.is_empty()
-                        });
-                        deciding
-                            .map(|rule| rule.sentence.clone())
-                            .collect::<BTreeSet<_>>()
-                            .into_iter()
-                            .collect()
-                    });
-                found.push(Change {
-                    gained,
-                    example,
-                    old_sentences,
-                    new_sentences,
-                });
+    let domain = Domain::new([old, new]);
+    let points: BTreeSet<Point> = [0, 1]
+        .into_iter()
+        .flat_map(|version| reached(&domain, version))
+        .collect();
+    let changes = |points: &[Point]| {
+        let mut space = Space::new(&domain);
+        let each = points
+            .iter()
+            .flat_map(|point| changes_at(&mut space, *point));
+        each.collect::<Vec<_>>()
+    };
+    let points = Vec::from_iter(points);
+    let mut all: Vec<Change> = points
+        .par_chunks(POINTS_A_SPACE)
+        .flat_map_iter(changes)
+        .collect();
+    all.sort_by_cached_key(|change| {
+        let subject = &change.example.subject;
+        (!change.gained, subject.len(), subject.clone())
+    });
+    all
+}
+
+/// The points that some permit of a version reaches, under any name.
+fn reached(domain: &Domain, version: usize) -> BTreeSet<Point> {
+    let decider = domain.versions[version];
+    let [actions, resources] = [Kind::Action, Kind::Resource].map(|kind| {
+        let mut places: HashMap<&Term, Vec<usize>> = HashMap::new();
+        for (place, name) in domain.names(kind).iter().enumerate() {
+            if let Some(TermUse::Exactly(term)) = name.uses[version].first() {
+                places.entry(term).or_default().push(place);
             }
         }
-        found
-    };
-    let mut all: Vec<Change> = points.into_par_iter().flat_map_iter(changes).collect();
-    all.sort_by_key(|change| !change.gained);
-    all
+        places
+    });
+    let mut points = BTreeSet::new();
+    for rule in decider
+        .rules
+        .iter()
+        .filter(|rule| rule.effect == Effect::Permit)
+    {
+        let scopes = [
+            (Kind::Action, &rule.action, &actions),
+            (Kind::Resource, &rule.resource, &resources),
+        ];
+        let [actions, resources] = scopes.map(|(kind, scope, places)| {
+            let terms = decider.covered(Effect::Permit, kind, scope, Reach::Whole);
+            terms
+                .into_iter()
+                .filter_map(|term| places.get(term))
+                .flatten()
+                .copied()
+                .collect::<Vec<_>>()
+        });
+        for action in actions {
+            points.extend(resources.iter().map(|resource| (action, *resource)));
+        }
+    }
+    points
+}
+
+/// That one with this role alone, or with any roles, loses the access, and that they gain it.
+fn lost_and_gained(space: &mut Space, role: Option<usize>, (action, resource): Point) -> [Bit; 2] {
+    let domain = space.domain;
+    let [before, after] = [0, 1].map(|version| {
+        let uses = |kind: Kind, place: usize| &domain.names(kind)[place].uses[version][..];
+        let person = role.map_or(Person::Any, |role| Person::Holding(uses(Kind::Role, role)));
+        space
+            .permits(
+                version,
+                person,
+                uses(Kind::Action, action),
+                uses(Kind::Resource, resource),
+            )
+            .permitted
+    });
+    [
+        space.circuit.all([before, !after]),
+        space.circuit.all([after, !before]),
+    ]
+}
+
+fn changes_at(space: &mut Space, point: Point) -> Vec<Change> {
+    let mut changes = Vec::new();
+    for (gained, for_anyone) in [false, true]
+        .into_iter()
+        .zip(lost_and_gained(space, None, point))
+    {
+        if !space.is_possible(for_anyone) {
+            continue;
+        }
+        let mut for_others = vec![for_anyone];
+        for role in space.roles_in(for_anyone) {
+            let alone = lost_and_gained(space, Some(role), point)[usize::from(gained)];
+            if let Some(example) = space.example(alone, &[]) {
+                let example = Example {
+                    roles: vec![role],
+                    ..example
+                };
+                changes.push(describe(space, &example, point, gained));
+                for_others.push(!space.holds_role(role));
+            }
+        }
+        let for_others = space.circuit.all(for_others);
+        if let Some(example) = space.example(for_others, &[]) {
+            changes.push(describe(space, &example, point, gained));
+        }
+    }
+    changes
+}
+
+fn describe(space: &Space, example: &Example, (action, resource): Point, gained: bool) -> Change {
+    let [old_sentences, new_sentences] = [0, 1].map(|version| {
+        let (decider, query) = (
+            space.domain.versions[version],
+            space.query(version, example, action, resource),
+        );
+        let (mut rules, answer) = (decider.reaching(&query), decider.decide(&query));
+        rules.retain(|rule| answer.rules.contains(&rule.id) || answer.rules.is_empty());
+        let sentences: BTreeSet<String> = rules.iter().map(|rule| rule.sentence.clone()).collect();
+        Vec::from_iter(sentences)
+    });
+    Change {
+        gained,
+        example: space.request(example, action, resource),
+        old_sentences,
+        new_sentences,
+    }
 }

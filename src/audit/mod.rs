@@ -3,6 +3,8 @@
 mod access;
 mod checks;
 mod diff;
+#[cfg(test)]
+mod exact_tests;
 mod finding;
 #[cfg(test)]
 mod tests;

@@ -144,7 +144,7 @@ pub enum Command {
     Who(Who),
     /// Show who gained and who lost access between two versions
     Diff {
-        /// A build, a document or a folder of documents
+        /// A build, a document, a folder of documents, or a project: its ordain.toml or the folder that holds it
         old: PathBuf,
         /// The same, for the newer version
         new: PathBuf,
@@ -337,7 +337,7 @@ pub enum Xacml {
         #[arg(long, value_name = "DIR")]
         policies: Option<PathBuf>,
     },
-    /// Find requests on which a deployed policy departs from the documents. It tests generated requests, and is no proof
+    /// Find requests on which a deployed policy departs from the documents, or prove that there are none
     Verify {
         deployed: PathBuf,
         #[command(flatten)]

@@ -8,6 +8,7 @@ use super::terminal::{print, print_json, print_table, read_json_lines};
 use super::{Failed, Session};
 use crate::engine::Build;
 use crate::error::{Error, Result};
+use crate::export::{Departure, MOST_DEPARTURES};
 use crate::policy::{Kind, Request, TermUse};
 use crate::report::{self, counted};
 use crate::store::{Answers, Endpoint, Sparql};
@@ -245,6 +246,37 @@ fn read_policy(path: &Path, folder: Option<&Path>) -> Result<XacmlPolicy> {
     )
 }
 
+fn describe_departure(build: &Build, departure: &Departure) -> String {
+    let label = match (&departure.lost_duty, departure.over_grants) {
+        (Some(_), _) => "permitted without its duty",
+        (None, true) => "permitted, but not by the documents",
+        (None, false) => "refused, though the documents permit it",
+    };
+    let mut out = format!("{label}: {}\n", departure.request);
+    for (id, values) in &departure.attributes {
+        out += &format!("  with {id} = {}\n", values.join(", "));
+    }
+    if let Some(duty) = build
+        .rules()
+        .iter()
+        .find(|rule| Some(&rule.id) == departure.lost_duty.as_ref())
+    {
+        out += &format!(
+            "  No obligation stands for “{duty}” ({}). If one of yours does, name it under [xacml.duties].\n",
+            duty.id
+        );
+    }
+    let sentences = departure
+        .sentences
+        .iter()
+        .filter_map(|id| build.sentence(id));
+    out.extend(sentences.map(|sentence| report::quotation(sentence, &[])));
+    if departure.sentences.is_empty() {
+        out += "  No sentence permits it.\n";
+    }
+    out + "\n"
+}
+
 fn explanation(steps: &[XacmlStep]) -> String {
     let line = |step: &XacmlStep| {
         let indent = "  ".repeat(step.depth);
@@ -301,36 +333,23 @@ pub fn xacml(session: &Session, command: Xacml) -> Result<Failed> {
             policies,
         } => {
             let build = session.open(from.from)?;
-            let (departures, tried) =
+            let (departures, examined) =
                 build.verify(&read_policy(&deployed, policies.as_deref())?)?;
-            let mut out = String::new();
-            for departure in &departures {
-                out += &format!(
-                    "{}: {}\n",
-                    if departure.over_grants {
-                        "permitted, but not by the documents"
-                    } else {
-                        "refused, though the documents permit it"
-                    },
-                    departure.request
-                );
-                out.extend(
-                    departure
-                        .sentences
-                        .iter()
-                        .filter_map(|id| build.sentence(id))
-                        .map(|sentence| report::quotation(sentence, &[])),
-                );
-                out += if departure.sentences.is_empty() {
-                    "  No sentence permits it.\n\n"
-                } else {
-                    "\n"
-                };
-            }
+            let listed: String = departures
+                .iter()
+                .map(|departure| describe_departure(&build, departure))
+                .collect();
+            let extent = if departures.len() >= MOST_DEPARTURES {
+                format!("The search stops at {MOST_DEPARTURES} of each sort, so there may be more.")
+            } else if departures.is_empty() {
+                "Every request for one action on one resource gets the documents' answer.".into()
+            } else {
+                "Mend these and verify again.".into()
+            };
             print(format!(
-                "{out}{} in {}. This is a test, not a proof.\n",
+                "{listed}{} in {} of role, action and resource. {extent}\n",
                 counted(departures.len(), "departure"),
-                counted(tried, "generated request")
+                counted(examined, "combination")
             ))?;
             Ok(!departures.is_empty())
         }

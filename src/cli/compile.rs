@@ -9,7 +9,7 @@ use super::{Failed, Session};
 use crate::audit::{self, Finding, Severity};
 use crate::engine::{Build, Format, Settings};
 use crate::error::{Error, Result};
-use crate::files::{self, OUTPUT_MARK};
+use crate::files;
 use crate::policy::{Effect, Origin, Verdict};
 use crate::report::{self, counted};
 use crate::serve::{Server, Workbench};
@@ -297,20 +297,7 @@ pub fn export(build: &Build, format: ExportFormat, strict: bool) -> Result<Faile
 
 /// Whether anyone gained access.
 pub fn diff(session: &Session, paths: [PathBuf; 2], format: TextOrJson) -> Result<bool> {
-    let [old, new] = paths.map(|path| {
-        match path.join(OUTPUT_MARK).exists()
-            || path
-                .extension()
-                .is_some_and(|extension| extension == "ttl" || extension == "nq")
-        {
-            true => Build::open(path),
-            false => session.compile(&Documents {
-                paths: vec![path],
-                ..Documents::default()
-            }),
-        }
-    });
-    let (old, new) = (old?, new?);
+    let [old, new] = super::versions::open(session, paths)?;
     let changes = old.diff(&new);
     let gained = changes.iter().filter(|change| change.gained).count();
     if format == TextOrJson::Json {

@@ -9,6 +9,7 @@ mod evaluate;
 mod inspect;
 mod learn;
 mod terminal;
+mod versions;
 
 use std::path::PathBuf;
 use std::process::ExitCode;

@@ -148,7 +148,17 @@ fn textual(extension: &str, source: String) -> Result<Reading, Refusal> {
         Regex::new(r"(?m)^#{1,6} \S|\*\*\w[^*\n]*\*\*|~~\w[^~\n]*~~|^\|? *:?-{3,}:? *\|")
             .expect("the pattern is valid")
     });
+    static XACML: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?s)^\s*(<\?.*?\?>\s*|<!--.*?-->\s*)*<(\w+:)?(Policy|PolicySet|Request|Response)\s[^>]*urn:oasis:names:tc:xacml")
+            .expect("the pattern is valid")
+    });
     let reading = match extension {
+        _ if XACML.is_match(&source) => {
+            return Err(
+                "it is XACML, not a document; compare it with a build by `ordain xacml verify`"
+                    .into(),
+            );
+        }
         _ if PAGE.is_match(&source) => html::read(&source, 0)?,
         "html" | "htm" | "xhtml" if source.contains("</") || source.contains("<p") => {
             html::read(&source, 0)?

@@ -239,7 +239,8 @@ impl Build {
         audit::diff(&self.decider, &newer.decider)
     }
 
-    /// Generated requests that another XACML policy answers differently, and how many were tried. It is no proof.
+    /// Requests that another XACML policy answers differently, and how many combinations of a role, an action and a
+    /// resource were examined. An empty list is a proof; where there can be none, this fails and says why.
     pub fn verify(&self, deployed: &XacmlPolicy) -> Result<(Vec<Departure>, usize)> {
         export::departures(&self.decider, &self.profile, deployed)
     }

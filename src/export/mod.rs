@@ -11,10 +11,12 @@ mod requests;
 mod several;
 #[cfg(test)]
 mod tests;
+mod verify;
 mod xacml;
 
 pub use cedar::{cedar, cedar_schema};
 pub use handover::{attributes, not_exported};
 pub use profile::Profile;
-pub use requests::{Departure, departures, test_requests, xacml_request};
+pub use requests::{test_requests, xacml_request};
+pub use verify::{Departure, MOST_DEPARTURES, departures};
 pub use xacml::xacml;

@@ -1,23 +1,17 @@
-//! Requests in the exported policy's own attributes: for one question, to test a deployment, and to probe another policy.
-
-use std::collections::BTreeSet;
+//! Requests in the exported policy's own attributes: for one question, and to test a deployment.
 
 use chrono::Datelike;
-use serde::Serialize;
 
 use super::logic::Field;
 use super::profile::{Clock, Names, Profile};
 use crate::error::Result;
 use crate::policy::{
-    Decider, Decision, Effect, Kind, Query, Reach, Request, Rule, Value as Given, circumstances,
+    Decider, Decision, Query, Reach, Request, Rule, Value as Given, circumstances,
 };
-use crate::xacml::{Attribute, DataType, Value, XacmlDecision, XacmlPolicy, XacmlRequest};
+use crate::xacml::{Attribute, DataType, Value, XacmlRequest};
 
 const SAMPLES_A_RULE: usize = 16;
 const RULES_A_STEP: usize = 512;
-
-/// `verify` also tries every role, action and resource together, up to this many.
-const MOST_PROBES: usize = 200_000;
 
 pub fn xacml_request(decider: &Decider, profile: &Profile, query: &Query) -> Result<XacmlRequest> {
     Ok(translate(decider, &profile.names(decider)?, query))
@@ -31,13 +25,17 @@ fn translate(decider: &Decider, names: &Names, query: &Query) -> XacmlRequest {
             .iter()
             .filter_map(|text| Value::parse(designator.kind, text))
             .collect();
-        request.attributes.push(Attribute {
+        let attribute = Attribute {
             category: designator.category,
             id: designator.id,
             issuer: None,
             include_in_result: false,
             values,
-        });
+        };
+        // Two facts may share an attribute, and a value that is sent twice counts as not given.
+        if !request.attributes.contains(&attribute) {
+            request.attributes.push(attribute);
+        }
     };
     let terms = [
         (Field::Role, &query.roles[..]),
@@ -211,82 +209,4 @@ pub fn test_requests(decider: &Decider, profile: &Profile) -> Result<impl Iterat
         .rules
         .chunks(RULES_A_STEP)
         .map(move |rules| rules.par_iter().map(&lines).collect()))
-}
-
-/// A request that a deployed policy answers differently from the documents.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Departure {
-    /// The request.
-    pub request: Request,
-    /// True if the deployed policy permits it and the documents do not.
-    pub over_grants: bool,
-    /// The documents' decision.
-    pub expected: Decision,
-    /// The ids of the sentences behind that decision.
-    pub sentences: Vec<String>,
-}
-
-/// The departures, over-grants first, and how many requests were tried.
-pub fn departures(
-    decider: &Decider,
-    profile: &Profile,
-    deployed: &XacmlPolicy,
-) -> Result<(Vec<Departure>, usize)> {
-    let names = profile.names(decider)?;
-    let [roles, actions, resources] = [Kind::Role, Kind::Action, Kind::Resource]
-        .map(|kind| decider.vocabulary[kind].terms().collect::<Vec<_>>());
-    let pairs = roles
-        .iter()
-        .flat_map(|role| resources.iter().map(move |resource| (role, resource)));
-    let probes = pairs
-        .flat_map(|(role, resource)| {
-            actions
-                .iter()
-                .map(move |action| Request::new(role, action, resource))
-        })
-        .take(MOST_PROBES);
-    let (mut found, mut seen, mut tried) = (Vec::new(), BTreeSet::new(), 0);
-    for request in decider
-        .rules
-        .iter()
-        .flat_map(|rule| around(decider, rule))
-        .chain(probes)
-    {
-        let query = request.interpret(&decider.vocabulary)?;
-        let (answer, permits) = (
-            decider.decide(&query),
-            deployed
-                .evaluate(&translate(decider, &names, &query))
-                .decision()
-                == XacmlDecision::Permit,
-        );
-        tried += 1;
-        if permits != (answer.decision == Decision::Permit)
-            && seen.insert((
-                request.subject.clone(),
-                request.action.clone(),
-                request.resource.clone(),
-                permits,
-            ))
-        {
-            let behind = decider.reaching(&query).into_iter().filter(|rule| {
-                answer.rules.contains(&rule.id)
-                    || answer.rules.is_empty() && rule.effect == Effect::Permit
-            });
-            let sentences = behind
-                .map(|rule| rule.sentence.clone())
-                .collect::<BTreeSet<_>>()
-                .into_iter()
-                .collect();
-            found.push(Departure {
-                request,
-                over_grants: permits,
-                expected: answer.decision,
-                sentences,
-            });
-        }
-    }
-    found.sort_by_key(|departure| !departure.over_grants);
-    Ok((found, tried))
 }

@@ -3,8 +3,6 @@
 use std::collections::HashMap;
 use std::fmt::Write;
 
-use serde_json::json;
-
 use super::counted;
 use super::marks::spans;
 use crate::audit::{Finding, Severity};
@@ -92,7 +90,7 @@ pub fn quotation(sentence: &Sentence, rules: &[&Rule]) -> String {
     out
 }
 
-fn level(severity: Severity) -> String {
+pub(super) fn level(severity: Severity) -> String {
     format!("{severity:?}").to_lowercase()
 }
 
@@ -168,55 +166,6 @@ pub fn text<'a>(policy: &Policy, findings: impl IntoIterator<Item = &'a Finding>
         out.push('\n');
     }
     out
-}
-
-pub fn sarif(policy: &Policy, findings: &[Finding]) -> String {
-    const IN_URI: &percent_encoding::AsciiSet = &crate::store::ID_ESCAPES.remove(b'/');
-    let sentences = policy.sentences_by_id();
-    let location = |id: &String| {
-        let sentence = sentences.get(id.as_str())?;
-        let uri = percent_encoding::utf8_percent_encode(&sentence.doc.replace('\\', "/"), IN_URI)
-            .to_string();
-        let region =
-            json!({"startLine": sentence.line.unwrap_or(1), "snippet": {"text": sentence.text}});
-        Some(
-            json!({"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}, "message": {"text": sentence.citation()}}),
-        )
-    };
-    let result = |finding: &Finding| {
-        let mut locations = finding.sentences.iter().filter_map(location);
-        let message = [finding.message.clone()]
-            .into_iter()
-            .chain(finding.details.iter().cloned())
-            .chain(
-                finding
-                    .witness
-                    .iter()
-                    .map(|request| format!("Witness: {request}")),
-            );
-        json!({
-            "ruleId": finding.kind,
-            "level": level(finding.severity),
-            "message": {"text": message.collect::<Vec<_>>().join(". ")},
-            "locations": locations.next().into_iter().collect::<Vec<_>>(),
-            "relatedLocations": locations.collect::<Vec<_>>(),
-            "suppressions": finding.waived.iter().map(|reason| json!({"kind": "external", "justification": reason})).collect::<Vec<_>>(),
-            "partialFingerprints": {"ordain/v1": finding.id},
-        })
-    };
-    let kinds: std::collections::BTreeMap<&String, &String> = findings
-        .iter()
-        .map(|finding| (&finding.kind, &finding.message))
-        .collect();
-    let rules: Vec<_> = kinds
-        .into_iter()
-        .map(|(kind, message)| json!({"id": kind, "shortDescription": {"text": message}}))
-        .collect();
-    let run = json!({"tool": {"driver": {"name": "ordain", "version": env!("CARGO_PKG_VERSION"), "rules": rules}}, "results": findings.iter().map(result).collect::<Vec<_>>(), "properties": {"coverage": coverage(policy)}});
-    format!(
-        "{:#}\n",
-        json!({"version": "2.1.0", "$schema": "https://json.schemastore.org/sarif-2.1.0.json", "runs": [run]})
-    )
 }
 
 /// The rules of a finding that come from one of its sentences.

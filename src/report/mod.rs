@@ -5,15 +5,17 @@ mod findings;
 mod hierarchy;
 mod html;
 mod marks;
+mod sarif;
 mod tables;
 
 pub use compliance::{
     NOT_LEGAL_ADVICE, coverage_matrix, judgement_rows, judgement_table, judgement_text,
 };
-pub use findings::{coverage, quotation, sarif, text};
+pub use findings::{coverage, quotation, text};
 pub use hierarchy::picture;
 pub use html::html;
 pub use marks::runs;
+pub use sarif::sarif;
 pub use tables::{aligned, csv, matrix, xlsx};
 
 /// "1 rule", "2 rules"

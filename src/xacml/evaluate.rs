@@ -356,14 +356,7 @@ impl<'a> Context<'a> {
     fn bag(&self, designator: &Designator) -> Result<Vec<Cow<'a, Value>>, Status> {
         let mut values: Vec<Cow<Value>> =
             self.request.values(designator).map(Cow::Borrowed).collect();
-        let is_clock = || {
-            designator.category == super::CATEGORIES[3].1
-                && designator
-                    .id
-                    .strip_prefix("urn:oasis:names:tc:xacml:1.0:environment:current-")
-                    == Some(designator.kind.name())
-        };
-        if values.is_empty() && is_clock() && designator.issuer.is_none() {
+        if values.is_empty() && designator.is_clock() {
             let now = Moment {
                 local: *self.now.get_or_init(|| chrono::Utc::now().naive_utc()),
                 zone: Some(0),

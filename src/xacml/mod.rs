@@ -9,6 +9,7 @@ mod model;
 mod read;
 mod request;
 mod response;
+mod symbolic;
 #[cfg(test)]
 pub(crate) mod tests;
 mod typecheck;
@@ -24,7 +25,8 @@ pub(crate) use model::{
 pub(crate) use request::Attribute;
 pub use request::XacmlRequest;
 pub use response::{XacmlDecision, XacmlResponse};
-pub(crate) use value::{Data, DataType, Value};
+pub(crate) use symbolic::{Attributes, Possible, Reading, Survey};
+pub(crate) use value::{Data, DataType, Moment, Value};
 pub(crate) use write::to_xml;
 
 const NAMESPACE: &str = "urn:oasis:names:tc:xacml:3.0:core:schema:wd-17";

@@ -38,6 +38,25 @@ pub struct Designator {
     pub must_be_present: bool,
 }
 
+impl Designator {
+    pub fn is_same_attribute(&self, other: &Self) -> bool {
+        self.id == other.id
+            && self.kind == other.kind
+            && self.category == other.category
+            && self.issuer == other.issuer
+    }
+
+    /// Whether an engine fills it in from its clock when a request leaves it out.
+    pub fn is_clock(&self) -> bool {
+        let name = self
+            .id
+            .strip_prefix("urn:oasis:names:tc:xacml:1.0:environment:current-");
+        name == Some(self.kind.name())
+            && self.category == super::CATEGORIES[3].1
+            && self.issuer.is_none()
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Expression {
     Value(Value),

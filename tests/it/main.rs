@@ -5,6 +5,7 @@ mod compliance;
 mod conformance;
 mod faults;
 mod formats;
+mod gates;
 mod learning;
 mod output;
 mod projects;
