@@ -21,10 +21,28 @@ pub enum Block {
     Table(Vec<Vec<Text>>),
     Literal(Text),
     /// A footnote. It leaves the outline around it as it is.
-    Note(Text),
+    Note {
+        label: String,
+        text: Text,
+    },
+    /// A `key: value` line about the document.
+    Field(Text),
 }
 
 impl Block {
+    /// Its texts, unless they are shown as they are.
+    pub fn prose_mut(&mut self) -> Vec<&mut Text> {
+        match self {
+            Self::Heading(_, text)
+            | Self::Paragraph(text)
+            | Self::Item { text, .. }
+            | Self::Continuation { text, .. }
+            | Self::Note { text, .. } => vec![text],
+            Self::Table(rows) => rows.iter_mut().flatten().collect(),
+            Self::Literal(_) | Self::Field(_) => Vec::new(),
+        }
+    }
+
     /// The block for text inside a list item, given its depth and whether it has given a block yet, or outside any.
     pub fn within(item: Option<(usize, &mut bool)>, text: Text) -> Option<Self> {
         (!text.is_empty()).then(|| {

@@ -1,8 +1,11 @@
 //! From a file's bytes to an outline of headings, sentences, list items and table rows.
 
 mod block;
+mod caveat;
+mod fields;
 mod format;
 mod marker;
+mod notes;
 mod outline;
 mod readers;
 mod sentences;
@@ -16,6 +19,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+pub use caveat::Caveat;
 pub use format::{is_reading, read, read_file};
 pub use marker::section_parts;
 #[cfg(feature = "fuzzing")]
@@ -67,6 +71,9 @@ pub struct Unit {
     pub paragraph: usize,
     /// The words that open it in bold or italics, as a defined term's do.
     pub marked_term: Option<String>,
+    /// The units of the footnotes and notes that it cites. A mark that is a mere sign is not in `text`.
+    pub notes: Vec<usize>,
+    pub caveat: Option<Caveat>,
 }
 
 impl Unit {
@@ -82,6 +89,8 @@ impl Unit {
             parent: None,
             paragraph,
             marked_term: None,
+            notes: Vec::new(),
+            caveat: None,
         }
     }
 
@@ -114,6 +123,21 @@ impl Document {
     /// A unit's parent, that one's parent, and so on.
     pub fn ancestors(&self, unit: usize) -> impl Iterator<Item = usize> + '_ {
         std::iter::successors(self.units[unit].parent, |&above| self.units[above].parent)
+    }
+
+    /// A unit's own caveat, or that of the nearest unit above it that has one.
+    pub fn caveat(&self, unit: usize) -> Option<Caveat> {
+        std::iter::once(unit)
+            .chain(self.ancestors(unit))
+            .find_map(|each| self.units[each].caveat)
+    }
+
+    /// The notes that a unit and the units above it cite.
+    pub fn notes(&self, unit: usize) -> impl Iterator<Item = usize> + '_ {
+        std::iter::once(unit)
+            .chain(self.ancestors(unit))
+            .flat_map(|each| self.units[each].notes.iter().copied())
+            .filter(move |&note| note != unit)
     }
 
     /// The headings above a unit, nearest first.

@@ -2,6 +2,7 @@
 
 use super::block::{Block, DEEPEST_NESTING, DEFINED_TERM, Origins};
 use super::marker::{Counter, Marker, Style, read_marker};
+use super::notes::{self, Notes};
 use super::tables::{self, Part};
 use super::text::Text;
 use super::{Unit, UnitKind, sentences};
@@ -16,6 +17,8 @@ enum Role {
     Heading(usize),
     /// A heading by its looks alone, and whether it is in capitals.
     Title(bool),
+    /// A line that is only a bold label, and whether it is a question.
+    Label(bool),
     /// A paragraph with a marker, or an item of a marked-up list at some depth.
     Marked(Option<usize>),
     Plain,
@@ -39,6 +42,7 @@ struct Outline<'a> {
     /// The blocks that were open at a figure's caption. Its labels look like titles, and must not end their numbering.
     interrupted: Option<Vec<Open>>,
     paragraph: usize,
+    notes: Notes,
 }
 
 pub fn build(blocks: Vec<Block>, origins: &Origins) -> Vec<Unit> {
@@ -53,8 +57,9 @@ pub fn build(blocks: Vec<Block>, origins: &Origins) -> Vec<Unit> {
         open: Vec::new(),
         interrupted: None,
         paragraph: 0,
+        notes: Notes::default(),
     };
-    for block in blocks {
+    for block in notes::separate(blocks) {
         outline.paragraph += 1;
         match block {
             Block::Heading(level, text) => outline.heading(level, &text),
@@ -69,11 +74,14 @@ pub fn build(blocks: Vec<Block>, origins: &Origins) -> Vec<Unit> {
                 );
                 outline.sentences(&text, UnitKind::Sentence, outline.parent_within_top());
             }
-            Block::Note(text) => {
+            Block::Field(text) => outline.field(&text),
+            Block::Note { label, text } => {
+                let first = outline.units.len();
                 let heading = outline.open.iter().rev().find_map(|open| open.heading);
                 outline.push(Role::Plain, None);
                 outline.sentences(&text, UnitKind::Sentence, heading);
                 outline.open.pop();
+                outline.notes.define(label, first..outline.units.len());
             }
             Block::Table(rows) => outline.table(rows),
             Block::Literal(text) => {
@@ -81,6 +89,7 @@ pub fn build(blocks: Vec<Block>, origins: &Origins) -> Vec<Unit> {
             }
         }
     }
+    outline.notes.attach(&mut outline.units);
     outline.units
 }
 
@@ -137,6 +146,17 @@ fn is_noun_phrase(text: &str) -> bool {
         && !words
             .iter()
             .any(|word| ["your", "their", "no"].contains(&word.as_str()))
+}
+
+/// "**Myth:**" or "**Can they do it?**", and not a lead-in such as "**Staff may:**".
+fn is_label(text: &Text) -> bool {
+    let words = text.as_str();
+    let emphasised = text
+        .first_emphasis()
+        .is_some_and(|range| range.start == 0 && range.end + 1 >= words.len());
+    emphasised
+        && (words.ends_with('?') && sentences::split(words).len() == 1
+            || words.ends_with(':') && could_be_heading(words))
 }
 
 fn is_title_case(text: &str) -> bool {
@@ -207,6 +227,9 @@ impl Outline<'_> {
                     .any(|verb| text.as_str()[range.end..].starts_with(verb)))
                 && !text.is_all_emphasised()
         });
+        for label in text.citations() {
+            self.notes.cite(self.units.len(), label);
+        }
         self.units.push(Unit {
             kind,
             text: text.as_str().into(),
@@ -217,6 +240,8 @@ impl Outline<'_> {
             parent,
             paragraph: self.paragraph,
             marked_term: opening.map(|range| text.as_str()[range].into()),
+            notes: Vec::new(),
+            caveat: text.caveat(),
         });
         Some(self.units.len() - 1)
     }
@@ -290,6 +315,9 @@ impl Outline<'_> {
             return;
         }
         let words = rest.as_str();
+        if is_label(&rest) {
+            return self.label(&rest);
+        }
         let completes = words.starts_with(char::is_lowercase)
             && self
                 .units
@@ -298,6 +326,9 @@ impl Outline<'_> {
         let awaited = self.open.last().is_some_and(|open| {
             open.last
                 .is_some_and(|last| self.units[last].text.ends_with(':'))
+                || open.role == Role::Label(false)
+                    && !words.ends_with(['.', '?', '!'])
+                    && !rest.is_all_emphasised()
                 || matches!(
                     open.marker,
                     Some(Marker {
@@ -343,6 +374,14 @@ impl Outline<'_> {
         {
             return self.title(&rest);
         }
+        self.close_paragraphs();
+        let parent = self.parent_within_top();
+        self.push(Role::Plain, None);
+        self.body(&rest, UnitKind::Sentence, parent);
+    }
+
+    /// Closes the paragraphs and items that a new paragraph does not belong to.
+    fn close_paragraphs(&mut self) {
         self.close_while(|open| match (open.role, &open.marker) {
             (Role::Marked(None), Some(marker)) => {
                 open.heading.is_none()
@@ -354,9 +393,24 @@ impl Outline<'_> {
             (Role::Marked(_), _) => open.last.is_some() || open.heading.is_none(),
             (role, _) => role == Role::Plain,
         });
+    }
+
+    /// A label ends the one before it, but an answer's label stands under its question.
+    fn label(&mut self, text: &Text) {
+        let asks = text.as_str().ends_with('?');
+        let ended = self
+            .open
+            .iter()
+            .position(|open| matches!(open.role, Role::Label(asked) if asks || !asked));
+        self.open.truncate(ended.unwrap_or(usize::MAX));
+        self.close_paragraphs();
         let parent = self.parent_within_top();
-        self.push(Role::Plain, None);
-        self.body(&rest, UnitKind::Sentence, parent);
+        self.push(Role::Label(asks), None);
+        self.add_heading(text, parent);
+    }
+
+    fn field(&mut self, text: &Text) {
+        self.add(UnitKind::Sentence, text, self.parent_within_top());
     }
 
     /// "4 Customer accounts", with no dot after the number.
@@ -693,6 +747,7 @@ impl Outline<'_> {
             self.paragraph += 1;
             match part {
                 Part::Paragraph(text) => self.paragraph(&text, None),
+                Part::Field(text) => self.field(&text),
                 Part::Header(text) => {
                     let introduction = self.open.last().and_then(|open| open.last);
                     header = self.add(

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::marker::read_marker;
-use crate::lexicon::list;
+use crate::lexicon::{self, list};
 
 pub fn split(text: &str) -> Vec<Range<usize>> {
     static END: LazyLock<Regex> =
@@ -61,10 +61,71 @@ fn ends_sentence(before: &str, mark: &str, after: &str) -> bool {
         });
         return next.starts_with(char::is_uppercase) && (opens_clause || labelled);
     }
+    if continues_after_abbreviation(before, after) {
+        return false;
+    }
     // People who type in lower case still end sentences, but never after a figure such as "5.c.".
     !next.starts_with(char::is_lowercase) && !after.starts_with('(')
-        || last.len() > 3 && last.chars().all(char::is_alphabetic) && crate::lexicon::is_word(&last)
+        || last.len() > 3 && last.chars().all(char::is_alphabetic) && lexicon::is_word(&last)
         || after.starts_with('(') && next.starts_with(char::is_uppercase) && first.len() > 2
+}
+
+/// "Sched. B", "Bldg. 7" and "Asst. Director": no list has every abbreviation, so both sides of the stop are judged.
+fn continues_after_abbreviation(before: &str, after: &str) -> bool {
+    let mut earlier = before.rsplit([' ', '(']);
+    let (word, previous) = (
+        earlier.next().unwrap_or_default(),
+        earlier.next().unwrap_or_default(),
+    );
+    let lower = word.to_lowercase();
+    let is_short = (2..=7).contains(&word.len()) && word.chars().all(char::is_alphabetic);
+    if !is_short || !word.contains(char::is_lowercase) {
+        return false;
+    }
+    let token = after.split(' ').next().unwrap_or_default();
+    let next = token.trim_end_matches([',', '.', ';', ':', ')']);
+    let numbers_an_item = token.len() < after.len() && read_marker(after).is_some();
+    let designates = next.starts_with(|first: char| first.is_ascii_digit() || "#§".contains(first))
+        || next.len() == 1 && next.starts_with(char::is_uppercase)
+        || token.ends_with('.')
+            && list("number-abbreviations").has(&next.to_lowercase())
+            && token.len() < after.len();
+    let is_acronym = word.chars().filter(|letter| letter.is_uppercase()).count() > 1;
+    let is_known = is_acronym || list("function-words").has(&lower) || lexicon::is_word(&lower);
+    if designates {
+        let is_surely_short = !is_known && !["A", "I"].contains(&token);
+        return is_surely_short || !numbers_an_item && word.len() <= 5 && !opens_clause(after);
+    }
+    let is_clipped = !lower.contains(['a', 'e', 'i', 'o', 'u', 'y']) && !is_acronym;
+    let is_title = word.starts_with(char::is_uppercase) && !is_known;
+    let lacks_verb =
+        list("articles").has(&previous.to_lowercase()) && before.split(' ').count() == 2;
+    !list("sentence-openers").has(&next.to_lowercase())
+        && (is_clipped || is_title && (lacks_verb || !opens_clause(after)))
+}
+
+/// Whether a verb comes before the next stop or subordinate clause.
+fn opens_clause(text: &str) -> bool {
+    let mut words = text.split(' ').take(40).enumerate().peekable();
+    while let Some((at, word)) = words.next() {
+        let bare = word.trim_matches(|letter: char| !letter.is_alphanumeric());
+        let lower = bare.to_lowercase();
+        if at > 0 && list("clause-breaks").has(&lower) {
+            return false;
+        }
+        let has_object = words
+            .peek()
+            .is_some_and(|(_, next)| next.starts_with(char::is_lowercase));
+        let could_be_verb =
+            (at == 0 || bare == lower) && has_object && lexicon::base_verb(&lower).is_some();
+        if could_be_verb || list("modals").has(&lower) || list("finite-verbs").has(&lower) {
+            return true;
+        }
+        if word.ends_with('.') {
+            break;
+        }
+    }
+    false
 }
 
 /// Where the items start in "shall: (a) do this; (b) do that". Markers that only count words are left alone.
@@ -118,6 +179,12 @@ mod tests {
             "It is made in the U.S.",
             "The rule is in Paragraph 5.c.(2).",
             "Nobody may alter it.",
+            "Clerks may open Sched. B if a manager has agreed.",
+            "Guards may enter Bldg. 7 only by day.",
+            "Pilots may board under Reg. No. 88 when it is calm.",
+            "Staff may use Jira.",
+            "Nurses may call the Asst. Director if the ward is full.",
+            "A porter may wait.",
         ];
         let text = sentences.join(" ");
         assert_eq!(

@@ -9,6 +9,7 @@ use crate::lexicon::{self, list};
 
 pub enum Part {
     Paragraph(Text),
+    Field(Text),
     Header(Text),
     Row(Text, Row),
     /// Cells beside a statement, such as its owner.
@@ -54,6 +55,10 @@ pub fn arrange(mut rows: Vec<Vec<Text>>) -> Vec<Part> {
         return parts;
     };
 
+    if let Some(fields) = super::fields::control_table(&rows[titles..]) {
+        parts.extend(fields.into_iter().map(Part::Field));
+        return parts;
+    }
     let statements_in = |column: usize| {
         rows[titles..]
             .iter()
@@ -164,13 +169,13 @@ fn statements(row: &[Text], header: Option<&[Text]>) -> Vec<Part> {
 }
 
 /// A merged cell repeats its text in every column that it spans.
-fn distinct(row: &[Text]) -> Vec<&Text> {
+pub fn distinct(row: &[Text]) -> Vec<&Text> {
     let mut cells: Vec<&Text> = row.iter().filter(|cell| !cell.is_empty()).collect();
     cells.dedup_by(|a, b| a.as_str() == b.as_str());
     cells
 }
 
-fn joined<'a>(cells: impl IntoIterator<Item = &'a Text>, separator: &str) -> Text {
+pub fn joined<'a>(cells: impl IntoIterator<Item = &'a Text>, separator: &str) -> Text {
     let cells: Vec<&Text> = cells.into_iter().collect();
     let (mut text, mut origin) = (
         Text::default(),

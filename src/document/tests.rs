@@ -86,16 +86,25 @@ fn markdown_spans_point_into_the_file() {
     let document = Document::of("a.md", source);
     assert_eq!(
         document.sketch().join("\n"),
-        "Article 7 # Keys\n  Article 7(3) Guards may hold keys.\n    Article 7(3) Never at night."
+        "title: x\nArticle 7 # Keys\n  Article 7(3) Guards may hold keys.\n    Article 7(3) Never at night."
     );
     assert_eq!(
         (
-            document.units[1].line,
-            &source[document.units[1].span.unwrap().range()]
+            document.units[2].line,
+            &source[document.units[2].span.unwrap().range()]
         ),
         (Some(6), "Guards** may ~~copy and~~ hold keys.")
     );
     assert_eq!(document.warnings.len(), 1);
+}
+
+#[test]
+fn a_bold_label_heads_what_follows_it() {
+    let text = "**Night work**\n\n**Myth:**\n\nGuards may sleep.\n\n**Can they leave?**\n\nNo.\n";
+    assert_eq!(
+        sketch("a.md", text),
+        "# Night work\n  # Myth:\n    Guards may sleep.\n  # Can they leave?\n    No."
+    );
 }
 
 #[test]

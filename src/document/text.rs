@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use unicode_normalization::char::{compose, decompose_compatible};
 
+use super::Caveat;
+
 /// One line of text with single spaces and plain punctuation.
 #[derive(Clone, Debug, Default)]
 pub struct Text {
@@ -11,6 +13,9 @@ pub struct Text {
     /// For each byte, its offset in the decoded file, or its page.
     origins: Vec<u32>,
     emphasised: Vec<bool>,
+    caveats: Vec<Option<Caveat>>,
+    /// The label of each note that it cites, with the byte that the mark followed.
+    citations: Vec<(usize, String)>,
 }
 
 impl Text {
@@ -77,18 +82,60 @@ impl Text {
         self.string.push(composed.unwrap_or(plain));
         self.origins.resize(self.string.len(), origin as u32);
         self.emphasised.resize(self.string.len(), emphasised);
+        self.caveats.resize(self.string.len(), None);
     }
 
     fn pop(&mut self) {
         self.string.pop();
         self.origins.truncate(self.string.len());
         self.emphasised.truncate(self.string.len());
+        self.caveats.truncate(self.string.len());
     }
 
     pub fn append(&mut self, other: &Self) {
-        for (at, letter) in other.string.char_indices() {
+        self.append_part(other, 0..other.string.len());
+    }
+
+    /// Appends a part of another text, with the spaces at its ends.
+    pub fn append_part(&mut self, other: &Self, range: Range<usize>) {
+        let mut citations = other.citations_in(range.clone()).peekable();
+        for (within, letter) in other.string[range.clone()].char_indices() {
+            let (at, length) = (range.start + within, self.string.len());
             self.push_letter(letter, other.origins[at] as usize, other.emphasised[at]);
+            self.caveats[length.min(self.string.len())..].fill(other.caveats[at]);
+            while let Some((_, label)) =
+                citations.next_if(|(cited, _)| *cited < at + letter.len_utf8())
+            {
+                self.cite(label.clone());
+            }
         }
+    }
+
+    /// Records that the words so far cite a note.
+    pub fn cite(&mut self, label: String) {
+        self.citations
+            .push((self.as_str().len().saturating_sub(1), label));
+    }
+
+    fn citations_in(&self, range: Range<usize>) -> impl Iterator<Item = (usize, &String)> {
+        let within = self
+            .citations
+            .iter()
+            .filter(move |(at, _)| range.contains(at));
+        within.map(|(at, label)| (*at, label))
+    }
+
+    pub fn citations(&self) -> impl Iterator<Item = &str> {
+        self.citations.iter().map(|(_, label)| label.as_str())
+    }
+
+    /// Puts a caveat on the words from this byte on.
+    pub fn flag_from(&mut self, start: usize, caveat: Caveat) {
+        self.caveats[start.min(self.string.len())..].fill(Some(caveat));
+    }
+
+    pub fn caveat(&self) -> Option<Caveat> {
+        self.caveats.iter().flatten().copied().min()
     }
 
     pub fn space(&mut self) {
@@ -133,7 +180,12 @@ impl Text {
         Self {
             string: self.string[range.clone()].into(),
             origins: self.origins[range.clone()].into(),
-            emphasised: self.emphasised[range].into(),
+            emphasised: self.emphasised[range.clone()].into(),
+            caveats: self.caveats[range.clone()].into(),
+            citations: self
+                .citations_in(range)
+                .map(|(at, label)| (at - start, label.clone()))
+                .collect(),
         }
     }
 

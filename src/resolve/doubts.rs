@@ -202,6 +202,9 @@ pub fn weigh(source: &Source, resolved: &Resolved) -> Option<(Effect, Vec<String
     {
         reasons.push("its sentence does not read as policy".into());
     }
+    reasons.extend(document.caveat(*unit).map(|caveat| caveat.to_string()));
+    let notes = document.notes(*unit).map(|note| &document.units[note].text);
+    reasons.extend(notes.map(|note| format!("a note may limit it: “{note}”")));
     reasons.extend(statement.doubts.iter().cloned());
     Some((effect, reasons))
 }

@@ -6,6 +6,7 @@ use super::grid::Grid;
 use super::numbering::{Numbering, value};
 use super::package::{Package, damaged};
 use crate::document::block::{Block, Reading, Refusal, STRUCK_OUT};
+use crate::document::notes;
 use crate::document::text::Text;
 use crate::xml::Element;
 
@@ -96,7 +97,10 @@ impl<'a> Reader<'a> {
                 let texts = self.blocks(inner, depth + 1).into_iter();
                 blocks.extend(texts.map(|block| {
                     if let (Block::Paragraph(text), true) = (&block, inner.name.ends_with("note")) {
-                        Block::Note(text.clone())
+                        Block::Note {
+                            label: note_label(inner),
+                            text: text.clone(),
+                        }
                     } else {
                         block
                     }
@@ -222,6 +226,7 @@ impl<'a> Reader<'a> {
                         part.name.trim_end_matches("Reference"),
                         part.attribute("id").unwrap_or_default(),
                     );
+                    text.push(&notes::mark(&format!("{}{}", key.0, key.1)), 0, false);
                     self.waiting.extend(self.notes.remove(&key));
                 }
                 _ => text_boxes(part, &mut self.waiting),
@@ -267,10 +272,11 @@ impl<'a> Reader<'a> {
                 };
                 for block in self.blocks(cell, depth) {
                     match block {
-                        Block::Table(_) | Block::Note(_) => after.push(block),
+                        Block::Table(_) | Block::Note { .. } => after.push(block),
                         Block::Heading(_, line)
                         | Block::Paragraph(line)
                         | Block::Literal(line)
+                        | Block::Field(line)
                         | Block::Item { text: line, .. }
                         | Block::Continuation { text: line, .. } => text.append_line(&line),
                     }
@@ -288,6 +294,10 @@ impl<'a> Reader<'a> {
             .chain(after)
             .collect()
     }
+}
+
+fn note_label(note: &Element) -> String {
+    format!("{}{}", note.name, note.attribute("id").unwrap_or_default())
 }
 
 /// The rows of a table or the cells of a row, which content controls may wrap.

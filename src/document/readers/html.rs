@@ -222,19 +222,12 @@ impl Reader<'_> {
                 .ancestors()
                 .filter_map(ElementRef::wrap)
                 .any(|outer| ["article", "section"].contains(&outer.value().name()));
-        let footnote_mark = name == "sup"
-            && element.text().all(|words| {
-                words
-                    .chars()
-                    .all(|letter| letter.is_ascii_digit() || "[]* ".contains(letter))
-            });
         let for_screen_readers = element
             .value()
             .classes()
             .any(|class| class.ends_with("sr-only") || class == "visually-hidden");
         if NEVER_CONTENT.contains(&name)
             || framing
-            || footnote_mark
             || for_screen_readers
             || ["navigation", "banner", "contentinfo", "search"].contains(&attribute("role"))
         {
@@ -283,6 +276,11 @@ impl Reader<'_> {
                 self.end_block()
             }
             "br" => self.text.space(),
+            "sup" => {
+                let start = self.text.as_str().len();
+                self.children(element, emphasised, depth)?;
+                crate::document::notes::mark_raised(&mut self.text, start);
+            }
             "input" => self.text.push(
                 if element.attr("checked").is_some() {
                     "☑"

@@ -6,6 +6,7 @@ use super::{html, plain};
 use crate::document::block::{Block, DEEPEST_NESTING, DEFINED_TERM, Reading, Refusal, STRUCK_OUT};
 use crate::document::marker::read_marker;
 use crate::document::text::Text;
+use crate::document::{Caveat, fields, notes};
 
 #[derive(Default)]
 struct Reader<'a> {
@@ -17,6 +18,9 @@ struct Reader<'a> {
     rows: Vec<Vec<Text>>,
     emphasis: usize,
     hidden: usize,
+    unticked: bool,
+    /// Where an open superscript starts in the text.
+    raised_from: Option<usize>,
     html: String,
     cited_notes: Vec<String>,
     /// For each footnote, the place after the block that first cites it.
@@ -36,13 +40,15 @@ pub fn read(source: &str) -> Result<Reading, Refusal> {
         .fold(source.to_owned(), |text, marker| {
             text.replace(&format!("{marker}\u{a0}"), &format!("{marker}  "))
         });
-    let (start, mut reader) = (
-        front_matter_length(source),
-        Reader {
-            source,
-            ..Reader::default()
-        },
-    );
+    let (fields, start) = fields::front_matter(source).unwrap_or_default();
+    let mut reader = Reader {
+        source,
+        ..Reader::default()
+    };
+    reader
+        .reading
+        .blocks
+        .extend(fields.into_iter().map(Block::Field));
     let mut events = Parser::new_ext(&source[start..], options)
         .into_offset_iter()
         .map(|(event, range)| (event, start + range.start..start + range.end));
@@ -85,38 +91,17 @@ pub fn read(source: &str) -> Result<Reading, Refusal> {
                 }
             }
             Event::SoftBreak | Event::HardBreak => reader.line_break(range.end),
-            Event::FootnoteReference(label) => reader.cited_notes.push(label.into_string()),
+            Event::FootnoteReference(label) if reader.hidden == 0 => {
+                reader.text.push(&notes::mark(&label), range.start, false);
+                reader.cited_notes.push(label.into_string());
+            }
+            Event::TaskListMarker(ticked) => reader.unticked = !ticked,
             Event::Html(markup) => reader.html += &markup,
             Event::InlineHtml(markup) => reader.inline_html(&markup.to_lowercase()),
             _ => {}
         }
     }
     Ok(reader.reading)
-}
-
-/// Front matter is `key: value` lines between two rules. Prose between two rules is not.
-fn front_matter_length(source: &str) -> usize {
-    let mut lines = source.split_inclusive('\n');
-    let Some(opening) = lines
-        .next()
-        .filter(|line| ["---", "+++"].contains(&line.trim()))
-    else {
-        return 0;
-    };
-    let mut length = opening.len();
-    for line in lines {
-        length += line.len();
-        if line.trim() == opening.trim() || line.trim() == "..." {
-            return length;
-        }
-        let keyed = line
-            .split_once([':', '='])
-            .is_some_and(|(key, _)| key.split_whitespace().count() <= 2);
-        if !keyed && !line.starts_with([' ', '\t', '-', '#', '[', '\r', '\n']) {
-            break;
-        }
-    }
-    0
 }
 
 impl Reader<'_> {
@@ -145,6 +130,9 @@ impl Reader<'_> {
                 self.text.space();
             }
             Tag::TableHead | Tag::TableRow => self.rows.push(Vec::new()),
+            Tag::FootnoteDefinition(label) => {
+                self.text.push(&(notes::mark(label) + " "), at, false)
+            }
             Tag::Table(_) | Tag::Heading { .. } => self.end_block(),
             Tag::Emphasis | Tag::Strong => self.emphasis += 1,
             Tag::Image { .. } => self.hidden += 1,
@@ -201,7 +189,13 @@ impl Reader<'_> {
             .iter()
             .find(|(cited, _)| cited == label)
             .map_or(self.reading.blocks.len(), |(_, place)| *place);
-        self.reading.blocks.insert(place, Block::Note(note));
+        self.reading.blocks.insert(
+            place,
+            Block::Note {
+                label: label.to_lowercase().replace(' ', "-"),
+                text: note,
+            },
+        );
         self.note_places
             .iter_mut()
             .filter(|(_, later)| *later >= place)
@@ -224,6 +218,12 @@ impl Reader<'_> {
             "/s" | "/del" | "/strike" => self.hidden = self.hidden.saturating_sub(1),
             "b" | "strong" | "i" | "em" => self.emphasis += 1,
             "/b" | "/strong" | "/i" | "/em" => self.emphasis = self.emphasis.saturating_sub(1),
+            "sup" => self.raised_from = Some(self.text.as_str().len()),
+            "/sup" => {
+                if let Some(start) = self.raised_from.take() {
+                    notes::mark_raised(&mut self.text, start);
+                }
+            }
             "br" | "br/" => self.text.space(),
             _ => {}
         }
@@ -240,6 +240,13 @@ impl Reader<'_> {
         let may_end =
             plain::ends_clause(before) || read_marker(before).is_some() && before.len() < 60;
         if may_end && read_marker(&line.replace('*', "")).is_some()
+            || may_end
+                && notes::opens_note(
+                    &line
+                        .replace('\\', "")
+                        .replace("<sup>", "[^")
+                        .replace("</sup>", "]"),
+                )
             || self.text.is_all_emphasised() && !line.starts_with(char::is_lowercase)
         {
             self.end_block();
@@ -267,7 +274,10 @@ impl Reader<'_> {
     }
 
     fn end_block(&mut self) {
-        let text = std::mem::take(&mut self.text);
+        let mut text = std::mem::take(&mut self.text);
+        if std::mem::take(&mut self.unticked) {
+            text.flag_from(0, Caveat::Unticked);
+        }
         // An inline tag that is never closed must not hide the rest of the document.
         self.hidden = 0;
         self.reading.blocks.extend(Block::within(

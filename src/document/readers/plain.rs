@@ -246,6 +246,9 @@ fn continues(previous: &Line, line: &Line, width: usize) -> bool {
     let was_full = (30..160).contains(&width)
         && (previous.raw.trim_end().len() + first_word.len()) * 10 >= width * 9;
     let unfinished = !ends_clause(before) && before.contains(char::is_lowercase);
+    if ends_clause(before) && crate::document::notes::opens_note(words) {
+        return false;
+    }
     if let Some((readings, _)) = read_marker(words) {
         let cited = before.rsplit(' ').next().is_some_and(|last| {
             crate::lexicon::list("section-words").has(&last.to_lowercase())

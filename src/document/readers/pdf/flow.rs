@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use super::lines::{Line, PageText, Part};
 use crate::document::block::Block;
 use crate::document::marker::{Style, read_marker};
+use crate::document::notes;
 use crate::document::outline::has_modal;
 use crate::document::readers::plain::{ends_clause, is_navigation, is_unfinished};
 use crate::document::text::Text;
@@ -150,7 +151,7 @@ pub fn blocks(mut pages: Vec<PageText>) -> Vec<Block> {
     let end_paragraph =
         |paragraph: &mut Vec<Line>, notes: &mut Vec<Text>, blocks: &mut Vec<Block>| {
             blocks.extend(typography.block(&std::mem::take(paragraph)));
-            blocks.extend(notes.drain(..).map(Block::Note));
+            blocks.extend(notes.drain(..).map(note));
         };
     for mut page in pages {
         let mut page_notes = take_notes(&mut page, typography.body_size);
@@ -224,6 +225,14 @@ fn with_aligned_tables(parts: Vec<Part>) -> Vec<Part> {
     done
 }
 
+fn note(text: Text) -> Block {
+    let (label, text) = notes::opened(&text).unwrap_or_else(|| {
+        let (number, _) = text.as_str().split_once(' ').unwrap_or_default();
+        (number.into(), text.rest(number.len()))
+    });
+    Block::Note { label, text }
+}
+
 /// The small print at the foot of a page, from its first numbered line on.
 fn take_notes(page: &mut PageText, body_size: f64) -> Vec<Text> {
     let is_small = |part: &&Part| matches!(part, Part::Line(line) if line.size < 0.93 * body_size && line.baseline > page.height / 2.0);
@@ -243,11 +252,7 @@ fn take_notes(page: &mut PageText, body_size: f64) -> Vec<Text> {
     for part in page.parts.drain(first.unwrap_or(page.parts.len())..) {
         match (part, notes.last_mut()) {
             (Part::Line(line), Some(note)) if !opens_note(&line) => note.append_line(&line.text),
-            (Part::Line(line), _) => notes.push(line.text.rest(if line.is_note {
-                0
-            } else {
-                line.text.as_str().find(' ').unwrap_or(0)
-            })),
+            (Part::Line(line), _) => notes.push(line.text),
             (Part::Table(_), _) => {}
         }
     }

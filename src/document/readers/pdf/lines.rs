@@ -2,6 +2,7 @@
 
 use super::drawing::{Drawing, Glyph};
 use super::ruled::take_tables;
+use crate::document::notes;
 use crate::document::text::Text;
 
 /// Gaps, in ems, that part words and that part columns.
@@ -148,6 +149,23 @@ fn rows_of(mut glyphs: Vec<Glyph>) -> Vec<Vec<Glyph>> {
     rows
 }
 
+/// Each raised number or sign becomes one glyph that reads as a note's mark.
+fn with_marks(row: &[Glyph], is_mark: impl Fn(&Glyph) -> bool) -> Vec<Glyph> {
+    let mut glyphs = Vec::<Glyph>::new();
+    for run in row.chunk_by(|a, b| is_mark(a) && is_mark(b)) {
+        let mut glyph = run[0].clone();
+        if is_mark(&glyph) {
+            let labels: String = run.iter().map(|glyph| glyph.text.as_str()).collect();
+            let before = glyphs[glyphs.len().saturating_sub(4)..].iter();
+            let before: String = before.map(|glyph| glyph.text.as_str()).collect();
+            glyph.text = notes::raised(&before, &labels).unwrap_or(labels);
+            glyph.right = run[run.len() - 1].right;
+        }
+        glyphs.push(glyph);
+    }
+    glyphs
+}
+
 fn line_of(row: &[Glyph], page: usize) -> Option<Line> {
     let is_ink = |glyph: &&Glyph| !glyph.text.trim().is_empty();
     let mut by_size: Vec<&Glyph> = row.iter().filter(is_ink).collect();
@@ -162,7 +180,8 @@ fn line_of(row: &[Glyph], page: usize) -> Option<Line> {
                 .all(|letter| letter.is_ascii_digit() || ",*†‡".contains(letter))
     };
     let (mut runs, mut spaced): (Vec<(f64, f64, Text)>, bool) = (Vec::new(), false);
-    for glyph in row {
+    let raised = with_marks(row, is_mark);
+    for glyph in &raised {
         if !is_ink(&glyph) {
             // A space that the next glyph overprints parts nothing.
             spaced |= runs
@@ -174,8 +193,6 @@ fn line_of(row: &[Glyph], page: usize) -> Option<Line> {
             .last_mut()
             .filter(|(_, right, _)| glyph.left - *right < COLUMN_GAP * size)
         {
-            Some((_, right, _)) if is_mark(glyph) => *right = glyph.right,
-            _ if is_mark(glyph) => {}
             Some((_, right, text)) => {
                 let gap = (glyph.left - *right) / size;
                 (gap > WORD_GAP || spaced && gap > 0.04).then(|| text.space());

@@ -1,0 +1,29 @@
+//! What a page shows about a passage that its words do not say.
+
+use std::fmt;
+
+use serde::Serialize;
+
+/// Why the permits of a unit, and of the units under it, are held. Its prohibitions apply all the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Caveat {
+    Unticked,
+    Unchosen,
+    PendingChange,
+    Placeholder,
+    MissingNote,
+}
+
+impl fmt::Display for Caveat {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Unticked => "it is an option that is not ticked",
+            Self::Unchosen => "it offers alternatives, and none was chosen",
+            Self::PendingChange => "a tracked change to it is neither accepted nor rejected",
+            Self::Placeholder => "it has a blank that was not filled in",
+            Self::MissingNote => "it refers to a note that cannot be found",
+        })
+    }
+}
