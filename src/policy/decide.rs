@@ -299,7 +299,7 @@ impl Decider {
 }
 
 /// Whoever is permitted one of two separated actions may take the other only on the fact that they did not take it.
-fn separation_guards(policy: &Policy) -> Vec<Rule> {
+pub fn separation_guards(policy: &Policy) -> Vec<Rule> {
     let vocabulary = &policy.vocabulary;
     let mut guards = Vec::new();
     for separation in &policy.separations {

@@ -19,7 +19,7 @@ pub use condition::{Circumstances, Comparison, Condition, Fact, FactKind, Lean, 
 pub use correction::{
     Correction, Directive, Entry, Part, Quote, Review, ReviewKind, Signature, Written,
 };
-pub use decide::Decider;
+pub use decide::{Decider, separation_guards};
 pub use judgement::{Evidence, Judgement, Verdict};
 pub use request::{Answer, Decision, Query, Request, Value};
 pub use rule::{

@@ -4,6 +4,7 @@ mod exists;
 mod extent;
 mod formats;
 mod names;
+mod odrl;
 mod quads;
 mod read;
 #[cfg(feature = "cli")]
@@ -27,7 +28,7 @@ use crate::policy::Policy;
 use quads::Quads;
 
 /// The version of the graph's shape. A later release reads every earlier one.
-pub const FORMAT: i64 = 1;
+pub const FORMAT: i64 = 2;
 
 pub struct Store {
     quads: Arc<Quads>,
@@ -97,8 +98,8 @@ mod tests {
             .serialise(Notation::NQuads)
             .unwrap();
         for (ours, other) in [
-            ("/lteq>", "/lt>"),
-            ("/isA>", "/neq>"),
+            ("/lteq>", "/hasPart>"),
+            ("/isAnyOf>", "/isAllOf>"),
             ("\"enforced\"", "\"maybe\""),
         ] {
             assert!(
@@ -168,7 +169,10 @@ mod tests {
         let text = Store::from_policy(&generate::policy(1, 2))
             .serialise(Notation::NQuads)
             .unwrap()
-            .replace("<urn:ordain:format> \"1\"", "<urn:ordain:format> \"2\"");
+            .replace(
+                &format!("<urn:ordain:format> \"{FORMAT}\""),
+                "<urn:ordain:format> \"99\"",
+            );
         assert!(
             Store::parse("p.nq", text.as_bytes())
                 .unwrap()

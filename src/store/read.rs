@@ -8,13 +8,10 @@ use rayon::prelude::*;
 use super::names::{PREFIXES, SCOPES, expand, from_word, local_id, node, word};
 use super::quads::Quads;
 use crate::policy::{
-    Comparison, Concept, Condition, DocumentRecord, Effect, Evidence, Fact, Hierarchy, Inference,
-    Judgement, Limit, Link, Mention, Origin, Policy, Remark, Review, Rule, Scope, Sentence,
-    Separation, Signature, Span, Status, Vocabulary,
+    Concept, DocumentRecord, Effect, Evidence, Hierarchy, Inference, Judgement, Limit, Link,
+    Mention, Origin, Policy, Remark, Review, Rule, Scope, Sentence, Separation, Signature, Span,
+    Status, Vocabulary,
 };
-
-/// Deeper conditions are a cycle.
-const DEEPEST: usize = 64;
 
 struct Graph<'a> {
     quads: &'a Quads,
@@ -23,11 +20,11 @@ struct Graph<'a> {
 }
 
 #[derive(Clone, Copy)]
-struct Node<'a> {
+pub struct Node<'a> {
     graph: &'a Graph<'a>,
     number: u32,
     /// Or, for a literal, its text.
-    iri: &'a str,
+    pub iri: &'a str,
 }
 
 fn lexical(term: &Term) -> &str {
@@ -92,11 +89,11 @@ fn in_order<'a>(nodes: impl Iterator<Item = Node<'a>>) -> Vec<Node<'a>> {
 }
 
 impl<'a> Node<'a> {
-    fn values(self, predicate: &str) -> impl Iterator<Item = &'a str> + use<'a> {
+    pub fn values(self, predicate: &str) -> impl Iterator<Item = &'a str> + use<'a> {
         self.nodes(predicate).map(|node| node.iri)
     }
 
-    fn value(self, predicate: &str) -> Option<&'a str> {
+    pub fn value(self, predicate: &str) -> Option<&'a str> {
         self.values(predicate).next()
     }
 
@@ -108,7 +105,7 @@ impl<'a> Node<'a> {
         self.value(predicate)?.parse().ok()
     }
 
-    fn nodes(self, predicate: &str) -> impl Iterator<Item = Self> + use<'a> {
+    pub fn nodes(self, predicate: &str) -> impl Iterator<Item = Self> + use<'a> {
         let quads = self
             .graph
             .properties
@@ -124,11 +121,11 @@ impl<'a> Node<'a> {
         self.nodes(predicate).filter_map(Self::id)
     }
 
-    fn id(self) -> Option<String> {
+    pub fn id(self) -> Option<String> {
         local_id(self.iri).map(|(_, id)| id)
     }
 
-    fn is(self, class: &str) -> bool {
+    pub fn is(self, class: &str) -> bool {
         let class = expand(class);
         self.values("rdf:type").any(|own| own == class)
     }
@@ -394,11 +391,7 @@ fn rule(node: Node) -> Option<Rule> {
         origin: node
             .value("origin")
             .map_or(Some(Origin::Stated), from_word)?,
-        condition: Condition::all(
-            node.nodes("odrl:constraint")
-                .map(|constraint| condition(constraint, 0))
-                .collect::<Option<Vec<_>>>()?,
-        ),
+        condition: super::odrl::condition_of(node)?,
         limit: node
             .value("limitKind")
             .map_or(Some(None), |kind| limit(kind).map(Some))?,
@@ -432,71 +425,5 @@ fn separation(node: Node) -> Option<Separation> {
         subject: scope(node, 0)?,
         actions,
         resource: scope(node, 2)?,
-    })
-}
-
-fn condition(node: Node, depth: usize) -> Option<Condition> {
-    let parts = |predicate: &str| {
-        node.nodes(predicate)
-            .map(|part| condition(part, depth + 1))
-            .collect::<Option<Vec<_>>>()
-            .filter(|parts| !parts.is_empty())
-    };
-    if node.is("odrl:LogicalConstraint") {
-        let negated = || parts("not")?.pop().map(Condition::negated);
-        return (depth < DEEPEST).then(|| {
-            parts("odrl:and")
-                .map(Condition::all)
-                .or_else(|| parts("odrl:or").map(Condition::any))
-                .or_else(negated)
-        })?;
-    }
-    let (left, right) = (
-        node.nodes("odrl:leftOperand").next()?,
-        node.value("odrl:rightOperand")?,
-    );
-    // An operator that we do not write must not be taken for one that we do.
-    let operator = node
-        .value("odrl:operator")?
-        .strip_prefix(&expand("odrl:"))?;
-    let comparison = || {
-        [("lteq", Comparison::AtMost), ("gteq", Comparison::AtLeast)]
-            .into_iter()
-            .find(|(name, _)| *name == operator)
-            .map(|(_, comparison)| comparison)
-    };
-    let minutes = |clock: &str| {
-        Some(clock.get(..2)?.parse::<u16>().ok()? * 60 + clock.get(3..5)?.parse::<u16>().ok()?)
-            .filter(|minutes| *minutes < 1440)
-    };
-    Some(match left.iri.rsplit(['/', ':']).next()? {
-        _ if left.value("factType").is_some() => {
-            let fact = Fact::new(
-                &left.id()?,
-                from_word(left.value("factType")?)?,
-                left.value("rdfs:label")?,
-            );
-            if right == "true" && operator == "eq" {
-                Condition::Fact(fact)
-            } else {
-                Condition::Quantity(
-                    fact,
-                    comparison()?,
-                    (right.parse::<f64>().ok()? * 100.0).round() as i64,
-                )
-            }
-        }
-        "timeOfDay" if operator == "gteq" => {
-            Condition::between(minutes(right)?, minutes(node.value("until")?)?)
-        }
-        "weekday" if operator == "isAnyOf" => Condition::Weekdays(
-            node.values("odrl:rightOperand")
-                .map(|day| day.parse().ok())
-                .collect::<Option<_>>()?,
-        ),
-        "dateTime" => Condition::Date(comparison()?, right.parse().ok()?),
-        "purpose" if operator == "isA" => Condition::Purpose(local_id(right)?.1),
-        "recipient" if operator == "isA" => Condition::Recipient(local_id(right)?.1),
-        _ => return None,
     })
 }

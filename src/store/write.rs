@@ -7,12 +7,12 @@ use oxigraph::model::{Literal, NamedNode, Term};
 use super::names::{SCOPES, everything, individual, node, term, word};
 use super::quads::Quads;
 use crate::policy::{
-    Case, Comparison, Condition, Dimension, Effect, Fact, Judgement, Kind, Lean, Passage, Policy,
-    Remark, Review, Rule, Scope, Sentence, Span, content_id,
+    Case, Dimension, Effect, Fact, Judgement, Kind, Lean, Passage, Policy, Remark, Review, Rule,
+    Scope, Sentence, Span, content_id, separation_guards,
 };
 
-struct Writer<'a> {
-    policy: &'a Policy,
+pub struct Writer<'a> {
+    pub policy: &'a Policy,
     quads: Quads,
     graph: NamedNode,
     /// The numbers of the properties, and of the last subject and graph.
@@ -22,15 +22,15 @@ struct Writer<'a> {
     described: HashSet<(NamedNode, NamedNode)>,
 }
 
-fn number(value: usize) -> Literal {
+pub fn number(value: usize) -> Literal {
     Literal::from(value as i64)
 }
 
-fn text(value: &str) -> Literal {
+pub fn text(value: &str) -> Literal {
     Literal::new_simple_literal(value)
 }
 
-fn part(owner: &NamedNode, name: &str) -> NamedNode {
+pub fn part(owner: &NamedNode, name: &str) -> NamedNode {
     NamedNode::new_unchecked(format!("{}:{name}", owner.as_str()))
 }
 
@@ -99,6 +99,10 @@ pub fn quads(policy: &Policy) -> Quads {
             writer.add(&own, of_words, text(&action.words));
         }
     }
+    for guard in separation_guards(policy) {
+        writer.graph = graph_of(&guard.sentence);
+        writer.guard(&graph_of(&guard.sentence), &guard);
+    }
     for (position, review) in policy.reviews.iter().enumerate() {
         writer.graph = graph_of(&review.statement);
         writer.review(position, review);
@@ -114,7 +118,7 @@ pub fn quads(policy: &Policy) -> Quads {
 }
 
 impl Writer<'_> {
-    fn add(&mut self, subject: &NamedNode, predicate: &'static str, object: impl Into<Term>) {
+    pub fn add(&mut self, subject: &NamedNode, predicate: &'static str, object: impl Into<Term>) {
         for (last, wanted) in self
             .last
             .iter_mut()
@@ -136,7 +140,7 @@ impl Writer<'_> {
         self.quads.all.push(quad);
     }
 
-    fn add_all<T: Into<Term>>(
+    pub fn add_all<T: Into<Term>>(
         &mut self,
         subject: &NamedNode,
         predicate: &'static str,
@@ -147,11 +151,11 @@ impl Writer<'_> {
             .for_each(|object| self.add(subject, predicate, object));
     }
 
-    fn typed(&mut self, subject: &NamedNode, class: &str) {
+    pub fn typed(&mut self, subject: &NamedNode, class: &str) {
         self.add(subject, "rdf:type", node(class));
     }
 
-    fn is_new(&mut self, subject: &NamedNode) -> bool {
+    pub fn is_new(&mut self, subject: &NamedNode) -> bool {
         self.described.insert((self.graph.clone(), subject.clone()))
     }
 
@@ -172,6 +176,7 @@ impl Writer<'_> {
             self.typed(&own, "odrl:Set");
             self.add(&own, "odrl:uid", own.clone());
             self.add(&own, "odrl:profile", node("profile"));
+            self.add(&own, "odrl:conflict", node("odrl:prohibit"));
             self.add(&own, "prov:wasGeneratedBy", build.clone());
             self.add(&own, "position", number(position));
             self.add(&own, "path", text(&document.path));
@@ -215,6 +220,7 @@ impl Writer<'_> {
                     "inheritsPermitsFrom",
                     permits.then(|| ancestor.clone()),
                 );
+                self.membership(kind, &own, &ancestor);
                 self.add(&own, "inheritsProhibitionsFrom", ancestor);
             }
         }
@@ -393,7 +399,7 @@ impl Writer<'_> {
         }
     }
 
-    fn scope(&mut self, owner: &NamedNode, slot: usize, scope: &Scope) {
+    pub fn scope(&mut self, owner: &NamedNode, slot: usize, scope: &Scope) {
         let (kind, [of_term, of_except, of_words, of_span]) = SCOPES[slot];
         self.add(
             owner,
@@ -481,17 +487,14 @@ impl Writer<'_> {
                 );
             }
         }
-        if !rule.condition.is_always() {
-            let condition = self.condition(&rule.condition);
-            self.add(&own, "odrl:constraint", condition);
-        }
+        self.constraints(&own, rule, lean);
         for case in rule.condition.cases(&self.policy.vocabulary, lean) {
             let case = self.case(&case);
             self.add(&own, "holdsIn", case);
         }
     }
 
-    fn fact(&mut self, fact: &Fact) -> NamedNode {
+    pub fn fact(&mut self, fact: &Fact) -> NamedNode {
         let own = individual("fact", &fact.id);
         if self.is_new(&own) {
             self.typed(&own, "odrl:LeftOperand");
@@ -501,85 +504,7 @@ impl Writer<'_> {
         own
     }
 
-    fn condition(&mut self, condition: &Condition) -> NamedNode {
-        let own = individual("condition", &content_id("c", condition));
-        if !self.is_new(&own) {
-            return own;
-        }
-        let operator = |comparison: &Comparison| {
-            if *comparison == Comparison::AtMost {
-                "odrl:lteq"
-            } else {
-                "odrl:gteq"
-            }
-        };
-        let typed = |value: String, datatype: &str| {
-            Term::from(Literal::new_typed_literal(value, node(datatype)))
-        };
-        let clock = |minutes: &u16| {
-            typed(
-                format!("{:02}:{:02}:00", minutes / 60, minutes % 60),
-                "xsd:time",
-            )
-        };
-        let (left, operator, right): (NamedNode, &str, Vec<Term>) = match condition {
-            Condition::All(_) | Condition::Any(_) | Condition::Not(_) => {
-                let (predicate, parts) = match condition {
-                    Condition::Not(inner) => ("not", std::slice::from_ref(&**inner)),
-                    Condition::Any(parts) => ("odrl:or", &parts[..]),
-                    Condition::All(parts) => ("odrl:and", &parts[..]),
-                    _ => ("", &[][..]),
-                };
-                self.typed(&own, "odrl:LogicalConstraint");
-                let parts: Vec<NamedNode> =
-                    parts.iter().map(|inner| self.condition(inner)).collect();
-                self.add_all(&own, predicate, parts);
-                return own;
-            }
-            Condition::Time { from, to } => {
-                self.add(&own, "until", clock(&(to % 1440)));
-                (node("timeOfDay"), "odrl:gteq", vec![clock(from)])
-            }
-            Condition::Weekdays(days) => (
-                node("weekday"),
-                "odrl:isAnyOf",
-                days.iter()
-                    .map(|day| number((*day).into()).into())
-                    .collect(),
-            ),
-            Condition::Date(comparison, date) => (
-                node("odrl:dateTime"),
-                operator(comparison),
-                vec![typed(date.to_string(), "xsd:date")],
-            ),
-            Condition::Quantity(fact, comparison, bound) => (
-                self.fact(fact),
-                operator(comparison),
-                vec![typed(
-                    format!("{:.2}", *bound as f64 / 100.0),
-                    "xsd:decimal",
-                )],
-            ),
-            Condition::Purpose(name) => (
-                node("odrl:purpose"),
-                "odrl:isA",
-                vec![term(Kind::Purpose, name).into()],
-            ),
-            Condition::Recipient(name) => (
-                node("odrl:recipient"),
-                "odrl:isA",
-                vec![term(Kind::Role, name).into()],
-            ),
-            Condition::Fact(fact) => (self.fact(fact), "odrl:eq", vec![Literal::from(true).into()]),
-        };
-        self.typed(&own, "odrl:Constraint");
-        self.add(&own, "odrl:leftOperand", left);
-        self.add(&own, "odrl:operator", node(operator));
-        self.add_all(&own, "odrl:rightOperand", right);
-        own
-    }
-
-    fn case(&mut self, case: &Case) -> NamedNode {
+    pub fn case(&mut self, case: &Case) -> NamedNode {
         if *case == Case::default() {
             return node("always");
         }
