@@ -22,12 +22,12 @@ pub struct Name {
 }
 
 /// For each role, the names that its prohibitions reach, and whether its permits do.
-type Holders<'a> = HashMap<&'a Term, Vec<(usize, bool)>>;
+type Holders = HashMap<Term, Vec<(usize, bool)>>;
 
 pub struct Domain<'a> {
     pub versions: Vec<&'a Decider>,
     names: [OnceLock<Vec<Name>>; 4],
-    holders: OnceLock<Vec<Holders<'a>>>,
+    holders: OnceLock<Vec<Holders>>,
 }
 
 impl<'a> Domain<'a> {
@@ -103,7 +103,7 @@ impl<'a> Domain<'a> {
                     };
                     for (broader, _) in roles.above(term) {
                         holders
-                            .entry(broader)
+                            .entry(broader.clone())
                             .or_default()
                             .push((place, roles.inherits_permits(used, broader)));
                     }

@@ -26,7 +26,7 @@ pub fn number(value: usize) -> Literal {
     Literal::from(value as i64)
 }
 
-pub fn text(value: &str) -> Literal {
+fn text(value: &str) -> Literal {
     Literal::new_simple_literal(value)
 }
 
@@ -102,6 +102,7 @@ pub fn quads(policy: &Policy) -> Quads {
     for guard in separation_guards(policy) {
         writer.graph = graph_of(&guard.sentence);
         writer.guard(&graph_of(&guard.sentence), &guard);
+        writer.guard_wholes(&graph_of(&guard.sentence), &guard);
     }
     for (position, review) in policy.reviews.iter().enumerate() {
         writer.graph = graph_of(&review.statement);
@@ -140,7 +141,7 @@ impl Writer<'_> {
         self.quads.all.push(quad);
     }
 
-    pub fn add_all<T: Into<Term>>(
+    fn add_all<T: Into<Term>>(
         &mut self,
         subject: &NamedNode,
         predicate: &'static str,
@@ -399,7 +400,7 @@ impl Writer<'_> {
         }
     }
 
-    pub fn scope(&mut self, owner: &NamedNode, slot: usize, scope: &Scope) {
+    fn scope(&mut self, owner: &NamedNode, slot: usize, scope: &Scope) {
         let (kind, [of_term, of_except, of_words, of_span]) = SCOPES[slot];
         self.add(
             owner,
@@ -488,6 +489,9 @@ impl Writer<'_> {
             }
         }
         self.constraints(&own, rule, lean);
+        if rule.is_enforced(Effect::Deny) {
+            self.guard_wholes(&document, rule);
+        }
         for case in rule.condition.cases(&self.policy.vocabulary, lean) {
             let case = self.case(&case);
             self.add(&own, "holdsIn", case);
@@ -504,7 +508,7 @@ impl Writer<'_> {
         own
     }
 
-    pub fn case(&mut self, case: &Case) -> NamedNode {
+    fn case(&mut self, case: &Case) -> NamedNode {
         if *case == Case::default() {
             return node("always");
         }

@@ -15,7 +15,7 @@ const DEEPEST: usize = 64;
 pub fn condition_of(rule: Node) -> Option<Condition> {
     let constraints = rule
         .nodes("odrl:constraint")
-        .filter(|constraint| !constraint.is("Exclusion"));
+        .filter(|constraint| !constraint.is("ScopeConstraint"));
     let parts = constraints.map(|constraint| condition(constraint, 0));
     Some(Condition::all(parts.collect::<Option<Vec<_>>>()?))
 }

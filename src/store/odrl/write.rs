@@ -3,10 +3,11 @@
 use oxigraph::model::{Literal, NamedNode, Term as Rdf};
 
 use crate::policy::{
-    Comparison, Condition, FactKind, Kind, Lean, Reach, Rule, Term, TermUse, Truth, content_id,
+    Comparison, Condition, Effect, FactKind, Kind, Lean, Reach, Rule, Scope, Term, TermUse, Truth,
+    content_id,
 };
-use crate::store::names::{individual, node, term};
-use crate::store::write::{Writer, number, part, text};
+use crate::store::names::{SCOPES, everything, individual, node, term};
+use crate::store::write::{Writer, number, part};
 
 /// The left operands that stand for the request's roles, action and resource.
 const REQUESTED: [&str; 3] = ["requestedRole", "requestedAction", "requestedResource"];
@@ -57,22 +58,74 @@ impl Writer<'_> {
         }
     }
 
-    /// A prohibition that a separation of duty gives. It is derived, so it has a class of its own and is not read back.
-    pub fn guard(&mut self, document: &NamedNode, guard: &Rule) {
+    /// A derived prohibition, such as a separation of duty gives. It has a class of its own, and is not read back.
+    pub fn guard(&mut self, document: &NamedNode, guard: &Rule) -> NamedNode {
         let own = individual("guard", &guard.id);
-        if !self.is_new(&own) {
-            return;
+        if self.is_new(&own) {
+            self.add(document, "odrl:prohibition", own.clone());
+            self.typed(&own, "Guard");
+            self.add(
+                &own,
+                "prov:wasDerivedFrom",
+                individual("sentence", &guard.sentence),
+            );
+            for ((kind, scope), (_, [property, ..])) in guard.scopes().into_iter().zip(SCOPES) {
+                let named = scope.term.as_ref().map(|name| term(kind, name));
+                self.add(&own, property, named.unwrap_or_else(|| everything(kind)));
+            }
+            self.constraints(&own, guard, Lean::Wide);
         }
-        self.add(document, "odrl:prohibition", own.clone());
-        self.typed(&own, "Guard");
-        self.add(&own, "rdfs:label", text(&guard.to_string()));
-        for (slot, (_, scope)) in guard.scopes().into_iter().enumerate() {
-            self.scope(&own, slot, scope);
+        own
+    }
+
+    /// A prohibition also stops a request for anything that has a forbidden part, which ODRL's links do not say.
+    pub fn guard_wholes(&mut self, document: &NamedNode, ban: &Rule) {
+        let mut guard = Rule {
+            id: format!("{}-wholes", ban.id),
+            ..ban.clone()
+        };
+        let mut lists = Vec::new();
+        for (kind, scope) in [
+            (Kind::Action, &mut guard.action),
+            (Kind::Resource, &mut guard.resource),
+        ] {
+            let (hierarchy, Some(name)) = (&self.policy.vocabulary[kind], &scope.term) else {
+                continue;
+            };
+            let reach = |other: &Term| {
+                scope.reach(Effect::Deny, &TermUse::Exactly(other.clone()), hierarchy)
+            };
+            let mut reached = hierarchy.overlapping(name);
+            reached.retain(|other| {
+                !hierarchy.concepts[*other].stand_in && reach(other) != Reach::None
+            });
+            if reached.iter().any(|other| {
+                !hierarchy.inherits_prohibitions(&TermUse::Exactly((*other).clone()), name)
+            }) {
+                lists.push((kind, Vec::from_iter(reached)));
+                *scope = Scope::default();
+            }
         }
-        self.constraints(&own, guard, Lean::Wide);
-        for case in guard.condition.cases(&self.policy.vocabulary, Lean::Wide) {
-            let case = self.case(&case);
-            self.add(&own, "holdsIn", case);
+        if !lists.is_empty() {
+            let own = self.guard(document, &guard);
+            for (kind, reached) in lists {
+                self.requested(&own, kind, true, reached);
+            }
+        }
+    }
+
+    /// Adds the constraint that the request's role, action or resource is among these terms, or is not.
+    fn requested(&mut self, rule: &NamedNode, kind: Kind, is_among: bool, names: Vec<&Term>) {
+        let own = individual("scope", &content_id("x", &(kind, is_among, &names)));
+        self.add(rule, "odrl:constraint", own.clone());
+        if self.is_new(&own) {
+            self.typed(&own, "ScopeConstraint");
+            self.test(
+                &own,
+                node(REQUESTED[kind as usize]),
+                membership(is_among),
+                terms(kind, names),
+            );
         }
     }
 
@@ -81,7 +134,7 @@ impl Writer<'_> {
             let condition = self.condition(&rule.condition, lean);
             self.add(own, "odrl:constraint", condition);
         }
-        for ((kind, scope), left) in rule.scopes().into_iter().zip(REQUESTED) {
+        for (kind, scope) in rule.scopes() {
             let hierarchy = &self.policy.vocabulary[kind];
             let is_left_out = |name: &&Term| {
                 let used = TermUse::Exactly((*name).clone());
@@ -99,17 +152,7 @@ impl Writer<'_> {
                 None => hierarchy.terms().filter(is_left_out).collect(),
             };
             if !left_out.is_empty() {
-                let exclusion = individual("exclusion", &content_id("x", &(kind, &left_out)));
-                self.add(own, "odrl:constraint", exclusion.clone());
-                if self.is_new(&exclusion) {
-                    self.typed(&exclusion, "Exclusion");
-                    self.test(
-                        &exclusion,
-                        node(left),
-                        membership(false),
-                        terms(kind, left_out),
-                    );
-                }
+                self.requested(own, kind, false, left_out);
             }
         }
     }
