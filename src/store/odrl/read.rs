@@ -23,7 +23,9 @@ pub fn condition_of(rule: Node) -> Option<Condition> {
 /// A property's values, or the members of the list that is its value. A list that breaks off or loops gives none.
 fn members<'a>(node: Node<'a>, predicate: &str) -> Option<Vec<Node<'a>>> {
     let (mut found, end) = (Vec::new(), expand("rdf:nil"));
-    for mut cell in node.nodes(predicate) {
+    // Each document's graph repeats the conditions that it shares with another.
+    let mut heads = HashSet::new();
+    for mut cell in node.nodes(predicate).filter(|head| heads.insert(head.iri)) {
         if cell.value("rdf:first").is_none() && cell.iri != end {
             found.push(cell);
             continue;
