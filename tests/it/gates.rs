@@ -24,7 +24,7 @@ fn diff_sees_a_change_to_a_vocabulary_that_the_settings_list() {
     for (side, more) in [("base", ""), ("head", "; skos:altLabel \"porter\"")] {
         let files = [
             ("ordain.toml", "documents = ['policies', 'roles.ttl']"),
-            ("policies/a.md", "Clerks may view deeds."),
+            ("policies/a.rules", "format 1\nclerk may view deed\n"),
             ("roles.ttl", &vocabulary(more)),
         ];
         write(&folder.path().join(side), &files);
@@ -48,8 +48,11 @@ fn diff_sees_a_change_to_a_vocabulary_that_the_settings_list() {
 #[test]
 fn xacml_is_verified_and_never_read_as_prose() {
     let folder = tempfile::tempdir().unwrap();
-    write(folder.path(), &[("a.md", "Clerks may view deeds.")]);
-    assert_eq!(run(folder.path(), &["build", "a.md"]).0, 0);
+    write(
+        folder.path(),
+        &[("a.rules", "format 1\nclerk may view deed\n")],
+    );
+    assert_eq!(run(folder.path(), &["build", "a.rules"]).0, 0);
     let exported = fs::read_to_string(folder.path().join("ordain-out/policy.xml")).unwrap();
     write(
         folder.path(),
