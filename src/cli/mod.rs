@@ -58,6 +58,7 @@ fn run(arguments: Arguments) -> Result<Failed> {
         against: settings.against.clone(),
         full_precision: arguments.full_precision,
         profile: settings.xacml.clone(),
+        project: settings.documents.clone(),
         ..Options::default()
     };
     let session = Session {

@@ -32,6 +32,8 @@ pub struct Options {
     pub reuse: Option<PathBuf>,
     /// Leave out a document that cannot be read, and record the gap, in place of failing.
     pub keep_going: bool,
+    /// The files and folders of the whole project. A build of a part of them takes the reviews in the rest.
+    pub project: Vec<PathBuf>,
     /// A folder of further checks, as `.rq` files.
     pub checks: Option<PathBuf>,
     /// How terms and facts are named in the exported XACML.

@@ -73,7 +73,7 @@ impl Engine {
 
     /// The stages up to extraction.
     pub(crate) fn read(&self, paths: &[PathBuf], cache: &Cache) -> Result<Inputs> {
-        let (documents, declarations) = reach::find_inputs(paths)?;
+        let (documents, declarations) = reach::find_inputs_within(paths, &self.options.project)?;
         let reach = Reach::new(paths, &documents);
         let declarations = declarations
             .iter()

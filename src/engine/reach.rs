@@ -97,9 +97,37 @@ fn surrounding(named: &Path) -> Vec<PathBuf> {
     found
 }
 
+/// The `.rules` files of a project, if one of the paths belongs to it.
+fn in_other_parts(paths: &[PathBuf], project: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    let belongs = |path: &PathBuf| {
+        let (whole, mut parts) = (
+            whole_path(path),
+            project.iter().map(|part| whole_path(part)),
+        );
+        parts.any(|part| {
+            let mut between = whole.ancestors().take_while(|folder| *folder != part);
+            whole.starts_with(&part) && !between.any(is_project_root)
+        })
+    };
+    if paths == project || !paths.iter().any(belongs) {
+        return Ok(Vec::new());
+    }
+    let (_, mut declarations) = find_inputs(project)?;
+    declarations.retain(|file| is_rules_file(file));
+    Ok(declarations)
+}
+
 /// The documents, and the files of declarations. Those stand in one order whichever part of the project is built,
 /// since the later of two corrections stands.
 pub fn find_inputs(paths: &[PathBuf]) -> Result<(Vec<PathBuf>, Vec<PathBuf>)> {
+    find_inputs_within(paths, &[])
+}
+
+/// As [`find_inputs`], for paths that may be a part of those that make up `project`.
+pub fn find_inputs_within(
+    paths: &[PathBuf],
+    project: &[PathBuf],
+) -> Result<(Vec<PathBuf>, Vec<PathBuf>)> {
     let is_document = |path: &PathBuf| {
         !is_rules_file(path) && path.extension().is_none_or(|extension| extension != "ttl")
     };
@@ -108,6 +136,7 @@ pub fn find_inputs(paths: &[PathBuf]) -> Result<(Vec<PathBuf>, Vec<PathBuf>)> {
         .partition(is_document);
     let mut seen: HashSet<PathBuf> = declarations.iter().map(|file| whole_path(file)).collect();
     let around = paths.iter().flat_map(|path| surrounding(path));
+    let around = around.chain(in_other_parts(paths, project)?);
     declarations.extend(around.filter(|file| seen.insert(whole_path(file))));
     declarations.sort_by_cached_key(|file| {
         let named_at = paths.iter().position(|path| path == file);
@@ -202,11 +231,13 @@ impl Reach {
         let project = LazyCell::new(|| {
             document::find_documents(std::slice::from_ref(&folder)).unwrap_or_default()
         });
+        let is_named_outright = self.named.iter().any(|named| is_within(file, named));
         let is_elsewhere = |name: &str| {
-            self.meant_by(name, &folder).is_empty()
-                && project
-                    .iter()
-                    .any(|path| !is_rules_file(path) && is_named(&path.to_string_lossy(), name))
+            let is_meant =
+                |path: &&Path| is_named_outright || whole_path(path).starts_with(&folder);
+            let has_name =
+                |path: &PathBuf| !is_rules_file(path) && is_named(&path.to_string_lossy(), name);
+            !self.meant_by(name, &folder).iter().any(is_meant) && project.iter().any(has_name)
         };
         let only_borrows = self.only_borrows_from(file);
         let own_name = file.file_name().unwrap_or_default().to_string_lossy();

@@ -1,5 +1,6 @@
 //! The same graphs and queries on a SPARQL 1.1 server.
 
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use oxigraph::sparql::results::{
@@ -37,6 +38,8 @@ pub struct Endpoint {
     credentials: Option<Credentials>,
     /// The graphs that a query sees unless it names its own.
     own: Dataset,
+    /// Requests take turns. A Virtuoso that has just started never answers some of those that come at once.
+    turn: Mutex<()>,
 }
 
 /// The IRIs of the graphs that a query sees as one, and of those that it sees by name.
@@ -92,6 +95,7 @@ impl Endpoint {
             query_url: query_url.into(),
             update_url,
             credentials: credentials(),
+            turn: Mutex::default(),
             own: Dataset {
                 default: names.clone(),
                 named: names,
@@ -123,6 +127,7 @@ impl Endpoint {
         if let Some(credentials) = &self.credentials {
             request = request.header("Authorization", credentials.header());
         }
+        let _turn = self.turn.lock().unwrap_or_else(PoisonError::into_inner);
         let mut response = request.send_form(fields).map_err(|error| failed(&error))?;
         // Virtuoso answers a query that it cut short with 200 and one of these.
         let cut_short = ["x-sparql-maxrows", "x-sql-state"]

@@ -135,3 +135,18 @@ fn corrections_under_another_ending_are_refused() {
     let error = ENGINE.compile(&paths).err().unwrap().to_string();
     assert!(error.contains("it holds corrections"), "{error}");
 }
+
+#[test]
+fn a_part_takes_its_own_reviews_from_the_other_parts_in_the_settings() {
+    for (name, permits) in [("b/x.md", false), ("x.md", true)] {
+        let project = project(&[
+            ("ordain.toml", "documents = [\"a\", \"b\"]"),
+            ("a/x.md", WILLS),
+            ("b/x.md", WILLS),
+            ("a/review.rules", &review(name, "reject")),
+        ]);
+        assert_eq!(run(project.path(), &["build", "b"]).0, 0);
+        let build = Build::open(project.path().join("ordain-out")).unwrap();
+        assert_eq!(outcome(&build, "view"), (permits, false), "{name}");
+    }
+}

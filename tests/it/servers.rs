@@ -233,8 +233,10 @@ fn select(store: &oxigraph::store::Store, request: &str) -> String {
     let query = percent_encoding::percent_decode_str(&field).decode_utf8_lossy();
     let mut prepared = SparqlEvaluator::new().parse_query(&query).unwrap();
     prepared.dataset_mut().set_default_graph_as_union();
-    let Ok(QueryResults::Solutions(rows)) = prepared.on_store(store).execute() else {
-        panic!("{query}")
+    let rows = match prepared.on_store(store).execute().unwrap() {
+        QueryResults::Solutions(rows) => rows,
+        QueryResults::Boolean(answer) => return format!(r#"{{"head":{{}},"boolean":{answer}}}"#),
+        QueryResults::Graph(_) => panic!("{query}"),
     };
     let mut writer = QueryResultsSerializer::from_format(QueryResultsFormat::Json)
         .serialize_solutions_to_writer(Vec::new(), rows.variables().into())
