@@ -53,6 +53,12 @@ pub mod fuzzing;
 mod serve;
 
 pub use audit::{Access, Change, Finding, Severity};
+#[cfg(feature = "compile")]
+pub use engine::project::{
+    Action, Candidates, Comparison, Edit, ExplainedRule, Explanation, Impact, Item, Obstacle,
+    Project, Queue, Reason, Reasoning, Refusal, RulePart, Ruling, SavedQuery, Source, Step,
+    TermEntry, Terms,
+};
 pub use engine::{Build, Format};
 #[cfg(feature = "compile")]
 pub use engine::{Engine, Options};

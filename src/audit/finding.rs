@@ -53,22 +53,27 @@ impl Finding {
         self.severity == Severity::Error && self.waived.is_none()
     }
 
+    /// Whether a waiver would answer it. A held permit stays held under one.
+    pub fn can_be_waived(&self) -> bool {
+        self.kind != "held-rule"
+    }
+
+    /// Whether a review is a waiver of it, expired or not.
+    pub(crate) fn is_covered_by(&self, review: &Review) -> bool {
+        let waives = review.waives.as_ref();
+        let by_words = waives == Some(&self.kind)
+            && !self.sentences.is_empty()
+            && self.sentences.iter().all(|id| review.about.contains(id));
+        review.stale.is_none() && (by_words || waives == Some(&self.id))
+    }
+
     /// Applies the waiver that covers it, or notes that the waiver has expired.
     pub(super) fn waive(&mut self, reviews: &[Review], today: chrono::NaiveDate) {
-        for Review {
-            waives,
-            about,
-            signature,
-            stale,
-            ..
-        } in reviews
-        {
-            let by_words = waives.as_ref() == Some(&self.kind)
-                && !self.sentences.is_empty()
-                && self.sentences.iter().all(|id| about.contains(id));
-            if stale.is_some() || !by_words && waives.as_ref() != Some(&self.id) {
+        for review in reviews {
+            if !self.is_covered_by(review) {
                 continue;
             }
+            let signature = &review.signature;
             let [by, because] = [&signature.by, &signature.because]
                 .map(|words| words.as_deref().unwrap_or_default());
             match signature.until {

@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::files;
 use crate::policy::{Effect, Origin, Verdict};
 use crate::report::{self, counted};
-use crate::serve::{Server, Workbench};
+use crate::serve::Server;
 use crate::store::Endpoint;
 
 fn errors(findings: &[Finding]) -> impl Iterator<Item = &Finding> {
@@ -101,7 +101,7 @@ pub fn serve(
         .unwrap_or_else(|| "a reviewer".into());
     let engine = session.engine(documents, Some(session.out(None)))?;
     let server = Server::new(
-        Workbench::open(engine, session.paths(documents)?.into(), author)?,
+        crate::Project::open(engine, session.paths(documents)?, &author)?,
         port,
     )?;
     print(format!(

@@ -17,6 +17,8 @@ mod options;
 #[cfg(feature = "compile")]
 mod pipeline;
 #[cfg(feature = "compile")]
+pub mod project;
+#[cfg(feature = "compile")]
 mod reach;
 
 #[cfg(feature = "cli")]
@@ -28,11 +30,5 @@ pub use build::{Build, Format};
 pub(crate) use rows::lines;
 #[cfg(feature = "cli")]
 pub(crate) use settings::Settings;
-#[cfg(feature = "compile")]
-pub(crate) use {
-    cache::Cache,
-    inputs::Inputs,
-    reach::{Reach, find_inputs},
-};
 #[cfg(feature = "compile")]
 pub use {options::Options, pipeline::Engine};

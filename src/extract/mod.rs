@@ -17,13 +17,14 @@ mod typed;
 pub use citation::sections as cited_sections;
 #[cfg(test)]
 pub use patterns::PATTERNS;
+#[cfg(feature = "fuzzing")]
+pub use patterns::parse as parse_patterns;
 pub use phrase::from_words;
+pub use qualifiers::from_text as condition_from_text;
 pub use statement::{
     Citation, Definition, Extracted, Force, Phrase, Precedence, Qualifier, Reference, Statement,
 };
 pub use typed::{Period, PeriodKind, periods};
-#[cfg(feature = "fuzzing")]
-pub use {patterns::parse as parse_patterns, qualifiers::from_text as condition_from_text};
 
 use crate::document::{Document, UnitKind};
 use crate::lexicon::{self, list};

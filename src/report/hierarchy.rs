@@ -1,119 +1,120 @@
-//! The links between terms as a picture, broad terms on the left.
+//! The links between terms as a picture: a tree, with each term indented beneath the broader one.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
 use quick_xml::escape::escape;
 
+use crate::policy::wording::split_qualifier;
 use crate::policy::{Hierarchy, Link, Passage};
 
 const ROW: usize = 26;
-const COLUMN: usize = 270;
-const LONGEST_LABEL: usize = 32;
-const MOST_ROWS: usize = 150;
-const MOST_COLUMNS: usize = 4;
+const INDENT: usize = 24;
+const BOX: usize = 300;
+const LONGEST_LABEL: usize = 44;
+const MOST_ROWS: usize = 300;
 
-struct Drawing<'a> {
-    beneath: BTreeMap<&'a str, Vec<&'a Link>>,
-    shapes: String,
-    rows: usize,
-    columns: usize,
+/// A term as a person is shown it. One that documents define differently has its document in brackets.
+pub fn term_label(term: &str) -> String {
+    match split_qualifier(term) {
+        (words, Some(document)) => format!("{words} (in {document})"),
+        (words, None) => words.into(),
+    }
 }
 
-impl Drawing<'_> {
-    /// Draws a term on the next row, and what is beneath it to its right. A term with two parents is drawn twice.
-    fn draw(&mut self, term: &str, column: usize) {
-        let (x, y) = (column * COLUMN + 1, self.rows * ROW + 2);
-        let mut label: String = term.chars().take(LONGEST_LABEL).collect();
-        label += if label.len() < term.len() { "…" } else { "" };
+#[derive(Default)]
+struct Drawing<'a> {
+    beneath: BTreeMap<&'a str, Vec<&'a Link>>,
+    drawn: BTreeSet<&'a str>,
+    shapes: String,
+    rows: usize,
+    deepest: usize,
+    is_cut: bool,
+}
+
+impl<'a> Drawing<'a> {
+    fn has_room(&mut self) -> bool {
+        self.is_cut |= self.rows >= MOST_ROWS;
+        !self.is_cut
+    }
+
+    /// A term with two parents is drawn twice, and what is beneath it once.
+    fn draw(&mut self, term: &'a str, depth: usize) {
+        let (x, y) = (depth * INDENT + 1, self.rows * ROW + 2);
+        let whole = term_label(term);
+        let mut label: String = whole.chars().take(LONGEST_LABEL).collect();
+        if label.len() < whole.len() {
+            label.push('…');
+        }
         let _ = write!(
             self.shapes,
-            r#"<g><title>{}</title><rect x="{x}" y="{y}" width="230" height="21" rx="4"/><text x="{}" y="{}">{}</text></g>"#,
-            escape(term),
+            r#"<g><title>{}</title><rect x="{x}" y="{y}" width="{BOX}" height="21" rx="4"/><text x="{}" y="{}">{}</text></g>"#,
+            escape(whole),
             x + 8,
             y + 15,
             escape(label)
         );
-        self.columns = self.columns.max(column + 1);
-        let (first, links) = (
-            self.rows,
-            self.beneath
-                .get(term)
-                .filter(|_| column + 1 < MOST_COLUMNS)
-                .cloned()
-                .unwrap_or_default(),
-        );
-        for link in links {
-            if self.rows < MOST_ROWS {
-                let dashes = if link.passage == Passage::Modifier {
-                    r#" stroke-dasharray="3 3""#
-                } else {
-                    ""
-                };
-                let _ = write!(
-                    self.shapes,
-                    r#"<path d="M{} {}h20V{}h20"{dashes}/>"#,
-                    x + 230,
-                    y + 10,
-                    self.rows * ROW + 12
-                );
-                self.draw(&link.narrower, column + 1);
-            }
+        self.rows += 1;
+        self.deepest = self.deepest.max(depth);
+        if !self.drawn.insert(term) {
+            return;
         }
-        self.rows = self.rows.max(first + 1);
+        for link in self.beneath.get(term).cloned().unwrap_or_default() {
+            if !self.has_room() {
+                return;
+            }
+            let dashes = match link.passage {
+                Passage::Modifier => r#" stroke-dasharray="3 3""#,
+                _ => "",
+            };
+            let _ = write!(
+                self.shapes,
+                r#"<path d="M{} {}V{}h{}"{dashes}/>"#,
+                x + 8,
+                y + 21,
+                self.rows * ROW + 12,
+                INDENT - 8
+            );
+            self.draw(&link.narrower, depth + 1);
+        }
     }
 }
 
 /// An SVG element, or nothing if no terms are linked. What the text states comes before what wording implies.
 pub fn picture(hierarchy: &Hierarchy) -> Option<String> {
-    let mut drawing = Drawing {
-        beneath: BTreeMap::new(),
-        shapes: String::new(),
-        rows: 0,
-        columns: 0,
-    };
-    let links = || {
-        hierarchy.links.iter().filter(|link| {
-            hierarchy
-                .concepts
-                .get(&link.broader)
-                .is_some_and(|concept| !concept.stand_in)
-        })
-    };
-    links().for_each(|link| drawing.beneath.entry(&link.broader).or_default().push(link));
-    let narrower: BTreeSet<&str> = links().map(|link| link.narrower.as_str()).collect();
-    let mut tops: Vec<&str> = drawing
-        .beneath
-        .keys()
-        .copied()
-        .filter(|term| !narrower.contains(term))
-        .collect();
+    let mut drawing = Drawing::default();
+    let mut narrower = BTreeSet::new();
+    for link in &hierarchy.links {
+        let broader = hierarchy.concepts.get(&link.broader);
+        if broader.is_some_and(|concept| !concept.stand_in) {
+            drawing.beneath.entry(&link.broader).or_default().push(link);
+            narrower.insert(link.narrower.as_str());
+        }
+    }
+    // Terms on a cycle have no top above them, and are reached last.
+    let mut tops: Vec<&str> = drawing.beneath.keys().copied().collect();
     tops.sort_by_key(|term| {
-        drawing.beneath[term]
+        let is_implied = drawing.beneath[term]
             .iter()
-            .all(|link| link.sentence.is_none())
+            .all(|link| link.sentence.is_none());
+        (narrower.contains(term), is_implied)
     });
     for top in tops {
-        if drawing.rows < MOST_ROWS {
+        if !drawing.drawn.contains(top) && drawing.has_room() {
             drawing.draw(top, 0);
         }
     }
-    let Drawing {
-        mut shapes,
-        mut rows,
-        columns,
-        ..
-    } = drawing;
-    if rows >= MOST_ROWS {
+    if drawing.is_cut {
         let _ = write!(
-            shapes,
+            drawing.shapes,
             r#"<text y="{}">`ordain query hierarchy` lists the rest.</text>"#,
-            rows * ROW + 16
+            drawing.rows * ROW + 16
         );
-        rows += 1;
+        drawing.rows += 1;
     }
-    let (width, height) = (columns * COLUMN, rows * ROW + 2);
-    (rows > 0).then(|| {
+    let (width, height) = (drawing.deepest * INDENT + BOX + 2, drawing.rows * ROW + 2);
+    let shapes = drawing.shapes;
+    (drawing.rows > 0).then(|| {
         format!(r#"<svg xmlns="http://www.w3.org/2000/svg" class="hierarchy" role="img" width="{width}" viewBox="0 0 {width} {height}">{shapes}</svg>"#)
     })
 }

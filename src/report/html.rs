@@ -71,7 +71,7 @@ fn terms(policy: &Policy) -> String {
     match pictures.collect::<String>() {
         none if none.is_empty() => "<p>No term is a kind of another.</p>\n".into(),
         all => format!(
-            "<p>A term's rules reach the terms to its right. Only prohibitions pass along a dashed line.</p>\n{all}"
+            "<p>A term's rules reach the terms beneath it. Only prohibitions pass along a dashed line.</p>\n{all}"
         ),
     }
 }

@@ -12,7 +12,7 @@ pub use compliance::{
     NOT_LEGAL_ADVICE, coverage_matrix, judgement_rows, judgement_table, judgement_text,
 };
 pub use findings::{coverage, quotation, text};
-pub use hierarchy::picture;
+pub use hierarchy::{picture, term_label};
 pub use html::html;
 pub use marks::runs;
 pub use sarif::sarif;

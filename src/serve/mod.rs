@@ -1,18 +1,16 @@
-//! The workbench: a review tool in the browser, with SPARQL and decision endpoints. It listens on loopback only.
+//! The workbench: a review tool in the browser, with SPARQL and decision endpoints. It listens on loopback only,
+//! and uses the public API alone.
 
-mod edits;
+mod api;
 mod http;
 mod routes;
 mod state;
-mod workbench;
 
 use std::net::{Ipv4Addr, TcpListener};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-pub use workbench::Workbench;
-
-use crate::error::{Error, Result};
+use crate::{Error, Project, Result};
 
 /// Further connections are closed at once.
 const MOST_CONNECTIONS: usize = 64;
@@ -22,28 +20,28 @@ pub struct Server {
     port: u16,
     /// The first part of every path. A cookie would be sent to every other port of this machine too.
     token: String,
-    workbench: Mutex<Workbench>,
+    project: Mutex<Project>,
 }
 
 impl Server {
     /// With port 0, the system chooses one.
-    pub fn new(workbench: Workbench, port: u16) -> Result<Self> {
+    pub fn new(project: Project, port: u16) -> Result<Self> {
         let refused = |error: std::io::Error| {
             Error::Usage(format!(
                 "cannot listen on port {port}: {error}; choose another with --port"
             ))
         };
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(refused)?;
-        let mut secret = [0; 32];
+        let mut secret = [0; 16];
         getrandom::fill(&mut secret).map_err(|error| {
             Error::Usage(format!("the system gives no random numbers: {error}"))
         })?;
-        let token = crate::files::sha256(secret)[..32].into();
+        let token = format!("{:032x}", u128::from_le_bytes(secret));
         Ok(Self {
             port: listener.local_addr().map_err(refused)?.port(),
             listener,
             token,
-            workbench: workbench.into(),
+            project: project.into(),
         })
     }
 

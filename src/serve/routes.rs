@@ -4,18 +4,33 @@ use std::sync::{MutexGuard, PoisonError};
 use std::time::Duration;
 
 use include_dir::{Dir, include_dir};
+use serde::de::DeserializeOwned;
 use serde_json::json;
+use sha2::{Digest, Sha256};
 
-use super::edits::{Edit, Refusal};
+use super::api::{self, Nothing};
 use super::http::{Request, Response, field};
-use super::{Server, Workbench, state};
-use crate::engine::Format;
-use crate::error::Result;
-use crate::files::sha256;
+use super::{Server, state};
+use crate::{Error, Format, Project, Result};
 
 static ASSETS: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/serve/assets");
 
 const QUERY_TIME_LIMIT: Duration = Duration::from_secs(15);
+
+fn body<T: DeserializeOwned>(request: &Request) -> Result<T> {
+    serde_json::from_str(&request.body).map_err(|error| Error::Usage(format!("request: {error}")))
+}
+
+fn asset(name: &str) -> Option<Response> {
+    let file = ASSETS.get_file(if name.is_empty() { "index.html" } else { name })?;
+    let media_type = match name.rsplit('.').next() {
+        Some("js") => "text/javascript; charset=utf-8",
+        Some("css") => "text/css; charset=utf-8",
+        Some("svg") => "image/svg+xml",
+        _ => "text/html; charset=utf-8",
+    };
+    Some(Response::ok(media_type, file.contents()))
+}
 
 impl Server {
     pub(super) fn respond(&self, request: &Request) -> Response {
@@ -34,9 +49,9 @@ impl Server {
             .is_none_or(|origin| origin.strip_prefix("http://").is_some_and(is_own))
         {
             Response::refusal(403, "the Origin is not this server's")
-        } else if sha256(path) == sha256(&self.token) {
+        } else if Sha256::digest(path) == Sha256::digest(&self.token) {
             Response::refusal(404, "add a / to the end of the address")
-        } else if sha256(token) != sha256(&self.token) {
+        } else if Sha256::digest(token) != Sha256::digest(&self.token) {
             Response::refusal(
                 403,
                 "open the whole address that `ordain serve` printed; it changes at each start",
@@ -48,97 +63,63 @@ impl Server {
     }
 
     /// With whatever has changed on the disk.
-    fn workbench(&self) -> MutexGuard<'_, Workbench> {
-        let mut workbench = self
-            .workbench
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner);
-        workbench.refresh();
-        workbench
+    fn project(&self) -> MutexGuard<'_, Project> {
+        let mut project = self.project.lock().unwrap_or_else(PoisonError::into_inner);
+        project.refresh();
+        project
     }
 
     fn route(&self, route: &str, request: &Request) -> Result<Response> {
-        let build = || self.workbench().current();
+        let build = || self.project().build();
+        let sentence = || field(&request.query, "sentence").unwrap_or_default();
         Ok(match (request.method.as_str(), route) {
-            ("GET", "api/version") => Response::json(&json!({"version": self.workbench().version})),
-            ("GET", "api/state") => Response::json(&state::whole(&self.workbench())?),
+            ("GET", "api/version") => Response::json(&json!({"version": self.project().version()})),
+            ("GET", "api/state") => Response::json(&state::whole(&self.project())?),
             ("GET", "api/access") => Response::json(&build()?.who(None, None, None)),
-            ("GET", "api/candidates") => Response::json(&state::candidates(
-                &self.workbench(),
-                &field(&request.query, "sentence").unwrap_or_default(),
-            )),
-            ("POST", "api/edit") => {
-                let edit: Edit = serde_json::from_str(&request.body)
-                    .map_err(|error| crate::Error::input("the edit", error))?;
-                match self.workbench().edit(edit) {
-                    Ok(effect) => Response::json(&effect),
-                    Err(Refusal::Outdated) => Response::refusal(
-                        409,
-                        "the files changed meanwhile, and nothing was saved; look again",
-                    ),
-                    Err(Refusal::Fault(fault)) => Response {
-                        status: 422,
-                        ..Response::json(&fault)
-                    },
-                    Err(Refusal::Other(error)) => Response::refusal(422, error),
-                }
+            ("GET", "api/candidates") => Response::json(&self.project().candidates(&sentence())),
+            ("GET", "api/comparison") => {
+                let compared = self.project().compare(&sentence());
+                api::respond(compared.map(|both| json!(both)))
             }
-            ("POST", "decide") => {
-                let (asked, build) = (
-                    serde_json::from_str(&request.body)
-                        .map_err(|error| crate::Error::input("request", error))?,
-                    build()?,
-                );
-                Response::json(&state::answer(&build, &build.decide(&asked)?))
+            ("POST", "api/edit") => api::change(&mut self.project(), body(request)?, api::edit),
+            ("POST", "api/undo") => {
+                let undo = |project: &mut Project, _: Nothing| project.undo();
+                api::change(&mut self.project(), body(request)?, undo)
             }
-            ("GET" | "POST", "sparql") => {
-                let media_type = request.header("content-type").unwrap_or_default();
-                let query = match media_type.starts_with("application/sparql-query") {
-                    true => Some(request.body.clone()),
-                    false => {
-                        field(&request.query, "query").or_else(|| field(&request.body, "query"))
-                    }
-                };
-                let Some(query) = query else {
-                    return Ok(Response::refusal(
-                        400,
-                        "this endpoint is read-only, and takes a `query`",
-                    ));
-                };
-                if ["default-graph-uri", "named-graph-uri"].iter().any(|name| {
-                    field(&request.query, name)
-                        .or_else(|| field(&request.body, name))
-                        .is_some()
-                }) {
-                    return Ok(Response::refusal(
-                        400,
-                        "choose graphs in the query, with FROM or GRAPH",
-                    ));
-                }
-                let (media_type, body) = build()?.store.answer(
-                    &query,
-                    request.header("accept").unwrap_or_default(),
-                    QUERY_TIME_LIMIT,
-                )?;
-                Response::ok(media_type, body)
+            ("POST", "api/redo") => {
+                let redo = |project: &mut Project, _: Nothing| project.redo();
+                api::change(&mut self.project(), body(request)?, redo)
             }
+            ("POST", "api/mark") => api::mark(&self.project(), &body(request)?),
+            ("POST", "decide") => Response::json(&state::answer(&*build()?, &body(request)?)?),
+            ("GET" | "POST", "sparql") => self.sparql(request)?,
             ("GET", "policy.xml") => {
                 Response::ok("application/xacml+xml", build()?.export(Format::Xacml)?)
             }
             ("GET", "report.html") => Response::ok("text/html; charset=utf-8", build()?.report()?),
-            ("GET", name)
-                if let Some(file) =
-                    ASSETS.get_file(if name.is_empty() { "index.html" } else { name }) =>
-            {
-                let media_type = match name.rsplit('.').next() {
-                    Some("js") => "text/javascript; charset=utf-8",
-                    Some("css") => "text/css; charset=utf-8",
-                    Some("svg") => "image/svg+xml",
-                    _ => "text/html; charset=utf-8",
-                };
-                Response::ok(media_type, file.contents())
-            }
+            ("GET", name) if let Some(asset) = asset(name) => asset,
             _ => Response::refusal(404, "there is no such path, or it takes another method"),
         })
+    }
+
+    fn sparql(&self, request: &Request) -> Result<Response> {
+        let given = |name: &str| field(&request.query, name).or_else(|| field(&request.body, name));
+        let media_type = request.header("content-type").unwrap_or_default();
+        let query = match media_type.starts_with("application/sparql-query") {
+            true => Some(request.body.clone()),
+            false => given("query"),
+        };
+        let Some(query) = query else {
+            let cause = "this endpoint is read-only, and takes a `query`";
+            return Ok(Response::refusal(400, cause));
+        };
+        if given("default-graph-uri").is_some() || given("named-graph-uri").is_some() {
+            let cause = "choose graphs in the query, with FROM or GRAPH";
+            return Ok(Response::refusal(400, cause));
+        }
+        let build = self.project().build()?;
+        let accept = request.header("accept").unwrap_or_default();
+        let (media_type, body) = build.answer_query(&query, accept, QUERY_TIME_LIMIT)?;
+        Ok(Response::ok(media_type, body))
     }
 }

@@ -1,111 +1,15 @@
-// The workbench in headless Chromium, against a real `ordain serve`.
-//
-//   ORDAIN    the binary (default: target/release/ordain)
-//   CHROMIUM  the browser (default: chromium on PATH)
-//   ASSETS    a folder to serve the page's files from, in place of those in the binary
+// Reviewing, from the first screen to the export.
 
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import fs from "node:fs";
-import os from "node:os";
-import path from "node:path";
-import { createInterface } from "node:readline";
-import { after, before, test } from "node:test";
-import { fileURLToPath } from "node:url";
+import { test } from "node:test";
 
-import { chromium } from "playwright-core";
+import { editor, examples, item, prose, readAs, row, sees, selectWords, typeRules, workbench } from "./bench.js";
 
-const ROOT = fileURLToPath(new URL("../..", import.meta.url));
-const ORDAIN = path.resolve(process.env.ORDAIN ?? path.join(ROOT, "target/release/ordain"));
 const POLICY = "harbour-records-policy.md";
 const EXPORTING = "may export gate logs";
 
-let browser;
-
-function findChromium() {
-  const onPath = process.env.PATH.split(path.delimiter).flatMap((folder) =>
-    ["chromium", "chromium-browser"].map((name) => path.join(folder, name)),
-  );
-  return process.env.CHROMIUM ?? onPath.find(fs.existsSync) ?? assert.fail("put chromium on PATH, or set CHROMIUM");
-}
-
-before(async () => {
-  browser = await chromium.launch({ executablePath: findChromium(), args: ["--disable-gpu", "--disable-quic"] });
-});
-
-after(() => browser?.close());
-
-/** A copy of examples/policies with some more files, a server for it, and a page. All go when the test ends. */
-async function workbench(t, files = {}) {
-  const folder = fs.mkdtempSync(path.join(os.tmpdir(), "ordain-workbench-"));
-  const file = (name) => path.join(folder, "policies", name);
-  fs.cpSync(path.join(ROOT, "examples/policies"), file(""), { recursive: true });
-  Object.entries(files).forEach(([name, text]) => fs.writeFileSync(file(name), text));
-  const context = await browser.newContext({ viewport: { width: 1100, height: 800 } });
-  const errors = [];
-  context.on("weberror", (error) => errors.push(error.error()));
-  if (process.env.ASSETS) await context.route(/\/(\w+\.(js|css|svg))?$/, serveAsset);
-  let server, url;
-
-  const bench = {
-    read: (name) => fs.readFileSync(file(name), "utf8"),
-    write: (name, text) => fs.writeFileSync(file(name), text),
-    xacml: async () => (await fetch(`${url}policy.xml`)).text(),
-    async start() {
-      server = spawn(ORDAIN, ["serve", "policies", "--author", "tester"], {
-        cwd: folder,
-        stdio: ["ignore", "pipe", "inherit"],
-      });
-      await once(server, "spawn");
-      for await (const line of createInterface(server.stdout)) {
-        url = /http:\S+/.exec(line)?.[0];
-        if (url) return;
-      }
-      assert.fail("the server printed no address");
-    },
-    async stop() {
-      if (server.kill()) await once(server, "exit");
-    },
-    async open() {
-      const page = await context.newPage();
-      await page.goto(url);
-      await page.locator(".row").first().waitFor();
-      return page;
-    },
-  };
-  t.after(async () => {
-    await context.close();
-    await bench.stop();
-    fs.rmSync(folder, { recursive: true });
-    assert.deepEqual(errors, []);
-  });
-  await bench.start();
-  return [bench, await bench.open()];
-}
-
-/** With the server's own Content-Security-Policy. */
-async function serveAsset(route) {
-  const name = new URL(route.request().url()).pathname.split("/").at(-1) || "index.html";
-  const headers =
-    name === "index.html"
-      ? { "content-security-policy": (await route.fetch()).headers()["content-security-policy"] }
-      : {};
-  await route.fulfill({ path: path.join(process.env.ASSETS, name), headers });
-}
-
-const row = (page, words) => page.locator(".row", { has: page.locator(".words", { hasText: words }) });
-const sees = (page, selector, hasText) => page.locator(`body:not(.saving) ${selector}`, { hasText }).first().waitFor();
-const editor = (page) => page.getByLabel("Rules, one on each line");
-
-async function typeRules(page, words, rules) {
-  await row(page, words).click();
-  await page.keyboard.press("e");
-  await editor(page).fill(rules);
-}
-
 test("a correction and a waiver outlast a restart, and the XACML changes", async (t) => {
-  const [bench, page] = await workbench(t);
+  const [bench, page] = await workbench(t, examples());
   const original = await bench.xacml();
 
   await typeRules(page, EXPORTING, "harbour master may export gate log");
@@ -135,22 +39,23 @@ test("a correction and a waiver outlast a restart, and the XACML changes", async
   await sees(again, "#findings-list", "Waived by audit until 2999-01-31: riggers are vetted");
 
   await again.getByRole("button", { name: "Withdraw the waiver" }).click();
-  await sees(again, "#status", "Withdrawn");
+  await sees(again, "#status", "Withdrew");
   assert.doesNotMatch(bench.read("review.rules"), /waive/);
   assert.match(bench.read("review.rules"), /harbour master/);
 });
 
 test("undo and withdrawal each restore the policy", async (t) => {
-  const [bench, page] = await workbench(t);
+  const [bench, page] = await workbench(t, examples());
   const original = await bench.xacml();
   for (const [key, done] of [
     ["u", "Undone"],
-    ["x", "Withdrawn"],
+    ["x", "Withdrew"],
   ]) {
     await row(page, "edit stowage plans").click();
     await page.keyboard.press("r");
     await sees(page, "#status", "− berth planner / edit / stowage plan");
     assert.notEqual(await bench.xacml(), original);
+    await row(page, "edit stowage plans").click();
     await page.keyboard.press(key);
     await sees(page, "#status", done);
     assert.equal(await bench.xacml(), original);
@@ -158,7 +63,7 @@ test("undo and withdrawal each restore the policy", async (t) => {
 });
 
 test("an error shows while typing, with its place", async (t) => {
-  const [, page] = await workbench(t);
+  const [, page] = await workbench(t, examples());
   await typeRules(page, EXPORTING, "clerk can view deed");
   await sees(page, "#form .problem", "write `may`");
   assert.equal(await page.locator("#form mark.fault").textContent(), "can");
@@ -167,20 +72,101 @@ test("an error shows while typing, with its place", async (t) => {
   assert.equal(await editor(page).inputValue(), "clerk can view deed");
 });
 
-test("a number key completes a held permit, and the next item is selected", async (t) => {
+test("a number key completes a held permit after a preview, and the next item is selected", async (t) => {
   const [bench, page] = await workbench(t, {
-    "charts.md": "Pilots must sign the log. Charts may be copied.\n\nTide tables may be printed.\n",
+    "charts.md": prose("Pilots must sign the log.", "Charts may be copied.", "Tide tables may be printed."),
+    "review.rules":
+      readAs("Charts may be copied.", 'anyone may copy chart, held because "who?"') +
+      'sentence "Tide tables may be printed."\n  anyone may print tide table, held because "who?"\n',
   });
-  await page.locator("#queue .item", { hasText: "Charts may be copied" }).click();
+  await item(page, "Charts may be copied").click();
   await sees(page, "#candidates .choice", "1pilot");
   await page.keyboard.press("1");
+  await sees(page, "#form .preview", "+ pilot / copy / chart");
+  await page.keyboard.press("Enter");
   await sees(page, "#status", "+ pilot / copy / chart");
   await sees(page, "#queue [aria-current]", "Tide tables");
-  assert.match(bench.read("review.rules"), /pilot may copy chart/);
+  assert.match(bench.reviews(), /pilot may copy chart/);
+});
+
+test("ticked items are accepted or rejected together, and the progress shows it", async (t) => {
+  const [bench, page] = await workbench(t, {
+    "policy.md": prose(
+      "Clerks may view deeds.",
+      "Clerks may print wills.",
+      "Guests may view maps.",
+      "Guests may copy maps.",
+    ),
+  });
+  await sees(page, "#progress", "0 of 4 enforced permits reviewed");
+  await page.keyboard.press("/");
+  await page.keyboard.type("guest may");
+  assert.equal(await page.locator("#queue .item").count(), 2);
+  await page.getByLabel("Tick all: Enforced permits").check();
+  await page.keyboard.press("r");
+  await sees(page, "#form .preview", "2 lost");
+  assert.equal(bench.reviews(), "");
+  await page.keyboard.type("guests have left");
+  await sees(page, "#form .preview[aria-busy=false]", "2 lost");
+  await page.keyboard.press("Enter");
+  await sees(page, "#status", "Rejected 2 items");
+  assert.equal(bench.reviews().match(/reject\n {2}because "guests have left"/g).length, 2);
+
+  await page.locator("#find").fill("");
+  await item(page, "deeds").click();
+  await page.keyboard.press("T");
+  await page.getByRole("button", { name: "Accept 2" }).click();
+  await sees(page, "#form .preview", "No one’s access changes");
+  await page.keyboard.press("Enter");
+  await sees(page, "#progress", "2 of 2 enforced permits reviewed");
+  await sees(page, "#queue", "Nothing is waiting");
+  await page.keyboard.press("u");
+  await sees(page, "#progress", "0 of 2 enforced permits reviewed");
+});
+
+test("search covers the rules as well as the text", async (t) => {
+  const [, page] = await workbench(t, {
+    "policy.md": prose("Clerks may view deeds.", "Guests may view maps.", "Charts may be copied."),
+    "review.rules": readAs("Charts may be copied.", "navigator may copy chart"),
+  });
+  await page.locator("#find").fill("navigators");
+  assert.equal(await row(page, "Charts may be copied").count(), 1);
+  assert.equal(await row(page, "Guests may view maps").count(), 0);
+});
+
+test("a rule is corrected by selecting words and giving them a role", async (t) => {
+  const sentence = "Night porters may open the cabinets if the matron agrees.";
+  const [bench, page] = await workbench(t, {
+    "policy.md": prose(sentence),
+    "review.rules": readAs(sentence, 'anyone may open matron, held because "unsure"'),
+  });
+  for (const [words, key, rule] of [
+    ["Night porters", "1", "night porter may open matron"],
+    ["the cabinets", "3", "night porter may open cabinet"],
+    ["if the matron agrees", "4", 'night porter may open cabinet, if "the matron agrees"'],
+  ]) {
+    await selectWords(page, words);
+    await page.keyboard.press(key);
+    await page.locator("#marking").waitFor({ state: "hidden" });
+    assert.equal(await editor(page).inputValue(), rule);
+  }
+  await page.keyboard.press("Control+Enter");
+  await sees(page, "#status", "+ night porter / open / cabinet, if “the matron agrees”");
+  assert.equal(await bench.decide("night porter", "open", "cabinet"), "conditional");
+});
+
+test("one answer makes two terms one", async (t) => {
+  const [bench, page] = await workbench(t, {
+    "own.rules": "format 1\nnurse may view lab result\nporter must not view laboratory result\n",
+  });
+  await sees(page, "#selected h2", "Are “lab result” and “laboratory result” one term?");
+  await page.keyboard.press("1");
+  await sees(page, "#queue", "Nothing is waiting");
+  assert.equal(await bench.decide("porter", "view", "lab result"), "deny");
 });
 
 test("an edit on disk reloads the page, and keeps the selection and the typing", async (t) => {
-  const [bench, page] = await workbench(t);
+  const [bench, page] = await workbench(t, examples());
   await typeRules(page, EXPORTING, "pilot may exp");
   bench.write(POLICY, `${bench.read(POLICY)}\nPilots may view tide tables.\n`);
   await row(page, "Pilots may view tide tables").waitFor();
@@ -200,7 +186,7 @@ test("an edit on disk reloads the page, and keeps the selection and the typing",
 });
 
 test("an edit from an outdated tab is refused, and its text is kept", async (t) => {
-  const [bench, outdated] = await workbench(t);
+  const [bench, outdated] = await workbench(t, examples());
   await outdated.route("**/api/version", (route) => route.fulfill({ json: { version: 1 } }));
   await typeRules(outdated, EXPORTING, "pilot may export gate log");
   await sees(outdated, "#form .preview", "+ pilot");
@@ -208,7 +194,7 @@ test("an edit from an outdated tab is refused, and its text is kept", async (t) 
   const other = await bench.open();
   await typeRules(other, EXPORTING, "harbour master may export gate log");
   await other.keyboard.press("Control+Enter");
-  await sees(other, "#status", "Rules corrected");
+  await sees(other, "#status", "Corrected");
   const saved = bench.read("review.rules");
 
   await editor(outdated).press("Control+Enter");
@@ -219,7 +205,7 @@ test("an edit from an outdated tab is refused, and its text is kept", async (t) 
 });
 
 test("a request is decided, terms are related and queries run", async (t) => {
-  const [, page] = await workbench(t);
+  const [, page] = await workbench(t, examples());
   await page.getByRole("link", { name: "Terms" }).click();
   await page.getByLabel("Term", { exact: true }).fill("yard boss");
   await page.getByLabel("Relation").selectOption("place");
@@ -246,6 +232,7 @@ test("a request is decided, terms are related and queries run", async (t) => {
 test("markup in a document stays text", async (t) => {
   const markup = ["<script>document.title='ran'</script>", "<img src=x onerror=document.title='ran'>"];
   const [, page] = await workbench(t, {
+    ...examples(),
     "markup.txt": markup.map((each) => `Clerks may view ${each} files.\n\n`).join(""),
     "own.rules": `format 1\n${markup.map((each) => `"${each}" may view deed\n"${each}" is a kind of clerk\n`).join("")}`,
   });

@@ -10,6 +10,7 @@ mod learning;
 mod output;
 mod projects;
 mod readings;
+mod reviewing;
 mod reviews;
 mod scenarios;
 mod servers;

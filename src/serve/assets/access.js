@@ -4,7 +4,9 @@
 
 import { get, newestOnly } from "./api.js";
 import { byId, capital, counted, fill, h, matcher, table } from "./dom.js";
+import { termLabel } from "./passages.js";
 import { tryRequest } from "./request.js";
+import { termsOf, wordingsOf } from "./search.js";
 import { whenShown } from "./store.js";
 
 /** Up to the first many resources the matrix is the best fit, and it never has more than the second. */
@@ -30,9 +32,9 @@ function matrix(shown, resources) {
   /** @type {Map<string, Access[]>} */
   const byRole = new Map(shown.map((each) => [each.subject, []]));
   shown.forEach((each) => byRole.get(each.subject)?.push(each));
-  const element = table(["Role", ...resources], [...byRole], ([role, own]) => {
+  const element = table(["Role", ...resources.map(termLabel)], [...byRole], ([role, own]) => {
     const cells = resources.map((resource) => h("td", "", own.filter((each) => each.resource === resource).map(grant)));
-    return h("tr", "", h("th", { scope: "row" }, role), cells);
+    return h("tr", "", h("th", { scope: "row" }, termLabel(role)), cells);
   });
   element.className = "matrix";
   return element;
@@ -44,18 +46,20 @@ const list = (shown) =>
     h(
       "tr",
       "",
-      h("td", "", each.subject),
+      h("td", "", termLabel(each.subject)),
       h("td", "", grant(each)),
-      h("td", "", each.resource),
+      h("td", "", termLabel(each.resource)),
       h("td", each.condition ? "" : "faint", each.condition ?? "always"),
     ),
   );
 
 function draw() {
   const matches = matcher(filter);
-  const shown = all.filter((each) =>
-    matches(`${each.subject} ${each.action} ${each.resource} ${each.condition ?? ""}`),
-  );
+  const terms = ["role", "action", "resource"].map(termsOf);
+  const shown = all.filter(({ subject, action, resource, condition }) => {
+    const own = [subject, action, resource].flatMap((name, at) => terms[at].get(name) ?? []);
+    return matches([...own.flatMap(wordingsOf), condition].join(" "));
+  });
   const resources = [...new Set(shown.map((each) => each.resource))].sort();
   const isMatrix = layout.value ? layout.value === "matrix" : resources.length <= FITTING_COLUMNS;
   const cut =

@@ -1,47 +1,85 @@
 // What can be done with the selection. The panel's buttons and the keys both come from here.
 
+/** @import { Finding, Sentence } from "./types.js" */
 /** @typedef {{key: string, label: string, run: () => unknown, inToolbar?: false}} Action */
 
-import { heldPermits, pickAntecedent } from "./antecedents.js";
+import { rulable, ruleOnTicked, waivable } from "./bulk.js";
 import { chooseClass } from "./classes.js";
 import { editRules } from "./editor.js";
 import { save, withdraw, withdrawWaiver } from "./edits.js";
-import { findings, findingsAbout, isEntry, placeOf, select, selection, sentences } from "./store.js";
+import { pickPart } from "./gaps.js";
+import { ticked, untickAll } from "./queue.js";
+import { editStale } from "./stale.js";
+import { say } from "./status.js";
+import { findings, findingsAbout, isEntry, select, selection, sentences } from "./store.js";
 import { waive } from "./waiver.js";
 
-export function actionsNow() {
-  const [sentence, finding] = [sentences.get(selection.sentence), findings.get(selection.finding)];
-  /** @type {Action[]} */
-  const actions = [];
-  if (sentence && !isEntry(sentence)) {
-    /** @param {string} action @param {string} done */
-    const rule = (action, done) => () =>
-      save({ action, sentence: sentence.id }, `${done} ${placeOf(sentence)}`.trim(), { advance: true });
-    actions.push(
-      { key: "a", label: "Accept", run: rule("accept", "Accepted") },
-      { key: "r", label: "Reject", run: rule("reject", "Rejected") },
-      { key: "e", label: "Edit", run: () => editRules(sentence) },
-      { key: "c", label: "Class", run: () => chooseClass(sentence) },
-    );
-    if (heldPermits(sentence).length)
-      actions.push({ key: "p", label: "Pick", run: () => pickAntecedent(sentence), inToolbar: false });
-  }
+/** @returns {Action[]} */
+function onTicked() {
+  /** @type {["accept" | "reject" | "waive", string, string, number][]} */
+  const offers = [
+    ["accept", "a", "Accept", rulable("accept").length],
+    ["reject", "r", "Reject", rulable("reject").length],
+    ["waive", "w", "Waive", waivable().length],
+  ];
+  const actions = offers
+    .filter(([, , , count]) => count > 0)
+    .map(([action, key, label, count]) => ({ key, label: `${label} ${count}`, run: () => ruleOnTicked(action) }));
+  return [...actions, { key: "Esc", label: "Untick all", run: untickAll }];
+}
 
-  const waivable = finding ?? (sentence && findingsAbout(sentence.id).find((each) => !each.waived));
-  if (waivable && !waivable.waived) actions.push({ key: "w", label: "Waive", run: () => waive(waivable) });
+/** @param {Sentence} sentence @returns {Action[]} */
+function onSentence(sentence) {
+  /** @param {string} action */
+  const rule = (action) => () => save({ action, sentence: sentence.id }, { advance: true });
+  const reject = { key: "r", label: "Reject", run: rule("reject") };
+  if (sentence.obstacle === "stale-review") {
+    const explain = () =>
+      say("The sentence changed after its review. Keep the review (1), or take the new reading (2).", "held");
+    return [
+      { key: "a", label: "Accept", run: explain, inToolbar: false },
+      reject,
+      { key: "e", label: "Edit", run: () => editStale(sentence) },
+    ];
+  }
+  const lacksPart = sentence.obstacle === "missing-part";
+  /** @type {Action[]} */
+  const actions = [
+    { key: "a", label: "Accept", run: lacksPart ? pickPart : rule("accept") },
+    reject,
+    { key: "e", label: "Edit", run: () => editRules() },
+    { key: "c", label: "Class", run: chooseClass },
+  ];
+  if (lacksPart) actions.push({ key: "p", label: "Pick", run: pickPart, inToolbar: false });
+  return actions;
+}
+
+/** @param {Finding} finding @returns {Action} */
+function otherPassage({ id, sentences: cited }) {
+  const sentence = cited[(cited.indexOf(selection.sentence ?? "") + 1) % cited.length];
+  return { key: "o", label: "Other passage", run: () => select({ finding: id, sentence }), inToolbar: false };
+}
+
+export function actionsNow() {
+  if (ticked().length > 0) return onTicked();
+  if (selection.terms) return [];
+  const [sentence, finding] = [sentences.get(selection.sentence), findings.get(selection.finding)];
+  const actions = sentence && !isEntry(sentence) ? onSentence(sentence) : [];
+
+  const near = finding ? [finding] : findingsAbout(sentence?.id ?? "");
+  const open = near.find((each) => each.canBeWaived && !each.waived);
+  const isHeld = near.some((each) => !each.canBeWaived);
+  if (open) actions.push({ key: "w", label: "Waive", run: () => waive(open.id) });
+  else if (isHeld) {
+    const explain = () =>
+      say("A waiver would leave the permit held. Accept (a), correct (e) or reject (r) it.", "held");
+    actions.push({ key: "w", label: "Waive", run: explain, inToolbar: false });
+  }
 
   const statement = sentence && (isEntry(sentence) ? sentence.id : sentence.review?.statement);
   if (finding?.waived) actions.push({ key: "x", label: "Withdraw the waiver", run: () => withdrawWaiver(finding) });
   else if (statement) actions.push({ key: "x", label: "Withdraw", run: () => withdraw(statement) });
 
-  if (finding && finding.sentences.length > 1) {
-    const other = finding.sentences[(finding.sentences.indexOf(sentence?.id ?? "") + 1) % finding.sentences.length];
-    actions.push({
-      key: "o",
-      label: "Other passage",
-      run: () => select({ finding: finding.id, sentence: other }),
-      inToolbar: false,
-    });
-  }
+  if (finding && finding.sentences.length > 1) actions.push(otherPassage(finding));
   return actions;
 }

@@ -3,12 +3,13 @@
 /** @import { Results } from "./types.js" */
 
 export class Refusal extends Error {
-  /** @param {number} status 0 if there was no answer. @param {{message: string, line?: number, column?: number}} body */
-  constructor(status, { message, line, column }) {
+  /** @param {number} status 0 if there was no answer. @param {{message: string, line?: number, column?: number, confirmable?: boolean}} body */
+  constructor(status, { message, line, column, confirmable }) {
     super(message);
     this.status = status;
     this.line = line;
     this.column = column;
+    this.confirmable = confirmable;
   }
 
   get isOutdated() {
@@ -50,11 +51,6 @@ export const post = (path, body) =>
 /** @param {string} query @returns {Promise<Results | string>} A graph comes as Turtle. */
 export const sparql = (query) =>
   send("sparql", { method: "POST", headers: { "content-type": "application/sparql-query" }, body: query });
-
-/** The id in a sentence's IRI. @param {string} iri */
-export function sentenceId(iri) {
-  return /^urn:ordain:sentence:([\w-]+)$/.exec(iri)?.[1];
-}
 
 /**
  * Runs requests of which only the newest matters: the answer to an older one is dropped.

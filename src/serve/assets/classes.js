@@ -1,10 +1,9 @@
 // Setting a sentence's class.
 
-/** @import { Sentence } from "./types.js" */
-
-import { h, spoken } from "./dom.js";
+import { choice, h, spoken } from "./dom.js";
 import { save } from "./edits.js";
-import { discard, form, open } from "./form.js";
+import { closer, define, discard, open } from "./form.js";
+import { sentences } from "./store.js";
 
 const CLASSES = [
   ["policy", "governs behaviour"],
@@ -14,23 +13,16 @@ const CLASSES = [
   ["not-applicable", "none of those"],
 ];
 
-/** @param {Sentence} sentence */
-export function chooseClass(sentence) {
-  const key = `class ${sentence.id}`;
+define("class", (target) => {
   /** @param {string} name */
   const choose = (name) =>
-    save({ action: "class", sentence: sentence.id, class: name }, `Classed as ${spoken(name).toLowerCase()}`, {
-      advance: true,
-      onSaved: discard,
-    });
+    save({ action: "class", sentence: target().sentence, class: name }, { advance: true, onSaved: closer() });
   const choices = CLASSES.map(([name, meaning], index) => {
-    const label = [h("kbd", "", String(index + 1)), spoken(name), h("small", "", meaning)];
-    const ariaPressed = String(name === sentence.class);
-    return h("button", { type: "button", className: "choice", ariaPressed, onclick: () => choose(name) }, label);
+    const element = choice(index + 1, () => choose(name), spoken(name), h("small", "", meaning));
+    element.ariaPressed = String(name === sentences.get(target().sentence)?.class);
+    return element;
   });
-  open(key, () => ({
-    element: form("Set the class", discard, choices),
-    key: () => key,
-    onDigit: (digit) => choices[digit - 1]?.click(),
-  }));
-}
+  return { title: "Set the class", content: choices, submit: discard, onDigit: (digit) => choices[digit - 1]?.click() };
+});
+
+export const chooseClass = () => open("class");

@@ -2,9 +2,11 @@
 
 /** @import { Sentence, Source } from "./types.js" */
 
+import { wordsOf } from "./anchors.js";
 import { byId, fill, h, markCurrent, matcher, reconcile } from "./dom.js";
 import { entryLines, marked, reviewTag, ruleLine, separationLine, tag } from "./passages.js";
-import { findings, findingsAbout, isEntry, on, select, selection, sentences, state, wordsOf } from "./store.js";
+import { sentenceText } from "./search.js";
+import { findings, findingsAbout, isEntry, on, select, selection, sentences, state } from "./store.js";
 
 const MOST_RULES = 4;
 const DEEPEST = 4;
@@ -38,6 +40,7 @@ function row(sentence, { number, indent, conflicts }) {
     outcome === "unread" && tag("unread", "warning"),
     outcome === "definition" && tag("definition", "note"),
     review && reviewTag(review),
+    review?.because && h("small", "", review.because),
   ];
   const words = isEntry(sentence) ? entryLines(sentence) : h(sentence.heading ? "h3" : "p", "words", marked(sentence));
   words.style.setProperty("--indent", String(sentence.heading ? 0 : indent));
@@ -75,7 +78,7 @@ const bearsOnRules = ({ heading, outcome, review }) => heading || outcome !== "n
 function draw() {
   const matches = matcher(find);
   const passes = (/** @type {Sentence} */ each) =>
-    (!rulesOnly.checked || bearsOnRules(each)) && matches(`${each.section ?? ""} ${wordsOf(each)}`);
+    (!rulesOnly.checked || bearsOnRules(each)) && matches(sentenceText(each));
   shown = state.sentences.filter((each) => each.id === selection.sentence || passes(each));
   /** @type {[string, () => HTMLElement][]} */
   const rows = [];
@@ -93,7 +96,7 @@ function draw() {
       });
   }
   if (find.value && !shown.some(passes))
-    rows.push(["none", () => h("p", "empty", "No other sentence has these words.")]);
+    rows.push(["none", () => h("p", "empty", "No other sentence or rule has these words.")]);
   reconcile(page, rows);
   mark();
 }
@@ -141,7 +144,9 @@ export function stepSentence(by) {
 export function startDocument() {
   page.onclick = ({ target }) => {
     const id = target instanceof Element && target.closest(".row")?.id;
-    if (id && id !== selection.sentence) select({ sentence: id });
+    // Words that are selected in another sentence are meant for this one's rules.
+    const isMarking = selection.sentence && getSelection()?.isCollapsed === false;
+    if (id && id !== selection.sentence && !isMarking) select({ sentence: id });
   };
   // Once a heading is picked with the mouse, the letter keys must act again.
   let byMouse = false;

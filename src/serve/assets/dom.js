@@ -40,6 +40,12 @@ export function button(label, onclick, { key, className = "" } = {}) {
   return h("button", { type: "button", className, onclick: () => void onclick() }, label, hint);
 }
 
+/** A button that a digit presses too. @param {number} digit @param {() => unknown} onclick @param {...Child} label */
+export function choice(digit, onclick, ...label) {
+  const properties = { className: "choice", onclick: () => void onclick() };
+  return h("button", { type: "button", ...properties }, h("kbd", { ariaHidden: "true" }, String(digit)), label);
+}
+
 /** @type {WeakMap<Element, Map<string, HTMLElement>>} */
 const built = new WeakMap();
 
@@ -110,10 +116,11 @@ export function markCurrent(parent, ...elements) {
   elements.forEach((each) => each?.setAttribute("aria-current", "true"));
 }
 
-/** A test for text that has every word typed in a filter. @param {HTMLInputElement} input */
+/** A test for text that has every word typed in a filter, whatever its ending. @param {HTMLInputElement} input */
 export function matcher(input) {
   const words = input.value.toLowerCase().split(/\s+/).filter(Boolean);
-  return (/** @type {string} */ text) => words.every((word) => text.toLowerCase().includes(word));
+  const stems = words.map((word) => word.replace(/(?<=\p{L}{3})(?:ies|ied|es|ed|ing|(?<!s)s)$/u, ""));
+  return (/** @type {string} */ text) => stems.every((stem) => text.toLowerCase().includes(stem));
 }
 
 /** @param {number} count @param {string} noun */

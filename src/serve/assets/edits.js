@@ -1,59 +1,25 @@
-// Saving, previewing and undoing edits.
+// Saving, undoing and redoing edits.
 
-/** @import { Refusal } from "./api.js" */
-/** @import { Edit, Effect, Finding, Selection } from "./types.js" */
+/** @import { Edit, Effect, Finding } from "./types.js" */
 
-import { newestOnly, post, refusal, sentenceId, sparql } from "./api.js";
-import { capital, fill, h, today } from "./dom.js";
+import { post, refusal } from "./api.js";
+import { byId, fill, h } from "./dom.js";
+import { recall, remember } from "./memory.js";
 import { planAdvance } from "./queue.js";
-import { changeList, say, sayEffect, tally } from "./status.js";
+import { say, sayEffect } from "./status.js";
 import { load, select, selection, sentences, state } from "./store.js";
 
-const TYPING_PAUSE = 250;
 const OUTDATED =
   "The files changed meanwhile, so nothing was saved. The page is up to date now: look again, then repeat the edit.";
+
+/** The versions that this tab's edits made. Another run of the server has another path. */
+const OWN = `edits ${location.pathname}`;
 
 /** While an edit is on its way no other is taken, so that a second keystroke cannot rule on an item not yet seen. */
 export let isSaving = false;
 
-/** What was selected at each edit, for undo to go back to. @type {Selection[]} */
-const trail = [];
-
 /** A failed reload is left to the next poll. */
-const reload = () => load().catch(refusal);
-
-/**
- * @param {Edit} edit
- * @param {string} done What to call it afterwards.
- * @param {{advance?: boolean, onSaved?: () => void}} options
- * @returns {Promise<Refusal | undefined>}
- */
-export async function save(edit, done, { advance = false, onSaved } = {}) {
-  if (isSaving) return undefined;
-  const [before, moveOn] = [selection, planAdvance()];
-  setSaving(true);
-  try {
-    /** @type {Effect} */
-    const effect = await post("api/edit", { ...edit, version: state.version });
-    const hasStayed = selection === before;
-    onSaved?.();
-    sayEffect(done, effect);
-    await reload();
-    const warning = stillHeld(edit);
-    if (warning) sayEffect(done, effect, warning);
-    if (edit.action === "undo") select(trail.pop() ?? selection);
-    else trail.push(before);
-    if (advance && hasStayed) moveOn();
-    return undefined;
-  } catch (error) {
-    const refused = refusal(error);
-    if (refused.isOutdated) await reload();
-    say(refused.isOutdated ? OUTDATED : `Not saved: ${refused.message}`, "deny");
-    return refused;
-  } finally {
-    setSaving(false);
-  }
-}
+export const reload = () => load().catch(refusal);
 
 /** @param {boolean} now */
 function setSaving(now) {
@@ -61,70 +27,77 @@ function setSaving(now) {
   document.body.classList.toggle("saving", now);
 }
 
-/** @param {Edit} edit */
-function stillHeld({ action, sentence }) {
-  const held = sentences.get(sentence)?.rules.find((rule) => rule.status === "held" && !rule.implied);
-  return held && action !== "class" ? `A permit is still held: ${held.heldBecause[0]}.` : undefined;
-}
-
-export const undo = () => (state.canUndo ? save({ action: "undo" }, "Undone") : say("There is nothing to undo."));
-
-/** @param {string} statement */
-export const withdraw = (statement) => save({ action: "withdraw", statement }, "Withdrawn");
-
-/** A finding does not name the entry that waives it, but the graph does. @param {Finding} finding */
-export async function withdrawWaiver(finding) {
+/** @param {string} path @param {object} body @param {{onSaved?: (effect: Effect) => void, onShown?: (effect: Effect) => void}} hooks */
+async function change(path, body, { onSaved, onShown }) {
+  if (isSaving) return;
+  setSaving(true);
   try {
-    const answer = await sparql(`
-      SELECT ?entry ?waives (GROUP_CONCAT(STR(?used)) AS ?about) WHERE {
-        ?review ord:waives ?waives ; ord:position ?position ; prov:wasDerivedFrom ?entry .
-        OPTIONAL { ?review prov:used ?used }
-        FILTER NOT EXISTS { ?review ord:staleBecause ?why }
-        FILTER NOT EXISTS { ?review ord:expires ?last FILTER (STR(?last) < "${today()}") }
-      } GROUP BY ?entry ?waives ?position ORDER BY DESC(?position)`);
-    const waiver = (typeof answer === "string" ? [] : answer.results?.bindings)?.find(({ waives, about }) => {
-      const quoted = about?.value.split(" ").map(sentenceId) ?? [];
-      return (
-        waives?.value === finding.id ||
-        (waives?.value === finding.kind && finding.sentences.every((id) => quoted.includes(id)))
-      );
-    });
-    await withdraw(sentenceId(waiver?.entry?.value ?? "") ?? "");
+    /** @type {Effect} */
+    const effect = await post(path, { ...body, version: state.version });
+    onSaved?.(effect);
+    sayEffect(effect);
+    await reload();
+    onShown?.(effect);
   } catch (error) {
-    say(`Not withdrawn: ${refusal(error).message}`, "deny");
+    const refused = refusal(error);
+    if (refused.isOutdated) await reload();
+    say(refused.isOutdated ? OUTDATED : `Not saved: ${refused.message}`, "deny");
+  } finally {
+    setSaving(false);
   }
 }
 
-/**
- * A function to call at each keystroke. After a pause it shows what the edit would do, or what is wrong with it.
- * @param {HTMLElement} output
- * @param {() => Edit | undefined} editNow
- * @param {(refused: Refusal) => HTMLElement | undefined} [pointAt]
- */
-export function previewer(output, editNow, pointAt) {
-  const newest = newestOnly();
-  let timer = 0;
-  /** @param {...(HTMLElement | undefined)} children */
-  const show = (...children) => {
-    output.ariaBusy = "false";
-    fill(output, children);
-  };
-  const ask = () => {
-    const edit = output.isConnected ? editNow() : undefined;
-    /** @type {Promise<Effect | undefined>} */
-    const request = edit
-      ? post("api/edit", { ...edit, version: state.version, preview: true })
-      : Promise.resolve(undefined);
-    newest(
-      request,
-      (effect) => (effect ? show(h("p", "", "If saved: ", tally(effect)), changeList(effect)) : show()),
-      (refused) =>
-        refused.isOutdated ? reload() : show(pointAt?.(refused), h("p", "problem", capital(refused.message))),
-    );
-  };
-  return () => {
-    output.ariaBusy = "true";
-    clearTimeout(timer);
-    timer = setTimeout(ask, TYPING_PAUSE);
-  };
+/** @param {Edit} edit @param {{advance?: boolean, onSaved?: () => void}} options */
+export function save(edit, { advance = false, onSaved } = {}) {
+  const [before, moveOn] = [selection, planAdvance()];
+  let hasStayed = false;
+  return change("api/edit", edit, {
+    onSaved({ version }) {
+      hasStayed = selection === before;
+      remember(OWN, [...recall(OWN, []), version]);
+      onSaved?.();
+    },
+    onShown: ({ stillHeld }) => advance && hasStayed && moveOn(stillHeld.length > 0),
+  });
 }
+
+/** @param {string} question @param {string} detail @param {string} yes @returns {Promise<boolean>} */
+function confirm(question, detail, yes) {
+  const dialog = byId("confirm", "dialog");
+  const buttons = [
+    h("button", { autofocus: true }, "Cancel"),
+    h("button", { className: "primary", value: "yes" }, yes),
+  ];
+  fill(
+    dialog,
+    h("h2", "", question),
+    h("p", "", detail),
+    h("form", { method: "dialog", className: "buttons" }, buttons),
+  );
+  dialog.returnValue = "";
+  dialog.showModal();
+  return new Promise((resolve) => (dialog.onclose = () => resolve(dialog.returnValue === "yes")));
+}
+
+/** The history is the server's, so its last edit may be another tab's. @param {"undo" | "redo"} way @param {string} label */
+async function turn(way, label) {
+  const step = state[way];
+  if (isSaving) return;
+  if (!step) return say(`There is nothing to ${way}.`);
+  const isOwn = recall(OWN, /** @type {number[]} */ ([])).includes(step.version);
+  const detail = `${step.description}, by ${step.by}.`;
+  if (!isOwn && !(await confirm(`${label} an edit from another tab?`, detail, label))) return;
+  if (state[way]?.version !== step.version) return say(OUTDATED, "deny");
+  const sentence = step.sentences.find((id) => sentences.has(id));
+  const goBack = () => select(state.queue.items.find((item) => item.sentence === sentence) ?? { sentence });
+  await change(`api/${way}`, {}, { onShown: () => sentence && goBack() });
+}
+
+export const undo = () => turn("undo", "Undo");
+export const redo = () => turn("redo", "Redo");
+
+/** @param {string} statement */
+export const withdraw = (statement) => save({ action: "withdraw", statement });
+
+/** @param {Finding} finding */
+export const withdrawWaiver = (finding) => save({ action: "unwaive", finding: finding.id });

@@ -6,7 +6,8 @@ import { button, byId, counted, h, matcher, offer, paged } from "./dom.js";
 import { withdrawWaiver } from "./edits.js";
 import { findingCard } from "./passages.js";
 import { tryRequest } from "./request.js";
-import { citationOf, reveal, sentences, state, whenShown, wordsOf } from "./store.js";
+import { sentenceText } from "./search.js";
+import { citationOf, reveal, sentences, state, whenShown } from "./store.js";
 import { waive } from "./waiver.js";
 
 const filter = byId("findings-filter", "input");
@@ -17,8 +18,20 @@ const kind = byId("findings-kind", "select");
 function searchable(finding) {
   const cited = finding.sentences
     .flatMap((id) => sentences.get(id) ?? [])
-    .map((each) => `${citationOf(each)} ${wordsOf(each)}`);
-  return [finding.id, finding.kind, finding.message, finding.waived, ...finding.details, ...cited].join(" ");
+    .map((each) => `${citationOf(each)} ${sentenceText(each)}`);
+  const { id, kind, severity, conflict, message, waived, resolution, details, chain } = finding;
+  return [
+    id,
+    kind,
+    severity,
+    conflict ? "conflict" : "",
+    message,
+    waived,
+    resolution,
+    ...details,
+    ...chain,
+    ...cited,
+  ].join(" ");
 }
 
 /** @param {Finding} finding */
@@ -26,12 +39,12 @@ function card(finding) {
   const review = () => reveal({ finding: finding.id, sentence: finding.sentences[0] });
   const startWaiver = () => {
     review();
-    waive(finding);
+    waive(finding.id);
   };
   const element = findingCard(finding, { onTry: tryRequest });
   const waiver = finding.waived
     ? button("Withdraw the waiver", () => withdrawWaiver(finding))
-    : button("Waive", startWaiver);
+    : finding.canBeWaived && button("Waive", startWaiver);
   element.append(h("div", "buttons", button("Review", review), waiver));
   return element;
 }

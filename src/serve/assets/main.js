@@ -1,14 +1,17 @@
 // Starts the page, switches views, and keeps in step with the server.
 
 import { startAccess } from "./access.js";
+import { follow } from "./anchors.js";
 import { get, refusal } from "./api.js";
 import { startCompliance } from "./compliance.js";
 import { startDocument } from "./document.js";
 import { byId, fill, h, markCurrent } from "./dom.js";
-import { isSaving, undo } from "./edits.js";
+import { isSaving, redo, undo } from "./edits.js";
 import { startFindings } from "./findings.js";
-import { startForms } from "./form.js";
+import { resumeOpen, startForms } from "./form.js";
 import { startKeys } from "./keys.js";
+import { startMarking } from "./marking.js";
+import { recall } from "./memory.js";
 import { startPanel } from "./panel.js";
 import { startQueue } from "./queue.js";
 import { startRequest } from "./request.js";
@@ -34,10 +37,12 @@ function drawView() {
 }
 
 function drawFrame() {
-  byId("queue-count").textContent = String(state.queue.length);
+  byId("queue-count").textContent = String(state.queue.items.length);
   byId("findings-count").textContent = String(state.findings.filter((each) => !each.waived).length);
   byId("compliance-tab").hidden = state.judgements.length === 0;
-  byId("undo", "button").disabled = !state.canUndo;
+  for (const way of /** @type {const} */ (["undo", "redo"])) {
+    Object.assign(byId(way), { disabled: !state[way], title: state[way]?.description ?? "" });
+  }
   byId("fault").hidden = !state.fault;
   fill(
     byId("fault"),
@@ -55,6 +60,7 @@ function start() {
     startDocument,
     startPanel,
     startForms,
+    startMarking,
     startFindings,
     startAccess,
     startRequest,
@@ -65,10 +71,13 @@ function start() {
   ];
   parts.forEach((startPart) => startPart());
   byId("undo").onclick = undo;
+  byId("redo").onclick = redo;
   addEventListener("hashchange", followAddress);
   drawFrame();
   followAddress();
-  select(state.queue[0] ?? {});
+  const last = follow(state, recall("selection", {}));
+  select(last.sentence || last.finding ? last : (state.queue.items[0] ?? {}));
+  if (view === "review") resumeOpen();
   say(`${state.coverage} Edits are saved at once in ${state.reviewFile.split(/[\\/]/).at(-1)}.`, "faint");
 }
 

@@ -4,18 +4,23 @@
 /** @import { Sentence } from "./types.js" */
 
 import { actionsNow } from "./actions.js";
-import { candidateList } from "./antecedents.js";
+import { wordsOf } from "./anchors.js";
 import { button, byId, capital, fill, h, spoken } from "./dom.js";
+import { opened } from "./form.js";
+import { candidateList } from "./gaps.js";
 import { cite, findingCard, findingTag, passage, reviewTag, ruleLine, separationLine } from "./passages.js";
-import { reasonNow } from "./queue.js";
+import { similarTermsCard } from "./questions.js";
+import { itemNow } from "./queue.js";
 import { tryRequest } from "./request.js";
-import { findings, findingsAbout, isEntry, on, select, selection, sentences, state, wordsOf } from "./store.js";
+import { staleCard } from "./stale.js";
+import { findings, findingsAbout, isEntry, on, select, selection, sentences, state } from "./store.js";
 
 /** What the reviewer is asked, by the reason for being in the queue. @type {Record<string, string | undefined>} */
 const ADVICE = {
   "unread-prohibition": "Write its rule (e), or reject it (r) if it forbids nothing.",
   conflict: "Correct the outlined passage (e), turn to the other (o), or waive the conflict (w).",
-  "stale-review": "Rule on the sentence again, or withdraw the old review (x).",
+  "stale-review": "Until you choose, its permits are held, and both the old and the new prohibitions apply.",
+  "enforced-permit": "This is exported. Accept it (a), or correct it: select words and give them a role, or edit (e).",
   "held-permit": "It grants nothing until you accept (a) or correct it (e).",
   "doubtful-class": "This may be policy. Write its rule (e), set its class (c), or accept (a) that it gives none.",
   unread: "This seems to state a rule. Write it (e), or reject the sentence (r).",
@@ -55,7 +60,7 @@ function details(sentence) {
     review &&
       section("Review", [
         h("p", "", reviewTag(review), signed),
-        review.stale && h("p", "notice", capital(review.stale)),
+        review.because && h("p", "", h("span", "faint", "Reason: "), review.because),
       ]),
     section("Inferences", inferences(sentence)),
     section(
@@ -78,25 +83,36 @@ function details(sentence) {
   ];
 }
 
-function draw() {
+function card() {
   const [sentence, finding] = [sentences.get(selection.sentence), findings.get(selection.finding)];
-  const advice = ADVICE[reasonNow() ?? ""];
+  const isStale = sentence?.obstacle === "stale-review" && (!finding || finding.kind === "stale-review");
+  if (selection.terms) return similarTermsCard(selection.terms);
+  if (sentence && isStale) return staleCard(sentence);
+  if (finding) return findingCard(finding, { active: sentence?.id, onTry: tryRequest });
+  return sentence ? passage(sentence) : h("p", "empty", state.coverage, " Select a sentence to see how it was read.");
+}
+
+/** While a form is open, it alone rules. */
+function drawActions() {
   const actions = actionsNow().filter((action) => action.inToolbar !== false);
-  fill(
-    byId("actions"),
-    actions.map(({ label, run, key }) => button(label, run, { key })),
-  );
-  fill(
-    byId("selected"),
-    finding ? findingCard(finding, { active: sentence?.id, onTry: tryRequest }) : sentence && passage(sentence),
-    advice && h("p", "advice", advice),
-    !finding && !sentence && h("p", "empty", state.coverage, " Select a sentence to see how it was read."),
-  );
-  fill(byId("details"), sentence && details(sentence));
+  const buttons = actions.map(({ label, run, key }) => button(label, run, { key }));
+  buttons.forEach((each) => (each.disabled = Boolean(opened)));
+  fill(byId("actions"), buttons);
+  byId("selected").hidden = byId("details").hidden = Boolean(opened?.form.standsAlone);
+}
+
+function draw() {
+  const sentence = sentences.get(selection.sentence);
+  const advice = ADVICE[itemNow()?.reason ?? ""];
+  drawActions();
+  fill(byId("selected"), card(), advice && h("p", "advice", advice));
+  fill(byId("details"), sentence && !selection.terms && details(sentence));
 }
 
 export function startPanel() {
   on("state", draw);
+  on("form", drawActions);
+  on("ticks", drawActions);
   on("selection", () => {
     draw();
     byId("panel-scroll").scrollTop = 0;

@@ -1,9 +1,10 @@
 // Sentences, rules and findings as every view shows them.
 
-/** @import { Finding, Rule, Sentence } from "./types.js" */
+/** @import { AccessRequest, Fact, Finding, Rule, Sentence } from "./types.js" */
 
+import { wordsOf } from "./anchors.js";
 import { button, capital, h, spoken } from "./dom.js";
-import { citationOf, isEntry, reveal, sentences, wordsOf } from "./store.js";
+import { citationOf, isEntry, reveal, sentences, state } from "./store.js";
 
 const EFFECTS = { permit: "permit", deny: "deny", oblige: "duty" };
 
@@ -56,6 +57,26 @@ export function passage(sentence, { rules = [], finding } = {}) {
   );
 }
 
+/** A term that documents define differently, with its document in brackets. @param {string} term */
+export const termLabel = (term) => term.replace(/@(.*)/, " (in $1)");
+
+/** With each fact in its own words. @param {AccessRequest} request @param {Fact[]} known */
+export function requestText({ subject, action, resource, purpose = [], recipient, at, facts = {} }, known) {
+  const circumstances = Object.entries(facts).map(([id, value]) => {
+    const text = known.find((fact) => fact.id === id)?.text ?? id;
+    return typeof value === "number" ? `${text} is ${value}` : `${value ? "if" : "if not"} “${text}”`;
+  });
+  return [
+    [subject, action, resource].map((terms) => terms.map(termLabel).join(" + ")).join(" / "),
+    ...purpose.map((each) => `for ${each}`),
+    recipient && `to ${termLabel(recipient)}`,
+    at && `at ${at.replace("T", " ").slice(0, "2026-03-02 22:30".length)}`,
+    ...circumstances,
+  ]
+    .filter(Boolean)
+    .join(", ");
+}
+
 /** @param {Finding} finding */
 export const findingTag = (finding) =>
   finding.waived ? tag("waived", "note") : tag(finding.conflict ? "conflict" : finding.severity, finding.severity);
@@ -89,7 +110,7 @@ export function findingCard(finding, { active, onTry }) {
       witness &&
         fact(
           "Witness",
-          `${finding.witnessText} `,
+          `${requestText(witness, state.facts)} `,
           button("Try it", () => onTry(witness), { className: "link" }),
         ),
       finding.resolution && fact("Outcome", capital(finding.resolution)),

@@ -1,95 +1,211 @@
-// The queue of what needs a person, and moving through it.
+// The queue of what needs a person: moving through it, and ticking items to rule on together.
 
 /** @import { Item, Selection } from "./types.js" */
 
-import { byId, h, markCurrent, reconcile, spoken } from "./dom.js";
-import { findings, on, placeOf, select, selection, sentences, state, wordsOf } from "./store.js";
+import { wordsOf } from "./anchors.js";
+import { byId, counted, fill, h, markCurrent, matcher, reconcile, spoken } from "./dom.js";
+import { sentenceText } from "./search.js";
+import { announce, findings, on, placeOf, select, selection, sentences, state } from "./store.js";
 
 /** Each reason's heading and tone. @type {Record<string, [string, string] | undefined>} */
 const REASONS = {
+  "unknown-party": ["Who is meant", "reviewed"],
+  "document-status": ["In force or not", "reviewed"],
+  "similar-terms": ["One term or two", "reviewed"],
+  "readers-disagree": ["Readers disagree", "warning"],
   "unread-prohibition": ["Unread prohibitions", "error"],
   conflict: ["Conflicts", "error"],
+  error: ["Other errors", "error"],
   "stale-review": ["Stale reviews", "warning"],
+  "suspected-conflict": ["Suspected conflicts", "warning"],
+  "enforced-permit": ["Enforced permits", "permit"],
   "held-permit": ["Held permits", "warning"],
-  "doubtful-class": ["Doubtful classes", "note"],
   unread: ["Unread sentences", "note"],
+  "doubtful-class": ["Doubtful classes", "note"],
 };
 
 const list = byId("queue");
+const find = byId("find", "input");
+
+/** The items that pass the filter. @type {Item[]} */
+let shown = [];
+
+/** The keys of the ticked items. @type {Set<string>} */
+const ticks = new Set();
 
 /** Where the selection last was in the queue, so that `j` resumes there after a look elsewhere. */
 let lastPlace = 0;
+let lastTicked = "";
 
 /** @param {Selection} item */
-const keyOf = (item) => item.finding ?? item.sentence ?? "";
+const keyOf = (item) => item.finding ?? (item.terms?.length ? item.terms.join("=") : item.sentence) ?? "";
 
-const place = () => state.queue.findIndex((item) => keyOf(item) === keyOf(selection));
+const waiting = () => state.queue.items;
+const place = () => shown.findIndex((item) => keyOf(item) === keyOf(selection));
 
-/** Why the selection is in the queue, if it is. @returns {string | undefined} */
-export const reasonNow = () => state.queue[place()]?.reason;
+/** The selection's item in the queue, if it has one. */
+export const itemNow = () => waiting().find((item) => keyOf(item) === keyOf(selection));
 
 /** @param {1 | -1} by */
 export function step(by) {
   const to = place() < 0 ? lastPlace : place() + by;
-  const item = state.queue[Math.max(0, Math.min(to, state.queue.length - 1))];
+  const item = shown[Math.max(0, Math.min(to, shown.length - 1))];
   if (item) select(item);
 }
 
 /** @param {1 | -1} by */
 export function stepGroup(by) {
-  const reasons = [...new Set(state.queue.map((item) => item.reason))];
-  const reason = reasons[reasons.indexOf(reasonNow() ?? "") + by];
-  const item = state.queue.find((each) => each.reason === reason);
+  const reasons = [...new Set(shown.map((item) => item.reason))];
+  const reason = reasons[reasons.indexOf(itemNow()?.reason ?? "") + by];
+  const item = shown.find((each) => each.reason === reason);
   if (item) select(item);
 }
 
 /** Called before an edit. What it returns, called after, selects the item that was next and is still waiting. */
 export function planAdvance() {
   const at = place();
-  const following = at < 0 ? [] : [...state.queue.slice(at + 1), ...state.queue.slice(0, at)];
-  return () => {
-    const waiting = new Set(state.queue.map(keyOf));
-    const next = following.find((item) => waiting.has(keyOf(item)));
+  const following = at < 0 ? [] : [...shown.slice(at + 1), ...shown.slice(0, at)];
+  return (/** @type {boolean} */ isUnfinished) => {
+    if (isUnfinished && itemNow()) return;
+    const left = new Set(shown.map(keyOf));
+    const next = following.find((item) => left.has(keyOf(item)));
     if (next) select(next);
   };
 }
 
+export const ticked = () => waiting().filter((item) => ticks.has(keyOf(item)));
+
+/** A question about terms has its own answers. @param {Item} item */
+const canTick = (item) => item.terms.length === 0;
+
+/** @param {Item[]} items @param {boolean} isOn */
+function tick(items, isOn) {
+  items.filter(canTick).forEach((item) => (isOn ? ticks.add(keyOf(item)) : ticks.delete(keyOf(item))));
+  announce("ticks");
+}
+
+/** @param {Item[]} items */
+const toggle = (items) => tick(items, !items.every((item) => ticks.has(keyOf(item))));
+
+/** @param {string | undefined} reason */
+const group = (reason) => shown.filter((item) => item.reason === reason);
+
+export const tickItem = () => toggle(shown.filter((item) => keyOf(item) === keyOf(selection)));
+export const tickGroup = () => toggle(group(itemNow()?.reason));
+
+export function untickAll() {
+  ticks.clear();
+  announce("ticks");
+}
+
+/** With Shift, everything back to the last one that was clicked. @param {string} key @param {boolean} isRange */
+function clickTick(key, isRange) {
+  const [to, from] = [key, lastTicked].map((wanted) => shown.findIndex((item) => keyOf(item) === wanted));
+  const other = isRange && from >= 0 ? from : to;
+  tick(shown.slice(Math.min(to, other), Math.max(to, other) + 1), !ticks.has(key));
+  lastTicked = key;
+}
+
+/** @param {Item} item */
+const citedBy = (item) =>
+  (findings.get(item.finding)?.sentences ?? [item.sentence]).flatMap((id) => sentences.get(id) ?? []);
+
+/** Its note and its words. @param {Item} item */
+function labelOf(item) {
+  const sentence = sentences.get(item.sentence);
+  const settles = counted(item.settles, "rule");
+  if (item.reason === "similar-terms") return [settles, item.terms.join(" / ")];
+  const notes = [...citedBy(item).slice(0, 2).map(placeOf), item.certainty !== null && `${item.certainty}%`];
+  return [
+    notes.filter(Boolean).join(" · "),
+    sentence ? wordsOf(sentence) : (findings.get(item.finding)?.message ?? ""),
+  ];
+}
+
 /** @param {Item} item @returns {[string, () => HTMLElement]} */
 function entry(item) {
-  const [sentence, finding] = [sentences.get(item.sentence), findings.get(item.finding)];
-  const cited = (finding?.sentences ?? [item.sentence]).flatMap((id) => sentences.get(id) ?? []);
-  const where = cited.map(placeOf).join(" · ");
-  const words = sentence ? wordsOf(sentence) : (finding?.message ?? "");
-  const id = `item-${keyOf(item)}`;
-  const properties = { id, className: "item", tabIndex: -1, onclick: () => select(item) };
-  return [id + where, () => h("button", properties, h("span", "", h("small", "", where), " ", words))];
+  const [key, [note, words]] = [keyOf(item), labelOf(item)];
+  const build = () => {
+    const box = h("input", { type: "checkbox", tabIndex: -1, ariaLabel: `Tick: ${words}`, disabled: !canTick(item) });
+    box.onclick = ({ shiftKey }) => clickTick(key, shiftKey);
+    const opener = h(
+      "button",
+      { tabIndex: -1, onclick: () => select(item) },
+      h("span", "", h("small", "", note), " ", words),
+    );
+    return h("div", { id: `item-${key}`, className: "item" }, box, opener);
+  };
+  return [JSON.stringify([key, item.sentence, note]), build];
+}
+
+/** @param {string} reason @returns {[string, () => HTMLElement]} */
+function heading(reason) {
+  const [title, tone] = REASONS[reason] ?? [spoken(reason), "error"];
+  const items = group(reason);
+  const build = () => {
+    const box = h("input", {
+      type: "checkbox",
+      value: reason,
+      ariaLabel: `Tick all: ${title}`,
+      disabled: !items.some(canTick),
+    });
+    box.onclick = () => toggle(group(reason));
+    const jump = () => select(group(reason)[0] ?? selection);
+    return h(
+      "h2",
+      `group ${tone}`,
+      box,
+      h("button", { onclick: jump }, title, h("span", "count", String(items.length))),
+    );
+  };
+  return [`${reason} ${items.length}`, build];
+}
+
+function drawProgress() {
+  const { items, answered, permits, reviewedPermits } = state.queue;
+  fill(
+    byId("progress"),
+    h("p", "", h("b", "", `${answered} answered`), `, ${items.length} waiting`),
+    h("progress", {
+      max: answered + items.length || 1,
+      value: items.length ? answered : answered || 1,
+      ariaLabel: "Answered",
+    }),
+    h("small", "", `${reviewedPermits} of ${counted(permits, "enforced permit")} reviewed`),
+  );
+}
+
+function drawTicks() {
+  for (const item of shown) {
+    const box = document.getElementById(`item-${keyOf(item)}`)?.querySelector("input");
+    if (box) box.checked = ticks.has(keyOf(item));
+  }
+  list.querySelectorAll("h2").forEach((each) => {
+    const box = /** @type {HTMLInputElement} */ (each.firstElementChild);
+    const count = group(box.value).filter((item) => ticks.has(keyOf(item))).length;
+    box.checked = count === group(box.value).length;
+    box.indeterminate = count > 0 && !box.checked;
+  });
 }
 
 function draw() {
-  const groups = [...new Set(state.queue.map((item) => item.reason))].flatMap((reason) => {
-    const items = state.queue.filter((item) => item.reason === reason);
-    const [title, tone] = REASONS[reason] ?? [spoken(reason), "error"];
-    /** @type {[string, () => HTMLElement]} */
-    const heading = [
-      `${reason} ${items.length}`,
-      () => {
-        const jump = () => select(state.queue.find((item) => item.reason === reason) ?? selection);
-        return h(
-          "h2",
-          `group ${tone}`,
-          h("button", { onclick: jump }, title, h("span", "count", String(items.length))),
-        );
-      },
-    ];
-    return [heading, ...items.map(entry)];
-  });
-  reconcile(list, groups.length ? groups : [["empty", () => h("p", "empty", "Nothing is waiting for you.")]]);
+  const matches = matcher(find);
+  shown = waiting().filter((item) => matches([...item.terms, ...citedBy(item).map(sentenceText)].join(" ")));
+  const left = new Set(waiting().map(keyOf));
+  ticks.forEach((key) => left.has(key) || ticks.delete(key));
+
+  const reasons = [...new Set(shown.map((item) => item.reason))];
+  const groups = reasons.flatMap((reason) => [heading(reason), ...group(reason).map(entry)]);
+  const nothing = left.size ? "Nothing in the queue has these words." : "Nothing is waiting for you.";
+  reconcile(list, groups.length ? groups : [[nothing, () => h("p", "empty", nothing)]]);
   // Every heading stays in sight: those passed stack up at the top, and those to come at the bottom.
-  list.querySelectorAll("h2").forEach((heading, index, all) => {
-    heading.style.setProperty("--above", String(index));
-    heading.style.setProperty("--below", String(all.length - index - 1));
+  list.querySelectorAll("h2").forEach((each, index, all) => {
+    each.style.setProperty("--above", String(index));
+    each.style.setProperty("--below", String(all.length - index - 1));
     list.style.setProperty("--groups", String(all.length));
   });
+  drawProgress();
+  drawTicks();
   mark();
 }
 
@@ -102,6 +218,8 @@ function mark() {
 
 export function startQueue() {
   on("state", draw);
+  on("ticks", drawTicks);
   on("selection", () => mark()?.scrollIntoView({ block: "nearest" }));
+  find.addEventListener("input", draw);
   draw();
 }

@@ -7,6 +7,8 @@ import { byId, capital, fill, h, spoken } from "./dom.js";
 import { passage } from "./passages.js";
 import { sentences, show, state, whenShown } from "./store.js";
 
+const TYPING_PAUSE = 200;
+
 /** @type {Record<string, string>} */
 const MEANINGS = {
   permit: "A permit applies, and no prohibition does.",
@@ -31,6 +33,10 @@ const factInputs = new Map();
 
 /** The document whose meanings a witness uses. @type {string | undefined} */
 let meanings;
+
+/** What the answer was last drawn from. Drawing it again under a pressed button would swallow the click. */
+let drawn = "";
+let timer = 0;
 
 /** @param {Fact} fact @param {string} value */
 function askFor({ id, type, text }, value = "") {
@@ -68,10 +74,19 @@ function request() {
   };
 }
 
+/** Nothing, if there are no such rules. @param {string} title @param {string[]} rules */
+function sentencesWith(title, rules) {
+  const own = state.sentences.filter((each) => each.rules.some((rule) => rules.includes(rule.id)));
+  return own.length > 0 && [h("h3", "", title), ...own.map((each) => passage(each, { rules }))];
+}
+
 /** @param {Answer} answer */
-function draw({ decision, missing, unknown, rules, duties, sentences: deciding }) {
+function draw(answer) {
+  const { decision, missing, unknown, rules, duties, others, sentences: deciding } = answer;
   missing.forEach((fact) => askFor(fact));
-  const bound = state.sentences.filter((each) => each.rules.some((rule) => duties.includes(rule.id)));
+  const key = JSON.stringify([state.version, answer]);
+  if (key === drawn) return;
+  drawn = key;
   fill(
     output,
     h("p", `decision ${decision}`, h("b", "", spoken(decision)), MEANINGS[decision]),
@@ -79,23 +94,33 @@ function draw({ decision, missing, unknown, rules, duties, sentences: deciding }
     unknown.length > 0 && h("p", "held", `The documents do not use: ${unknown.join(", ")}.`),
     deciding.length > 0 && h("h3", "", "Deciding sentences"),
     deciding.flatMap(({ id }) => sentences.get(id) ?? []).map((each) => passage(each, { rules })),
-    bound.length > 0 && h("h3", "", "Duties that come with it"),
-    bound.map((each) => passage(each, { rules: duties })),
+    sentencesWith("Duties that come with it", duties),
+    sentencesWith(deciding.length ? "Other rules on this request" : "Rules whose condition is not met", others),
   );
+}
+
+/** @param {...HTMLElement} notes */
+function drawNoAnswer(...notes) {
+  drawn = "";
+  fill(output, notes);
 }
 
 function decide() {
-  if (!form.checkValidity()) return fill(output);
-  return newest(post("decide", request()), draw, (refused) =>
-    fill(output, h("p", "problem", capital(refused.message))),
+  clearTimeout(timer);
+  /** @type {Promise<Answer | undefined>} */
+  const asked = form.checkValidity() ? post("decide", request()) : Promise.resolve(undefined);
+  return newest(
+    asked,
+    (answer) => (answer ? draw(answer) : drawNoAnswer()),
+    (refused) => drawNoAnswer(h("p", "problem", capital(refused.message))),
   );
 }
 
-function clear() {
+/** A fact that was true of one request says nothing about the next. */
+function forgetFacts() {
   factInputs.clear();
   meanings = undefined;
   fill(facts);
-  fill(output);
 }
 
 /** Fills in the form and decides. @param {AccessRequest} asked */
@@ -103,9 +128,7 @@ export function tryRequest({ facts: given = {}, document, ...fields }) {
   form.reset();
   meanings = document;
   Object.entries(fields).forEach(([name, value]) => (field(name).value = [value].flat().join(", ")));
-  for (const [id, value] of Object.entries(given)) {
-    askFor({ id, type: typeof value === "number" ? "amount" : "boolean", text: spoken(id) }, String(value));
-  }
+  state.facts.filter((fact) => fact.id in given).forEach((fact) => askFor(fact, String(given[fact.id])));
   show("access");
   decide();
 }
@@ -115,7 +138,14 @@ export function startRequest() {
     event.preventDefault();
     decide();
   };
-  form.onchange = decide;
-  form.onreset = clear;
+  form.oninput = ({ target }) => {
+    if (["subject", "action", "resource"].some((name) => target === field(name))) forgetFacts();
+    clearTimeout(timer);
+    timer = setTimeout(decide, TYPING_PAUSE);
+  };
+  form.onreset = () => {
+    forgetFacts();
+    drawNoAnswer();
+  };
   whenShown("access", decide);
 }

@@ -1,9 +1,11 @@
 // The server's state, the selection and the current view, and who listens to each.
 
 /** @import { Finding, Selection, Sentence, Source, State } from "./types.js" */
-/** @typedef {"state" | "selection" | "view"} Change */
+/** @typedef {"state" | "selection" | "view" | "form" | "ticks"} Change */
 
+import { bookmark, follow } from "./anchors.js";
 import { get } from "./api.js";
+import { remember } from "./memory.js";
 
 const SHORT_SECTION = 10;
 
@@ -15,7 +17,7 @@ export let view = "";
 
 /** @type {Map<string | null | undefined, Sentence>} */
 export let sentences = new Map();
-/** @type {Map<string | undefined, Finding>} */
+/** @type {Map<string | null | undefined, Finding>} */
 export let findings = new Map();
 /** By path. @type {Map<string, Source>} */
 export let documents = new Map();
@@ -28,7 +30,7 @@ const changes = new EventTarget();
 export const on = (change, listener) => changes.addEventListener(change, listener);
 
 /** @param {Change} change */
-const announce = (change) => changes.dispatchEvent(new Event(change));
+export const announce = (change) => changes.dispatchEvent(new Event(change));
 
 /** Draws a view when it is shown and the state is newer than its last drawing. @param {string} name @param {() => unknown} draw */
 export function whenShown(name, draw) {
@@ -44,8 +46,9 @@ export function whenShown(name, draw) {
 }
 
 export async function load() {
-  const [old, loaded] = [state, /** @type {State} */ (await get("api/state"))];
+  const loaded = /** @type {State} */ (await get("api/state"));
   if (state && loaded.version <= state.version) return;
+  if (state) selection = follow(loaded, bookmark(state, selection));
   state = loaded;
   sentences = new Map(state.sentences.map((each) => [each.id, each]));
   findings = new Map(state.findings.map((each) => [each.id, each]));
@@ -54,27 +57,17 @@ export async function load() {
   for (const finding of state.findings) {
     finding.sentences.forEach((id) => findingsBySentence.set(id, [...findingsAbout(id), finding]));
   }
-  selection = {
-    sentence: sentences.has(selection.sentence) ? selection.sentence : old && successor(old.sentences),
-    finding: findings.get(selection.finding)?.id,
-  };
   announce("state");
 }
 
-/** Rewording a sentence changes its id. This finds what stands where the selected one stood. @param {Sentence[]} old */
-function successor(old) {
-  const at = old.findIndex((each) => each.id === selection.sentence);
-  if (at < 0) return undefined;
-  const before = old
-    .slice(0, at)
-    .reverse()
-    .find((each) => sentences.has(each.id));
-  return (state.sentences[state.sentences.findIndex((each) => each.id === before?.id) + 1] ?? before)?.id;
-}
-
 /** @param {Selection} chosen */
-export function select({ sentence, finding }) {
-  selection = { sentence: sentences.get(sentence)?.id, finding: findings.get(finding)?.id };
+export function select({ sentence, finding, terms }) {
+  selection = {
+    sentence: sentences.get(sentence)?.id,
+    finding: findings.get(finding)?.id,
+    terms: terms?.length ? terms : undefined,
+  };
+  remember("selection", bookmark(state, selection));
   announce("selection");
 }
 
@@ -94,9 +87,6 @@ export function reveal(chosen) {
 
 /** @param {string} id */
 export const findingsAbout = (id) => findingsBySentence.get(id) ?? [];
-
-/** @param {Sentence} sentence */
-export const wordsOf = (sentence) => sentence.runs.map(([words]) => words).join("");
 
 /** @param {string} path */
 export const nameOf = (path) => documents.get(path)?.name ?? path;

@@ -3,9 +3,11 @@
 /** @import { Edit, Term } from "./types.js" */
 
 import { byId, counted, fill, h, markCurrent, matcher, paged, reconcile } from "./dom.js";
-import { previewer, save } from "./edits.js";
-import { passage } from "./passages.js";
-import { on, state, whenShown, wordsOf } from "./store.js";
+import { save } from "./edits.js";
+import { passage, termLabel } from "./passages.js";
+import { previewer } from "./preview.js";
+import { usesOf, wordingsOf } from "./search.js";
+import { on, state, whenShown } from "./store.js";
 
 const MOST_USES = 12;
 
@@ -24,20 +26,20 @@ function edit() {
   return { action: how.value, term: first, [how.value === "merge" ? "into" : "beneath"]: second };
 }
 
-const preview = previewer(byId("relate-preview"), edit);
+const preview = previewer(edit);
 
 /** @param {string} name */
 function choose(name) {
   term.value = name;
   drawChoice();
-  preview();
+  preview.refresh();
 }
 
 /** @param {Term} each */
-function entry({ term: name, aliases, broader }) {
+function entry({ term: name, label, aliases, broader }) {
   const others = aliases.filter((alias) => alias !== name);
   const notes = [
-    broader.length > 0 && `beneath ${broader.map((link) => link.term).join(", ")}`,
+    broader.length > 0 && `beneath ${broader.map(termLabel).join(", ")}`,
     others.length > 0 && `also ${others.join(", ")}`,
   ];
   const onclick = () => {
@@ -47,17 +49,23 @@ function entry({ term: name, aliases, broader }) {
   return h(
     "button",
     { className: "term", value: name, onclick },
-    name,
+    label,
     h("small", "", notes.filter(Boolean).join(" · ")),
   );
 }
 
 function drawList() {
   const matches = matcher(filter);
-  const shown = hierarchy().terms.filter((each) => matches([each.term, ...each.aliases].join(" ")));
+  const shown = hierarchy().terms.filter((each) => matches(wordingsOf(each).join(" ")));
   if (shown.length) paged(list, shown, entry);
   else fill(list, h("p", "empty", "No terms."));
   drawChoice();
+}
+
+/** @param {Element} box A term in the picture. */
+function termIn(box) {
+  const label = box.querySelector("title")?.textContent;
+  return hierarchy().terms.find((each) => each.label === label)?.term ?? "";
 }
 
 function drawPicture() {
@@ -65,11 +73,9 @@ function drawPicture() {
   if (!source) return fill(picture, h("p", "empty", `No ${kind.value} lies beneath another.`));
   const svg = new DOMParser().parseFromString(source, "image/svg+xml").documentElement;
   svg.ariaLabel = `The hierarchy of ${kind.value}s, which the list also gives`;
-  svg
-    .querySelectorAll("g")
-    .forEach((box) => (box.onclick = () => choose(box.querySelector("title")?.textContent ?? "")));
+  svg.querySelectorAll("g").forEach((box) => (box.onclick = () => choose(termIn(box))));
   const key =
-    "Broad terms are on the left. A dashed link comes from wording alone: prohibitions pass through it, and permits do not.";
+    "Each term is indented beneath the broader one. A dashed link comes from wording alone: prohibitions pass through it, and permits do not.";
   return fill(picture, h("p", "faint", key), svg);
 }
 
@@ -79,13 +85,8 @@ function drawChoice() {
     list,
     [...list.querySelectorAll("button")].find((each) => name && each.value === name),
   );
-  markCurrent(
-    picture,
-    ...[...picture.querySelectorAll("g")].filter((box) => box.querySelector("title")?.textContent === name),
-  );
-  const known = hierarchy().terms.find((each) => each.term === name);
-  const wordings = known ? [name, ...known.aliases] : [];
-  const uses = state.sentences.filter((each) => wordings.some((words) => wordsOf(each).toLowerCase().includes(words)));
+  markCurrent(picture, ...[...picture.querySelectorAll("g")].filter((box) => termIn(box) === name));
+  const uses = usesOf(name);
   fill(
     byId("term-uses"),
     uses.length > 0 && h("h3", "", `Its words are in ${counted(uses.length, "sentence")}`),
@@ -97,7 +98,7 @@ function draw() {
   [term, other].forEach((input) => input.setAttribute("list", `${kind.value}-terms`));
   drawPicture();
   drawList();
-  preview();
+  preview.refresh();
 }
 
 /** The suggestions for every field of the page that takes a term. */
@@ -124,14 +125,12 @@ export function startTerms() {
   kind.onchange = draw;
   filter.oninput = drawList;
   term.oninput = drawChoice;
-  form.oninput = preview;
+  form.oninput = preview.refresh;
+  form.append(preview.element);
   form.onsubmit = (event) => {
     event.preventDefault();
-    const [asked, [verb, relation]] = [edit(), how.value === "merge" ? ["Merged", "into"] : ["Placed", "beneath"]];
-    if (asked)
-      save(asked, `${verb} “${term.value}” ${relation} “${other.value}”`, {
-        onSaved: () => (term.value = other.value = ""),
-      });
+    const asked = preview.edit();
+    if (asked) save(asked, { onSaved: () => (term.value = other.value = "") });
   };
   whenShown("terms", draw);
   on("state", drawSuggestions);

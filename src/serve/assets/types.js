@@ -1,4 +1,4 @@
-// The shapes of the server's JSON (src/serve/state.rs and edits.rs). Only the type checker reads this file.
+// The shapes of the server's JSON (src/serve/state.rs). Only the type checker reads this file.
 
 /**
  * @typedef {object} Rule
@@ -26,10 +26,11 @@
  * @property {number} confidence
  * @property {"rule" | "definition" | "not-a-rule" | "unread" | "unread-prohibition"} outcome
  * @property {[string, string | null][]} runs Its words, each run with the part of a rule that it is.
- * @property {{statement: string, kind: string, by: string | null, on: string | null, stale: string | null} | null} review
+ * @property {{statement: string, kind: string, by: string | null, on: string | null, because: string | null, stale: string | null} | null} review
  * @property {Rule[]} rules
  * @property {string[]} separations
- * @property {string} source Its rules in the rule language.
+ * @property {string} source Its rules as the editor starts with them.
+ * @property {"stale-review" | "unread-prohibition" | "missing-part" | null} obstacle Why it cannot be accepted as it is.
  */
 
 /**
@@ -56,10 +57,10 @@
  * @property {string[]} chain
  * @property {string[]} definitions
  * @property {AccessRequest | null} witness
- * @property {string | null} witnessText
  * @property {string | null} resolution
  * @property {string | null} waived
  * @property {boolean} conflict
+ * @property {boolean} canBeWaived
  */
 
 /**
@@ -82,26 +83,42 @@
  * @property {string | null} fault
  * @property {string} author
  * @property {string} reviewFile
- * @property {boolean} canUndo
+ * @property {Step | null} undo
+ * @property {Step | null} redo
  * @property {string} coverage
  * @property {Source[]} documents
  * @property {Sentence[]} sentences
  * @property {Finding[]} findings
- * @property {Item[]} queue
+ * @property {{items: Item[], answered: number, permits: number, reviewedPermits: number}} queue
+ * @property {Fact[]} facts
  * @property {{kind: string, terms: Term[], picture: string | null}[]} terms
  * @property {Judgement[]} judgements
  * @property {{name: string, sparql: string}[]} queries
  */
 
+/**
+ * @typedef {object} Effect
+ * @property {number} version
+ * @property {string} description
+ * @property {number} gained
+ * @property {number} lost
+ * @property {{gained: boolean, request: AccessRequest}[]} changes
+ * @property {Fact[]} facts
+ * @property {string[]} lostProhibitions
+ * @property {string[]} stillHeld
+ * @property {string[]} newTerms
+ */
+
 /** @typedef {{path: string, name: string, read: boolean, warnings: string[], isReview: boolean}} Source */
-/** @typedef {{sentence?: string | null, finding?: string}} Selection */
-/** @typedef {Selection & {reason: string}} Item */
-/** @typedef {{term: string, aliases: string[], broader: {term: string, passage: string}[]}} Term */
-/** @typedef {{action: string} & Record<string, string | undefined>} Edit */
-/** @typedef {{version: number, gained: number, lost: number, changes: {gained: boolean, request: string}[]}} Effect */
+/** @typedef {{sentence?: string | null, finding?: string | null, terms?: string[]}} Selection */
+/** @typedef {Selection & {reason: string, terms: string[], settles: number, certainty: number | null}} Item */
+/** @typedef {{version: number, description: string, by: string, sentences: string[]}} Step */
+/** @typedef {{term: string, label: string, aliases: string[], wordings: string[], broader: string[]}} Term */
+/** @typedef {{action: string} & Record<string, unknown>} Edit */
+/** @typedef {{oldWords: string, oldRules: string, newRules: string}} Comparison */
 /** @typedef {{subject: string, action: string, resource: string, condition: string | null}} Access */
 /** @typedef {{id: string, type: string, text: string}} Fact */
-/** @typedef {{decision: string, rules: string[], missing: Fact[], duties: string[], unknown: string[], sentences: {id: string}[]}} Answer */
+/** @typedef {{decision: string, rules: string[], others: string[], missing: Fact[], duties: string[], unknown: string[], sentences: {id: string}[]}} Answer */
 /** @typedef {Record<string, {type: string, value: string} | undefined>} Binding */
 /** @typedef {{head: {vars?: string[]}, boolean?: boolean, results?: {bindings: Binding[]}}} Results */
 

@@ -1,0 +1,239 @@
+//! What needs a person, ordered by what an answer settles.
+
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
+
+use serde::Serialize;
+
+use super::Project;
+use super::rulings::waits;
+use super::synonyms::lookalikes;
+use crate::audit::Finding;
+use crate::error::Result;
+use crate::policy::{Directive, Effect, Kind, Outcome, Review, ReviewKind, Rule, Sentence, Term};
+
+/// Why something is in the queue. The queue has them in this order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Reason {
+    /// Who a document's "we" or "you" is. Merge the item's term into a role.
+    UnknownParty,
+    /// A sentence puts its document out of force, or limits it. Reject the sentence, or waive the finding to agree.
+    DocumentStatus,
+    /// Two terms may be one. Merge or distinguish them.
+    SimilarTerms,
+    /// Two readers read a sentence differently.
+    ReadersDisagree,
+    /// A sentence seems to forbid something that could not be read.
+    UnreadProhibition,
+    /// Two statements cannot both be followed.
+    Conflict,
+    /// Another finding that fails a check.
+    Error,
+    /// A sentence changed after it was reviewed.
+    StaleReview,
+    /// A model thinks two statements opposed.
+    SuspectedConflict,
+    /// A permit is exported, and nobody has read it.
+    EnforcedPermit,
+    /// A permit is not exported until someone accepts it.
+    HeldPermit,
+    /// A sentence seems to state a rule that could not be read.
+    Unread,
+    /// A sentence that gave no rule may be policy.
+    DoubtfulClass,
+}
+
+/// One question for a person.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Item {
+    /// Why it is asked.
+    pub reason: Reason,
+    /// The id of the sentence to look at first.
+    pub sentence: Option<String>,
+    /// The id of the finding that raises it.
+    pub finding: Option<String>,
+    /// The terms that it is about.
+    pub terms: Vec<String>,
+    /// How many rules the answer bears on.
+    pub settles: usize,
+    /// For enforced permits, how sure the reading of the least sure is, in percent.
+    pub certainty: Option<u8>,
+}
+
+/// What waits for a person, and how much is done.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Queue {
+    /// In the order in which to answer them.
+    pub items: Vec<Item>,
+    /// The rulings, waivers and declarations that stand.
+    pub answered: usize,
+    /// The enforced permits.
+    pub permits: usize,
+    /// Those of them that a person has accepted or written.
+    pub reviewed_permits: usize,
+}
+
+fn reason_for(finding: &Finding) -> Option<Reason> {
+    match finding.kind.as_str() {
+        _ if finding.waived.is_some() => None,
+        "unknown-party" => Some(Reason::UnknownParty),
+        "document-status" => Some(Reason::DocumentStatus),
+        "readers-disagree" => Some(Reason::ReadersDisagree),
+        "unread-prohibition" => Some(Reason::UnreadProhibition),
+        "stale-review" => Some(Reason::StaleReview),
+        "suspected-conflict" => Some(Reason::SuspectedConflict),
+        _ if !finding.fails() => None,
+        _ if finding.is_conflict() => Some(Reason::Conflict),
+        _ => Some(Reason::Error),
+    }
+}
+
+fn certainty(rule: &Rule) -> u8 {
+    let steps = rule.inferences.iter().map(|step| step.confidence);
+    steps.min().unwrap_or(100)
+}
+
+fn is_ruled_on(sentence: &Sentence, review: Option<&Review>) -> bool {
+    sentence.is_review()
+        || review.is_some_and(|review| review.stale.is_none() && review.kind != ReviewKind::Class)
+}
+
+/// A permit that is still held keeps its sentence in the queue, whatever was said of it.
+fn sentence_item(sentence: &Sentence, rules: &[&Rule], review: Option<&Review>) -> Option<Item> {
+    let is_open = !is_ruled_on(sentence, review);
+    let enforced = rules.iter().filter(|rule| rule.is_enforced(Effect::Permit));
+    let certainty = enforced
+        .map(|rule| certainty(rule))
+        .min()
+        .filter(|_| is_open);
+    let reason = match sentence.outcome {
+        _ if certainty.is_some() => Reason::EnforcedPermit,
+        _ if !sentence.is_review() && rules.iter().any(|rule| waits(rule)) => Reason::HeldPermit,
+        Outcome::Unread if is_open => Reason::Unread,
+        // Only a doubt about whether it is policy at all can change a rule.
+        Outcome::NotARule if is_open && review.is_none() && sentence.has_doubtful_class() => {
+            Reason::DoubtfulClass
+        }
+        _ => return None,
+    };
+    Some(Item {
+        reason,
+        sentence: Some(sentence.id.clone()),
+        finding: None,
+        terms: Vec::new(),
+        settles: rules.len(),
+        certainty,
+    })
+}
+
+impl Project {
+    /// What needs a person: first what settles many rules, then what could grant or forbid wrongly, then the rest.
+    pub fn queue(&self) -> Result<Queue> {
+        let (rules, reviews) = (self.rules_by_sentence(), self.reviews_by_sentence());
+        let mut items = self.term_items();
+        let findings = self.build.findings()?.iter();
+        items.extend(findings.filter_map(|finding| self.finding_item(finding, &reviews)));
+
+        // These ask for a ruling on their sentence already.
+        let rules_on_sentence = [
+            Reason::ReadersDisagree,
+            Reason::UnreadProhibition,
+            Reason::StaleReview,
+        ];
+        let asked: HashSet<String> = items
+            .iter()
+            .filter(|item| rules_on_sentence.contains(&item.reason))
+            .filter_map(|item| item.sentence.clone())
+            .collect();
+        let (mut permits, mut reviewed_permits) = (0, 0);
+        for sentence in self.build.sentences() {
+            let id = sentence.id.as_str();
+            let own = rules.get(id).map_or(&[][..], Vec::as_slice);
+            let review = reviews.get(id).copied();
+            let enforced = own.iter().filter(|rule| rule.is_enforced(Effect::Permit));
+            let enforced = enforced.count();
+            permits += enforced;
+            if is_ruled_on(sentence, review) {
+                reviewed_permits += enforced;
+            }
+            if !asked.contains(id) {
+                items.extend(sentence_item(sentence, own, review));
+            }
+        }
+        items.sort_by_key(|item| {
+            let is_question = item.reason <= Reason::SimilarTerms;
+            let weight = if is_question { item.settles } else { 0 };
+            (item.reason, Reverse(weight), item.certainty)
+        });
+        let entries = self.build.policy.reviews.iter();
+        Ok(Queue {
+            items,
+            answered: entries.filter(|review| review.stale.is_none()).count(),
+            permits,
+            reviewed_permits,
+        })
+    }
+
+    fn finding_item(&self, finding: &Finding, reviews: &HashMap<&str, &Review>) -> Option<Item> {
+        let reason = reason_for(finding)?;
+        let sentence = finding.sentences.first();
+        let review = sentence.and_then(|id| reviews.get(id.as_str()));
+        if reason == Reason::ReadersDisagree
+            && review.is_some_and(|each| each.kind != ReviewKind::Class)
+        {
+            return None;
+        }
+        Some(Item {
+            reason,
+            sentence: sentence.cloned(),
+            finding: Some(finding.id.clone()),
+            terms: Vec::new(),
+            settles: finding.rules.len(),
+            certainty: None,
+        })
+    }
+
+    fn term_items(&self) -> Vec<Item> {
+        let entries = self
+            .inputs
+            .declarations
+            .iter()
+            .flat_map(|file| &file.entries);
+        let apart: Vec<[&String; 2]> = entries
+            .filter_map(|entry| match &entry.directive {
+                Directive::Beneath(one, other, false) => Some([one, other]),
+                _ => None,
+            })
+            .collect();
+        let mut items = Vec::new();
+        for (slot, kind) in [(0, Kind::Role), (2, Kind::Resource)] {
+            let hierarchy = &self.build.policy.vocabulary[kind];
+            for pair in lookalikes(kind, hierarchy) {
+                let is_one = |term: Option<&Term>| term.is_some_and(|term| pair.contains(&term));
+                let is_answered =
+                    |names: &[&String; 2]| names.iter().all(|name| is_one(hierarchy.named(name)));
+                let deciding = self.build.decider.rules.iter();
+                let bearing: Vec<&Rule> = deciding
+                    .filter(|rule| is_one(rule.scopes()[slot].1.term.as_ref()))
+                    .collect();
+                if bearing.is_empty() || apart.iter().any(is_answered) {
+                    continue;
+                }
+                items.push(Item {
+                    reason: Reason::SimilarTerms,
+                    sentence: Some(bearing[0].sentence.clone()),
+                    finding: None,
+                    terms: pair.map(String::clone).into(),
+                    settles: bearing.len(),
+                    certainty: None,
+                });
+            }
+        }
+        items
+    }
+}
