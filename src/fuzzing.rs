@@ -76,11 +76,7 @@ pub fn patterns(text: &str) {
     let Ok(parsed) = syntax::parse_document(&document, any_trees) else {
         return;
     };
-    let extracted = parsed
-        .iter()
-        .enumerate()
-        .map(|(unit, parsed)| extract::extract(&document, unit, parsed))
-        .collect();
+    let extracted = extract::extract(&document, &parsed);
     let classes =
         vec![Classification::NO_STATEMENT.corrected(crate::Class::Policy, 1.0); parsed.len()];
     let analysed = resolve::Analysed {

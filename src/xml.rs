@@ -17,6 +17,8 @@ pub struct Element {
     pub text: String,
     /// Where it starts in the text that it was read from.
     pub offset: usize,
+    /// How much of its parent's text comes before it.
+    pub text_before: usize,
 }
 
 impl Element {
@@ -84,7 +86,12 @@ impl Element {
                     return Err(wrong(&format!("elements nest more than {DEEPEST} deep")));
                 }
                 Event::Start(start) => {
-                    open.push(Self::opened(&start, offset).map_err(|error| wrong(&error))?)
+                    let text_before = inner.text.len();
+                    let element = Self::opened(&start, offset).map_err(|error| wrong(&error))?;
+                    open.push(Self {
+                        text_before,
+                        ..element
+                    })
                 }
                 Event::End(_) => {
                     let done = open.pop();

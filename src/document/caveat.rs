@@ -9,6 +9,10 @@ use serde::Serialize;
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Caveat {
+    /// It is visible, could not be read and may forbid something, so it counts as an unread prohibition.
+    Unreadable,
+    Hidden,
+    Verbatim,
     Unticked,
     Unchosen,
     PendingChange,
@@ -19,7 +23,10 @@ pub enum Caveat {
 impl fmt::Display for Caveat {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.write_str(match self {
-            Self::Unticked => "it is an option that is not ticked",
+            Self::Unreadable => "it could not be read",
+            Self::Hidden => "it is hidden from whoever reads the document",
+            Self::Verbatim => "it is shown as code",
+            Self::Unticked => "it is an option that is not ticked or not agreed",
             Self::Unchosen => "it offers alternatives, and none was chosen",
             Self::PendingChange => "a tracked change to it is neither accepted nor rejected",
             Self::Placeholder => "it has a blank that was not filled in",

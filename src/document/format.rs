@@ -4,15 +4,16 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::block::{Origins, Reading, Refusal};
+use super::block::{Origins, Reading, Refusal, with_margins};
 use super::readers::package::Package;
-use super::readers::{converted, docx, html, markdown, pdf, plain, sheets};
-use super::{Document, outline};
+use super::readers::{Embedded, converted, docx, html, markdown, pdf, plain, sheets};
+use super::{Document, foreign, outline};
 use crate::encoding::decode;
 use crate::error::{Error, Result};
 use crate::{files, lexicon};
 
 pub const LARGEST_FILE: usize = 200 << 20;
+const DEEPEST_EMBEDDING: usize = 2;
 const LONGEST_SENTENCE: usize = 20_000;
 const FORMATS: &str = "ordain reads text, Markdown, HTML, PDF, Word, ODT, RTF, CSV and Excel files";
 
@@ -43,20 +44,19 @@ pub fn read(path: &str, bytes: &[u8]) -> Result<Document> {
             LARGEST_FILE >> 20
         )));
     }
-    let extension = path
-        .rsplit_once('.')
-        .map_or(String::new(), |(_, extension)| extension.to_lowercase());
+    let extension = extension(path);
     // The PDF and workbook libraries are large, and one damaged file must not take the whole build down.
     READING.set(true);
-    let reading = std::panic::catch_unwind(|| by_content(&extension, bytes))
+    let reading = std::panic::catch_unwind(|| by_content(&extension, bytes, 0))
         .unwrap_or_else(|_| Err("the file is damaged; open it and save it again".into()));
     READING.set(false);
     let Reading {
         blocks,
         origins,
-        warnings,
+        mut warnings,
+        margins,
     } = reading.map_err(refused)?;
-    let units = outline::build(blocks, &origins);
+    let mut units = outline::build(with_margins(blocks, margins), &origins);
     if units.is_empty() {
         return Err(refused(
             "it holds no text; remove it or name another file".into(),
@@ -84,6 +84,7 @@ pub fn read(path: &str, bytes: &[u8]) -> Result<Document> {
             "it does not seem to be in English, the only language that ordain reads; supply a translation".into(),
         ));
     }
+    warnings.extend(foreign::flag(&mut units).then(|| foreign::FOREIGN.to_owned()));
     Ok(Document {
         path: path.into(),
         sha256: files::sha256(bytes),
@@ -92,7 +93,20 @@ pub fn read(path: &str, bytes: &[u8]) -> Result<Document> {
     })
 }
 
-fn by_content(extension: &str, bytes: &[u8]) -> Result<Reading, Refusal> {
+fn extension(name: &str) -> String {
+    name.rsplit_once('.')
+        .map_or(String::new(), |(_, extension)| extension.to_lowercase())
+}
+
+/// `depth` counts the files that this one lies within.
+fn by_content(extension: &str, bytes: &[u8], depth: usize) -> Result<Reading, Refusal> {
+    if depth > DEEPEST_EMBEDDING {
+        return Err(format!(
+            "files are embedded more than {DEEPEST_EMBEDDING} deep"
+        ));
+    }
+    let embedded = |name: &str, bytes: &[u8]| by_content(&self::extension(name), bytes, depth + 1);
+    let packaged = |bytes: &[u8]| packaged(bytes, &embedded);
     let has_stream = |name: &str| {
         let name: Vec<u8> = name.encode_utf16().flat_map(u16::to_le_bytes).collect();
         bytes.windows(name.len()).any(|window| window == name)
@@ -105,11 +119,11 @@ fn by_content(extension: &str, bytes: &[u8]) -> Result<Reading, Refusal> {
                 .windows(5)
                 .any(|window| window == b"%PDF-")
     {
-        pdf::read(bytes)
+        pdf::read(bytes, &embedded)
     } else if bytes.starts_with(b"PK\x03\x04") {
         packaged(bytes)
     } else if bytes.starts_with(b"{\\rtf") {
-        packaged(&converted::to_docx(bytes, "rtf")?)
+        packaged(&converted::convert(bytes, "rtf", "docx")?)
     } else if !bytes.starts_with(b"\xd0\xcf\x11\xe0") {
         textual(
             extension,
@@ -119,22 +133,29 @@ fn by_content(extension: &str, bytes: &[u8]) -> Result<Reading, Refusal> {
     } else if has_stream("EncryptedPackage") {
         Err("the file is encrypted; save a copy with no password".into())
     } else if has_stream("WordDocument") {
-        packaged(&converted::to_docx(bytes, "doc")?)
+        packaged(&converted::convert(bytes, "doc", "docx")?)
+    } else if has_stream("Workbook") || has_stream("Book") {
+        packaged(&converted::convert(bytes, "xls", "xlsx")?)
     } else {
-        sheets::read_workbook(bytes)
+        Err(format!(
+            "it is a presentation or another binary file; {FORMATS}"
+        ))
     }
 }
 
-fn packaged(bytes: &[u8]) -> Result<Reading, Refusal> {
+fn packaged(bytes: &[u8], embedded: Embedded) -> Result<Reading, Refusal> {
     let mut package = Package::open(bytes)?;
-    let mimetype = package.text("mimetype").unwrap_or_default();
+    let mimetype = package.bytes("mimetype").unwrap_or_default();
     match package.related("", "officeDocument")? {
-        Some(main) if main.starts_with("xl/") => sheets::read_workbook(bytes),
-        Some(main) if !main.starts_with("ppt/") => docx::read(&mut package, &main),
-        _ if mimetype.ends_with("opendocument.text") => {
-            packaged(&converted::to_docx(bytes, "odt")?)
+        Some(main) if main.ends_with(".bin") => {
+            packaged(&converted::convert(bytes, "xlsb", "xlsx")?, embedded)
         }
-        _ if mimetype.ends_with("opendocument.spreadsheet") => sheets::read_workbook(bytes),
+        Some(main) if main.starts_with("xl/") => sheets::xlsx::read(&mut package, &main),
+        Some(main) if !main.starts_with("ppt/") => docx::read(package, &main, embedded),
+        _ if mimetype.ends_with(b"opendocument.text") => {
+            packaged(&converted::convert(bytes, "odt", "docx")?, embedded)
+        }
+        _ if mimetype.ends_with(b"opendocument.spreadsheet") => sheets::ods::read(&mut package),
         _ => Err(format!("it is an archive or a presentation; {FORMATS}")),
     }
 }
@@ -163,7 +184,7 @@ fn textual(extension: &str, source: String) -> Result<Reading, Refusal> {
         "html" | "htm" | "xhtml" if source.contains("</") || source.contains("<p") => {
             html::read(&source, 0)?
         }
-        "csv" | "tsv" | "xls" | "xlsx" => return sheets::read_csv(&source),
+        "csv" | "tsv" | "xls" | "xlsx" => return sheets::csv::read(&source),
         "md" | "markdown" => markdown::read(&source)?,
         _ if MARKDOWN.find_iter(&source).take(2).count() == 2 || source.starts_with("# ") => {
             markdown::read(&source)?

@@ -2,20 +2,22 @@
 
 mod block;
 mod caveat;
+mod choices;
 mod fields;
+mod foreign;
 mod format;
 mod marker;
 mod notes;
 mod outline;
 mod readers;
 mod sentences;
+mod skos;
+mod symbols;
 mod tables;
 #[cfg(test)]
 mod tests;
 mod text;
 mod walk;
-
-use std::sync::Arc;
 
 use serde::Serialize;
 
@@ -24,7 +26,9 @@ pub use format::{is_reading, read, read_file};
 pub use marker::section_parts;
 #[cfg(feature = "fuzzing")]
 pub use readers::numbering::Numbering;
-pub use walk::find_documents;
+pub use skos::{Concept, read_concepts};
+pub use tables::{Cell, ColumnName, Row, Table};
+pub use walk::{find_documents, find_pictures};
 
 use crate::lexicon::{self, list};
 use crate::policy::Span;
@@ -48,12 +52,6 @@ pub enum UnitKind {
     Row(#[serde(skip)] Row),
     /// Code or other text shown as it is. It gives no rule.
     Literal,
-}
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Row {
-    pub header: Arc<[String]>,
-    pub cells: Vec<String>,
 }
 
 /// A heading, sentence, list item or table row.
@@ -98,6 +96,10 @@ impl Unit {
         self.kind == UnitKind::Heading
     }
 
+    pub fn is_tabular(&self) -> bool {
+        matches!(self.kind, UnitKind::TableHeader | UnitKind::Row(_))
+    }
+
     /// Whether the items under it complete it.
     pub fn is_lead_in(&self) -> bool {
         let (text, words) = (
@@ -132,10 +134,11 @@ impl Document {
             .find_map(|each| self.units[each].caveat)
     }
 
-    /// The notes that a unit and the units above it cite.
+    /// The notes that a unit and the units above it cite. Those of a table belong to its cells.
     pub fn notes(&self, unit: usize) -> impl Iterator<Item = usize> + '_ {
         std::iter::once(unit)
             .chain(self.ancestors(unit))
+            .filter(|&each| !self.units[each].is_tabular())
             .flat_map(|each| self.units[each].notes.iter().copied())
             .filter(move |&note| note != unit)
     }

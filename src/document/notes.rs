@@ -22,7 +22,7 @@ static CITATION: LazyLock<Regex> = LazyLock::new(|| {
     let named = format!(r"(?i:(?:foot|end)?notes?) {number}(?:(?:, | and | & ){number})*");
     let forms = [
         r"\[\^(?<label>[^\]\s]+)\]".to_owned(),
-        r"\[(?<numbers>\d{1,3}(?:, ?\d{1,3})*)\]".to_owned(),
+        r"\[(?<numbers>\d{1,3}(?:, ?\d{1,3})*)\]_?".to_owned(),
         format!(r"[(\[](?i:see |cf\. )?(?<aside>{named})(?i: below| above)?[)\]]"),
         format!(r"\b(?i:see|to|in|per|under|with|of|by) (?<worded>{named})"),
         r"\((?<bracketed>\*{1,3}|†|‡)\)".to_owned(),
@@ -34,7 +34,7 @@ static CITATION: LazyLock<Regex> = LazyLock::new(|| {
 static OPENING: LazyLock<Regex> = LazyLock::new(|| {
     let forms = [
         r"\[\^(?<label>[^\]\s]+)\]",
-        r"\[(?<numbers>\d{1,3})\]",
+        r"(?:\.\. )?\[(?<numbers>\d{1,3})\]",
         r"(?<worded>(?i:(?:foot|end)?note) (?:\d{1,3}|[A-Z])\b)",
         r"\((?<bracketed>\*{1,3}|†|‡)\)",
         SIGNS,
@@ -164,6 +164,7 @@ pub fn opened(text: &Text) -> Option<(String, Text)> {
 
 /// Takes every mark out of its text, and turns what the marks cite into notes.
 pub fn separate(mut blocks: Vec<Block>) -> Vec<Block> {
+    mark_bracketed_in_tables(&mut blocks);
     let mut cited = HashSet::new();
     for text in blocks.iter_mut().flat_map(Block::prose_mut) {
         take_marks(text);
@@ -205,6 +206,44 @@ pub fn separate(mut blocks: Vec<Block>) -> Vec<Block> {
         separated.extend(lifted);
     }
     separated
+}
+
+/// "Yes (1)" cites the "(1) Drafts only" that follows its table. Anywhere else those brackets number a list.
+fn mark_bracketed_in_tables(blocks: &mut [Block]) {
+    let bracketed = |text: &Text| {
+        let (label, rest) = text.as_str().strip_prefix('(')?.split_once(") ")?;
+        (label.len() <= 2).then(|| (label.to_owned(), text.as_str().len() - rest.len()))
+    };
+    for at in 0..blocks.len() {
+        let [Block::Table(rows), after @ ..] = &mut blocks[at..] else {
+            continue;
+        };
+        for block in after {
+            let (Block::Paragraph(note) | Block::Item { text: note, .. }) = block else {
+                break;
+            };
+            let Some((label, length)) = bracketed(note) else {
+                break;
+            };
+            let (typed, mark) = (format!("({label})"), mark(&format!("table{at}-{label}")));
+            let mut is_cited = false;
+            for cell in rows
+                .iter_mut()
+                .flatten()
+                .filter(|cell| cell.as_str().len() > typed.len() && cell.as_str().ends_with(&typed))
+            {
+                let origin = cell.origins().map_or(0, |(_, last)| last);
+                *cell = cell.slice(0..cell.as_str().len() - typed.len());
+                cell.push(&mark, origin, false);
+                is_cited = true;
+            }
+            if is_cited {
+                let words = note.rest(length);
+                *note = Text::new(&mark, note.origins().map_or(0, |(first, _)| first));
+                note.append(&words);
+            }
+        }
+    }
 }
 
 fn announces_notes(text: &Text) -> bool {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use unicode_normalization::char::{compose, decompose_compatible};
 
-use super::Caveat;
+use super::{Caveat, symbols};
 
 /// One line of text with single spaces and plain punctuation.
 #[derive(Clone, Debug, Default)]
@@ -16,6 +16,8 @@ pub struct Text {
     caveats: Vec<Option<Caveat>>,
     /// The label of each note that it cites, with the byte that the mark followed.
     citations: Vec<(usize, String)>,
+    /// Something that was struck out or hidden is left out of it.
+    omission: bool,
 }
 
 impl Text {
@@ -53,6 +55,7 @@ impl Text {
             | '\u{200b}'..='\u{200f}'
             | '\u{202a}'..='\u{202e}'
             | '\u{2060}'..='\u{2069}'
+            | '\u{fe0e}'
             | '\u{fe0f}'
             | '\u{feff}'
             | '\u{fffe}'
@@ -60,14 +63,13 @@ impl Text {
             '‘' | '’' | '‚' | '′' | '´' => '\'',
             '“' | '”' | '„' | '«' | '»' => '"',
             '‐' | '‑' | '−' => '-',
-            '\u{f0a7}' | '\u{f0b7}' | '\u{f0d8}' | '\u{f076}' => '•',
             '\u{fb00}'..='\u{fb06}' | '\u{ff01}'..='\u{ff5e}' | '…' => {
                 return decompose_compatible(letter, |part| {
                     self.push_letter(part, origin, emphasised)
                 });
             }
             _ if letter.is_whitespace() || letter.is_control() => ' ',
-            _ => letter,
+            _ => symbols::plain(letter).unwrap_or(letter),
         };
         let last = self.string.chars().next_back();
         if plain == ' ' && last.is_none_or(|last| last == ' ') {
@@ -98,6 +100,7 @@ impl Text {
 
     /// Appends a part of another text, with the spaces at its ends.
     pub fn append_part(&mut self, other: &Self, range: Range<usize>) {
+        self.omission |= other.omission;
         let mut citations = other.citations_in(range.clone()).peekable();
         for (within, letter) in other.string[range.clone()].char_indices() {
             let (at, length) = (range.start + within, self.string.len());
@@ -117,6 +120,11 @@ impl Text {
             .push((self.as_str().len().saturating_sub(1), label));
     }
 
+    pub fn cite_at(&mut self, byte: usize, label: String) {
+        self.citations.push((byte, label));
+        self.citations.sort();
+    }
+
     fn citations_in(&self, range: Range<usize>) -> impl Iterator<Item = (usize, &String)> {
         let within = self
             .citations
@@ -132,6 +140,23 @@ impl Text {
     /// Puts a caveat on the words from this byte on.
     pub fn flag_from(&mut self, start: usize, caveat: Caveat) {
         self.caveats[start.min(self.string.len())..].fill(Some(caveat));
+    }
+
+    pub fn flag(&mut self, range: Range<usize>, caveat: Caveat) {
+        self.caveats[range].fill(Some(caveat));
+    }
+
+    pub fn omit(&mut self) {
+        self.omission = true;
+    }
+
+    pub fn has_omission(&self) -> bool {
+        self.omission
+    }
+
+    /// For text from a file within the file, whose own offsets mean nothing here.
+    pub fn relocate(&mut self, origin: usize) {
+        self.origins.fill(origin as u32);
     }
 
     pub fn caveat(&self) -> Option<Caveat> {
@@ -181,6 +206,7 @@ impl Text {
             string: self.string[range.clone()].into(),
             origins: self.origins[range.clone()].into(),
             emphasised: self.emphasised[range.clone()].into(),
+            omission: self.omission,
             caveats: self.caveats[range.clone()].into(),
             citations: self
                 .citations_in(range)

@@ -5,12 +5,11 @@ use std::path::Path;
 
 use super::reach::Reach;
 use crate::classify::Classification;
-use crate::document::{Document, Unit, UnitKind};
+use crate::document::{self, Document, Unit, UnitKind};
 use crate::error::{Error, Result};
 use crate::extract::{Definition, Extracted, from_words};
 use crate::policy::{Directive, DocumentRecord, Entry, is_rules_file};
 use crate::resolve::Analysed;
-use crate::store::Store;
 use crate::syntax::{Parsed, Passage};
 use crate::{files, review};
 
@@ -135,41 +134,51 @@ fn of_entries(name: &str, text: &str, entries: Vec<Entry>) -> Analysed {
     of_statements(name, text, statements, entries)
 }
 
-fn read_vocabulary(name: &str, text: &str) -> Result<Analysed> {
-    let store = Store::parse(name, text.as_bytes())?;
-    let concepts = store.to_concepts();
-    if concepts.is_empty() || store.to_policy().is_ok() {
-        return Err(Error::input(
-            name,
-            "it is not a SKOS vocabulary with skos:prefLabel; a policy.ttl is read with --from",
-        ));
+pub(super) fn picture_gap(path: &Path) -> DocumentRecord {
+    let path = path.display().to_string();
+    DocumentRecord {
+        warnings: vec![format!(
+            "{path}: it is a picture and was not read; if it is a page of policy, run OCR on it"
+        )],
+        name: path.clone(),
+        path,
+        sha256: String::new(),
+        read: false,
     }
-    let statement =
-        |(paragraph, (label, others, broader)): (usize, (String, Vec<String>, Vec<String>))| {
-            let term = |words: &String| from_words(words).words;
-            let aliases = others.iter().map(|other| Definition::Alias {
-                short: term(other),
-                long: term(&label),
-            });
-            let links = broader.iter().map(|broader| Definition::Beneath {
-                narrower: term(&label),
-                broader: term(broader),
-                sure: true,
-            });
-            let parts = others.iter().map(|other| format!(", also {other}")).chain(
-                broader
-                    .iter()
-                    .map(|broader| format!(", a kind of {broader}")),
-            );
-            (
-                Unit::alone(
-                    UnitKind::Literal,
-                    label.clone() + &parts.collect::<String>(),
-                    paragraph,
-                ),
-                aliases.chain(links).collect(),
-            )
-        };
+}
+
+fn read_vocabulary(name: &str, text: &str) -> Result<Analysed> {
+    let concepts = document::read_concepts(name, text)?;
+    let statement = |(paragraph, concept): (usize, document::Concept)| {
+        let document::Concept {
+            label,
+            other_labels: others,
+            broader,
+        } = concept;
+        let term = |words: &String| from_words(words).words;
+        let aliases = others.iter().map(|other| Definition::Alias {
+            short: term(other),
+            long: term(&label),
+        });
+        let links = broader.iter().map(|broader| Definition::Beneath {
+            narrower: term(&label),
+            broader: term(broader),
+            sure: true,
+        });
+        let parts = others.iter().map(|other| format!(", also {other}")).chain(
+            broader
+                .iter()
+                .map(|broader| format!(", a kind of {broader}")),
+        );
+        (
+            Unit::alone(
+                UnitKind::Literal,
+                label.clone() + &parts.collect::<String>(),
+                paragraph,
+            ),
+            aliases.chain(links).collect(),
+        )
+    };
     Ok(of_statements(
         name,
         text,

@@ -5,8 +5,6 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use rayon::prelude::*;
-
 use super::cache::Cache;
 use super::options::Options;
 use crate::classify::{self, Classification, Context, Prediction, TextClassifier};
@@ -333,11 +331,7 @@ impl Models {
         let parsed = syntax::parse_document(&document, |sentences| {
             cache.answer("parse", sentences, |missing| self.parse(missing))
         })?;
-        let extracted: Vec<_> = parsed
-            .par_iter()
-            .enumerate()
-            .map(|(unit, parsed)| crate::extract::extract(&document, unit, parsed))
-            .collect();
+        let extracted = crate::extract::extract(&document, &parsed);
         let mut classes = vec![Classification::NO_STATEMENT; document.units.len()];
         for (unit, prediction) in self.predictions(&document, cache)? {
             classes[unit] = Classification::from_prediction(&prediction);

@@ -91,7 +91,12 @@ impl Engine {
             || self.read_documents(&documents),
             || is_edited.then(|| self.models.warm_up()),
         );
-        let (documents, gaps) = read?;
+        let (documents, mut gaps) = read?;
+        gaps.extend(
+            document::find_pictures(paths)?
+                .iter()
+                .map(|path| inputs::picture_gap(path)),
+        );
         documents.iter().try_for_each(reach::check_is_prose)?;
         let (total, mut done) = (
             documents.iter().map(|document| document.units.len()).sum(),

@@ -30,7 +30,18 @@ use crate::document::{Document, UnitKind};
 use crate::lexicon::{self, list};
 use crate::syntax::{Graph, Parsed, Tag, tokenise};
 
-pub fn extract(document: &Document, index: usize, parsed: &Parsed) -> Extracted {
+/// What each unit says.
+pub fn extract(document: &Document, parsed: &[Parsed]) -> Vec<Extracted> {
+    use rayon::prelude::*;
+    let units = parsed.par_iter().enumerate();
+    let mut found: Vec<Extracted> = units
+        .map(|(unit, parsed)| of_unit(document, unit, parsed))
+        .collect();
+    tables::read_into(document, &mut found);
+    found
+}
+
+fn of_unit(document: &Document, index: usize, parsed: &Parsed) -> Extracted {
     let (unit, text) = (&document.units[index], &parsed.passage.text);
     let mut found = Extracted {
         definitions: definitions::aliases(&unit.text),
@@ -42,11 +53,10 @@ pub fn extract(document: &Document, index: usize, parsed: &Parsed) -> Extracted 
         found.mentions.extend(mentions);
     }
     match &unit.kind {
-        UnitKind::Row(row) => tables::read_row(document, index, row, &mut found),
         UnitKind::Heading | UnitKind::Literal => {
             found.loses_prohibition = forbids(&unit.text) && lexicon::words(&unit.text).len() > 6
         }
-        UnitKind::TableHeader => {}
+        UnitKind::TableHeader | UnitKind::Row(_) => {}
         UnitKind::Sentence | UnitKind::Item
             if tables::is_legend(document, index) || unit.text.ends_with('?') =>
         {

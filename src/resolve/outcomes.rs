@@ -70,6 +70,7 @@ fn outcome(source: &Source, index: usize, ruled: bool, forbidding: bool) -> Outc
         source.classes[index],
         &source.parsed[index].passage,
     );
+    let unit = &source.document.units[index];
     let words = lexicon::words(&passage.text);
     let binds = words.iter().any(|word| list("binding-words").has(word));
     // A "do so" with nothing to repeat, a sentence of too many rules or a doubtful class loses statements after extraction.
@@ -104,7 +105,8 @@ fn outcome(source: &Source, index: usize, ruled: bool, forbidding: bool) -> Outc
         } else {
             Outcome::NotARule
         }
-    } else if found.loses_prohibition && (!only_possibility || passage.text.is_empty())
+    } else if unit.caveat == Some(crate::document::Caveat::Unreadable)
+        || found.loses_prohibition && (!only_possibility || passage.text.is_empty())
         || dropped
         || under_ban
     {
@@ -119,6 +121,7 @@ fn outcome(source: &Source, index: usize, ruled: bool, forbidding: bool) -> Outc
     {
         Outcome::Definition
     } else if class.is_policy() && !found.dismissed && !passage.text.is_empty()
+        || unit.is_tabular() && found.has_cue
         || is_too_many(&found.statements)
     {
         Outcome::Unread

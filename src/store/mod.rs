@@ -64,11 +64,6 @@ impl Store {
         read::policy(&self.quads)
     }
 
-    /// The concepts of a SKOS vocabulary: each one's preferred label, its other labels and its broader concepts' labels.
-    pub fn to_concepts(&self) -> Vec<(String, Vec<String>, Vec<String>)> {
-        read::concepts(&self.quads)
-    }
-
     pub fn len(&self) -> usize {
         self.quads.all.len()
     }

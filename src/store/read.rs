@@ -212,35 +212,6 @@ pub fn policy(quads: &Quads) -> Result<Policy, String> {
     })
 }
 
-pub fn concepts(quads: &Quads) -> Vec<(String, Vec<String>, Vec<String>)> {
-    let graph = Graph::new(quads);
-    let mut subjects: Vec<Node> = (0..quads.term_count())
-        .map(|term| graph.node(term))
-        .filter(|node| node.value("skos:prefLabel").is_some())
-        .collect();
-    subjects.sort_by_key(|node| node.iri);
-    let concept = |node: Node| {
-        let from_above = subjects
-            .iter()
-            .filter(|other| {
-                other
-                    .values("skos:narrower")
-                    .any(|narrower| narrower == node.iri)
-            })
-            .copied();
-        let broader = node
-            .nodes("skos:broader")
-            .chain(from_above)
-            .filter_map(|broader| broader.text("skos:prefLabel"));
-        Some((
-            node.text("skos:prefLabel")?,
-            node.values("skos:altLabel").map(str::to_owned).collect(),
-            broader.collect(),
-        ))
-    };
-    subjects.iter().copied().filter_map(concept).collect()
-}
-
 fn link(node: Node<'_>) -> Option<(&str, Link)> {
     let (sort, narrower) = local_id(node.value("narrower")?)?;
     Some((

@@ -1,5 +1,5 @@
-//! ODT, RTF and old Word files, which LibreOffice turns into DOCX. No Rust crate reads their numbering and tracked
-//! changes, and without those a deleted sentence could become a rule.
+//! ODT, RTF and old Office files, which LibreOffice turns into DOCX or XLSX. No Rust crate reads their numbering, tracked
+//! changes and struck or hidden cells, and without those a deleted sentence could become a rule.
 
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
@@ -14,9 +14,10 @@ const PROGRAMS: [&str; 4] = [
     r"C:\Program Files\LibreOffice\program\soffice.exe",
 ];
 
-pub fn to_docx(bytes: &[u8], extension: &str) -> Result<Vec<u8>, Refusal> {
-    let failed =
-        |cause: std::io::Error| format!("it could not be converted ({cause}); save it as .docx");
+pub fn convert(bytes: &[u8], extension: &str, target: &str) -> Result<Vec<u8>, Refusal> {
+    let failed = |cause: std::io::Error| {
+        format!("it could not be converted ({cause}); save it as .{target}")
+    };
     let folder = tempfile::tempdir().map_err(failed)?;
     let input = folder.path().join("document").with_extension(extension);
     std::fs::write(&input, bytes).map_err(failed)?;
@@ -34,7 +35,7 @@ pub fn to_docx(bytes: &[u8], extension: &str) -> Result<Vec<u8>, Refusal> {
             profile.trim_start_matches('/')
         ));
         command
-            .args(["--headless", "--convert-to", "docx", "--outdir"])
+            .args(["--headless", "--convert-to", target, "--outdir"])
             .arg(folder.path())
             .arg(&input);
         command
@@ -46,7 +47,7 @@ pub fn to_docx(bytes: &[u8], extension: &str) -> Result<Vec<u8>, Refusal> {
     };
     let mut child = PROGRAMS.iter().find_map(start).ok_or_else(|| {
         format!(
-            "reading .{extension} files needs LibreOffice; install it, or save the file as .docx"
+            "reading .{extension} files needs LibreOffice; install it, or save the file as .{target}"
         )
     })?;
     let started = Instant::now();
@@ -57,7 +58,7 @@ pub fn to_docx(bytes: &[u8], extension: &str) -> Result<Vec<u8>, Refusal> {
         }
         std::thread::sleep(Duration::from_millis(20));
     }
-    std::fs::read(input.with_extension("docx")).map_err(|_| {
-        "LibreOffice cannot open it, so it is damaged or encrypted; save it as .docx with no password".into()
+    std::fs::read(input.with_extension(target)).map_err(|_| {
+        format!("LibreOffice cannot open it, so it is damaged or encrypted; save it as .{target} with no password")
     })
 }

@@ -1,12 +1,15 @@
 //! Markdown, with tables, front matter and struck-through text.
 
-use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
+use std::sync::LazyLock;
 
-use super::{html, plain};
+use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
+use regex::Regex;
+
+use super::{drawn, html, plain};
 use crate::document::block::{Block, DEEPEST_NESTING, DEFINED_TERM, Reading, Refusal, STRUCK_OUT};
 use crate::document::marker::read_marker;
 use crate::document::text::Text;
-use crate::document::{Caveat, fields, notes};
+use crate::document::{Caveat, fields, notes, symbols};
 
 #[derive(Default)]
 struct Reader<'a> {
@@ -18,7 +21,10 @@ struct Reader<'a> {
     rows: Vec<Vec<Text>>,
     emphasis: usize,
     hidden: usize,
-    unticked: bool,
+    /// The inline HTML element that hides the text, until it is closed.
+    hiding: Option<String>,
+    /// The words that describe the open picture.
+    picture: Option<String>,
     /// Where an open superscript starts in the text.
     raised_from: Option<usize>,
     html: String,
@@ -40,6 +46,14 @@ pub fn read(source: &str) -> Result<Reading, Refusal> {
         .fold(source.to_owned(), |text, marker| {
             text.replace(&format!("{marker}\u{a0}"), &format!("{marker}  "))
         });
+    // Markdown does not know drawn tables, so they are read apart and their lines left blank.
+    let mut tables = drawn::tables(source, 0);
+    let mut source = source.clone();
+    for (bytes, _) in &tables {
+        source.replace_range(bytes.clone(), &"\n".repeat(bytes.len()));
+    }
+    let source = &source;
+    tables.reverse();
     let (fields, start) = fields::front_matter(source).unwrap_or_default();
     let mut reader = Reader {
         source,
@@ -53,6 +67,10 @@ pub fn read(source: &str) -> Result<Reading, Refusal> {
         .into_offset_iter()
         .map(|(event, range)| (event, start + range.start..start + range.end));
     while let Some((event, range)) = events.next() {
+        while let Some((_, rows)) = tables.pop_if(|(bytes, _)| bytes.start < range.start) {
+            reader.end_block();
+            reader.reading.blocks.push(Block::Table(rows));
+        }
         match event {
             Event::Start(Tag::CodeBlock(kind)) => {
                 reader.end_block();
@@ -95,13 +113,34 @@ pub fn read(source: &str) -> Result<Reading, Refusal> {
                 reader.text.push(&notes::mark(&label), range.start, false);
                 reader.cited_notes.push(label.into_string());
             }
-            Event::TaskListMarker(ticked) => reader.unticked = !ticked,
+            Event::TaskListMarker(ticked) => reader.text.push(
+                &format!("{} ", symbols::checkbox(ticked)),
+                range.start,
+                false,
+            ),
+            Event::Text(words) => reader.picture.iter_mut().for_each(|label| *label += &words),
             Event::Html(markup) => reader.html += &markup,
-            Event::InlineHtml(markup) => reader.inline_html(&markup.to_lowercase()),
+            Event::InlineHtml(markup) => reader.inline_html(&markup.to_lowercase(), range.start),
             _ => {}
         }
     }
+    reader
+        .reading
+        .blocks
+        .extend(tables.into_iter().rev().map(|(_, rows)| Block::Table(rows)));
     Ok(reader.reading)
+}
+
+/// People set notices in code fences. One that forbids something is read, and real code is not.
+fn forbids_in_words(code: &str) -> bool {
+    static BAN: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?i)\b(?:(?:must|shall|may|should)\s+(?:not|never)|cannot|prohibited|forbidden|not\s+(?:allowed|permitted))\b").expect("the pattern is valid")
+    });
+    BAN.is_match(code)
+        && !code
+            .trim_end()
+            .trim_end_matches('`')
+            .contains(['{', '=', '#', '$', '<', '`'])
 }
 
 impl Reader<'_> {
@@ -135,7 +174,10 @@ impl Reader<'_> {
             }
             Tag::Table(_) | Tag::Heading { .. } => self.end_block(),
             Tag::Emphasis | Tag::Strong => self.emphasis += 1,
-            Tag::Image { .. } => self.hidden += 1,
+            Tag::Image { .. } => {
+                self.hidden += 1;
+                self.picture = Some(String::new());
+            }
             Tag::Strikethrough => self.strike(),
             _ => {}
         }
@@ -167,7 +209,17 @@ impl Reader<'_> {
                 .blocks
                 .push(Block::Table(std::mem::take(&mut self.rows))),
             TagEnd::Emphasis | TagEnd::Strong => self.emphasis = self.emphasis.saturating_sub(1),
-            TagEnd::Image | TagEnd::Strikethrough => self.hidden = self.hidden.saturating_sub(1),
+            TagEnd::Strikethrough => self.hidden = self.hidden.saturating_sub(1),
+            TagEnd::Image => {
+                self.hidden = self.hidden.saturating_sub(1);
+                let symbol = self
+                    .picture
+                    .take()
+                    .as_deref()
+                    .and_then(symbols::named)
+                    .filter(|_| self.hidden == 0);
+                self.text.push(symbol.unwrap_or_default(), start, false);
+            }
             TagEnd::HtmlBlock => {
                 self.end_block();
                 let inner = html::read(&std::mem::take(&mut self.html), start)?;
@@ -176,6 +228,7 @@ impl Reader<'_> {
                     .iter()
                     .for_each(|warning| self.reading.warn(warning));
                 self.reading.blocks.extend(inner.blocks);
+                self.reading.margins.extend(inner.margins);
             }
             _ => {}
         }
@@ -204,18 +257,34 @@ impl Reader<'_> {
 
     fn strike(&mut self) {
         self.hidden += 1;
+        self.text.omit();
         self.reading.warn(STRUCK_OUT);
     }
 
-    fn inline_html(&mut self, markup: &str) {
+    fn inline_html(&mut self, markup: &str, at: usize) {
+        if let Some(element) = &self.hiding {
+            if markup.starts_with(&format!("</{element}")) {
+                self.hiding = None;
+                self.hidden = self.hidden.saturating_sub(1);
+            }
+            return;
+        }
+        match html::inline(markup) {
+            html::Inline::Symbol(symbol) if self.hidden == 0 => {
+                return self.text.push(symbol, at, false);
+            }
+            html::Inline::Conceals(element) => {
+                self.hiding = Some(element);
+                return self.strike();
+            }
+            _ => {}
+        }
         match markup
             .trim_start_matches('<')
             .split(['>', ' '])
             .next()
             .unwrap_or_default()
         {
-            "s" | "del" | "strike" => self.strike(),
-            "/s" | "/del" | "/strike" => self.hidden = self.hidden.saturating_sub(1),
             "b" | "strong" | "i" | "em" => self.emphasis += 1,
             "/b" | "/strong" | "/i" | "/em" => self.emphasis = self.emphasis.saturating_sub(1),
             "sup" => self.raised_from = Some(self.text.as_str().len()),
@@ -224,6 +293,7 @@ impl Reader<'_> {
                     notes::mark_raised(&mut self.text, start);
                 }
             }
+            "li" => self.text.push(" • ", at, false),
             "br" | "br/" => self.text.space(),
             _ => {}
         }
@@ -239,7 +309,8 @@ impl Reader<'_> {
         let before = self.text.as_str();
         let may_end =
             plain::ends_clause(before) || read_marker(before).is_some() && before.len() < 60;
-        if may_end && read_marker(&line.replace('*', "")).is_some()
+        if plain::opens_option(line)
+            || may_end && read_marker(&line.replace('*', "")).is_some()
             || may_end
                 && notes::opens_note(
                     &line
@@ -262,6 +333,20 @@ impl Reader<'_> {
                 .blocks
                 .extend(plain::read(&self.source[range.clone()], range.start));
         }
+        let body = self.source[range.clone()]
+            .split_once('\n')
+            .map_or("", |(_, body)| body);
+        if forbids_in_words(body) {
+            let mut blocks = plain::read(
+                body.trim_end().trim_end_matches(['`', '~']),
+                range.end - body.len(),
+            );
+            blocks
+                .iter_mut()
+                .flat_map(Block::texts_mut)
+                .for_each(|text| text.flag_from(0, Caveat::Verbatim));
+            return self.reading.blocks.extend(blocks);
+        }
         let mut offset = range.start;
         for line in self.source[range].split_inclusive('\n') {
             if !line.trim_start().starts_with(['`', '~']) {
@@ -274,12 +359,9 @@ impl Reader<'_> {
     }
 
     fn end_block(&mut self) {
-        let mut text = std::mem::take(&mut self.text);
-        if std::mem::take(&mut self.unticked) {
-            text.flag_from(0, Caveat::Unticked);
-        }
+        let text = std::mem::take(&mut self.text);
         // An inline tag that is never closed must not hide the rest of the document.
-        self.hidden = 0;
+        (self.hidden, self.hiding) = (0, None);
         self.reading.blocks.extend(Block::within(
             self.items
                 .last_mut()

@@ -2,6 +2,7 @@
 
 pub mod converted;
 pub mod docx;
+mod drawn;
 mod grid;
 pub mod html;
 pub mod markdown;
@@ -10,3 +11,8 @@ pub mod package;
 pub mod pdf;
 pub mod plain;
 pub mod sheets;
+
+use super::block::{Reading, Refusal};
+
+/// Reads a file, by its name and bytes, that lies within the one being read.
+pub type Embedded<'a> = &'a dyn Fn(&str, &[u8]) -> Result<Reading, Refusal>;

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::document::marker::roman;
+use crate::document::symbols;
 use crate::xml::Element;
 
 const LEVELS: usize = 9;
@@ -19,6 +20,7 @@ pub fn count_as(number: usize, format: &str) -> String {
         "upperLetter" | "A" => letters().to_uppercase(),
         "lowerRoman" | "i" => roman(number),
         "upperRoman" | "I" => roman(number).to_uppercase(),
+        "decimalZero" => format!("{number:02}"),
         "none" => String::new(),
         _ => number.to_string(),
     }
@@ -26,6 +28,24 @@ pub fn count_as(number: usize, format: &str) -> String {
 
 pub fn value<'a>(owner: &'a Element, name: &str) -> Option<&'a str> {
     owner.child(name)?.attribute("val")
+}
+
+/// A bullet may be a box to tick, or a cross.
+fn bullet(level: &Element) -> &'static str {
+    let letter = value(level, "lvlText")
+        .and_then(|text| text.chars().next())
+        .unwrap_or('•');
+    let font = level
+        .child("rPr")
+        .and_then(|own| own.child("rFonts")?.attribute("ascii"));
+    match symbols::in_font(font.unwrap_or_default(), letter.into())
+        .or(symbols::plain(letter))
+        .unwrap_or(letter)
+    {
+        '☐' => "• ☐",
+        '✗' => "• ✗",
+        _ => "•",
+    }
 }
 
 #[derive(Default)]
@@ -42,6 +62,14 @@ impl Numbering {
             definitions,
             ..Self::default()
         }
+    }
+
+    /// The marker that [`Self::next`] would give, without counting it.
+    pub fn peek(&mut self, list: &str, level: usize) -> Option<String> {
+        let before = (self.counters.clone(), self.restarted.clone());
+        let marker = self.next(list, level);
+        (self.counters, self.restarted) = before;
+        marker
     }
 
     /// The marker of the next paragraph at this level of this list.
@@ -90,16 +118,21 @@ impl Numbering {
         counters[level] = restart
             .or(counters[level].map(|last| last.saturating_add(1)))
             .or(Some(start(level)));
-        counters[level + 1..].fill(None);
+        for (deeper, counter) in counters.iter_mut().enumerate().skip(level + 1) {
+            // A level may restart only after a higher one than its parent, or never.
+            let restarts_after =
+                rule(deeper).and_then(|rule| value(rule, "lvlRestart")?.parse::<usize>().ok());
+            counter.take_if(|_| restarts_after.is_none_or(|after| level < after));
+        }
         let own = rule(level)?;
         if value(own, "numFmt") == Some("bullet") {
-            return Some("•".into());
+            return Some(bullet(own).into());
         }
         let mut marker = value(own, "lvlText")?.to_owned();
         for (outer, counter) in counters.iter_mut().enumerate().take(level + 1) {
             let format = rule(outer)
                 .and_then(|rule| value(rule, "numFmt"))
-                .filter(|_| own.child("isLgl").is_none());
+                .filter(|format| own.child("isLgl").is_none() || *format == "decimalZero");
             marker = marker.replace(
                 &format!("%{}", outer + 1),
                 &count_as(

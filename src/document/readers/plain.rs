@@ -53,6 +53,29 @@ pub fn is_unfinished(line: &str) -> bool {
 
 /// `offset` is where `source` lies in its file.
 pub fn read(source: &str, offset: usize) -> Vec<Block> {
+    let (mut blocks, mut from) = (Vec::new(), 0);
+    for (bytes, rows) in super::drawn::tables(source, offset) {
+        blocks.extend(read_lines(&source[from..bytes.start], offset + from));
+        blocks.push(Block::Table(rows));
+        from = bytes.end;
+    }
+    blocks.extend(read_lines(&source[from..], offset + from));
+    blocks
+}
+
+/// Whether a line opens with a box to tick, a tick or a cross.
+pub fn opens_option(line: &str) -> bool {
+    let first = line
+        .chars()
+        .next()
+        .map(|first| crate::document::symbols::plain(first).unwrap_or(first));
+    first.is_some_and(|first| "☐☑☒✓✗❑".contains(first))
+        || ["[ ]", "[x]", "[X]"]
+            .iter()
+            .any(|typed| line.starts_with(typed))
+}
+
+fn read_lines(source: &str, offset: usize) -> Vec<Block> {
     let lines = without_page_furniture(lines(source, offset));
     let mut lengths: Vec<usize> = lines.iter().map(|line| line.raw.trim_end().len()).collect();
     lengths.sort_unstable();
@@ -246,7 +269,7 @@ fn continues(previous: &Line, line: &Line, width: usize) -> bool {
     let was_full = (30..160).contains(&width)
         && (previous.raw.trim_end().len() + first_word.len()) * 10 >= width * 9;
     let unfinished = !ends_clause(before) && before.contains(char::is_lowercase);
-    if ends_clause(before) && crate::document::notes::opens_note(words) {
+    if opens_option(words) || ends_clause(before) && crate::document::notes::opens_note(words) {
         return false;
     }
     if let Some((readings, _)) = read_marker(words) {

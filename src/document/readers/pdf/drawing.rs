@@ -5,16 +5,21 @@ use std::collections::HashMap;
 use hayro_interpret::font::{Glyph as FontGlyph, GlyphRun};
 use hayro_interpret::hayro_cmap::BfString;
 use hayro_interpret::hayro_syntax::page::Page;
-use hayro_interpret::kurbo::{BezPath, PathSeg, Point, Rect, Shape, Vec2};
+use hayro_interpret::kurbo::{Affine, BezPath, PathSeg, Point, Rect, Shape, Vec2};
 use hayro_interpret::{
     BlendMode, ClipPath, Context, Device, DrawMode, DrawProps, Image, ImageDrawProps,
-    InterpreterCache, InterpreterSettings, SoftMask, TransformExt, interpret_page,
+    InterpreterCache, InterpreterSettings, Paint, SoftMask, TransformExt, interpret_page,
 };
 
+use super::visible::{Cover, Ink, Patch};
+use crate::document::symbols;
+
+/// The sizes of a box to tick.
+const BOX_SIDES: std::ops::Range<f64> = 6.0..17.0;
 /// A filled shape thinner than this is a line.
 const THIN: f64 = 3.0;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Glyph {
     pub text: String,
     pub left: f64,
@@ -22,6 +27,42 @@ pub struct Glyph {
     pub baseline: f64,
     pub size: f64,
     pub emphasised: bool,
+    pub ink: Ink,
+}
+
+impl Glyph {
+    /// Words that an annotation holds, as one glyph at the top of its rectangle.
+    pub fn filling(text: String, bounds: Rect) -> Self {
+        let size = bounds.height().clamp(6.0, 11.0);
+        let baseline = bounds.y0 + (bounds.height() / 2.0 + 0.3 * size).min(1.4 * size);
+        Self {
+            text,
+            left: bounds.x0,
+            right: bounds.x1,
+            baseline,
+            size,
+            ..Self::default()
+        }
+    }
+
+    pub fn centre(&self) -> Point {
+        Point::new(
+            f64::midpoint(self.left, self.right),
+            self.baseline - 0.3 * self.size,
+        )
+    }
+}
+
+/// A glyph that is set at an angle, placed as if the page were turned to read it.
+pub struct Turned {
+    pub degrees: i32,
+    pub glyph: Glyph,
+}
+
+impl Turned {
+    pub fn on_page(&self, point: Point) -> Point {
+        Affine::rotate(f64::from(self.degrees).to_radians()) * point
+    }
 }
 
 /// A horizontal or vertical line: where it lies across its direction, and its ends along it.
@@ -41,21 +82,60 @@ pub struct Drawing {
     pub vertical: Vec<Ruling>,
     /// The share of the page that pictures cover.
     pub pictured: f64,
-    /// Glyphs whose font does not say which letters they are, or that are set at an angle.
+    /// Glyphs whose font does not say which letters they are.
     pub unmapped: usize,
-    emphatic_fonts: HashMap<u128, bool>,
+    pub turned: Vec<Turned>,
+    pub patches: Vec<Patch>,
+    /// Small squares, and the other small shapes, which may tick them.
+    pub squares: Vec<Rect>,
+    pub strokes: Vec<Rect>,
+    /// What annotations strike out.
+    pub struck: Vec<Rect>,
+    /// Where struck glyphs were.
+    pub omitted: Vec<Point>,
+    pub stamps: Vec<String>,
+    /// From the page's own space to this one.
+    pub transform: Affine,
+    clips: Vec<Rect>,
+    /// Of each open group; `None` if it is masked or blended.
+    opacities: Vec<Option<f32>>,
+    fonts: HashMap<u128, (bool, String)>,
 }
 
+/// A page whose text runs up or down is drawn again, turned upright.
 pub fn draw<'a>(page: &Page<'a>, cache: &InterpreterCache<'a>) -> Drawing {
+    let drawing = draw_turned(page, cache, 0);
+    let count = |degrees: i32| {
+        drawing
+            .turned
+            .iter()
+            .filter(|turned| turned.degrees == degrees)
+            .count()
+    };
+    match [90, -90, 180]
+        .into_iter()
+        .find(|&degrees| count(degrees) > 3 * drawing.glyphs.len())
+    {
+        Some(degrees) => draw_turned(page, cache, degrees),
+        None => drawing,
+    }
+}
+
+fn draw_turned<'a>(page: &Page<'a>, cache: &InterpreterCache<'a>, degrees: i32) -> Drawing {
     let (width, height) = page.render_dimensions();
+    let turn = Affine::rotate(-f64::from(degrees).to_radians());
+    let paper = turn.transform_rect_bbox(Rect::new(0.0, 0.0, width.into(), height.into()));
     let mut drawing = Drawing {
-        width: width.into(),
-        height: height.into(),
+        width: paper.width(),
+        height: paper.height(),
+        transform: Affine::translate(-paper.origin().to_vec2())
+            * turn
+            * page.initial_transform(true).to_kurbo(),
         ..Drawing::default()
     };
-    let bounds = Rect::new(0.0, 0.0, drawing.width, drawing.height);
+    let bounds = paper.with_origin(Point::ZERO);
     let mut context = Context::new(
-        page.initial_transform(true).to_kurbo(),
+        drawing.transform,
         bounds,
         cache,
         page.xref(),
@@ -65,31 +145,18 @@ pub fn draw<'a>(page: &Page<'a>, cache: &InterpreterCache<'a>) -> Drawing {
     drawing
 }
 
-impl Drawing {
-    /// Removes the glyphs that a line runs through, and says whether there were any.
-    pub fn remove_struck(&mut self) -> bool {
-        let before = self.glyphs.len();
-        let (horizontal, vertical) = (&self.horizontal, &self.vertical);
-        let is_border = |line: &Ruling| {
-            vertical.iter().any(|side| {
-                side.from - 2.0 <= line.at
-                    && line.at <= side.to + 2.0
-                    && line.from - 2.0 <= side.at
-                    && side.at <= line.to + 2.0
-            })
-        };
-        self.glyphs.retain(|glyph| {
-            let middle = f64::midpoint(glyph.left, glyph.right);
-            !horizontal.iter().any(|line| {
-                (0.18..0.42).contains(&((glyph.baseline - line.at) / glyph.size))
-                    && line.from < middle
-                    && middle < line.to
-                    && !is_border(line)
-            })
-        });
-        self.glyphs.len() < before
+/// The colour and the opacity of plain paint.
+fn colour(paint: &Paint) -> Option<([u8; 3], u8)> {
+    match paint {
+        Paint::Color(colour) => {
+            let [red, green, blue, alpha] = colour.to_rgba().to_rgba8();
+            Some(([red, green, blue], alpha))
+        }
+        Paint::Pattern(_) => None,
     }
+}
 
+impl Drawing {
     fn add_ruling(&mut self, bounds: Rect) {
         if bounds.height() < THIN && bounds.width() > THIN {
             self.horizontal.push(Ruling {
@@ -105,87 +172,179 @@ impl Drawing {
             });
         }
     }
+
+    /// Whether a font is bold or italic, and its name.
+    fn font(&mut self, glyph: &FontGlyph) -> (bool, String) {
+        let FontGlyph::Outline(outline) = glyph else {
+            return Default::default();
+        };
+        let Some(font) = outline.font_data() else {
+            return Default::default();
+        };
+        let describe = || {
+            let name = font
+                .postscript_name
+                .as_deref()
+                .unwrap_or_default()
+                .to_lowercase();
+            let is_pictures = symbols::in_font(&name, 'a'.into()).is_some();
+            (
+                font.is_italic || font.weight >= Some(650) || name.contains("bold"),
+                if is_pictures { name } else { String::new() },
+            )
+        };
+        self.fonts
+            .entry(font.cache_key)
+            .or_insert_with(describe)
+            .clone()
+    }
+
+    fn clipped(&self, bounds: Rect) -> Rect {
+        self.clips
+            .last()
+            .map_or(bounds, |clip| clip.intersect(bounds))
+    }
 }
 
 impl Device<'_> for Drawing {
-    fn draw_glyph_run(&mut self, run: &GlyphRun<'_, '_>, props: DrawProps<'_>, _: &DrawMode) {
+    fn draw_glyph_run(&mut self, run: &GlyphRun<'_, '_>, props: DrawProps<'_>, mode: &DrawMode) {
+        let paint = colour(&props.paint);
         for glyph in run.glyphs() {
             // Glyph space has a thousand units to the em.
             let transform = props.transform * glyph.transform();
-            let (origin, advance, emphasised) = match &**glyph {
-                FontGlyph::Outline(outline) => {
-                    let emphasised = outline.font_data().is_some_and(|font| {
-                        let name = || {
-                            font.postscript_name
-                                .as_deref()
-                                .unwrap_or_default()
-                                .to_lowercase()
-                        };
-                        *self
-                            .emphatic_fonts
-                            .entry(font.cache_key)
-                            .or_insert_with(|| {
-                                font.is_italic
-                                    || font.weight >= Some(650)
-                                    || name().contains("bold")
-                            })
-                    });
-                    (transform * Point::ZERO, outline.advance_width(), emphasised)
-                }
-                FontGlyph::Type3(drawn) => (transform * Point::ZERO, drawn.advance_width(), false),
-            };
+            let origin = transform * Point::ZERO;
             let along: Vec2 = transform * Point::new(1000.0, 0.0) - origin;
-            let size = (transform * Point::new(0.0, 1000.0) - origin).y.abs();
-            let on_page =
-                (0.0..=self.width).contains(&origin.x) && (0.0..=self.height).contains(&origin.y);
-            let text = match glyph
-                .as_unicode()
-                .filter(|_| along.y.abs() < along.x * 0.1 && size > 0.5 && size.is_finite())
-            {
-                _ if !on_page => continue,
-                Some(BfString::Char(letter)) => letter.to_string(),
-                Some(BfString::String(letters)) => letters,
-                None => {
-                    self.unmapped += 1;
-                    continue;
-                }
+            let size = (transform * Point::new(0.0, 1000.0) - origin)
+                .cross(along)
+                .abs()
+                / along.hypot();
+            if !(0.0..=self.width).contains(&origin.x) || !(0.0..=self.height).contains(&origin.y) {
+                continue;
+            }
+            let (emphasised, pictures) = self.font(glyph);
+            let advance = match &**glyph {
+                FontGlyph::Outline(outline) => outline.advance_width(),
+                FontGlyph::Type3(drawn) => drawn.advance_width(),
             };
-            let right = origin.x + along.x * f64::from(advance.unwrap_or(500.0)) / 1000.0;
-            self.glyphs.push(Glyph {
+            let as_picture =
+                |code: u32| symbols::in_font(&pictures, code).filter(|_| !pictures.is_empty());
+            let text = match glyph.as_unicode() {
+                Some(BfString::Char(letter)) => {
+                    as_picture(letter.into()).unwrap_or(letter).to_string()
+                }
+                Some(BfString::String(letters)) => letters,
+                None => as_picture(glyph.char_code())
+                    .map(String::from)
+                    .unwrap_or_default(),
+            };
+            if text.is_empty() || !(size > 0.5 && size.is_finite()) {
+                self.unmapped += 1;
+                continue;
+            }
+            let degrees = match along.atan2().to_degrees().round() as i32 {
+                -5..=5 => 0,
+                -180 => 180,
+                degrees => degrees,
+            };
+            let start = Affine::rotate(-f64::from(degrees).to_radians()) * origin;
+            let width = f64::from(advance.unwrap_or(500.0));
+            let middle = transform * Point::new(width / 2.0, 300.0);
+            let ink = Ink {
+                colour: paint.map(|(colour, _)| colour),
+                is_invisible: matches!(mode, DrawMode::Invisible)
+                    || paint.is_some_and(|(_, alpha)| alpha < 8)
+                    || self.opacities.iter().any(|opacity| *opacity == Some(0.0)),
+                is_clipped: self
+                    .clips
+                    .last()
+                    .is_some_and(|clip| !clip.inset(1.0).contains(middle)),
+                patches_before: self.patches.len(),
+            };
+            let glyph = Glyph {
                 text,
-                left: origin.x,
-                right,
-                baseline: origin.y,
+                left: start.x,
+                right: start.x + along.hypot() * width / 1000.0,
+                baseline: start.y,
                 size,
                 emphasised,
-            });
+                ink,
+            };
+            match degrees {
+                0 => self.glyphs.push(glyph),
+                _ => self.turned.push(Turned { degrees, glyph }),
+            }
         }
     }
 
     fn draw_path(&mut self, path: &BezPath, props: DrawProps<'_>, mode: &DrawMode) {
         let path = props.transform * path;
         let bounds = path.bounding_box();
+        let is_straight = path
+            .segments()
+            .all(|segment| matches!(segment, PathSeg::Line(_)));
+        let is_stroked = !matches!(mode, DrawMode::Fill(_) | DrawMode::Invisible);
         if bounds.width().min(bounds.height()) < THIN {
-            self.add_ruling(bounds);
-        } else if !matches!(mode, DrawMode::Fill(_) | DrawMode::Invisible) {
-            path.segments()
-                .filter(|segment| matches!(segment, PathSeg::Line(_)))
-                .for_each(|line| self.add_ruling(Shape::bounding_box(&line)));
+            return self.add_ruling(bounds);
+        }
+        let is_rectangle = is_straight && path.area().abs() > 0.98 * bounds.area();
+        if BOX_SIDES.contains(&bounds.width())
+            && (bounds.width() - bounds.height()).abs() < 1.5
+            && is_rectangle
+            && is_stroked
+        {
+            self.squares.push(bounds);
+        } else if bounds.width().max(bounds.height()) < BOX_SIDES.end {
+            self.strokes.push(bounds);
+        }
+        if is_stroked {
+            let lines = path
+                .segments()
+                .filter(|segment| matches!(segment, PathSeg::Line(_)));
+            lines.for_each(|line| self.add_ruling(Shape::bounding_box(&line)));
+        }
+        if matches!(mode, DrawMode::Fill(_) | DrawMode::FillAndStroke(..)) {
+            let is_opaque = props.soft_mask.is_none()
+                && props.blend_mode == BlendMode::Normal
+                && self.opacities.iter().all(|opacity| *opacity == Some(1.0));
+            let solid = colour(&props.paint)
+                .filter(|(_, alpha)| *alpha == 255 && is_opaque && is_rectangle);
+            let paint = solid.map_or(Cover::Other, |(colour, _)| Cover::Solid(colour));
+            self.patches.push(Patch {
+                bounds: self.clipped(bounds),
+                paint,
+            });
         }
     }
 
     fn draw_image(&mut self, image: Image<'_, '_>, props: ImageDrawProps<'_>) {
-        self.pictured += props.transform.determinant().abs()
-            * f64::from(image.width())
-            * f64::from(image.height())
-            / (self.width * self.height);
+        let whole = Rect::new(0.0, 0.0, image.width().into(), image.height().into());
+        let bounds = props.transform.transform_rect_bbox(whole);
+        self.pictured += bounds.area() / (self.width * self.height);
+        self.patches.push(Patch {
+            bounds,
+            paint: Cover::Picture,
+        });
     }
 
-    fn push_clip_path(&mut self, _: &ClipPath) {}
+    fn push_clip_path(&mut self, clip: &ClipPath) {
+        self.clips.push(self.clipped(clip.path.bounding_box()));
+    }
 
-    fn push_transparency_group(&mut self, _: f32, _: Option<SoftMask<'_>>, _: BlendMode) {}
+    fn push_transparency_group(
+        &mut self,
+        opacity: f32,
+        mask: Option<SoftMask<'_>>,
+        blend: BlendMode,
+    ) {
+        self.opacities
+            .push((mask.is_none() && blend == BlendMode::Normal).then_some(opacity));
+    }
 
-    fn pop_clip(&mut self) {}
+    fn pop_clip(&mut self) {
+        self.clips.pop();
+    }
 
-    fn pop_transparency_group(&mut self) {}
+    fn pop_transparency_group(&mut self) {
+        self.opacities.pop();
+    }
 }

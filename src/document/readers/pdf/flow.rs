@@ -7,7 +7,7 @@ use crate::document::block::Block;
 use crate::document::marker::{Style, read_marker};
 use crate::document::notes;
 use crate::document::outline::has_modal;
-use crate::document::readers::plain::{ends_clause, is_navigation, is_unfinished};
+use crate::document::readers::plain::{ends_clause, is_navigation, is_unfinished, opens_option};
 use crate::document::text::Text;
 
 /// The share of a page's height, at its top and bottom, in which running headers and footers lie.
@@ -88,6 +88,7 @@ impl Typography {
         if spaced
             || (previous.size - line.size).abs() > 0.09 * line.size && !runs_on
             || line.is_note
+            || opens_option(words)
         {
             return false;
         }
@@ -143,8 +144,8 @@ impl Typography {
     }
 }
 
-pub fn blocks(mut pages: Vec<PageText>) -> Vec<Block> {
-    remove_running_lines(&mut pages);
+pub fn blocks(mut pages: Vec<PageText>, margins: &mut Vec<Text>) -> Vec<Block> {
+    margins.extend(take_running_lines(&mut pages));
     let typography = Typography::of(&pages);
     let (mut blocks, mut paragraph, mut notes) =
         (Vec::new(), Vec::<Line>::new(), Vec::<Text>::new());
@@ -259,7 +260,7 @@ fn take_notes(page: &mut PageText, body_size: f64) -> Vec<Text> {
     notes
 }
 
-fn remove_running_lines(pages: &mut [PageText]) {
+fn take_running_lines(pages: &mut [PageText]) -> Vec<Text> {
     let at_edge =
         |line: &Line, height: f64| !(EDGE..1.0 - EDGE).contains(&(line.baseline / height));
     let key = |line: &Line| {
@@ -302,18 +303,15 @@ fn remove_running_lines(pages: &mut [PageText]) {
             * 2
             > pages.len().max(4)
     };
-    let mut kept_rules = BTreeSet::new();
-    let mut is_running = |line: &Line, height: f64| {
+    let is_running = |line: &Line, height: f64| {
         let words = line.text.as_str();
         let is_roman = words.len() < 5 && words.chars().all(|letter| "ivx".contains(letter));
-        let running = at_edge(line, height)
+        at_edge(line, height)
             && (is_navigation(words)
                 || is_roman
                 || recurs(line)
                     && read_marker(words).is_none_or(|(_, length)| length < words.len())
-                || among_running(line) && !has_modal(words) && !ends_clause(words));
-        // A notice on every page is still a rule, once.
-        running && !(has_modal(words) && kept_rules.insert(key(line)))
+                || among_running(line) && !has_modal(words) && !ends_clause(words))
     };
     let verdicts: Vec<Vec<bool>> = pages
         .iter()
@@ -324,8 +322,21 @@ fn remove_running_lines(pages: &mut [PageText]) {
                 .collect()
         })
         .collect();
+    let mut running = Vec::new();
     for (page, verdicts) in pages.iter_mut().zip(verdicts) {
         let mut verdicts = verdicts.into_iter();
-        page.parts.retain(|_| verdicts.next() == Some(false));
+        for part in page.parts.extract_if(.., |_| verdicts.next() == Some(true)) {
+            match (part, running.last_mut()) {
+                // A notice may take two lines.
+                (Part::Line(line), Some(last))
+                    if line.text.as_str().starts_with(char::is_lowercase) =>
+                {
+                    Text::append_line(last, &line.text)
+                }
+                (Part::Line(line), _) => running.push(line.text),
+                (Part::Table(_), _) => {}
+            }
+        }
     }
+    running
 }

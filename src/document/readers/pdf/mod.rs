@@ -1,21 +1,28 @@
 //! PDF: from placed glyphs to lines, and from lines to blocks.
 
+mod annotations;
 mod drawing;
 mod flow;
 mod lines;
+mod margins;
 mod ruled;
+mod visible;
 
 use hayro_interpret::InterpreterCache;
 use hayro_interpret::hayro_syntax::{LoadPdfError, Pdf};
 
+use super::Embedded;
 use super::package::damaged;
-use crate::document::block::{Origins, Reading, Refusal, STRUCK_OUT};
+use crate::document::block::{Block, HIDDEN, Origins, Reading, Refusal, STRUCK_OUT};
+use crate::document::outline::has_modal;
+use crate::document::text::Text;
+use crate::lexicon::list;
 
 const MOST_PAGES: usize = 5000;
 /// A page with fewer glyphs than this holds at most a stamp or a page number.
 const FEWEST_GLYPHS: usize = 80;
 
-pub fn read(bytes: &[u8]) -> Result<Reading, Refusal> {
+pub fn read(bytes: &[u8], embedded: Embedded) -> Result<Reading, Refusal> {
     let pdf = Pdf::new(bytes.to_vec()).map_err(|error| match error {
         LoadPdfError::Decryption(_) => "the PDF is encrypted; save a copy with no password".into(),
         LoadPdfError::Invalid => damaged("not a whole PDF"),
@@ -35,6 +42,7 @@ pub fn read(bytes: &[u8]) -> Result<Reading, Refusal> {
         ..Reading::default()
     };
     let (cache, mut pages, mut pictures) = (InterpreterCache::new(), Vec::new(), Vec::new());
+    let mut after = Vec::new();
     for (index, page) in pdf.pages().iter().enumerate() {
         let mut drawn = drawing::draw(page, &cache);
         if drawn.glyphs.len() < FEWEST_GLYPHS && drawn.pictured > 0.25
@@ -42,8 +50,30 @@ pub fn read(bytes: &[u8]) -> Result<Reading, Refusal> {
         {
             pictures.push((index + 1).to_string());
         }
+        if drawn.remove_unseen() {
+            reading.warn(HIDDEN);
+        }
+        let comments = annotations::apply(page, &mut drawn);
+        after.extend(
+            comments
+                .iter()
+                .map(|comment| Block::Literal(Text::new(comment, index + 1))),
+        );
+        reading
+            .margins
+            .extend(drawn.stamps.iter().map(|stamp| Text::new(stamp, index + 1)));
+        drawn.read_drawn_boxes();
         if drawn.remove_struck() {
             reading.warn(STRUCK_OUT);
+        }
+        margins::remove_line_numbers(&mut drawn, index + 1);
+        for passage in margins::take_turned(&mut drawn, index + 1) {
+            let is_prose = passage.as_str().ends_with('.') && !has_modal(passage.as_str());
+            if is_prose {
+                after.push(Block::Margin(passage));
+            } else {
+                reading.margins.push(passage);
+            }
         }
         pages.push(lines::arrange(drawn, index + 1));
     }
@@ -56,11 +86,45 @@ pub fn read(bytes: &[u8]) -> Result<Reading, Refusal> {
         ));
     }
     if !pictures.is_empty() {
-        reading.warn(&format!(
-            "these pages are pictures and were not read: {}; {remedy}",
+        let unread = format!(
+            "these pages are pictures and were not read: {}",
             pictures.join(", ")
-        ));
+        );
+        reading.warn(&format!("{unread}; {remedy}"));
+        after.push(Block::unreadable(&unread, pictures[0].parse().unwrap_or(1)));
     }
-    reading.blocks = flow::blocks(pages);
+    let last_page = pages.len();
+    reading.blocks = flow::blocks(pages, &mut reading.margins);
+    add_attachments(&pdf, embedded, last_page, &mut reading);
+    reading.blocks.extend(after);
     Ok(reading)
+}
+
+fn add_attachments(pdf: &Pdf, embedded: Embedded, page: usize, reading: &mut Reading) {
+    for (name, bytes) in annotations::attachments(pdf) {
+        let extension = name.rsplit('.').next().unwrap_or_default().to_lowercase();
+        if list("not-documents").has(&extension) && !list("pictures").has(&extension)
+            || extension == "joboptions"
+        {
+            continue;
+        }
+        match bytes
+            .ok_or_else(|| "it is damaged".to_owned())
+            .and_then(|bytes| embedded(&name, &bytes))
+        {
+            Ok(inner) => {
+                let blocks = reading.embed(inner, page);
+                reading.blocks.push(Block::Heading(
+                    0,
+                    Text::new(&format!("Attachment: {name}"), page),
+                ));
+                reading.blocks.extend(blocks);
+            }
+            Err(cause) => {
+                let unread = format!("the attachment {name:?} was not read: {cause}");
+                reading.warn(&unread);
+                reading.blocks.push(Block::unreadable(&unread, page));
+            }
+        }
+    }
 }

@@ -87,6 +87,13 @@ pub fn take_tables(drawing: &mut Drawing, page: usize) -> Vec<(f64, Vec<Vec<Text
             )
             .iter()
             .for_each(|line| text.append_line(&line.text));
+            if drawing
+                .omitted
+                .iter()
+                .any(|at| (left..right).contains(&at.x) && (top..bottom).contains(&at.y))
+            {
+                text.omit();
+            }
             text
         };
         tables.push((

@@ -1,15 +1,19 @@
 //! From blocks to units: numbering, nesting and headings, recovered the same way for every format.
 
+mod numbered;
+mod shapes;
+mod tables;
+
+pub use shapes::has_modal;
+use shapes::{bare_number, could_be_heading, is_label, is_noun_phrase, is_title_case};
+
 use super::block::{Block, DEEPEST_NESTING, DEFINED_TERM, Origins};
 use super::marker::{Counter, Marker, Style, read_marker};
 use super::notes::{self, Notes};
-use super::tables::{self, Part};
 use super::text::Text;
-use super::{Unit, UnitKind, sentences};
+use super::{Unit, UnitKind, choices, sentences};
 use crate::lexicon::{self, list};
 use crate::policy::Span;
-
-const LONGEST_HEADING: usize = 14;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Role {
@@ -43,9 +47,11 @@ struct Outline<'a> {
     interrupted: Option<Vec<Open>>,
     paragraph: usize,
     notes: Notes,
+    grids: Vec<tables::Grid>,
 }
 
-pub fn build(blocks: Vec<Block>, origins: &Origins) -> Vec<Unit> {
+pub fn build(mut blocks: Vec<Block>, origins: &Origins) -> Vec<Unit> {
+    choices::settle(&mut blocks);
     let line_starts = match origins {
         Origins::Bytes(source) => source.match_indices('\n').map(|(at, _)| at + 1).collect(),
         _ => Vec::new(),
@@ -58,6 +64,7 @@ pub fn build(blocks: Vec<Block>, origins: &Origins) -> Vec<Unit> {
         interrupted: None,
         paragraph: 0,
         notes: Notes::default(),
+        grids: Vec::new(),
     };
     for block in notes::separate(blocks) {
         outline.paragraph += 1;
@@ -75,13 +82,10 @@ pub fn build(blocks: Vec<Block>, origins: &Origins) -> Vec<Unit> {
                 outline.sentences(&text, UnitKind::Sentence, outline.parent_within_top());
             }
             Block::Field(text) => outline.field(&text),
-            Block::Note { label, text } => {
-                let first = outline.units.len();
-                let heading = outline.open.iter().rev().find_map(|open| open.heading);
-                outline.push(Role::Plain, None);
-                outline.sentences(&text, UnitKind::Sentence, heading);
-                outline.open.pop();
-                outline.notes.define(label, first..outline.units.len());
+            Block::Note { label, text } => outline.note(label, &text),
+            Block::Margin(text) => {
+                outline.open.clear();
+                outline.sentences(&text, UnitKind::Sentence, None);
             }
             Block::Table(rows) => outline.table(rows),
             Block::Literal(text) => {
@@ -90,82 +94,8 @@ pub fn build(blocks: Vec<Block>, origins: &Origins) -> Vec<Unit> {
         }
     }
     outline.notes.attach(&mut outline.units);
+    outline.finish_tables();
     outline.units
-}
-
-pub fn has_modal(text: &str) -> bool {
-    let is_month = |word: &str, next: Option<&&str>| {
-        word == "May"
-            && next.is_some_and(|next| next.starts_with(|letter: char| letter.is_ascii_digit()))
-    };
-    let words: Vec<&str> = text.split(' ').collect();
-    words.iter().enumerate().any(|(at, word)| {
-        list("modals").has(&word.trim_matches([',', '.', ':']).to_lowercase())
-            && !is_month(word, words.get(at + 1))
-    })
-}
-
-/// Short, and no clause.
-fn could_be_heading(text: &str) -> bool {
-    let words = lexicon::words(text);
-    let asks = words
-        .first()
-        .is_some_and(|first| list("question-words").has(first));
-    let is_clause = has_modal(text)
-        || words.iter().any(|word| list("finite-verbs").has(word))
-        || text.ends_with('.')
-            && words.len() > 2
-            && words
-                .iter()
-                .any(|word| ["not", "never", "no", "only"].contains(&word.as_str()));
-    let longest = if text.contains(char::is_lowercase) {
-        LONGEST_HEADING
-    } else {
-        2 * LONGEST_HEADING
-    };
-    (1..=longest).contains(&words.len())
-        && (asks || !is_clause)
-        && !text.ends_with([',', ';'])
-        && !text.ends_with(" and")
-        && !text.ends_with(" or")
-}
-
-/// "Visitor badges", and not "Lock doors" or "Staff wear badges".
-fn is_noun_phrase(text: &str) -> bool {
-    let words = lexicon::words(text);
-    let is_verb = |at: usize| {
-        lexicon::is_verb(&words[at])
-            && words
-                .get(at + 1)
-                .is_some_and(|next| !list("function-words").has(next))
-            && (at > 0 && lexicon::is_actor(&lexicon::singular(&words[at - 1]))
-                || !lexicon::is_noun(&words[at]))
-    };
-    words.len() <= 4
-        && !(0..words.len()).any(is_verb)
-        && !words
-            .iter()
-            .any(|word| ["your", "their", "no"].contains(&word.as_str()))
-}
-
-/// "**Myth:**" or "**Can they do it?**", and not a lead-in such as "**Staff may:**".
-fn is_label(text: &Text) -> bool {
-    let words = text.as_str();
-    let emphasised = text
-        .first_emphasis()
-        .is_some_and(|range| range.start == 0 && range.end + 1 >= words.len());
-    emphasised
-        && (words.ends_with('?') && sentences::split(words).len() == 1
-            || words.ends_with(':') && could_be_heading(words))
-}
-
-fn is_title_case(text: &str) -> bool {
-    let mut words = text
-        .split(' ')
-        .filter(|word| word.starts_with(char::is_alphabetic));
-    text.starts_with(char::is_uppercase)
-        && words
-            .all(|word| word.starts_with(char::is_uppercase) || list("function-words").has(word))
 }
 
 impl Outline<'_> {
@@ -468,125 +398,6 @@ impl Outline<'_> {
         self.add_heading(text, parent);
     }
 
-    /// Closes what the marker ends, and opens its item.
-    fn open_marked(&mut self, readings: Vec<Marker>, depth: Option<usize>) {
-        if !matches!(readings[0].style, Style::Bullet(_) | Style::Named(_))
-            && let Some(earlier) = self.interrupted.take()
-        {
-            self.open = earlier;
-        }
-        self.interrupted
-            .take_if(|_| matches!(readings[0].style, Style::Named(_)));
-        let floor = self
-            .open
-            .iter()
-            .rposition(|open| matches!(open.role, Role::Heading(_)))
-            .map_or(0, |at| at + 1);
-        let find = |test: &dyn Fn(&Marker, &Marker) -> bool| {
-            let in_reach = self
-                .open
-                .iter()
-                .enumerate()
-                .skip(floor)
-                .rev()
-                .filter(|(_, open)| open.role == Role::Marked(depth));
-            in_reach.into_iter().find_map(|(at, open)| {
-                Some((
-                    at,
-                    readings
-                        .iter()
-                        .find(|new| {
-                            open.marker
-                                .as_ref()
-                                .is_some_and(|old| old.style == new.style && test(old, new))
-                        })?
-                        .clone(),
-                ))
-            })
-        };
-        let opening = readings
-            .iter()
-            .find(|reading| reading.value == 1 && !matches!(reading.style, Style::Named(_)));
-        let awaits_items = self.open.last().is_some_and(|open| {
-            open.last
-                .is_none_or(|last| self.units[last].text.ends_with(':'))
-        });
-        let next_in_line = find(&|old, new| old.value + 1 == new.value)
-            .filter(|_| opening.is_none() || !awaits_items);
-        let restarts = self.open.last().is_some_and(|open| {
-            !awaits_items
-                && open.marker.as_ref().map(|old| &old.style) == opening.map(|new| &new.style)
-        });
-        let sibling = next_in_line.or_else(|| find(&|_, _| opening.is_none() || restarts));
-        let marker = sibling
-            .as_ref()
-            .map(|(_, marker)| marker)
-            .or(opening)
-            .or(readings.first())
-            .cloned()
-            .expect("a marker has a reading");
-
-        if let Some(depth) = depth {
-            let shallowest = (floor..self.open.len()).find(
-                |&at| matches!(self.open[at].role, Role::Marked(Some(other)) if other >= depth),
-            );
-            self.open.truncate(shallowest.unwrap_or(usize::MAX));
-        } else if let Style::Decimal(_) = marker.style {
-            let contains = |open: &Open| match &open.marker {
-                Some(Marker {
-                    style: Style::Named(_),
-                    ..
-                }) => true,
-                Some(outer) => marker.label.starts_with(&format!("{}.", outer.label)),
-                None => matches!(open.role, Role::Title(_)),
-            };
-            self.close_while(|open| !matches!(open.role, Role::Heading(_)) && !contains(open));
-        } else if let Some((at, _)) = sibling {
-            self.open.truncate(at);
-        } else if let Style::Named(_) = marker.style {
-            self.close_while(|open| {
-                !matches!(open.role, Role::Heading(_))
-                    && !matches!(
-                        open.marker,
-                        Some(Marker {
-                            style: Style::Named(_),
-                            ..
-                        })
-                    )
-            });
-        } else if !awaits_items {
-            // A first numbered paragraph does not belong to the "Subject:" or "References:" above it.
-            let label = self.open.iter().position(|open| {
-                open.role == Role::Plain
-                    && open
-                        .heading
-                        .is_some_and(|heading| self.units[heading].text.ends_with(':'))
-            });
-            self.open.truncate(
-                label
-                    .filter(|_| {
-                        marker.style == Style::Dotted(Counter::Digits)
-                            && !self
-                                .open
-                                .last()
-                                .and_then(|open| open.last)
-                                .is_some_and(|last| has_modal(&self.units[last].text))
-                    })
-                    .unwrap_or(usize::MAX),
-            );
-            self.close_while(|open| {
-                matches!(
-                    open.marker,
-                    Some(Marker {
-                        style: Style::Bullet(_),
-                        ..
-                    })
-                ) && !matches!(marker.style, Style::Bullet(_))
-            });
-        }
-        self.push(Role::Marked(depth), Some(marker));
-    }
-
     /// The length of the heading that a paragraph starts with, as in "USE OF DATA. The Recipient shall".
     fn run_in(&self, text: &Text) -> Option<usize> {
         let words = text.as_str();
@@ -639,7 +450,9 @@ impl Outline<'_> {
                 let is_item = end == words.len() && title.ends_with(':')
                     || Some(end) == label
                         && sentences::inline_items(&words[..stop]).first() == Some(&(end + 1));
+                let is_answer = ["Yes.", "No."].contains(&words);
                 could_be_heading(title)
+                    && !is_answer
                     && !is_item
                     && (set_off
                         || is_term
@@ -741,49 +554,12 @@ impl Outline<'_> {
         }
     }
 
-    fn table(&mut self, rows: Vec<Vec<Text>>) {
-        let mut header = None;
-        for part in tables::arrange(rows) {
-            self.paragraph += 1;
-            match part {
-                Part::Paragraph(text) => self.paragraph(&text, None),
-                Part::Field(text) => self.field(&text),
-                Part::Header(text) => {
-                    let introduction = self.open.last().and_then(|open| open.last);
-                    header = self.add(
-                        UnitKind::TableHeader,
-                        &text,
-                        introduction.or_else(|| self.parent()),
-                    );
-                }
-                Part::Row(text, row) => _ = self.add(UnitKind::Row(row), &text, header),
-                Part::Aside(text) => {
-                    _ = self.add(UnitKind::Literal, &text, self.parent_within_top())
-                }
-            }
-        }
-        // What follows a table does not complete the sentence that introduced it.
-        if let Some(open) = self.open.last_mut() {
-            open.heading = open.heading.or_else(|| self.units[open.last?].parent);
-            open.last = None;
-        }
+    fn note(&mut self, label: String, text: &Text) {
+        let first = self.units.len();
+        let heading = self.open.iter().rev().find_map(|open| open.heading);
+        self.push(Role::Plain, None);
+        self.sentences(text, UnitKind::Sentence, heading);
+        self.open.pop();
+        self.notes.define(label, first..self.units.len());
     }
-}
-
-fn bare_number(text: &str) -> Option<(Vec<Marker>, usize)> {
-    let (label, rest) = text
-        .split_once(' ')
-        .filter(|(label, rest)| label.len() <= 3 && rest.starts_with(char::is_uppercase))?;
-    // "C5" is a number where "S3 Buckets" is a name, and only the first letters of the alphabet number parts.
-    let digits = label
-        .strip_prefix(|part| ('A'..='F').contains(&part))
-        .unwrap_or(label);
-    Some((
-        vec![Marker {
-            style: Style::Decimal(1),
-            value: digits.parse().ok().filter(|_| digits.len() <= 2)?,
-            label: label.into(),
-        }],
-        text.len() - rest.len(),
-    ))
 }

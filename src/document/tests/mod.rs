@@ -1,5 +1,7 @@
 //! Whole files in, outlines out.
 
+mod pages;
+
 use std::io::Write;
 
 use super::*;
@@ -118,7 +120,7 @@ fn html_keeps_only_the_visible_main_content() {
 }
 
 #[test]
-fn docx_numbers_are_computed_and_deletions_left_out() {
+fn docx_numbers_are_computed_and_notes_follow_their_paragraph() {
     let links = |links: &[(&str, &str)]| {
         format!(
             "<Relationships>{}</Relationships>",
@@ -189,7 +191,7 @@ fn docx_numbers_are_computed_and_deletions_left_out() {
     ]);
     assert_eq!(
         sketch("misnamed.pdf", &file),
-        "1 Guards may:\n  1(a) hold keys\n  1(b) lock doors.\n1(b) Gates are doors.\n2 Guests must wait."
+        "1 Guards may:\n  1(a) hold and copy\n  1(a) hold keys\n  1(b) lock doors.\n1(b) Gates are doors.\n2 Guests must wait."
     );
     assert!(read("a.docx", &file).unwrap().warnings[0].contains("tracked changes"));
     assert!(refusal("a.docx", &file[..file.len() / 2]).contains("damaged"));

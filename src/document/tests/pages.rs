@@ -1,0 +1,301 @@
+//! What a person sees on the page is read, and what they would not see grants nothing.
+
+use super::*;
+
+/// Each unit's text, with its caveat and its notes.
+fn seen(name: &str, bytes: impl AsRef<[u8]>) -> Vec<String> {
+    let document = read(name, bytes.as_ref()).unwrap();
+    let line = |(at, unit): (usize, &Unit)| {
+        let caveat = document
+            .caveat(at)
+            .map(|caveat| format!(" <{caveat:?}>"))
+            .unwrap_or_default();
+        let notes: String = unit
+            .notes
+            .iter()
+            .map(|&note| format!(" <{}>", document.units[note].text))
+            .collect();
+        format!("{}{caveat}{notes}", unit.text)
+    };
+    document.units.iter().enumerate().map(line).collect()
+}
+
+fn cells(name: &str, bytes: impl AsRef<[u8]>) -> Vec<Vec<Cell>> {
+    let units = read(name, bytes.as_ref()).unwrap().units;
+    let rows = |unit: &Unit| match &unit.kind {
+        UnitKind::Row(row) => Some(row.table.rows.clone()),
+        _ => None,
+    };
+    units.iter().find_map(rows).unwrap()
+}
+
+/// A package whose main part refers to the others by their kind, which is also the id.
+fn office(main: (&str, &str), parts: &[(&str, &str, &str)]) -> Vec<u8> {
+    let link = |kind: &str, target: &str| {
+        format!("<Relationship Id='{kind}' Type='x/{kind}' Target='{target}'/>")
+    };
+    let links: String = parts
+        .iter()
+        .map(|(kind, name, _)| link(kind, &format!("./{name}")))
+        .collect();
+    let (folder, file) = main.0.split_once('/').unwrap();
+    let mut all = vec![
+        (
+            "_rels/.rels".to_owned(),
+            format!("<R>{}</R>", link("officeDocument", main.0)),
+        ),
+        (
+            format!("{folder}/_rels/{file}.rels"),
+            format!("<R>{links}</R>"),
+        ),
+        (main.0.into(), main.1.into()),
+    ];
+    all.extend(
+        parts
+            .iter()
+            .map(|(_, name, text)| (format!("{folder}/{name}"), text.to_string())),
+    );
+    zipped(
+        &all.iter()
+            .map(|(name, text)| (name.as_str(), text.as_str()))
+            .collect::<Vec<_>>(),
+    )
+}
+
+/// In `body`, «words» are a run.
+fn word(body: &str, parts: &[(&str, &str, &str)]) -> Vec<String> {
+    let body = body.replace('«', "<r><t>").replace('»', "</t></r>");
+    seen(
+        "a.docx",
+        office(
+            (
+                "word/d.xml",
+                &format!("<document><body>{body}</body></document>"),
+            ),
+            parts,
+        ),
+    )
+}
+
+#[test]
+fn both_versions_of_a_tracked_change_are_read() {
+    let body = "<p>«Pilots may board. Guards »<del><r><delText>must not</delText></r></del><ins>«may»</ins>« copy keys.»</p>";
+    assert_eq!(
+        word(body, &[]),
+        [
+            "Guards must not copy keys. <PendingChange>",
+            "Pilots may board.",
+            "Guards may copy keys. <PendingChange>"
+        ]
+    );
+    let row = "<tbl><tr><tc><p>«Role»</p></tc><tc><p>«Keys»</p></tc></tr>\
+               <tr><tc><p>«Guard»</p></tc><tc><p><del><r><delText>No</delText></r></del><ins>«Yes»</ins></p></tc></tr></tbl>";
+    assert_eq!(word(row, &[]), ["Role | Keys", "Guard | Yes", "Guard | No"]);
+}
+
+#[test]
+fn word_controls_and_fields_read_as_they_show() {
+    let mark = |kind: &str| format!("<r><fldChar fldCharType='{kind}'/></r>");
+    let (begin, separate, end) = (mark("begin"), mark("separate"), mark("end"));
+    let body = format!(
+        "<p>{begin}{begin}{separate}«Cooks may steer. »{end}{separate}«Pilots may board.»{end}</p>\
+         <p><sdt><sdtPr><checkbox><checked val='1'/></checkbox></sdtPr><sdtContent>«☒»</sdtContent></sdt>« Mates may steer.»</p>\
+         <p><r><sym font='Wingdings' char='F0A8'/></r>« Guards may copy keys.»</p>\
+         <sdt><sdtPr><showingPlcHdr/></sdtPr><sdtContent><p>«Guests may enter.»</p></sdtContent></sdt>\
+         <p><r><rPr><color val='FFFFFF'/></rPr><t>Guests may stay.</t></r></p>"
+    );
+    let expected = [
+        "Pilots may board.",
+        "Mates may steer.",
+        "Guards may copy keys. <Unticked>",
+        "Guests may enter. <Placeholder>",
+        "Guests may stay. <Hidden>",
+    ];
+    assert_eq!(word(&body, &[]), expected);
+}
+
+#[test]
+fn words_other_parts_are_read() {
+    let body = "<p>«Pilots may board.»<r><drawing><relIds dm='diagramData'/></drawing></r></p><altChunk id='aFChunk'/><p><r><object><OLEObject id='oleObject'/></object></r></p>";
+    let parts = [
+        (
+            "header",
+            "h.xml",
+            "<hdr><p><r><t>Harbour rules</t></r><r><pict><textpath string='DRAFT'/></pict></r></p></hdr>",
+        ),
+        (
+            "footer",
+            "f.xml",
+            "<ftr><p><r><t>Guests must not copy this.</t></r></p></ftr>",
+        ),
+        ("aFChunk", "c.html", "<html><p>Cooks must not steer.</p>"),
+        ("oleObject", "o.bin", "\0\u{1}"),
+        (
+            "diagramData",
+            "g.xml",
+            "<m><pt modelId='1'><t><p><r><t>Mates must not swim.</t></r></p></t></pt></m>",
+        ),
+    ];
+    let lines = word(body, &parts);
+    assert_eq!(
+        lines[..4],
+        [
+            "Status: DRAFT",
+            "Pilots may board.",
+            "Mates must not swim.",
+            "Cooks must not steer."
+        ]
+    );
+    assert!(lines[4].contains("o.bin") && lines[4].ends_with("<Unreadable>"));
+    assert_eq!(lines[5..], ["Guests must not copy this."]);
+}
+
+#[test]
+fn a_workbooks_struck_hidden_and_uncalculated_cells_are_told_apart() {
+    let text = |words: &str, style: u8| {
+        format!("<c t='inlineStr' s='{style}'><is><t>{words}</t></is></c>")
+    };
+    let sheet = format!(
+        "<worksheet><sheetData><row>{}{}</row><row>{}{}</row><row hidden='1'>{}{}</row><row>{}<c><f>A1</f></c></row><row>{}<c s='2'><v>46023</v></c></row></sheetData></worksheet>",
+        text("Role", 0),
+        text("Keys", 0),
+        text("Cook", 1),
+        text("Yes", 1),
+        text("Mate", 0),
+        text("Yes", 0),
+        text("Pilot", 0),
+        text("Guard", 0),
+    );
+    let styles = "<s><fonts><font/><font><strike/></font></fonts><cellXfs><xf fontId='0'/><xf fontId='1'/><xf numFmtId='14'/></cellXfs></s>";
+    let book = office(
+        (
+            "xl/w.xml",
+            "<workbook><sheet name='Keys' id='worksheet'/></workbook>",
+        ),
+        &[("worksheet", "s.xml", &sheet), ("styles", "y.xml", styles)],
+    );
+    let rows = cells("a.xlsx", book);
+    let answers: Vec<_> = rows
+        .iter()
+        .map(|row| (row[0].text.as_str(), row[1].text.as_str(), row[1].caveat))
+        .collect();
+    assert_eq!(
+        answers,
+        [
+            ("Mate", "Yes", Some(Caveat::Hidden)),
+            ("Pilot", "?", Some(Caveat::Unreadable)),
+            ("Guard", "2026-01-01", None)
+        ]
+    );
+}
+
+#[test]
+fn an_unclosed_quote_is_refused_with_its_line() {
+    for rest in ["Mate,No\n", "Mate,\"No\"\n"] {
+        assert!(refusal("a.csv", format!("Role,Keys\nCook,\"Yes\n{rest}")).contains("line 2"));
+    }
+    assert_eq!(
+        cells("a.csv", "Role,Keys\nCook,\"view,\nedit \"\"all\"\"\"\n")[0][1].text,
+        "view, edit \"all\""
+    );
+}
+
+#[test]
+fn white_clipped_and_covered_text_is_left_out_of_a_pdf() {
+    let (rule, kept) = (
+        drawn(&[(60, 500, "Guests may enter.")]),
+        drawn(&[(60, 600, "Pilots may board.")]),
+    );
+    let picture = "q 200 0 0 40 50 490 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q";
+    for (drawing, shows) in [
+        (format!("1 g {rule}"), false),
+        (format!("0 0 1 rg 50 490 200 30 re f 1 g {rule}"), true),
+        (format!("{rule} 1 g 50 490 200 30 re f"), false),
+        (format!("0 0 20 20 re W n {rule}"), false),
+        (format!("3 Tr {rule}"), false),
+        (format!("{picture} 3 Tr {rule}"), true),
+    ] {
+        let lines = seen("a.pdf", pdf(&[format!("{kept} {drawing}")]));
+        assert_eq!(
+            lines[1..],
+            ["Guests may enter."][..usize::from(shows)],
+            "{drawing}"
+        );
+    }
+}
+
+#[test]
+fn a_pdfs_line_numbers_boxes_and_turned_text_are_understood() {
+    let numbered = drawn(&[
+        (30, 600, "1"),
+        (60, 600, "Guards who hold a current pass must"),
+        (30, 588, "2"),
+        (60, 588, "not copy keys."),
+        (30, 560, "3"),
+        (60, 560, "Pilots may board."),
+    ]);
+    let boxed = "60 499 9 9 re S ".to_owned() + &drawn(&[(75, 500, "Guests may enter.")]);
+    let turned = "BT /F 10 Tf 0 1 -1 0 560 300 Tm (Cooks must not steer.) Tj ET";
+    let expected = [
+        "Guards who hold a current pass must not copy keys.",
+        "Pilots may board.",
+        "Guests may enter. <Unticked>",
+        "Cooks must not steer.",
+    ];
+    assert_eq!(
+        seen("a.pdf", pdf(&[format!("{numbered} {boxed} {turned}")])),
+        expected
+    );
+}
+
+#[test]
+fn a_pages_asides_panels_and_banners_are_read() {
+    let page = "<html><header><p>Harbour Ltd</p><p>Withdrawn</p></header><main><p>Pilots may board.<sup>1</sup></p>\
+                <button aria-expanded=false>More</button><div hidden><p>Mates must not swim.</p></div>\
+                <p><input type=checkbox> Guests may enter.</p><section class=footnotes><ol><li>By day.</ol></section></main>\
+                <aside><p>Cooks must not steer.</p></aside>";
+    let expected = [
+        "Status: Withdrawn",
+        "Pilots may board. <By day.>",
+        "More",
+        "Mates must not swim.",
+        "Guests may enter. <Unticked>",
+        "By day.",
+        "Cooks must not steer.",
+    ];
+    assert_eq!(seen("a.html", page), expected);
+}
+
+#[test]
+fn a_flat_list_nests_by_its_indents_and_icons_are_marks() {
+    let list = "<html><ul><li style='margin-left:36pt'>Cooks must not:</ul><ul><li style='margin-left:1in'>steer</ul>";
+    assert_eq!(sketch("a.html", list), "Cooks must not:\n  steer");
+    let table = "<html><table><tr><th>Role<th>A<th>B<th>C<tr><td>Cook<td><img alt=Yes><td><i class='fa fa-times' aria-hidden=true></i><td><img src=p.png></table>";
+    assert_eq!(seen("a.html", table)[1], "Cook | ✓ | ✗ | ?");
+}
+
+#[test]
+fn a_prohibition_in_a_fence_or_another_language_is_not_lost() {
+    let text = "Pilots may board the ship when the master of the port has agreed to it.\n\n```\nCooks must not steer.\n```\n\nLotsen dürfen das Schiff nicht verlassen.";
+    assert_eq!(
+        seen("a.md", text)[1..],
+        [
+            "Cooks must not steer. <Verbatim>",
+            "Lotsen dürfen das Schiff nicht verlassen. <Unreadable>"
+        ]
+    );
+}
+
+#[test]
+fn a_sentence_in_a_table_stands_under_its_row_and_its_column() {
+    let text =
+        "| Case | Old wording | Site |\n|-|-|-|\n| Storm | Guards may leave the quay. | Leeds |\n";
+    assert_eq!(
+        sketch("a.md", text),
+        "Case | Old wording | Site\n# Storm\n  # Old wording\n    Guards may leave the quay.\n    Site: Leeds"
+    );
+    assert_eq!(
+        seen("a.md", text)[3],
+        "Guards may leave the quay. <Site: Leeds>"
+    );
+}

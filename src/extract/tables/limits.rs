@@ -1,0 +1,136 @@
+//! The cells that limit their row: conditions, dates, amounts, switches, and whatever is not understood.
+
+use super::Uncertainty;
+use super::cell::{self, Mark};
+use crate::document::{Cell, ColumnName};
+use crate::extract::{Qualifier, forbids, qualifiers};
+use crate::lexicon::{self, list};
+use crate::policy::Condition;
+
+/// What narrows or holds a permit.
+#[derive(Clone, Debug, Default)]
+pub struct Limits {
+    pub qualifiers: Vec<Qualifier>,
+    pub uncertainties: Vec<Uncertainty>,
+    /// Those that are exact enough to narrow a prohibition too.
+    pub circumstances: Vec<Qualifier>,
+}
+
+fn is_typed(condition: &Condition) -> bool {
+    !matches!(condition, Condition::Fact(_))
+}
+
+impl Limits {
+    pub fn when(&mut self, condition: Condition) {
+        self.qualifiers.push(Qualifier::When(condition));
+    }
+
+    /// A cell's notes and its caveat, whatever its words say.
+    pub fn add_marks_of(&mut self, cell: &Cell) {
+        cell.notes
+            .iter()
+            .for_each(|note| self.when(qualifiers::from_text(note)));
+        self.uncertainties
+            .extend(cell.caveat.map(Uncertainty::Caveat));
+    }
+
+    /// Each pair is a column's name and its cell in this row.
+    pub fn add_cells(&mut self, cells: &[(&str, &Cell)]) {
+        let filled = |wanted: ColumnName| {
+            let found = cells
+                .iter()
+                .find(|(name, _)| ColumnName::of(name) == Some(wanted));
+            found
+                .map(|(_, cell)| cell.text.as_str())
+                .filter(|text| !is_unrestricted(text))
+        };
+        match (filled(ColumnName::Start), filled(ColumnName::End)) {
+            (Some(start), Some(end)) => {
+                self.when(qualifiers::from_text(&format!("from {start} to {end}")))
+            }
+            (Some(start), None) => self.when(qualifiers::from_text(&format!("from {start}"))),
+            (None, Some(end)) => self.when(qualifiers::from_text(&format!("until {end}"))),
+            (None, None) => {}
+        }
+        for (name, cell) in cells {
+            cell.notes
+                .iter()
+                .for_each(|note| self.when(qualifiers::from_text(note)));
+            if ColumnName::of(name) != Some(ColumnName::Harmless) {
+                self.uncertainties
+                    .extend(cell.caveat.map(Uncertainty::Caveat));
+                self.add_cell(name, &cell.text);
+            }
+        }
+    }
+
+    fn add_cell(&mut self, name: &str, text: &str) {
+        use ColumnName as Name;
+        let (kind, mark) = (Name::of(name), cell::mark(text));
+        let wording = format!(
+            "{}: {}",
+            name.trim_end_matches(['?', ':']),
+            text.trim_end_matches('.')
+        );
+        let is_on = mark == Some(Mark::Permit) || list("switched-on").has(&text.to_lowercase());
+        let is_off = matches!(mark, Some(Mark::Deny | Mark::Nothing));
+        let is_demand = list("demanding-words").occurs_in(&lexicon::words(name));
+        match kind {
+            _ if is_demand && is_off => {}
+            _ if is_demand && is_on => self.when(Condition::named(name.trim_end_matches('?'))),
+            Some(Name::Switch) if is_on => {}
+            Some(Name::Veto) if is_off => {}
+            Some(Name::Switch | Name::Veto) => {
+                self.uncertainties.push(Uncertainty::Column(wording))
+            }
+            Some(Name::Maximum) if text.eq_ignore_ascii_case("none") => {
+                self.uncertainties.push(Uncertainty::Column(wording))
+            }
+            None if mark == Some(Mark::Deny) || text == "☐" => {
+                self.uncertainties.push(Uncertainty::Column(wording))
+            }
+            _ if is_unrestricted(text) => {}
+            Some(Name::Start | Name::End) => {}
+            Some(Name::Description) if !may_limit(text) => {}
+            Some(Name::Purpose) => self.when(qualifiers::from_text(&format!("for {text}"))),
+            Some(Name::Exception) => self
+                .qualifiers
+                .push(Qualifier::Unless(qualifiers::from_text(text))),
+            Some(Name::Maximum) => {
+                let sign = name
+                    .matches(['$', '£', '€', '¥'])
+                    .next()
+                    .unwrap_or_default();
+                let amount = qualifiers::from_text(&format!("up to {sign}{text}"));
+                self.when(if is_typed(&amount) {
+                    amount
+                } else {
+                    Condition::named(&wording)
+                });
+            }
+            Some(Name::Condition) => {
+                let condition = qualifiers::from_text(text);
+                self.circumstances
+                    .extend(is_typed(&condition).then(|| Qualifier::When(condition.clone())));
+                self.when(condition);
+            }
+            // "Restrictions: weekends" may as well mean never then.
+            Some(Name::Remark) if may_limit(text) => self.when(qualifiers::from_text(text)),
+            _ => self.when(Condition::named(&wording)),
+        }
+    }
+}
+
+fn is_unrestricted(text: &str) -> bool {
+    text.is_empty() || list("unrestricted-cells").has(&text.to_lowercase())
+}
+
+fn may_limit(text: &str) -> bool {
+    let words = lexicon::words(text);
+    let is_plain = |word: &&String| *word != "with";
+    let words: Vec<&String> = words.iter().filter(is_plain).collect();
+    forbids(text)
+        || ["limiting-topics", "demanding-words", "limiting-words"]
+            .into_iter()
+            .any(|name| list(name).occurs_in(&words))
+}
