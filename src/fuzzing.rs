@@ -1,38 +1,7 @@
 //! What the targets in `fuzz/` call. It is not part of the library's API.
 
 use crate::classify::Classification;
-use crate::syntax::treebank::{Annotated, Tree};
-use crate::{
-    XacmlPolicy, XacmlRequest, document, extract, lexicon, resolve, review, store, syntax, xml,
-};
-
-const TAGS: [&str; 12] = [
-    "NOUN", "NOUN", "VERB", "VERB", "AUX", "ADJ", "ADV", "PRON", "DET", "ADP", "CCONJ", "PUNCT",
-];
-const RELATIONS: [&str; 22] = [
-    "nsubj",
-    "nsubj:pass",
-    "obj",
-    "iobj",
-    "obl",
-    "obl:agent",
-    "aux",
-    "aux:pass",
-    "cop",
-    "xcomp",
-    "ccomp",
-    "advcl",
-    "acl",
-    "acl:relcl",
-    "conj",
-    "cc",
-    "case",
-    "mark",
-    "det",
-    "compound",
-    "nmod",
-    "advmod",
-];
+use crate::{XacmlPolicy, XacmlRequest, document, extract, frames, resolve, review, store, xml};
 
 /// The readers of text, and the outline.
 pub fn outline(bytes: &[u8]) {
@@ -65,70 +34,24 @@ pub fn numbering(text: &str) {
     }
 }
 
-/// The pattern language, and then the patterns themselves on the text as a document, however badly it was parsed.
-pub fn patterns(text: &str) {
-    let _ = extract::parse_patterns(text);
-    let Ok(document) = document::read("a.md", text.as_bytes()) else {
-        return;
-    };
-    let any_trees =
-        |sentences: &[Vec<&str>]| Ok(sentences.iter().map(|words| any_tree(words)).collect());
-    let Ok(parsed) = syntax::parse_document(&document, any_trees) else {
-        return;
-    };
-    let extracted = extract::extract(&document, &parsed);
-    let classes =
-        vec![Classification::NO_STATEMENT.corrected(crate::Class::Policy, 1.0); parsed.len()];
-    let analysed = resolve::Analysed {
-        document,
-        parsed,
-        classes,
-        extracted,
-        entries: Vec::new(),
-        misfits: Default::default(),
-    };
-    let policy = resolve::resolve(&[&analysed]);
-    assert_eq!(
-        store::Store::from_policy(&policy)
-            .to_policy()
-            .map(|read| read.rules.len()),
-        Ok(policy.rules.len())
-    );
-}
-
-fn any_tree(words: &[&str]) -> Tree {
-    let mut random = fastrand::Rng::with_seed(
-        words
-            .concat()
-            .bytes()
-            .fold(0, |seed: u64, byte| seed.rotate_left(5) ^ u64::from(byte)),
-    );
-    let mut order: Vec<usize> = (0..words.len()).collect();
-    random.shuffle(&mut order);
-    let mut tree = vec![Annotated::default(); words.len()];
-    for (placed, &at) in order.iter().enumerate() {
-        let lemma = words[at].to_lowercase();
-        let (tag, relation) = match lexicon::list("modal-forces").has(&lemma) {
-            true => ("AUX", "aux"),
-            false => (
-                TAGS[random.usize(..TAGS.len())],
-                RELATIONS[random.usize(..RELATIONS.len())],
-            ),
-        };
-        let head = if placed == 0 {
-            0
-        } else {
-            order[random.usize(..placed.div_ceil(2))] + 1
-        };
-        tree[at] = Annotated {
-            form: words[at].into(),
-            lemma,
-            tag: tag.into(),
-            head,
-            relation: relation.into(),
-        };
+/// The notation, and then the lowering of whatever frames it gives.
+pub fn frames(text: &str) {
+    let _ = frames::StoredFrames::parse("a.labels", text);
+    for labelled in frames::read_annotated("a.frames", text).unwrap_or_default() {
+        let classes = vec![
+            Classification::NO_STATEMENT.corrected(crate::Class::Policy, 1.0);
+            labelled.frames.len()
+        ];
+        let frames = labelled
+            .frames
+            .into_iter()
+            .map(Option::unwrap_or_default)
+            .collect();
+        let policy =
+            resolve::resolve(&[&resolve::Analysed::new(labelled.document, frames, classes)]);
+        let read = store::Store::from_policy(&policy).to_policy();
+        assert_eq!(read.map(|read| read.rules.len()), Ok(policy.rules.len()));
     }
-    tree
 }
 
 /// Hours, dates, amounts and periods.

@@ -23,6 +23,8 @@ mod xacml;
 mod xml;
 
 #[cfg(feature = "compile")]
+mod assist;
+#[cfg(feature = "compile")]
 mod classify;
 #[cfg(feature = "compile")]
 mod comply;
@@ -30,6 +32,8 @@ mod comply;
 mod document;
 #[cfg(feature = "compile")]
 mod extract;
+#[cfg(feature = "compile")]
+mod frames;
 #[cfg(feature = "compile")]
 mod http;
 #[cfg(feature = "compile")]
@@ -51,6 +55,8 @@ pub mod cli;
 pub mod fuzzing;
 #[cfg(feature = "cli")]
 mod serve;
+#[cfg(feature = "cli")]
+mod train;
 
 pub use audit::{Access, Change, Finding, Severity};
 #[cfg(feature = "compile")]
@@ -72,3 +78,8 @@ pub use policy::{
 pub use progress::Event;
 pub use store::{Answers, Table};
 pub use xacml::{XacmlDecision, XacmlPolicy, XacmlRequest, XacmlResponse, XacmlStep};
+#[cfg(feature = "compile")]
+pub use {
+    assist::{ModelServer, Task},
+    engine::{Assistance, Unanswered},
+};

@@ -16,14 +16,14 @@ struct Vertex {
     place: (Tag, Vec<String>),
 }
 
-/// A sentence's graphs in pre-order.
+/// A sentence's graph in pre-order.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Traversal(Vec<Vertex>);
 
 impl Traversal {
-    pub fn of(graphs: &[Graph]) -> Self {
+    pub fn of(graph: &Graph) -> Self {
         let mut vertices = Vec::new();
-        for graph in graphs {
+        if graph.len() > 0 {
             let mut parents = vec![Vec::new(); graph.len()];
             for dependent in (0..graph.len()).flat_map(|head| graph.dependents(head)) {
                 parents[dependent].push(graph[dependent].relation.clone());
@@ -207,9 +207,9 @@ mod tests {
     use super::*;
 
     fn clause([subject, verb, object]: [&str; 3]) -> Traversal {
-        Traversal::of(&[Graph::from_brackets(&format!(
+        Traversal::of(&Graph::from_brackets(&format!(
             "{subject}/NOUN/nsubj may/AUX/aux {verb}/VERB {object}"
-        ))])
+        )))
     }
 
     #[test]

@@ -86,7 +86,7 @@ pub fn train_classifier(
             .collect()
     });
     let mut parameters = Parameters::new(run.schedule.seed);
-    let encoder = AdaptedEncoder::new(&pretrained, RANK, &mut parameters)?;
+    let encoder = AdaptedEncoder::new(&pretrained, RANK, Precision::Float, &mut parameters)?;
     let head = |head: &Head| {
         parameters.create(
             &format!("head.{}", head.column),

@@ -33,6 +33,14 @@ pub struct Arguments {
         help_heading = "Global options"
     )]
     pub models: Option<PathBuf>,
+    /// A model from `ordain train reader`
+    #[arg(
+        long,
+        global = true,
+        value_name = "FILE",
+        help_heading = "Global options"
+    )]
+    pub reader: Option<PathBuf>,
     /// A model from `ordain train parser`
     #[arg(
         long,
@@ -98,6 +106,11 @@ pub enum Command {
         after_help = "Examples:\n  ordain check policies/\n  ordain check policies/ --format sarif > findings.sarif"
     )]
     Check(Check),
+    /// Have your own language model read the documents, and store its checked answers beside them
+    #[command(
+        after_help = "Examples:\n  ordain assist policies/ --endpoint http://localhost:8080/v1 --model NAME\n  ordain assist policies/ --tasks work/\n  ordain assist policies/ --answers work/ --model NAME"
+    )]
+    Assist(super::assist::Assist),
     /// Review the documents in a browser
     #[command(after_help = "Example:\n  ordain serve policies/")]
     Serve {

@@ -11,7 +11,7 @@ use super::Session;
 use super::arguments::{Documents, TableFormat};
 use super::terminal::{print_json, print_table};
 use crate::classify::{self, Clusters, Example, Exemplars, Prediction, Traversal, likeliest};
-use crate::document::{Document, Unit, UnitKind};
+
 use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::policy::Sentence;
@@ -38,21 +38,15 @@ pub struct Classify {
 
 /// The graphs of labelled sentences.
 pub fn traversals(engine: &Engine, examples: &[Example]) -> Result<Vec<Traversal>> {
-    let units = examples
+    let texts: Vec<&str> = examples
         .iter()
-        .enumerate()
-        .map(|(at, example)| Unit::alone(UnitKind::Sentence, example.context.text.clone(), at));
-    let document = Document {
-        path: String::new(),
-        sha256: String::new(),
-        units: units.collect(),
-        warnings: Vec::new(),
-    };
-    let parsed =
-        crate::syntax::parse_document(&document, |sentences| engine.models.parse(sentences))?;
-    Ok(parsed
+        .map(|example| example.context.text.as_str())
+        .collect();
+    Ok(engine
+        .models
+        .graphs(&texts, &engine.cache())?
         .iter()
-        .map(|parsed| Traversal::of(&parsed.graphs))
+        .map(Traversal::of)
         .collect())
 }
 
@@ -110,7 +104,9 @@ pub fn classify(session: &Session, options: &Classify) -> Result<()> {
         {
             let prediction = predictions.remove(&unit).unwrap_or_default();
             rows.push(row(sentence, &prediction, clusters.nearest(vector)));
-            graphs.push(Traversal::of(&analysed.parsed[unit].graphs));
+            if !options.exemplars.is_empty() {
+                graphs.push(engine.models.traversals(analysed, &cache)?[unit].clone());
+            }
             columns.extend(
                 prediction
                     .into_keys()

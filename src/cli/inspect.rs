@@ -7,6 +7,7 @@ use super::arguments::{Documents, TextOrJson};
 use super::terminal::{print, print_json};
 use crate::engine::{Build, Engine};
 use crate::error::{Error, Result};
+use crate::frames::notation::{self, Spelling};
 use crate::policy::{Outcome, Rule, Sentence};
 use crate::report;
 use crate::store::word;
@@ -126,9 +127,9 @@ pub fn explain(session: &Session, what: &str, documents: &Documents) -> Result<(
         .map_or(what, |rule| &rule.sentence);
     let units = analysed
         .iter()
-        .flat_map(|document| document.parsed.iter().zip(&document.extracted));
+        .flat_map(|document| (0..document.extracted.len()).map(move |unit| (*document, unit)));
     let mut out = String::new();
-    for (sentence, (parsed, extracted)) in
+    for (sentence, (analysed, unit)) in
         build.sentences().iter().zip(units).filter(|(sentence, _)| {
             sentence.id == id || sentence.text.to_lowercase().contains(&what.to_lowercase())
         })
@@ -145,38 +146,32 @@ pub fn explain(session: &Session, what: &str, documents: &Documents) -> Result<(
             word(&sentence.class),
             sentence.confidence
         );
-        if !parsed.passage.text.is_empty() && parsed.passage.text != sentence.text {
-            out += &format!(
-                "Read as: {}\n",
-                parsed
-                    .passage
-                    .text
-                    .replace(crate::syntax::UNSTATED_SUBJECT, "(someone)")
-            );
+        out += &format!(
+            "Reader: {}\n",
+            analysed
+                .readers
+                .get(&unit)
+                .map_or("built-in", String::as_str)
+        );
+        for frame in &analysed.frames[unit] {
+            let line = notation::print(&analysed.document, unit, frame, Spelling::Words);
+            out += &format!("Frame ({:.0}%): {line}\n", frame.probability * 100.0);
         }
-        for graph in &parsed.graphs {
-            out += &format!(
-                "Parse:\n{}",
+        out.extend(
+            analysed.extracted[unit]
+                .definitions
+                .iter()
+                .map(|definition| format!("Definition: {definition}\n")),
+        );
+        for graph in engine.models.graphs(&[&sentence.text], &cache)? {
+            out += "Parse:\n";
+            out.extend(
                 graph
                     .to_string()
                     .lines()
-                    .map(|line| format!("    {line}\n"))
-                    .collect::<String>()
+                    .map(|line| format!("    {line}\n")),
             );
         }
-        let patterns: std::collections::BTreeSet<String> = extracted
-            .statements
-            .iter()
-            .map(|statement| format!("Pattern: {}\n", statement.patterns.join(" > ")))
-            .collect();
-        out.extend(
-            patterns.into_iter().chain(
-                extracted
-                    .definitions
-                    .iter()
-                    .map(|definition| format!("Definition: {definition}\n")),
-            ),
-        );
         for inference in rules
             .iter()
             .flat_map(|rule| &rule.inferences)

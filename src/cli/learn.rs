@@ -10,12 +10,28 @@ use super::terminal::{print, print_json};
 use crate::classify::{self, Example, Task};
 use crate::comply::{self, Design};
 use crate::error::{Error, Result};
+use crate::frames::Labelled;
 use crate::neural::{DEBERTA, Hub, MINILM, PINNED, Run, Schedule};
 use crate::syntax::treebank::{Tree, read_conllu, read_trees};
+use crate::train::ReaderData;
 use crate::{document, files, syntax};
 
 #[derive(Subcommand)]
 pub enum Train {
+    /// The reader of rules, from .frames or .labels files, the .answers that `ordain assist` stored, or .rules files
+    Reader {
+        #[command(flatten)]
+        training: Training,
+        /// The BERT, RoBERTa or DeBERTa-v3 checkpoint to adapt: a hub name or a folder
+        #[arg(long, value_name = "MODEL", default_value = DEBERTA.repository)]
+        base: String,
+        /// Where the documents that the labels name lie, if not beside them
+        #[arg(long, value_name = "DIR")]
+        documents: Option<PathBuf>,
+        /// Labels that choose the best epoch and calibrate it. Without them, every tenth document is held out
+        #[arg(long, value_name = "FILE")]
+        dev: Vec<PathBuf>,
+    },
     /// The tagger, lemmatiser and parser, from CoNLL-U or .trees files
     Parser {
         #[command(flatten)]
@@ -100,6 +116,9 @@ pub struct Dataset {
     /// Derive pairs for `ordain train nli` with these requirements
     #[arg(long, value_name = "REGULATION", conflicts_with = "task")]
     against: Vec<PathBuf>,
+    /// Print stored frames as offsets into the documents in this folder, to share labels without the text
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["task", "against"])]
+    offsets: Option<PathBuf>,
     #[arg(long, default_value = "1")]
     seed: u64,
 }
@@ -111,9 +130,14 @@ pub enum Models {
         /// Also copy them here, for `--models` on a machine with no network
         #[arg(long, value_name = "DIR")]
         to: Option<PathBuf>,
-        /// Leave out the 292 MB that only `comply`, `nli` and --against need
-        #[arg(long)]
-        no_nli: bool,
+    },
+    /// Print how the reader's frames agree with labelled ones
+    Score {
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+        /// Where the documents that the labels name lie, if not beside them
+        #[arg(long, value_name = "DIR")]
+        documents: Option<PathBuf>,
     },
     /// Print how many of a file's lines the encoder reads in a second
     Time { file: PathBuf },
@@ -143,8 +167,20 @@ pub fn examples(paths: &[PathBuf]) -> Result<Vec<Example>> {
     Ok(each.collect::<Result<Vec<_>>>()?.concat())
 }
 
+pub fn labelled(paths: &[PathBuf], documents: Option<&Path>) -> Result<Vec<Labelled>> {
+    let each = paths
+        .iter()
+        .map(|path| crate::train::read_labelled(path, documents));
+    Ok(each
+        .collect::<Result<Vec<_>>>()?
+        .into_iter()
+        .flatten()
+        .collect())
+}
+
 pub fn train(session: &Session, train: &Train) -> Result<()> {
-    let (Train::Parser { training, .. }
+    let (Train::Reader { training, .. }
+    | Train::Parser { training, .. }
     | Train::Classifier { training, .. }
     | Train::Nli { training, .. }) = train;
     let Training {
@@ -167,6 +203,15 @@ pub fn train(session: &Session, train: &Train) -> Result<()> {
         },
     );
     match train {
+        Train::Reader {
+            base,
+            documents,
+            dev,
+            ..
+        } => {
+            let [train, dev] = [paths, dev].map(|paths| labelled(paths, documents.as_deref()));
+            crate::train::train_reader(&hub, base, ReaderData::new(train?, dev?), &run)
+        }
         Train::Parser { dev, .. } => {
             let trees = paths
                 .iter()
@@ -199,9 +244,16 @@ pub fn dataset(
         paths,
         task,
         against,
+        offsets,
         seed,
     }: Dataset,
 ) -> Result<()> {
+    if let Some(documents) = offsets {
+        return print(
+            crate::train::as_offsets(&labelled(&paths, Some(&documents))?, "model-labelled")
+                .to_string(),
+        );
+    }
     let rows = if against.is_empty() {
         let documents = document::find_documents(&paths)?
             .iter()
@@ -238,7 +290,17 @@ pub fn dataset(
 
 pub fn models(session: &Session, command: Models) -> Result<()> {
     match command {
-        Models::Fetch { to, no_nli } => fetch(session, to, no_nli),
+        Models::Fetch { to } => fetch(session, to),
+        Models::Score { files, documents } => {
+            let (engine, labelled) = (
+                session.engine(&Documents::default(), None)?,
+                labelled(&files, documents.as_deref())?,
+            );
+            print(format!(
+                "{}\n",
+                crate::train::measure_reader(&labelled, |windows| engine.models.read(windows))?
+            ))
+        }
         Models::Time { file } => {
             let (text, embed) = (
                 files::read_text(&file)?,
@@ -256,12 +318,9 @@ pub fn models(session: &Session, command: Models) -> Result<()> {
     }
 }
 
-fn fetch(session: &Session, to: Option<PathBuf>, no_nli: bool) -> Result<()> {
+fn fetch(session: &Session, to: Option<PathBuf>) -> Result<()> {
     let hub = hub(session);
-    for model in PINNED
-        .iter()
-        .filter(|model| !no_nli || model.repository != DEBERTA.repository)
-    {
+    for model in PINNED {
         match &to {
             Some(folder) => hub.copy_to(model, folder),
             None => model

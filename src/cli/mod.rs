@@ -2,6 +2,7 @@
 
 mod arguments;
 mod ask;
+mod assist;
 mod classify;
 mod compile;
 mod comply;
@@ -52,6 +53,7 @@ fn run(arguments: Arguments) -> Result<Failed> {
     let settings = Settings::load(arguments.config.as_deref())?;
     let options = Options {
         models: arguments.models.or_else(|| settings.models.clone()),
+        reader: arguments.reader.or_else(|| settings.reader.clone()),
         parser: arguments.parser.or_else(|| settings.parser.clone()),
         classifiers: [settings.classifiers.clone(), arguments.classifier].concat(),
         nli: arguments.nli.or_else(|| settings.nli.clone()),
@@ -85,6 +87,7 @@ fn run(arguments: Arguments) -> Result<Failed> {
             port,
             author,
         } => done(compile::serve(&session, &documents, port, author)),
+        Command::Assist(options) => done(assist::assist(&session, options)),
         Command::Comply(options) => comply::comply(&session, &options),
         Command::Nli(options) => done(comply::nli(&session, options)),
         Command::Check(check) => compile::check(&session, &check),

@@ -71,19 +71,15 @@ pub fn passages<'a>(
             .take(3)
             .collect();
         // "It shall delete them" says nothing without the sentence before.
-        let stands_in = |rule: &&Rule| {
-            rule.inferences.iter().any(|step| {
-                ["“it” is", "“they” is", "“them” is", "it repeats"]
-                    .iter()
-                    .any(|start| step.note.starts_with(start))
-                    && step.evidence.is_some()
-            })
+        let before_it = index
+            .checked_sub(1)
+            .filter(|&before| !document.units[before].is_heading());
+        let rests_on = |before: &usize| {
+            sentences[index]
+                .context()
+                .any(|id| *id == sentences[*before].id)
         };
-        before.extend(
-            index
-                .checked_sub(1)
-                .filter(|_| before.is_empty() && rules.iter().any(stands_in)),
-        );
+        before.extend(before_it.filter(rests_on).filter(|_| before.is_empty()));
         let words = before
             .iter()
             .rev()

@@ -32,7 +32,11 @@ impl Engine {
         let mut judgements = Vec::new();
         for regulation in self.regulations()? {
             let (required, embedder) = (
-                resolve::resolve(&[&self.models.analyse(regulation.to_document(), cache)?]),
+                resolve::resolve(&[&self.models.analyse(
+                    regulation.to_document(),
+                    &Default::default(),
+                    cache,
+                )?]),
                 self.models.embedder()?,
             );
             let mut rest = &policy.sentences[..];
@@ -90,6 +94,7 @@ impl Engine {
         for (index, each) in labelled.iter().enumerate() {
             let analysed = self.models.analyse(
                 document::read(&format!("{}.txt", each.doc), each.text.as_bytes())?,
+                &Default::default(),
                 &Cache::default(),
             )?;
             let policy = resolve::resolve(&[&analysed]);

@@ -10,7 +10,6 @@ use crate::error::{Error, Result};
 use crate::extract::{Definition, Extracted, from_words};
 use crate::policy::{Directive, DocumentRecord, Entry, is_rules_file};
 use crate::resolve::Analysed;
-use crate::syntax::{Parsed, Passage};
 use crate::{files, review};
 
 #[derive(Default)]
@@ -69,13 +68,9 @@ fn of_statements(
 ) -> Analysed {
     let (units, definitions): (Vec<Unit>, Vec<_>) = statements.into_iter().unzip();
     Analysed {
-        parsed: units
-            .iter()
-            .map(|_| Parsed {
-                passage: Passage::default(),
-                graphs: Vec::new(),
-            })
-            .collect(),
+        frames: vec![Vec::new(); units.len()],
+        graphs: Default::default(),
+        readers: Default::default(),
         classes: vec![Classification::NO_STATEMENT; units.len()],
         extracted: definitions
             .into_iter()
@@ -95,7 +90,7 @@ fn of_statements(
     }
 }
 
-pub(super) fn read_review(name: &str, text: &str) -> Result<Analysed> {
+pub fn read_review(name: &str, text: &str) -> Result<Analysed> {
     Ok(of_entries(name, text, parse_review(name, text)?))
 }
 

@@ -1,7 +1,11 @@
 //! The pipeline, and the public API.
 
+#[cfg(feature = "compile")]
+mod assistance;
 mod build;
 mod folder;
+#[cfg(feature = "compile")]
+mod readers;
 mod rows;
 
 #[cfg(feature = "compile")]
@@ -26,7 +30,11 @@ mod settings;
 #[cfg(test)]
 mod tests;
 
+#[cfg(feature = "compile")]
+pub use assistance::{Assistance, Unanswered};
 pub use build::{Build, Format};
+#[cfg(test)]
+pub(crate) use inputs::read_review;
 pub(crate) use rows::lines;
 #[cfg(feature = "cli")]
 pub(crate) use settings::Settings;

@@ -7,20 +7,23 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::cache::Cache;
 use super::options::Options;
-use crate::classify::{self, Classification, Context, Prediction, TextClassifier};
+use crate::classify::{self, Classification, Context, Prediction, TextClassifier, Traversal};
 use crate::comply::{Baseline, CrossEncoder, Inference};
 use crate::document::Document;
 use crate::error::Result;
 use crate::files;
+use crate::frames::window::Window;
+use crate::frames::{self, Reader, StoredFrames, WindowFrames};
 use crate::neural::{
     DEBERTA, Embedder, Hub, MINILM, Precision, Pretrained, WordPieces, similarity,
 };
 use crate::progress::Progress;
 use crate::resolve::Analysed;
 use crate::syntax::treebank::Tree;
-use crate::syntax::{self, Parser};
+use crate::syntax::{self, Graph, Parser};
 
 static PARSER: &[u8] = include_bytes!("../../models/parser.safetensors");
+static READER: &[u8] = include_bytes!("../../models/reader.safetensors");
 static CLASSIFIER: &[u8] = include_bytes!("../../models/classifier.safetensors");
 static JUDGE: &[u8] = include_bytes!("../../models/judge.safetensors");
 
@@ -75,6 +78,7 @@ pub struct Models {
     precision: Precision,
     progress: Progress,
     fit: bool,
+    trained_reader: Trained,
     trained_parser: Trained,
     /// The built-in one, then the user's, whose columns replace its.
     trained_classifiers: Vec<Trained>,
@@ -82,6 +86,7 @@ pub struct Models {
     /// A checkpoint that the user names for inference, where it is not a trained file.
     checkpoint: Option<String>,
     base: Lazy<(Arc<Pretrained>, Arc<WordPieces>)>,
+    reader: Lazy<Reader>,
     parser: Lazy<Parser>,
     classifiers: Lazy<[TextClassifier]>,
     embedder: Lazy<Embedder>,
@@ -103,6 +108,7 @@ impl Models {
             },
             progress: options.progress.clone(),
             fit: options.fit,
+            trained_reader: Trained::new(READER, options.reader.as_deref())?,
             trained_parser: Trained::new(PARSER, options.parser.as_deref())?,
             trained_classifiers: classifiers
                 .map(|path| Trained::new(CLASSIFIER, path))
@@ -114,6 +120,7 @@ impl Models {
                 .filter(|_| judge.is_none())
                 .map(|name| name.display().to_string()),
             base: Lazy::new(),
+            reader: Lazy::new(),
             parser: Lazy::new(),
             classifiers: Lazy::new(),
             embedder: Lazy::new(),
@@ -131,6 +138,7 @@ impl Models {
         let always = [
             ("ordain", env!("CARGO_PKG_VERSION").into()),
             ("encoder", MINILM.revision.into()),
+            ("reader", self.trained_reader.sha256.clone()),
             ("parser", self.trained_parser.sha256.clone()),
             ("classifier", classifiers.join(" ")),
         ];
@@ -205,9 +213,42 @@ impl Models {
 
     /// Loads what [`Self::analyse`] needs. A failure comes again when the model is used.
     pub fn warm_up(&self) {
-        let _ = self
-            .checkpoint(MINILM.repository)
-            .map(|_| rayon::join(|| self.parser(), || self.classifiers()));
+        let _ = rayon::join(|| self.reader(), || self.classifiers());
+    }
+
+    fn reader(&self) -> Result<Arc<Reader>> {
+        let Trained { name, bytes, .. } = &self.trained_reader;
+        self.reader.get(|| {
+            Reader::load(name, bytes, self.precision, |base| self.checkpoint(base)).map(Arc::new)
+        })
+    }
+
+    pub fn read(&self, windows: &[Window]) -> Result<Vec<WindowFrames>> {
+        let reader = self.reader()?;
+        self.in_steps(windows, |some| reader.read(some))
+    }
+
+    pub fn graphs(&self, texts: &[&str], cache: &Cache) -> Result<Vec<Graph>> {
+        syntax::parse(texts, |sentences| {
+            cache.answer("parse", sentences, |missing| self.parse(missing))
+        })
+    }
+
+    /// Each unit's graph, parsed when first asked for.
+    pub fn traversals<'a>(&self, analysed: &'a Analysed, cache: &Cache) -> Result<&'a [Traversal]> {
+        if let Some(known) = analysed.graphs.get() {
+            return Ok(known);
+        }
+        let texts: Vec<&str> = analysed
+            .document
+            .units
+            .iter()
+            .map(|unit| unit.text.as_str())
+            .collect();
+        let graphs = self.graphs(&texts, cache)?;
+        Ok(analysed
+            .graphs
+            .get_or_init(|| graphs.iter().map(Traversal::of).collect()))
     }
 
     fn parser(&self) -> Result<Arc<Parser>> {
@@ -326,12 +367,16 @@ impl Models {
         }
     }
 
-    pub fn analyse(&self, document: Document, cache: &Cache) -> Result<Analysed> {
+    pub fn analyse(
+        &self,
+        document: Document,
+        answers: &StoredFrames,
+        cache: &Cache,
+    ) -> Result<Analysed> {
         self.progress.go_on()?;
-        let parsed = syntax::parse_document(&document, |sentences| {
-            cache.answer("parse", sentences, |missing| self.parse(missing))
+        let frames = frames::read_document(&document, |windows| {
+            cache.answer("frames", windows, |missing| self.read(missing))
         })?;
-        let extracted = crate::extract::extract(&document, &parsed);
         let mut classes = vec![Classification::NO_STATEMENT; document.units.len()];
         for (unit, prediction) in self.predictions(&document, cache)? {
             classes[unit] = Classification::from_prediction(&prediction);
@@ -347,12 +392,8 @@ impl Models {
             &cache.answer("fit", &texts, |missing| self.co_occur(missing))?,
         );
         Ok(Analysed {
-            document,
-            parsed,
-            classes,
-            extracted,
-            entries: Vec::new(),
             misfits,
+            ..super::readers::analysed(document, frames, answers, classes)
         })
     }
 

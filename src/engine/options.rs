@@ -12,6 +12,8 @@ use crate::progress::{Event, Progress};
 pub struct Options {
     /// A folder that `ordain models fetch --to` wrote. With one, the network is never used.
     pub models: Option<PathBuf>,
+    /// A model from `ordain train reader`, in place of the built-in one.
+    pub reader: Option<PathBuf>,
     /// A model from `ordain train parser`, in place of the built-in one.
     pub parser: Option<PathBuf>,
     /// Models from `ordain train classifier`. Each replaces the columns that it predicts.

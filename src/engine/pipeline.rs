@@ -11,9 +11,9 @@ use super::reach::{self, Reach};
 use super::{Build, Options, folder};
 use crate::document::{self, Document};
 use crate::error::{Error, Result};
-use crate::policy::{DocumentRecord, Judgement, Policy, is_rules_file};
+use crate::policy::{Directive, DocumentRecord, Judgement, Policy, is_rules_file};
 use crate::store::Store;
-use crate::{audit, comply, resolve};
+use crate::{assist, audit, comply, resolve};
 
 /// Compiles documents. One engine can be shared between threads, and loads its models once, when first needed.
 pub struct Engine {
@@ -50,11 +50,18 @@ impl Engine {
                 let text = crate::encoding::decode(bytes.as_ref())
                     .ok_or_else(|| Error::input(name, "it is not text"))?;
                 inputs.declarations.push(inputs::read_review(name, &text)?);
-            } else {
-                inputs.documents.push(
-                    self.models
-                        .analyse(document::read(name, bytes.as_ref())?, &cache)?,
-                );
+            } else if !name.ends_with(".answers") {
+                let document = document::read(name, bytes.as_ref())?;
+                let beside = documents
+                    .iter()
+                    .find(|(other, _)| Path::new(other) == assist::answers_path(name));
+                let answers = beside
+                    .map(|(_, bytes)| String::from_utf8_lossy(bytes.as_ref()))
+                    .unwrap_or_default();
+                let answers = assist::parse_answers(&document, &answers)?;
+                inputs
+                    .documents
+                    .push(self.models.analyse(document, &answers, &cache)?);
             }
         }
         self.store(self.resolve(&inputs, &cache, None)?, Some(&cache))
@@ -104,8 +111,9 @@ impl Engine {
         );
         let analyse = |document: Document| {
             done += document.units.len();
+            let answers = assist::read_answers(&document)?;
             self.models
-                .analyse(document, cache)
+                .analyse(document, &answers, cache)
                 .inspect(|_| self.options.progress.work("reading", done, total))
         };
         Ok(Inputs {
@@ -163,6 +171,13 @@ impl Engine {
         judged: Option<&[Judgement]>,
     ) -> Result<Policy> {
         self.options.progress.go_on()?;
+        let mut entries = inputs
+            .declarations
+            .iter()
+            .flat_map(|analysed| &analysed.entries);
+        if entries.any(|entry| matches!(&entry.directive, Directive::Correct(correction) if correction.class.is_some())) {
+            inputs.documents.iter().try_for_each(|analysed| self.models.traversals(analysed, cache).map(drop))?;
+        }
         let mut policy = resolve::resolve(&inputs.all());
         policy.documents.extend(inputs.gaps.iter().cloned());
         policy.tools = self.models.versions(!self.options.against.is_empty());

@@ -56,6 +56,8 @@ pub fn rule_row(policy: &Policy, rule: &Rule) -> Value {
         "overrides": rule.overrides,
         "duties": rule.duties,
         "held_because": rule.held_because,
+        "reader": rule.reader,
+        "certainty": rule.certainty,
         "inferences": rule.inferences,
     })
 }

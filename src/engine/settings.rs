@@ -19,6 +19,7 @@ pub struct Settings {
     pub out: Option<PathBuf>,
     pub checks: Option<PathBuf>,
     pub models: Option<PathBuf>,
+    pub reader: Option<PathBuf>,
     pub parser: Option<PathBuf>,
     pub classifiers: Vec<PathBuf>,
     pub nli: Option<PathBuf>,
@@ -72,6 +73,7 @@ impl Settings {
             out,
             checks,
             models,
+            reader,
             parser,
             classifiers,
             nli,
@@ -87,7 +89,7 @@ impl Settings {
         for relative in documents
             .iter_mut()
             .chain(classifiers)
-            .chain([out, checks, models, parser].into_iter().flatten())
+            .chain([out, checks, models, reader, parser].into_iter().flatten())
             .chain(files)
         {
             *relative = folder.join(&*relative);

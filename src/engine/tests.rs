@@ -1,11 +1,11 @@
-//! The examples that patterns and checks carry, run through the whole pipeline.
+//! The examples that checks and saved queries carry, run through the whole pipeline.
 
 use std::sync::LazyLock;
 use std::time::Duration;
 
 use super::*;
 use crate::audit;
-use crate::extract::PATTERNS;
+
 use crate::store::Store;
 
 static ENGINE: LazyLock<Engine> = LazyLock::new(|| {
@@ -16,7 +16,7 @@ static ENGINE: LazyLock<Engine> = LazyLock::new(|| {
     .unwrap()
 });
 
-/// The text of a `.rules` file, or of a regulation, may follow its name in brackets.
+/// The text of a `.rules` file, of a regulation or of a model's answer may follow its name in brackets.
 fn compile(text: &str) -> Build {
     if let Some((text, regulation)) = text.split_once(" [against.txt] ") {
         let file = tempfile::Builder::new().suffix(".txt").tempfile().unwrap();
@@ -28,40 +28,22 @@ fn compile(text: &str) -> Build {
         .unwrap();
         return engine.compile_bytes(&[("example.md", text)]).unwrap();
     }
+    if let Some((text, answer)) = text.split_once(" [answer] ") {
+        let file = tempfile::tempdir().unwrap();
+        std::fs::write(file.path().join("example.md"), text).unwrap();
+        let assistance = ENGINE.assist(&[file.path()]).unwrap();
+        assert_eq!(
+            assistance
+                .accept(&assistance.tasks()[0], answer, "a model")
+                .unwrap(),
+            [""; 0]
+        );
+        return ENGINE.compile(&[file.path()]).unwrap();
+    }
     let (text, review) = text.split_once(" [review.rules] ").unwrap_or((text, ""));
     ENGINE
         .compile_bytes(&[("example.md", text), ("review.rules", review)])
         .unwrap()
-}
-
-#[test]
-fn every_pattern_reads_its_examples() {
-    let mut wrong = Vec::new();
-    for (pattern, (sentence, expected)) in PATTERNS.iter().flat_map(|pattern| {
-        pattern
-            .examples
-            .iter()
-            .map(move |example| (pattern, example))
-    }) {
-        let build = compile(sentence);
-        let rules: Vec<String> = build
-            .rules()
-            .iter()
-            .map(|rule| {
-                rule.to_string()
-                    .replace("the resources of example.md", "anything")
-            })
-            .collect();
-        let matched = expected.is_empty()
-            || build
-                .rules()
-                .iter()
-                .any(|rule| rule.patterns.contains(&pattern.name));
-        if rules != *expected || !matched {
-            wrong.push(format!("{}: {sentence} gave {rules:?}", pattern.name));
-        }
-    }
-    assert!(wrong.is_empty(), "{wrong:#?}");
 }
 
 #[test]

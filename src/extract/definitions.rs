@@ -1,12 +1,12 @@
-//! Definitions, acronyms and statements that one term is, or is not, a kind of another.
+//! Definitions that punctuation or layout marks: acronyms, names in brackets, and the rows of a glossary.
 
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::phrase::from_words;
+use super::phrase::{from_words, without_brackets};
 use super::statement::Definition;
-use crate::document::Document;
+
 use crate::lexicon::{self, list};
 
 /// A counted repetition of `\w` takes tens of milliseconds to compile, so those name the Latin letters instead.
@@ -16,12 +16,6 @@ fn pattern(source: &str) -> Regex {
 
 fn term(text: &str) -> String {
     from_words(&without_brackets(text)).words
-}
-
-fn without_brackets(text: &str) -> String {
-    static BRACKETS: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r" ?\([^()]*(\([^()]*\)[^()]*)*\)"));
-    BRACKETS.replace_all(text, "").into()
 }
 
 /// Acronyms, and names given in brackets, wherever they stand.
@@ -125,6 +119,7 @@ pub fn aliases(text: &str) -> Vec<Definition> {
             found.push(Definition::Term(name));
         }
     }
+    found.extend(names_of_parties(text));
     for spelled in SPELLED_OUT.captures_iter(text) {
         let pair = spelled
             .name("first")
@@ -145,7 +140,7 @@ pub fn aliases(text: &str) -> Vec<Definition> {
             long: term(long),
         }));
     }
-    found.extend(stated_alias(text));
+
     found.retain(|definition| {
         let Definition::Alias { short, long } = definition else {
             return true;
@@ -155,28 +150,35 @@ pub fn aliases(text: &str) -> Vec<Definition> {
     found
 }
 
-/// "X is short for Y", and "Y is called X".
-fn stated_alias(text: &str) -> Option<Definition> {
-    static STATED: LazyLock<Regex> = LazyLock::new(|| {
-        let short_first = r#""?(?<short>[[:word:]À-ɏ &-]{2,30}?)"? (?:is short for|stands for|abbreviates|is an abbreviation (?:of|for)|is another (?:name|word|term) for) (?<long>[[:word:]À-ɏ -]{3,60})\b"#;
-        let long_first = r#"(?<name>[[:word:]À-ɏ -]{3,60}?) (?:is|are) (?:\w+ )?(?:called|known as|referred to as|abbreviated(?: to| as)?) (?:the |an? )?(?:"(?<quoted>[[:word:]À-ɏ &-]{2,30}?)[.,]?"|(?<acronym>\p{Lu}{2,}s?)\b)"#;
-        pattern(&format!("^(?:{short_first}(?:[.,;]|$)|{long_first})"))
-    });
-    let found = STATED.captures(text).filter(|found| {
-        !lexicon::words(&found[0]).iter().any(|word| {
-            list("limiting-words").has(word)
-                || list("relative-words").has(word)
-                || ["and", "or"].contains(&word.as_str())
+/// In a row of quoted names, `"the Club", "we" or "us"`, the pronoun stands for the name.
+fn names_of_parties(text: &str) -> Vec<Definition> {
+    static ROW: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r#""[^"]{1,30}"(?:,? (?:or |and )?(?:the )?"[^"]{1,30}")+"#));
+    let party = |row: regex::Match| {
+        let names: Vec<String> = row
+            .as_str()
+            .split('"')
+            .skip(1)
+            .step_by(2)
+            .map(term)
+            .collect();
+        let pronouns: Vec<&String> = names
+            .iter()
+            .filter(|name| ["we", "you"].contains(&name.as_str()))
+            .collect();
+        let others: Vec<&String> = names
+            .iter()
+            .filter(|name| !["we", "us", "our", "you", "your"].contains(&name.as_str()))
+            .collect();
+        let ([pronoun], [name]) = (&pronouns[..], &others[..]) else {
+            return None;
+        };
+        Some(Definition::Alias {
+            short: (*pronoun).clone(),
+            long: (*name).clone(),
         })
-    })?;
-    let short = found
-        .name("short")
-        .or(found.name("quoted"))
-        .or(found.name("acronym"))?;
-    Some(Definition::Alias {
-        short: term(short.as_str()),
-        long: term(found.name("long").or(found.name("name"))?.as_str()),
-    })
+    };
+    ROW.find_iter(text).filter_map(party).collect()
 }
 
 /// Whether the letters of `short` open the words of `long` in order. Small words may give a letter or not.
@@ -210,77 +212,6 @@ fn abbreviates(short: &str, long: &str) -> bool {
         && fits(&letters, &words)
 }
 
-/// What a sentence, with its lead-ins, says that terms mean.
-pub fn read(document: &Document, index: usize, text: &str) -> Vec<Definition> {
-    static OPENING: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(
-            r"(?i)^(for (the )?avoidance of doubt|for clarity|to be clear), |^(in|for( the)? purposes? of|as used in|throughout|within|under) (this|these) [[:word:]À-ɏ ]{3,30}?(, |(?<term> [\x22]))|,? (for( the)? purposes? of|within the meaning of|in|under) (this|these|policy) [[:word:]À-ɏ -]{3,30}\.?$",
-        )
-    });
-    static NEXT_TERM: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(
-            r#"(?:[;,]? and|[;,]) (?<next>"[^"]+" (means|are|is|denotes|covers|refers|includes|comprises|consists|(?:shall|will) (?:mean|include|refer|cover|comprise|denote))\b)|(?:;|, and) (?:and )?(?<other>[^;,]{3,40} (means|are|denotes|(?:shall|will) mean)\b)"#,
-        )
-    });
-    let (unit, in_glossary) = (
-        &document.units[index],
-        document.is_under(index, list("glossary-headings")),
-    );
-    let text = OPENING.replace_all(
-        text.strip_prefix('(')
-            .and_then(|inner| inner.strip_suffix(')'))
-            .unwrap_or(text),
-        "$term",
-    );
-    // In a glossary, "cleared personnel. Engineers and managers." has no verb.
-    let label = unit
-        .parent
-        .map(|parent| &document.units[parent])
-        .filter(|parent| {
-            parent.is_heading()
-                && parent.paragraph + 1 >= unit.paragraph
-                && unit.parent == index.checked_sub(1)
-        });
-    let is_clause = lexicon::words(&text)
-        .iter()
-        .take_while(|word| !list("relative-words").has(word))
-        .any(|word| {
-            list("finite-verbs").has(word)
-                || list("modals").has(word)
-                || list("defining-verbs").has(word)
-        });
-    if let Some(label) = label.filter(|label| {
-        (in_glossary || label.marked_term.is_some())
-            && !is_clause
-            && !list("glossary-headings").occurs_in(&lexicon::words(&label.text))
-    }) {
-        return meaning(&label.text, &text);
-    }
-    let text = with_term_named(document, index, &text);
-    let clauses = NEXT_TERM.replace_all(&text, "\n$next$other");
-    clauses
-        .lines()
-        .flat_map(|clause| read_clause(clause.trim(), in_glossary || unit.marked_term.is_some()))
-        .collect()
-}
-
-/// After a sentence that opens with a quoted term, "It does not include…" is about that term.
-fn with_term_named(document: &Document, index: usize, text: &str) -> String {
-    static GOES_ON: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(
-            r"^(?:It|This|That|The term|This term) (?<rest>(?:does not|shall not|also) (?:includes?|covers?) .*|excludes .*)",
-        )
-    });
-    let before = index.checked_sub(1).map(|before| &document.units[before]);
-    let term = before
-        .filter(|before| before.paragraph == document.units[index].paragraph)
-        .and_then(|before| before.text.strip_prefix('"')?.split_once('"'));
-    term.zip(GOES_ON.captures(text))
-        .map_or(text.into(), |((term, _), found)| {
-            format!("\"{term}\" {}", &found["rest"])
-        })
-}
-
 /// The definitions in a term and the words that explain it.
 pub fn meaning(defined: &str, explanation: &str) -> Vec<Definition> {
     let spelled_out = explanation.trim_end_matches('.').trim_start_matches("the ");
@@ -294,124 +225,6 @@ pub fn meaning(defined: &str, explanation: &str) -> Vec<Definition> {
     let mut found = vec![Definition::Term(defined.clone())];
     found.extend(members_of(&defined, explanation));
     found
-}
-
-fn read_clause(text: &str, marked: bool) -> Vec<Definition> {
-    static CLAUSE: LazyLock<Regex> = LazyLock::new(|| {
-        let defines = r"(?:shall |will )?(?:means?|refers? to|denotes?|(?:is|are) defined as|is (?:our|the) (?:word|term|name|shorthand) for)";
-        let includes = r"(?:shall |also )?(?:includes?|covers?|comprises?|consists? of|encompass(?:es)?|(?:is|are) (?:made up|composed) of)(?:,? but (?:is|are) not limited to,?|,? without limitation,?)?";
-        let counts = r"(?:counts?|qualif(?:y|ies)|(?:is|are) (?:treated|regarded|classed|classified|counted)) as|(?:is|are) (?:considered|deemed)(?: to be)?|belongs? to|forms? part of|(?:together )?(?:make up|constitute)|together form|are (?:together |collectively )(?:called|known as|referred to as)";
-        let omits = r"(?:does|do|shall) not (?:include|cover|count as)|excludes?";
-        pattern(&format!(
-            r"(?i)^(?:the (?:term|word|phrase|expression)s? |by )?(?<subject>.{{2,120}}?),? (?:(?:we )?(?<defines>{defines})|(?<includes>{includes})|(?<counts>{counts})|(?<omits>{omits})|(?<is>is|are)):? (?<rest>.+)$"
-        ))
-    });
-    static DENIAL: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(
-            r"(?i)(?:^|(?:,|,? and|,? but) (?:is|are) )(?:not|neither) (?:treated as |counted as |considered )?(?<terms>.+)$",
-        )
-    });
-    let Some(found) = CLAUSE.captures(text) else {
-        return Vec::new();
-    };
-    let (subject, rest) = (&found["subject"], &found["rest"]);
-    let quoted = subject.contains('"');
-    let subject_words = lexicon::words(&without_brackets(subject));
-    let is_term = quoted && subject_words.len() <= 8
-        || members(subject).iter().all(|(_, plain)| *plain)
-            && subject_words.first().is_some_and(|first| {
-                !list("pronouns").has(first) && !list("not-defined").has(first)
-            });
-    if !is_term || subject_words.iter().any(|word| list("modals").has(word)) {
-        return Vec::new();
-    }
-    let subjects = || {
-        if quoted {
-            vec![term(subject.split('"').nth(1).unwrap_or(subject))]
-        } else {
-            members(subject)
-                .into_iter()
-                .map(|(words, _)| words)
-                .collect()
-        }
-    };
-    let pairs = |text: &str, make: fn(String, String) -> Definition| {
-        let others: Vec<String> = members(text)
-            .into_iter()
-            .filter(|(_, plain)| *plain)
-            .map(|(words, _)| words)
-            .collect();
-        subjects()
-            .into_iter()
-            .flat_map(|own| {
-                others
-                    .iter()
-                    .map(move |other| make(own.clone(), other.clone()))
-            })
-            .collect::<Vec<_>>()
-    };
-    let beneath = |narrower, broader| Definition::Beneath {
-        narrower,
-        broader,
-        sure: true,
-    };
-    let defined = subjects().into_iter().next().unwrap_or_default();
-    if found.name("defines").is_some() && !rest.starts_with("that ") {
-        return meaning(&defined, rest);
-    } else if found.name("includes").is_some() {
-        return if quoted {
-            meaning(&defined, rest)
-        } else {
-            members_of(&defined, rest)
-        };
-    } else if found.name("counts").is_some() {
-        return pairs(rest, beneath);
-    } else if found
-        .name("omits")
-        .is_some_and(|verb| !verb.as_str().ends_with("count as"))
-    {
-        return pairs(rest, |broader, narrower| Definition::NotBeneath {
-            narrower,
-            broader,
-        });
-    }
-    let denied = if found.name("omits").is_some() {
-        Some((0, rest))
-    } else {
-        DENIAL
-            .captures(rest)
-            .and_then(|denial| Some((denial.get_match().start(), denial.name("terms")?.as_str())))
-    };
-    let mut definitions = denied
-        .map(|(_, terms)| {
-            pairs(terms, |narrower, broader| Definition::NotBeneath {
-                narrower,
-                broader,
-            })
-        })
-        .unwrap_or_default();
-    let rest = &rest[..denied.map_or(rest.len(), |(at, _)| at)];
-    let listed = members(rest);
-    let is_collective = |words: &str| list("collective-nouns").has(from_words(words).head());
-    if found.name("is").is_none() || !listed.iter().any(|(_, plain)| *plain) {
-        definitions.extend((quoted && !rest.is_empty()).then_some(Definition::Term(defined)));
-    } else if listed.len() > 1
-        && subjects().len() == 1
-        && (quoted || marked || is_collective(&defined))
-    {
-        definitions.extend(meaning(&defined, rest));
-    } else if listed.len() == 1
-        && (marked
-            || ["kind", "type", "form"].iter().any(|word| {
-                rest.contains(&format!("{word} of ")) || rest.contains(&format!("{word}s of "))
-            })
-            || quoted
-            || is_collective(&listed[0].0)
-            || from_words(&defined).is_actor && from_words(&listed[0].0).is_actor)
-    {
-        definitions.extend(pairs(rest, beneath));
-    }
-    definitions
 }
 
 fn members_of(defined: &str, explanation: &str) -> Vec<Definition> {
@@ -567,81 +380,32 @@ fn members(text: &str) -> Vec<(String, bool)> {
 mod tests {
     use super::*;
 
-    fn read_all(text: &str) -> String {
-        let show = |definition: Definition| match definition {
-            Definition::Term(_) => None,
-            Definition::Beneath {
-                narrower,
-                broader,
-                sure,
-            } => Some(format!(
-                "{narrower} {} {broader}",
-                if sure { "<" } else { "<?" }
-            )),
-            Definition::NotBeneath { narrower, broader } => {
-                Some(format!("{narrower} !< {broader}"))
-            }
-            Definition::Alias { short, long } => Some(format!("{short} = {long}")),
-        };
-        aliases(text)
-            .into_iter()
-            .chain(read(&Document::of("a.txt", text), 0, text))
-            .filter_map(show)
-            .collect::<Vec<_>>()
-            .join("; ")
+    fn told(definitions: Vec<Definition>) -> Vec<String> {
+        definitions.iter().map(Definition::to_string).collect()
     }
 
     #[test]
-    fn definitions_give_links() {
-        let cases = [
-            (
-                "\"Crew\" means deckhands, cooks and the master.",
-                "deckhand < crew; cook < crew; master < crew",
-            ),
-            (
-                "Cargo papers include manifests and bills of lading.",
-                "manifest < cargo paper; bill of lading < cargo paper",
-            ),
-            (
-                "\"Crew\" means day and night pilots, but not trainee pilots.",
-                "day pilot < crew; night pilot < crew; trainee pilot !< crew",
-            ),
-            (
-                "\"Crew\" shall mean cooks and pilots, and \"Papers\" shall mean charts and logs.",
-                "cook < crew; pilot < crew; chart < paper; log < paper",
-            ),
-            (
-                "\"Paper\" means a pleading, a writ or a deed.",
-                "pleading < paper; writ < paper; deed < paper",
-            ),
-            (
-                "Divers are contractors and are not employees.",
-                "diver !< employee; diver < contractor",
-            ),
-            (
-                "The Port Security Officer (PSO) is on call.",
-                "pso = port security officer",
-            ),
-        ];
-        for (text, expected) in cases {
-            assert_eq!(read_all(text), expected);
-        }
+    fn an_acronym_must_fit_its_words() {
+        assert_eq!(
+            told(aliases("Ask the Harbour Safety Officer (HSO).")),
+            ["hso is another name for harbour safety officer"]
+        );
+        assert!(aliases("Ask the harbour office (PDF).").is_empty());
     }
 
     #[test]
-    fn a_qualified_member_inherits_no_permit() {
+    fn a_qualified_member_of_a_glossary_term_gets_no_permits() {
         assert_eq!(
-            read_all("\"Operators\" means drivers and loaders who hold a licence."),
-            "driver <? operator; loader <? operator"
+            told(meaning("Crew", "Cooks and pilots")),
+            [
+                "it defines crew",
+                "cook is a kind of crew",
+                "pilot is a kind of crew"
+            ]
         );
         assert_eq!(
-            read_all("\"Operator\" means any person approved by the port."),
-            ""
+            told(meaning("Crew", "Pilots who hold a licence"))[1],
+            "pilot may be a kind of crew, so only prohibitions pass"
         );
-        assert_eq!(
-            read_all("\"Bonded cargo\" means cargo that is under seal."),
-            ""
-        );
-        assert_eq!(read_all("Queues are longest in summer."), "");
     }
 }

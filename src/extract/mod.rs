@@ -1,208 +1,197 @@
-//! From sentence graphs to statements, which may have holes, and to definitions.
+//! From frames and tables to statements, which may have holes, and to definitions.
 
-mod assemble;
+mod belief;
 mod citation;
-mod clause;
 mod definitions;
-mod leaves;
-mod patterns;
+mod doubt;
+mod lower;
+mod nets;
 mod phrase;
 mod precedence;
 mod qualifiers;
-mod repetition;
+mod spans;
 mod statement;
+mod surroundings;
 mod tables;
+mod terms;
 mod typed;
+mod words;
 
 pub use citation::sections as cited_sections;
-#[cfg(test)]
-pub use patterns::PATTERNS;
-#[cfg(feature = "fuzzing")]
-pub use patterns::parse as parse_patterns;
+pub use doubt::Doubt;
+pub use nets::forbids;
 pub use phrase::from_words;
 pub use qualifiers::from_text as condition_from_text;
 pub use statement::{
-    Citation, Definition, Extracted, Force, Phrase, Precedence, Qualifier, Reference, Statement,
+    Bearing, Citation, Definition, Extracted, Force, Phrase, Precedence, Qualifier, Reference,
+    Statement, Surrounding, Target,
 };
 pub use typed::{Period, PeriodKind, periods};
 
-use crate::document::{Document, UnitKind};
-use crate::lexicon::{self, list};
-use crate::syntax::{Graph, Parsed, Tag, tokenise};
+use rayon::prelude::*;
 
-/// What each unit says.
-pub fn extract(document: &Document, parsed: &[Parsed]) -> Vec<Extracted> {
-    use rayon::prelude::*;
-    let units = parsed.par_iter().enumerate();
+use crate::document::{Document, UnitKind};
+use crate::frames::{self, Frame, Key};
+use crate::lexicon::list;
+use belief::Belief;
+use lower::Text;
+use words::Words;
+
+/// A heading or a line of code that is no longer than this is a label, and no sentence.
+const LONGEST_LABEL: usize = 6;
+
+/// What each unit says. `frames` has those of each unit.
+pub fn extract(document: &Document, frames: &[Vec<Frame>]) -> Vec<Extracted> {
+    let words: Vec<Words> = document
+        .units
+        .iter()
+        .map(|unit| Words::of(&unit.text))
+        .collect();
+    let believed: Vec<Vec<Frame>> = frames.iter().map(|own| believed(own)).collect();
+    let text = Text {
+        document,
+        words: &words,
+        frames: &believed,
+    };
+    let units = (0..frames.len()).into_par_iter();
     let mut found: Vec<Extracted> = units
-        .map(|(unit, parsed)| of_unit(document, unit, parsed))
+        .map(|unit| of_unit(&text, unit, &frames[unit]))
         .collect();
     tables::read_into(document, &mut found);
     found
 }
 
-fn of_unit(document: &Document, index: usize, parsed: &Parsed) -> Extracted {
-    let (unit, text) = (&document.units[index], &parsed.passage.text);
+/// The frames and arguments that are likely enough to act on.
+fn believed(frames: &[Frame]) -> Vec<Frame> {
+    let counts = |frame: &&Frame| match belief::in_frame(frame) {
+        Belief::Sure => true,
+        Belief::Doubtful => {
+            matches!(
+                frame.force,
+                frames::Force::Permit | frames::Force::Means | frames::Force::Same
+            ) || frame.extent.is_some() && frame.force != frames::Force::Forbids
+        }
+        Belief::None => false,
+    };
+    let trimmed = |frame: &Frame| {
+        let mut frame = frame.clone();
+        frame
+            .arguments
+            .retain(|argument| belief::keeps(frame.force, argument));
+        frame
+    };
+    frames.iter().filter(counts).map(trimmed).collect()
+}
+
+fn of_unit(text: &Text, index: usize, all_frames: &[Frame]) -> Extracted {
+    let (unit, words) = (&text.document.units[index], &text.words[index]);
     let mut found = Extracted {
         definitions: definitions::aliases(&unit.text),
         ..Extracted::default()
     };
-    for (position, graph) in parsed.graphs.iter().enumerate() {
-        let (mentions, topics) = phrase::mentions(graph);
-        found.topics = if position == 0 { topics } else { found.topics };
-        found.mentions.extend(mentions);
-    }
     match &unit.kind {
-        UnitKind::Heading | UnitKind::Literal => {
-            found.loses_prohibition = forbids(&unit.text) && lexicon::words(&unit.text).len() > 6
-        }
         UnitKind::TableHeader | UnitKind::Row(_) => {}
-        UnitKind::Sentence | UnitKind::Item
-            if tables::is_legend(document, index) || unit.text.ends_with('?') =>
-        {
-            found.dismissed = true
+        UnitKind::Literal => {
+            found.loses_prohibition = words.len() > LONGEST_LABEL && forbids(&unit.text)
         }
-        UnitKind::Sentence | UnitKind::Item => {
-            found
-                .definitions
-                .extend(definitions::read(document, index, text));
-            found.precedence = precedence::read(text);
-            found.has_cue = forbids(text)
-                || list("modals").occurs_in(&lexicon::words(text))
-                || list("permission-cues").occurs_in(&lexicon::words(text));
-            parsed
-                .graphs
-                .iter()
-                .for_each(|graph| read_graph(graph, &mut found));
-            if !found.precedence.is_empty()
-                || found.definitions.iter().any(|definition| {
-                    !matches!(definition, Definition::Alias { .. } | Definition::Term(_))
-                })
-            {
-                let is_wording = |verb: &str| {
-                    list("defining-verbs").has(verb) || list("ranking-verbs").has(verb)
-                };
-                found.statements.retain(|statement| {
-                    !statement.unmarked
-                        && !is_wording(statement.action.verb.split(' ').next().unwrap_or_default())
-                });
-                found.loses_prohibition &= found.precedence.is_empty();
-            }
-            let lead_in = parsed
-                .passage
-                .under
-                .map(|lead_in| document.units[lead_in].text.as_str());
-            lead_in
-                .into_iter()
-                .for_each(|lead_in| limit_by(lead_in, &mut found));
+        UnitKind::Sentence | UnitKind::Item if tables::is_legend(text.document, index) => {}
+        UnitKind::Heading | UnitKind::Sentence | UnitKind::Item => {
+            of_prose(text, index, all_frames, &mut found)
         }
     }
     found
 }
 
-/// Whether a text has a word of prohibition.
-pub fn forbids(text: &str) -> bool {
-    let tokens: Vec<String> = tokenise(text)
-        .into_iter()
-        .map(|token| token.form.to_lowercase())
-        .collect();
-    !cues(&tokens).is_empty()
-}
-
-/// The ranges of words that forbid.
-fn cues(forms: &[impl AsRef<str>]) -> Vec<std::ops::Range<usize>> {
-    let form = |at: usize| forms.get(at).map_or("", AsRef::as_ref);
-    let modal_after = |at: usize| {
-        (at..forms.len().min(at + 12))
-            .find(|&next| ["may", "shall", "can", "will", "must", "should"].contains(&form(next)))
-    };
-    let cue = |at: usize| match list("prohibition-cues").prefix_of(&forms[at..]) {
-        Some(length) => Some(at..at + length).filter(|_| form(at + length) != "only"),
-        None if at == 0 && ["no", "nobody", "neither", "only"].contains(&form(0)) => {
-            // A sign's "No photography." has no verb at all.
-            let is_sign = form(0) == "no"
-                && forms.len() < 10
-                && !forms
-                    .iter()
-                    .any(|word| list("finite-verbs").has(word.as_ref()))
-                && lexicon::act_of(form(1)).is_some();
-            modal_after(0)
-                .or(is_sign.then_some(1))
-                .map(|end| 0..end + 1)
-        }
-        None => Some(0..2)
-            .filter(|_| at == 0 && (form(0) == "never" || form(0) == "do" && form(1) == "not")),
-    };
-    (0..forms.len()).filter_map(cue).collect()
-}
-
-fn read_graph(graph: &Graph, found: &mut Extracted) {
-    let reader = clause::Reader::read(graph);
-    let all: Vec<usize> = (0..graph.len()).collect();
-    let predicate_of = |word: usize| {
-        std::iter::successors(Some(word), |&word| graph[word].head)
-            .find(|&word| graph.is_predicate(word) && graph[word].tag != Tag::Auxiliary)
-    };
-    let is_lost = |cue: &std::ops::Range<usize>| {
-        let in_dismissed = |word: usize| {
-            std::iter::successors(Some(word), |&word| graph[word].head)
-                .any(|above| reader.dismissed.contains(&above))
-        };
-        // "Prohibited items" and "if it is not permitted" forbid nothing themselves.
-        let describes = |word: usize| {
-            ["amod", "acl"].contains(&graph[word].relation.as_str()) || graph[word].quoted
-        };
-        let supposes = |word: usize| {
-            predicate_of(word).is_some_and(|predicate| {
-                !reader.visited.contains(&predicate)
-                    && (graph[predicate].relation == "acl:relcl"
-                        || graph
-                            .preposition(predicate)
-                            .is_some_and(|mark| list("hypothetical-words").has(mark))
-                        || graph
-                            .children(predicate)
-                            .any(|child| ["where", "when"].contains(&graph[child].form.as_str())))
-            })
-        };
-        !cue.clone().any(|word| {
-            word < graph.len()
-                && (reader.forbidding.contains(&word)
-                    || in_dismissed(word)
-                    || describes(word) && cue.len() <= 2
-                    || supposes(word))
-        })
-    };
-    found.loses_prohibition |= cues(&graph.forms(&all)).iter().any(is_lost);
-    found.dismissed |= !reader.dismissed.is_empty();
-    found.statements.extend(reader.statements);
-}
-
-/// An introduction that its items do not complete may still limit their permits.
-fn limit_by(introduction: &str, found: &mut Extracted) {
-    let unquoted: String = introduction.split('"').step_by(2).collect();
-    let words = lexicon::words(&unquoted);
-    let limits = list("limiting-introductions").occurs_in(
-        words
-            .split(|word| ["that", "which"].contains(&word.as_str()))
-            .next()
-            .unwrap_or_default(),
+fn of_prose(text: &Text, index: usize, all_frames: &[Frame], found: &mut Extracted) {
+    let (document, unit, words) = (
+        text.document,
+        &text.document.units[index],
+        &text.words[index],
     );
-    for statement in found
-        .statements
-        .iter_mut()
-        .filter(|statement| statement.force != Force::Deny)
-    {
-        if limits {
-            statement
-                .qualifiers
-                .push(Qualifier::When(crate::policy::Condition::named(
-                    introduction.trim_end_matches([':', '.']),
-                )));
+    let has_modal = list("modals").occurs_in(&words.forms);
+    let is_negative =
+        list("negations").occurs_in(&words.forms) || forbids(&unit.text) || words.at(0) == "no";
+    let is_label = unit.is_heading() && words.len() <= LONGEST_LABEL || unit.text.ends_with('?');
+    // A heading names a topic, unless it has a word of force or completes a lead-in.
+    let is_topic = is_label
+        && !has_modal
+        && !is_negative
+        && unit
+            .parent
+            .is_none_or(|parent| document.units[parent].is_heading());
+    let glossary = glossary_entry(document, index);
+    for frame in &text.frames[index] {
+        let is_replaced = frame.force == frames::Force::Means && glossary.is_some();
+        if !(is_replaced || is_topic && frame.force.has_action()) {
+            lower_into(found, text, index, frame);
         }
-        if forbids(&unquoted) && !introduction.contains('"') {
-            statement
-                .doubts
-                .insert("its introduction forbids something".into());
+    }
+    found.definitions.extend(glossary.into_iter().flatten());
+    found.precedence = precedence::read(&unit.text);
+
+    let is_doubtful = |force: frames::Force| {
+        all_frames
+            .iter()
+            .any(|frame| frame.force == force && belief::in_frame(frame) == Belief::Doubtful)
+    };
+    let is_exclusive = found.statements.iter().any(Statement::is_exclusive);
+    let is_forbidding = is_exclusive
+        || found
+            .statements
+            .iter()
+            .any(|statement| statement.force == Force::Deny);
+    if !is_label && found.precedence.is_empty() {
+        found.loses_prohibition |=
+            nets::loses_prohibition(words, index, &text.frames[index], is_exclusive);
+        found.loses_prohibition |= !is_forbidding
+            && is_doubtful(frames::Force::Deny)
+            && (is_negative && has_modal || list("waivable-things").occurs_in(&words.forms));
+    }
+    found.has_cue = has_modal && !is_label
+        || is_doubtful(frames::Force::Oblige)
+        || is_doubtful(frames::Force::Deny);
+}
+
+/// In a glossary, the sentence after a run-in term says what it means, with no verb to say so.
+fn glossary_entry(document: &Document, index: usize) -> Option<Vec<Definition>> {
+    let (unit, term) = (
+        &document.units[index],
+        &document.units[index.checked_sub(1)?],
+    );
+    let is_run_in =
+        term.paragraph == unit.paragraph && unit.parent == Some(index - 1) && term.is_heading();
+    let is_opening = index
+        .checked_sub(2)
+        .is_none_or(|before| document.units[before].paragraph != unit.paragraph);
+    let is_short =
+        term.paragraph == unit.paragraph && is_opening && term.text.split(' ').count() <= 4;
+    let words = crate::lexicon::words(&unit.text);
+    let has_verb = words.iter().take(4).any(|word| {
+        list("finite-verbs").has(word)
+            || list("defining-words").has(word)
+            || list("modals").has(word)
+    });
+    let is_entry =
+        (is_run_in || is_short) && !has_verb && document.is_under(index, list("glossary-headings"));
+    is_entry.then(|| definitions::meaning(term.text.trim_end_matches(['.', ':']), &unit.text))
+}
+
+fn lower_into(found: &mut Extracted, text: &Text, unit: usize, frame: &Frame) {
+    match frame.force {
+        frames::Force::Means | frames::Force::Same => found
+            .definitions
+            .extend(terms::definitions(text, unit, frame)),
+        frames::Force::Addresses => found
+            .audience
+            .extend(text.phrases(unit, frame.all(Key::Subject))),
+        force if force.surrounds() => found
+            .surroundings
+            .extend(surroundings::surrounding(text, unit, frame)),
+        force => {
+            let statements = lower::statements(text, unit, frame);
+            found.loses_prohibition |= statements.is_empty()
+                && matches!(force, frames::Force::Deny | frames::Force::Separates);
+            found.statements.extend(statements);
         }
     }
 }

@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::citation;
 use super::statement::{Citation, Precedence};
-use super::{citation, phrase, qualifiers};
 use crate::lexicon::{self, list};
 
 fn pattern(source: &str) -> Regex {
@@ -14,15 +14,6 @@ fn pattern(source: &str) -> Regex {
 
 pub fn read(text: &str) -> Vec<Precedence> {
     let text = text.trim_end_matches('.');
-    let exempted = exemption(text);
-    if exempted.is_empty() {
-        ranking(text)
-    } else {
-        exempted
-    }
-}
-
-fn ranking(text: &str) -> Vec<Precedence> {
     static RANKS: LazyLock<Regex> = LazyLock::new(|| {
         let verb = r"prevails?|(?:takes?|ha(?:s|ve)) (?:precedence|priority)|governs?|controls?|wins?|applies instead|overrides?|ranks? above|outranks?";
         pattern(&format!(
@@ -95,86 +86,10 @@ fn ranking(text: &str) -> Vec<Precedence> {
     winners
         .iter()
         .flat_map(|winner| {
-            losers.iter().map(|loser| Precedence::Prevails {
+            losers.iter().map(|loser| Precedence {
                 winner: winner.clone(),
                 loser: loser.clone(),
             })
-        })
-        .collect()
-}
-
-fn exemption(text: &str) -> Vec<Precedence> {
-    static EXEMPTS: LazyLock<Regex> = LazyLock::new(|| {
-        let whom = r"(?<whom>.+?)(?:,? (?:who|which) (?:may|can|is|are)\b.*|;.*)?";
-        pattern(&format!(
-            r"^(?:however, )?(?:(?<rule>.+?) (?:does|do|shall|will) not (?:apply|extend|bind|cover)(?: to)? {whom}|(?<who>.+?) (?:is|are) (?:exempt(?:ed)? from|not (?:subject to|bound by|covered by)) (?<from>[^,;]+?)(?:,? and (?:may|can)\b.*)?)$"
-        ))
-    });
-    let Some(found) = EXEMPTS.captures(text) else {
-        return Vec::new();
-    };
-    let part = |first, second| {
-        found
-            .name(first)
-            .or(found.name(second))
-            .map_or("", |part| part.as_str())
-    };
-    let (rule, whom) = (part("rule", "from"), part("whom", "who"));
-    // In "…under the Agreement; provided that this clause does not apply", the Agreement is not what does not apply.
-    let rule = rule
-        .rsplit(';')
-        .next()
-        .and_then(|clause| clause.rsplit(", that ").next())
-        .unwrap_or(rule);
-    let words: Vec<String> = whom
-        .split(' ')
-        .map(|word| word.trim_matches(',').to_lowercase())
-        .collect();
-
-    let restricted =
-        text.contains(&format!("{whom} who ")) || text.contains(&format!("{whom} which "));
-    // The participle limits "pilots flying at night", and is part of the name in "senior boarding officers".
-    let ends_name = |word: &str| {
-        !lexicon::is_adjective(word)
-            || lexicon::singular(word) != word
-            || list("unchanging-nouns").has(word)
-    };
-
-    let qualified = words.iter().enumerate().position(|(at, word)| {
-        list("prepositions").has(word) && word != "of"
-            || list("limiting-words").has(word)
-            || list("relative-words").has(word)
-            || word.ends_with("ing") && at + 1 < words.len() && at > 0 && ends_name(&words[at - 1])
-    });
-    let (names, circumstance) = whom.split_at(qualified.map_or(whom.len(), |at| {
-        whom.split(' ')
-            .take(at)
-            .map(|word| word.len() + 1)
-            .sum::<usize>()
-            .min(whom.len())
-    }));
-    let names = names.replace(" and ", ",").replace(" or ", ",");
-    let who: Vec<_> = names
-        .split(',')
-        .map(phrase::from_words)
-        .filter(|phrase| !phrase.words.is_empty())
-        .collect();
-    let circumstance = if restricted {
-        &text[text.find(whom).map_or(0, |at| at + whom.len())..]
-    } else {
-        circumstance
-    };
-    let when: Vec<_> = Some(circumstance.trim())
-        .filter(|words| !words.is_empty())
-        .map(qualifiers::from_text)
-        .into_iter()
-        .collect();
-    citation::read(rule)
-        .into_iter()
-        .map(|from| Precedence::Exempts {
-            from,
-            who: who.clone(),
-            when: when.clone(),
         })
         .collect()
 }
@@ -186,7 +101,7 @@ mod tests {
     #[test]
     fn the_winner_and_the_loser_are_found_in_either_order() {
         let charter = || Citation::Document("the Harbour Charter".into());
-        let prevails = |winner, loser| vec![Precedence::Prevails { winner, loser }];
+        let prevails = |winner, loser| vec![Precedence { winner, loser }];
         assert_eq!(
             read("This notice takes precedence over the Harbour Charter."),
             prevails(Citation::ThisDocument, charter())
@@ -205,24 +120,5 @@ mod tests {
         ] {
             assert_eq!(read(text), [], "{text}");
         }
-    }
-
-    #[test]
-    fn an_exemption_keeps_its_circumstance() {
-        let [Precedence::Exempts { who, when, .. }] =
-            &read("Section 2 does not apply to pilots during a storm.")[..]
-        else {
-            panic!()
-        };
-        assert_eq!(
-            (who[0].words.as_str(), when[0].to_string().as_str()),
-            ("pilot", "“during a storm”")
-        );
-        let [Precedence::Exempts { who, when, .. }] =
-            &read("This does not apply to senior boarding officers.")[..]
-        else {
-            panic!()
-        };
-        assert!(who[0].words == "senior boarding officer" && when.is_empty());
     }
 }

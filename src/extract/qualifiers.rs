@@ -1,552 +1,308 @@
-//! Accounting for every word that is not a rule's subject, modal, action or resource. Each is known to be harmless,
-//! has a typed meaning, or becomes a named condition.
+//! From the words of a limit to a condition: typed where it can be, and otherwise one named fact.
 
-use std::collections::BTreeSet;
+use std::ops::Range;
 
-use super::statement::{Citation, Phrase, Qualifier, Reference};
+use super::citation;
+use super::phrase::from_words;
+use super::statement::{Citation, Qualifier};
 use super::typed::{self, Typed};
-use super::{citation, phrase};
+use super::words::Words;
 use crate::lexicon::{self, list};
-use crate::policy::Condition;
-use crate::syntax::{Graph, Tag};
+use crate::policy::{Condition, Fact};
 
-#[derive(Default)]
-pub struct Reading {
-    pub qualifiers: Vec<Qualifier>,
-    /// "under no circumstances"
-    pub negated: bool,
-    /// What "including" names.
-    pub examples: Vec<Phrase>,
-    /// An "only" that no qualifier follows.
-    pub loose_only: bool,
-    /// "Archivists alone"
-    pub alone: bool,
-}
+/// A longer purpose is no term that a request would name.
+const LONGEST_PURPOSE: usize = 9;
 
-/// Reads the subtrees under `roots`. `transfers` says that the verb passes something to a recipient.
-pub fn read(graph: &Graph, roots: &[usize], transfers: bool) -> Reading {
-    let words: BTreeSet<usize> = roots.iter().flat_map(|&root| graph.subtree(root)).collect();
-    let mut runs: Vec<Vec<usize>> = Vec::new();
-    for word in words {
-        match runs.last_mut() {
-            Some(run) if run[run.len() - 1] + 1 == word => run.push(word),
-            _ => runs.push(vec![word]),
-        }
-    }
-    let mut reading = Reading::default();
-    for run in &runs {
-        Scanner {
-            graph,
-            run,
-            forms: graph.forms(run),
-            roots,
-            transfers,
-            reading: &mut reading,
-        }
-        .scan();
-    }
-    reading
-}
-
-/// The condition in a text that was never parsed, such as a table's cell or words in brackets.
+/// The condition in a text that stands alone, such as a table's cell.
 pub fn from_text(text: &str) -> Condition {
-    let tokens = crate::syntax::tokenise(&text.to_lowercase());
-    let forms: Vec<&str> = tokens
+    let words = Words::of(text);
+    let forms: Vec<&str> = words
+        .forms
         .iter()
-        .map(|token| token.form.as_str())
+        .map(String::as_str)
         .filter(|form| !list("only-words").has(form) && *form != ".")
         .collect();
-    if forms.first().is_some_and(|first| *first == "own") && forms.len() <= 2
-        || forms == ["their", "own"]
-    {
-        return Condition::Fact(crate::policy::Fact::ownership());
-    }
-    let (mut parts, mut at) = (Vec::new(), 0);
-    while let Some((Typed::Condition(condition), length)) = typed::read(&forms[at..]) {
-        parts.push(condition);
-        at += length + usize::from(forms.get(at + length) == Some(&","));
-    }
     match &forms[..] {
-        _ if at == forms.len() && at > 0 => Condition::all(parts),
         ["for", purpose @ ..]
             if (1..=3).contains(&purpose.len())
-                && !phrase::from_words(&purpose.join(" ")).is_actor
+                && !from_words(&purpose.join(" ")).is_actor
                 && !list("determiners").has(purpose[0]) =>
         {
             Condition::Purpose(purpose.join(" "))
         }
-        _ => Condition::named(text.trim_end_matches('.')),
+        _ => condition(&words, trimmed(&words, 0..words.len())),
+    }
+}
+
+/// Without the marks and the "only" at its ends.
+fn trimmed(words: &Words, mut range: Range<usize>) -> Range<usize> {
+    let is_edge = |at: usize| {
+        list("only-words").has(words.at(at))
+            || ["and", "or", "but", ",", ";", ":", ".", "-", "–", "—"].contains(&words.at(at))
+    };
+    while range.len() > 1 && (is_edge(range.start) || words.at(range.start) == "(") {
+        range.start += 1;
+    }
+    let is_open = |range: &Range<usize>| words.forms[range.clone()].iter().any(|form| form == "(");
+    while range.len() > 1
+        && (is_edge(range.end - 1) || words.at(range.end - 1) == ")" && !is_open(&range))
+    {
+        range.end -= 1;
+    }
+    range
+}
+
+fn typed_at(words: &Words, range: Range<usize>) -> Option<(Typed, usize)> {
+    typed::read(
+        &words.forms[range]
+            .iter()
+            .map(String::as_str)
+            .collect::<Vec<_>>(),
+    )
+}
+
+/// Whether a time, a date or an amount starts here.
+pub fn starts_typed(words: &Words, at: usize) -> Option<usize> {
+    typed_at(words, at..words.len()).map(|(_, length)| length)
+}
+
+/// The words as times, dates and amounts, if they say nothing else.
+fn wholly_typed(words: &Words, range: Range<usize>) -> Option<Condition> {
+    let (mut alternatives, mut at) = (vec![Vec::new()], range.start);
+    while at < range.end {
+        match typed_at(words, at..range.end) {
+            Some((Typed::Condition(condition), length)) => {
+                alternatives.last_mut()?.push(condition);
+                at += length;
+                continue;
+            }
+            _ if words.at(at) == "or" => alternatives.push(Vec::new()),
+            _ if list("typed-fillers").has(words.at(at)) => {}
+            _ => return None,
+        }
+        at += 1;
+    }
+    let is_whole = alternatives.iter().all(|parts| !parts.is_empty());
+    is_whole.then(|| Condition::any(alternatives.into_iter().map(Condition::all)))
+}
+
+fn condition(words: &Words, range: Range<usize>) -> Condition {
+    let forms = &words.forms[range.clone()];
+    let is_own =
+        |word: &String| word == "own" || list("possessives").value(word) == Some("subject");
+    if forms.iter().all(|word| is_own(word) || word == "or")
+        || forms.len() == 2 && forms[0] == "own"
+    {
+        return Condition::Fact(Fact::ownership());
+    } else if let Some(typed) = wholly_typed(words, range.clone()) {
+        return typed;
+    }
+    // "On weekdays in the office" is two limits, and one can be tested.
+    for joint in (range.start + 1..range.end)
+        .filter(|&at| list("prepositions").has(words.at(at)) && words.at(at) != "of")
+    {
+        let (first, rest) = (range.start..joint, joint..range.end);
+        if let Some(typed) = wholly_typed(words, first).filter(|_| !forms.contains(&"or".into())) {
+            return Condition::all([typed, condition(words, rest)]);
+        }
+    }
+    // "With consent" and "without consent" ask one question.
+    let opener = list("fact-openers")
+        .prefix_of(forms)
+        .filter(|&length| length < forms.len())
+        .unwrap_or(0);
+    let article = usize::from(
+        opener > 0
+            && list("articles").has(words.at(range.start + opener))
+            && opener + 1 < forms.len(),
+    );
+    Condition::named(words.quote(range.start + opener + article..range.end))
+}
+
+/// Whether the words restrict nothing: "at any time", "without notice".
+pub fn is_harmless(forms: &[String]) -> bool {
+    let mut rest = forms;
+    loop {
+        rest = match rest {
+            [] => return true,
+            _ if list("harmless-openers").prefix_of(rest).is_some() => return true,
+            [first, others @ ..]
+                if !first.contains(char::is_alphanumeric)
+                    || ["and", "or"].contains(&first.as_str()) =>
+            {
+                others
+            }
+            _ => match list("harmless").prefix_of(rest) {
+                Some(length) => &rest[length..],
+                None => return false,
+            },
+        };
     }
 }
 
 /// Whether words in brackets only name, cite or illustrate.
 pub fn is_harmless_aside(text: &str) -> bool {
     let words = lexicon::words(text);
+    let is_acronym = words.len() == 1
+        && text.matches(char::is_uppercase).count() > 1
+        && !lexicon::is_word(&words[0]);
     let is_label = words.len() <= 1
         && !text.contains(|letter: char| letter.is_lowercase() && letter != 's')
-        || words.len() == 1
-            && text.matches(char::is_uppercase).count() > 1
-            && !lexicon::is_word(&words[0])
         || text.len() <= 3 && !["own", "not", "no"].contains(&text);
-    let names =
-        text.contains('"') && words.len() <= 8 && !list("proviso-openers").occurs_in(&words);
+    let limits = list("limit-openers").occurs_in(&words)
+        || list("only-words").occurs_in(&words)
+        || list("negations").occurs_in(&words);
+    let names = text.contains('"') && words.len() <= 8
+        || list("harmless-asides").prefix_of(&words).is_some();
     let cites = !citation::sections(text).is_empty() && words.len() <= 3;
-    is_label
-        || names
-        || cites
-        || list("harmless-asides").prefix_of(&words).is_some()
-            && !list("limiting-words").occurs_in(&words)
-        || list("harmless").prefix_of(&words) == Some(words.len())
+    is_acronym || is_label || names && !limits || cites || is_harmless(&words)
 }
 
-struct Scanner<'a> {
-    graph: &'a Graph,
-    /// Consecutive words. Positions below are in this.
-    run: &'a [usize],
-    forms: Vec<&'a str>,
-    roots: &'a [usize],
-    transfers: bool,
-    reading: &'a mut Reading,
+/// What an `if` or an `unless` does to a rule. The opening word outranks the key, since it is a closed class.
+pub fn restriction(
+    words: &Words,
+    quoted: Range<usize>,
+    lifts: bool,
+    forbids: bool,
+) -> Option<Qualifier> {
+    let range = trimmed(words, quoted);
+    let (forms, wording) = (&words.forms[range.clone()], words.quote(range.clone()));
+    if is_harmless(forms)
+        && !(forbids && (lifts || forms.first().is_some_and(|first| first == "without")))
+    {
+        return None;
+    }
+    if !forbids
+        && forms.first().is_some_and(|first| first == "without")
+        && list("waivable-things").occurs_in(forms)
+    {
+        return None;
+    }
+    if let Some(length) = list("yielding-words").prefix_of(forms) {
+        let cited = citation::read(words.quote(range.start + length..range.end));
+        if let Some(cited) = cited
+            .into_iter()
+            .next()
+            .filter(|cited| *cited != Citation::Previous || length + 3 > forms.len())
+        {
+            return Some(Qualifier::YieldsTo(cited, wording.into()));
+        }
+    }
+    if let Some((Typed::Period(period), length)) = typed_at(words, range.clone()).filter(|_| !lifts)
+    {
+        return Some(Qualifier::Period(
+            period,
+            words.quote(range.start + length..range.end).into(),
+            wording.into(),
+        ));
+    }
+    if let Some(typed) = wholly_typed(words, range.clone())
+        .filter(|_| !lifts || ["until", "before"].contains(&words.at(range.start)))
+    {
+        return Some(Qualifier::When(typed));
+    }
+    let gate = list("gate-words").prefix_of(forms).filter(|_| forbids);
+    match list("unless-words")
+        .prefix_of(forms)
+        .or(gate)
+        .filter(|&length| length < forms.len())
+    {
+        Some(length) => {
+            let article = usize::from(
+                list("articles").has(words.at(range.start + length)) && length + 1 < forms.len(),
+            );
+            Some(Qualifier::Unless(condition(
+                words,
+                range.start + length + article..range.end,
+            )))
+        }
+        None if lifts && forbids => Some(Qualifier::Unless(condition(words, range))),
+        None => Some(Qualifier::When(condition(words, range))),
+    }
 }
 
-impl Scanner<'_> {
-    fn scan(&mut self) {
-        let (mut at, mut only, mut alternative) = (0, false, false);
-        while at < self.run.len() {
-            let form = self.forms[at];
-            let listed = |names: &lexicon::WordList| {
-                names
-                    .prefix_of(&self.forms[at..])
-                    .filter(|&length| self.is_boundary(at + length))
-            };
-            if let Some(length) = listed(list("negating-phrases")) {
-                self.reading.negated = true;
-                at += length;
-            } else if let Some(length) = listed(list("contrast-words"))
-                .filter(|_| !["but", "although", "though"].contains(&form))
-            {
-                self.reading
-                    .qualifiers
-                    .push(Qualifier::Overrides(Citation::Previous));
-                at += length;
-            } else if form == "alone"
-                && self.run[at].checked_sub(1).is_some_and(|noun| {
-                    lexicon::is_actor(&self.graph[noun].lemma)
-                        || !lexicon::is_word(&self.graph[noun].form)
-                })
-            {
-                self.reading.alone = true;
-                at += 1;
-            } else if let Some(length) = listed(list("harmless")) {
-                at += length;
-            } else if self.graph[self.run[at]].tag == Tag::Punctuation && !"$£€¥%§".contains(form)
-                || ["and", "or"].contains(&form)
-                || form == "but"
-                    && self
-                        .run
-                        .get(at + 1)
-                        .is_none_or(|&next| self.graph[next].tag != Tag::Noun)
-                || list("only-words").has(form)
-            {
-                (only, alternative) = (
-                    only || list("only-words").has(form),
-                    alternative || form == "or",
-                );
-                at += 1;
-            } else {
-                let (found, end) = self.qualifier(at);
-                let trailing_only = self.forms.get(end).is_some_and(|next| *next == "only")
-                    && self
-                        .forms
-                        .get(end + 1)
-                        .is_none_or(|next| [",", "."].contains(next));
-                for qualifier in found {
-                    self.add(
-                        qualifier,
-                        only || trailing_only,
-                        std::mem::take(&mut alternative),
-                    );
-                }
-                (at, only) = (
-                    end + usize::from(trailing_only),
-                    only && self
-                        .forms
-                        .get(end)
-                        .is_some_and(|next| ["and", "or"].contains(next)),
-                );
-            }
-        }
-        self.reading.loose_only |= only;
+pub fn purpose(words: &Words, quoted: Range<usize>) -> Option<Condition> {
+    let range = trimmed(words, quoted);
+    let is_filler = |at: &usize| {
+        list("purpose-fillers").has(words.at(*at)) && words.at(*at) != "use"
+            || list("articles").has(words.at(*at))
+    };
+    let start = range.clone().find(|at| !is_filler(at))?;
+    let end = range.clone().rfind(|at| !is_filler(at))? + 1;
+    let mut content = lexicon::words(words.quote(start..end));
+    if matches!(&content[..], [_, .., preposition, party] if list("prepositions").has(preposition) && ["you", "us", "them"].contains(&party.as_str()))
+    {
+        content.truncate(content.len() - 2);
     }
-
-    fn add(&mut self, qualifier: Qualifier, only: bool, alternative: bool) {
-        let qualifier = match (qualifier, self.reading.qualifiers.last_mut()) {
-            (
-                Qualifier::When(next),
-                Some(Qualifier::When(last) | Qualifier::OnlyWhen(last) | Qualifier::Unless(last)),
-            )
-            | (Qualifier::Unless(next), Some(Qualifier::Unless(last)))
-                if alternative =>
-            {
-                return *last = Condition::any([last.clone(), next]);
-            }
-            (Qualifier::When(condition), _) if only => Qualifier::OnlyWhen(condition),
-            (other, _) => other,
-        };
-        self.reading.qualifiers.push(qualifier);
-    }
-
-    /// Whether a phrase can end before this position.
-    fn is_boundary(&self, at: usize) -> bool {
-        let Some(&word) = self.run.get(at) else {
-            return true;
-        };
-        let opens_root = self
-            .roots
-            .iter()
-            .any(|&root| self.graph.subtree(root)[0] == word);
-        let opens = matches!(self.graph[word].tag, Tag::Punctuation | Tag::Conjunction)
-            || list("proviso-openers").has(self.forms[at])
-            || list("only-words").has(self.forms[at]);
-        opens
-            || opens_root && self.forms[at] != "of"
-            || ["for", "without"].contains(&self.forms[at])
-            || typed::read(&self.forms[at..]).is_some()
-    }
-
-    /// The end of the widest phrase that starts here, and its head.
-    fn phrase_at(&self, at: usize) -> (usize, usize) {
-        let (graph, start) = (self.graph, self.run[at]);
-        let opens_here = |word: &usize| {
-            self.run.contains(word)
-                && graph.subtree(*word).iter().all(|&inner| {
-                    inner >= start
-                        || matches!(graph[inner].tag, Tag::Punctuation | Tag::Conjunction)
-                        || list("only-words").has(&graph[inner].form)
-                        || list("exception-words").has(&graph[inner].form)
-                })
-        };
-        let head = std::iter::successors(Some(start), |&word| graph[word].head)
-            .take_while(opens_here)
-            .last()
-            .unwrap_or(start);
-        let last = graph
-            .subtree(head)
-            .into_iter()
-            .rfind(|&word| graph[word].tag != Tag::Punctuation)
-            .unwrap_or(start);
-        let end = (at + 1 + last.saturating_sub(start)).min(self.run.len());
-        // A marker that the parser left alone still governs what follows it.
-        let dangles = end == at + 1 && end < self.run.len() && !self.is_boundary(end)
-            || end < self.run.len()
-                && matches!(
-                    self.graph[self.run[end - 1]].tag,
-                    Tag::Preposition | Tag::Determiner
-                )
-                && self.forms[end] != ",";
-        if dangles {
-            self.phrase_at(end)
+    if content.iter().all(|word| list("any-purpose").has(word)) {
+        None
+    } else if content.len() > LONGEST_PURPOSE {
+        Some(Condition::named(&format!(
+            "for {}",
+            words.quote(start..end)
+        )))
+    } else {
+        // Single words joined by "or" are purposes of their own; longer ones may share words.
+        let alternatives: Vec<&[String]> = content.split(|word| word == "or").collect();
+        let are_words = alternatives.iter().all(|each| each.len() == 1);
+        let each = if are_words {
+            alternatives
         } else {
-            (end, head)
+            vec![&content[..]]
+        };
+        Some(Condition::any(
+            each.into_iter()
+                .map(|purpose| Condition::Purpose(purpose.join(" "))),
+        ))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(text: &str, lifts: bool, forbids: bool) -> String {
+        let words = Words::of(text);
+        match restriction(&words, 0..words.len(), lifts, forbids) {
+            Some(Qualifier::When(condition)) => format!("if {condition}"),
+            Some(Qualifier::Unless(condition)) => format!("unless {condition}"),
+            Some(Qualifier::YieldsTo(..)) => "yields".into(),
+            other => format!("{other:?}"),
         }
     }
 
-    fn text(&self, from: usize, to: usize) -> String {
-        self.graph.quote(&self.run[from..to])
+    #[test]
+    fn a_restriction_is_one_fact_whichever_word_opens_it() {
+        assert_eq!(
+            read("only with the mate's consent", false, false),
+            "if “mate's consent”"
+        );
+        assert_eq!(
+            read("without the mate's consent", false, true),
+            "unless “mate's consent”"
+        );
+        assert_eq!(
+            read("if the tide is out or the pump runs", false, false),
+            "if “tide is out or the pump runs”"
+        );
     }
 
-    /// One or more typed phrases that end where a phrase can.
-    fn typed(&self, at: usize) -> Option<(Condition, usize)> {
-        let (Typed::Condition(condition), length) = typed::read(&self.forms[at..])? else {
-            return None;
-        };
-        let end = at + length;
-        // "after 18:00 on the day of travel" is no plain time of day.
-        let zoned = self.forms.get(end).is_some_and(|next| {
-            !self.is_boundary(end)
-                && list("harmless").prefix_of(&self.forms[end..]).is_none()
-                && !list("prepositions").has(next)
-        });
-        Some((condition, end)).filter(|_| !zoned && self.forms.get(end) != Some(&"of"))
-    }
-
-    fn qualifier(&mut self, at: usize) -> (Vec<Qualifier>, usize) {
-        if let Some((condition, end)) = self.typed(at) {
-            return (vec![Qualifier::When(condition)], end);
-        }
-        if let Some((Typed::Period(period), length)) = typed::read(&self.forms[at..]) {
-            let anchored = self
-                .forms
-                .get(at + length)
-                .is_some_and(|next| ["of", "after", "from", "following"].contains(next));
-            let end = if anchored {
-                self.phrase_at(at + length).0
-            } else {
-                at + length
-            };
-            if self.is_boundary(end) || anchored {
-                return (
-                    vec![Qualifier::Period(
-                        period,
-                        self.text(at + length, end),
-                        self.text(at, end),
-                    )],
-                    end,
-                );
-            }
-        }
-        let (end, head) = self.phrase_at(at);
-        // An exception's word governs what follows it, wherever the parser hung the two.
-        let end = if list("exception-words").has(self.forms[at])
-            && end < self.run.len()
-            && end <= at + 2
-            && self.forms[end] != ","
-        {
-            self.phrase_at(end).0
-        } else {
-            end
-        };
-        let marker = |names: &lexicon::WordList| {
-            names
-                .prefix_of(&self.forms[at..end])
-                .map(|length| at + length)
-                .filter(|&after| after < end)
-        };
-        let cited = |after: usize| {
-            Some(citation::read(&self.text(after, end))).filter(|cited| !cited.is_empty())
-        };
-        let found = if let Some(cited) = marker(list("overriding-words")).and_then(cited) {
-            cited.into_iter().map(Qualifier::Overrides).collect()
-        } else if let Some(cited) = marker(list("yielding-words")).and_then(cited).filter(|_| {
-            end - at < 16
-                && !self.forms[at..end]
-                    .iter()
-                    .any(|form| ["or", "law"].contains(form))
-                || !citation::sections(&self.text(at, end)).is_empty() && end - at < 12
-        }) {
-            cited
-                .into_iter()
-                .map(|cited| Qualifier::YieldsTo(cited, self.text(at, end)))
-                .collect()
-        } else if let Some(after) = marker(list("example-words"))
-            .filter(|&after| !list("limiting-words").occurs_in(&self.forms[after..end]))
-        {
-            let example = phrase::read(self.graph, self.phrase_at(after).1);
-            self.reading
-                .examples
-                .extend(example.phrases.into_iter().filter(|_| {
-                    example.leftovers.is_empty() && !list("prepositions").has(self.forms[after])
-                }));
-            Vec::new()
-        } else if marker(list("harmless-openers")).is_some() || self.is_side_remark(at, end) {
-            Vec::new()
-        } else if let Some(after) = marker(list("exception-words")) {
-            return self.exception(at, after, end);
-        } else if let Some(after) = marker(list("unless-words")) {
-            let typed = (after..end.min(after + 3)).find_map(|start| {
-                self.typed(start).filter(|(_, stop)| {
-                    *stop == end && (start == after || self.forms[after..start] == ["it", "is"])
-                })
-            });
-            vec![Qualifier::Unless(typed.map_or_else(
-                || Condition::named(&self.text(after, end)),
-                |(condition, _)| condition,
-            ))]
-        } else {
-            return self.circumstance(at, end, head);
-        };
-        (found, end)
-    }
-
-    /// ", who does not teach," tells more about a phrase and narrows nothing.
-    fn is_side_remark(&self, at: usize, end: usize) -> bool {
-        let set_off = self.run[at]
-            .checked_sub(1)
-            .is_some_and(|before| self.graph[before].form == ",");
-        set_off
-            && ["who", "which", "whose"].contains(&self.forms[at])
-            && !self.forms[at..end]
-                .iter()
-                .any(|form| list("limiting-words").has(form) && !["not", "no"].contains(form))
-            && !["modals", "limit-cues"]
-                .iter()
-                .any(|name| list(name).occurs_in(&self.forms[at..end]))
-    }
-
-    fn exception(&mut self, at: usize, after: usize, end: usize) -> (Vec<Qualifier>, usize) {
-        let noun_at =
-            after + usize::from(["for", "by"].contains(&self.forms[after]) && after + 1 < end);
-        let (_, head) = self.phrase_at(noun_at);
-        let head = if self.graph[head].tag == Tag::Verb {
-            self.graph.dependent(head, &["obj"]).unwrap_or(head)
-        } else {
-            head
-        };
-        let is_noun = matches!(self.graph[head].tag, Tag::Noun | Tag::Pronoun)
-            && !list("prepositions").has(self.forms[noun_at])
-            && !list("proviso-openers").has(self.forms[noun_at])
-            && self.forms[noun_at] != "as";
-        let excluded = phrase::read(self.graph, head);
-        let is_purpose = self.forms[after] == "for"
-            && self.forms[at] == "except"
-            && excluded.phrases.iter().all(|phrase| {
-                !phrase.is_actor
-                    && (phrase.head() == "purpose"
-                        || !phrase.plural && phrase.reference == Reference::Name)
-            });
-        let whole = excluded.leftovers.iter().all(|(word, _)| {
-            *word < self.run[noun_at] || self.graph[*word].tag == Tag::Punctuation
-        }) && excluded
-            .phrases
-            .iter()
-            .all(|phrase| phrase.conditions.is_empty());
-        if is_noun
-            && self.typed(after).is_none()
-            && !is_purpose
-            && whole
-            && excluded
-                .phrases
-                .iter()
-                .all(|phrase| !matches!(phrase.reference, Reference::Pronoun | Reference::Any))
-        {
-            return (vec![Qualifier::Except(excluded.phrases)], end);
-        }
-        let mut inner = Reading::default();
-        let (run, roots) = (&self.run[after..end], [head]);
-        Scanner {
-            graph: self.graph,
-            run,
-            forms: self.graph.forms(run),
-            roots: &roots,
-            transfers: self.transfers,
-            reading: &mut inner,
-        }
-        .scan();
-        let conditions = inner
-            .qualifiers
-            .into_iter()
-            .map(|qualifier| match qualifier {
-                Qualifier::When(condition) | Qualifier::OnlyWhen(condition) => Some(condition),
-                _ => None,
-            });
-        let conditions = conditions
-            .collect::<Option<Vec<_>>>()
-            .filter(|conditions| !conditions.is_empty());
-        (
-            vec![Qualifier::Unless(conditions.map_or_else(
-                || Condition::named(&self.text(after, end)),
-                Condition::all,
-            ))],
-            end,
-        )
-    }
-
-    /// A purpose, a recipient, or else a named fact.
-    fn circumstance(&self, at: usize, end: usize, head: usize) -> (Vec<Qualifier>, usize) {
-        let graph = self.graph;
-        let is_clause = graph
-            .subtree(head)
-            .iter()
-            .any(|&word| graph.dependent(word, &["nsubj", "nsubj:pass"]).is_some());
-        // "for audits on weekdays" is two qualifiers however it was attached.
-        let splits = |next: &usize| {
-            list("proviso-openers").has(self.forms[*next]) && !is_clause && self.forms[at] == "for"
-                || !is_clause
-                    && (self.forms[*next - 1] == ","
-                        || !self.forms[at..*next]
-                            .iter()
-                            .any(|form| ["not", "no"].contains(form))
-                            && !["or", "and"].contains(&self.forms[*next - 1]))
-                    && (self.typed(*next).is_some()
-                        || matches!(
-                            typed::read(&self.forms[*next..]),
-                            Some((Typed::Period(_), _))
-                        )
-                        || list("only-words").has(self.forms[*next])
-                        || list("exception-words").has(self.forms[*next])
-                        || list("unless-words").has(self.forms[*next]))
-        };
-        let end = (at + 2..end).find(splits).unwrap_or(end);
-        let end = end - usize::from(end > at + 1 && self.forms[end - 1] == ",");
-        let nouns = || phrase::read(graph, head);
-        let is_whole = |argument: &phrase::Argument| {
-            argument
-                .leftovers
-                .iter()
-                .all(|(word, _)| !self.run[at..end].contains(word))
-                && argument
-                    .phrases
-                    .iter()
-                    .all(|phrase| phrase.conditions.is_empty())
-        };
-        let condition = if let Some(purposes) = self.purposes(at, end, head).filter(|_| !is_clause)
-        {
-            purposes
-        } else if self.transfers
-            && ["to", "with"].contains(&self.forms[at])
-            && !graph.is_predicate(head)
-            && is_whole(&nouns())
-            && nouns().phrases.iter().all(|phrase| {
-                phrase.is_actor && matches!(phrase.reference, Reference::Name | Reference::Definite)
-            })
-        {
-            Condition::any(
-                nouns()
-                    .phrases
-                    .into_iter()
-                    .map(|phrase| Condition::Recipient(phrase.words)),
-            )
-        } else {
-            let marker = list("if-words")
-                .prefix_of(&self.forms[at..end])
-                .filter(|length| at + length < end);
-            Condition::named(&self.text(at + marker.unwrap_or(0), end))
-        };
-        let gate = list("gate-words").has(self.forms[at]);
-        (
-            vec![if gate {
-                Qualifier::Unless(Condition::named(&self.text(at, end)).negated())
-            } else {
-                Qualifier::When(condition)
-            }],
-            end,
-        )
-    }
-
-    fn purposes(&self, at: usize, end: usize, head: usize) -> Option<Condition> {
-        let explicit = list("purpose-openers").prefix_of(&self.forms[at..end]);
-        let infinitive = self.forms[at] == "to" && self.graph[head].tag == Tag::Verb;
-        let words = &self.forms
-            [at + explicit.or((infinitive || self.forms[at] == "for").then_some(1))?..end];
-        let is_plain = |word: &&str| {
-            word.starts_with(char::is_alphabetic)
-                && !list("limiting-words").has(word)
-                && !list("not-in-purposes").has(word)
-                || *word == ","
-        };
-        let for_someone = explicit.is_none() && !infinitive && lexicon::is_actor(&phrase::term_word(&self.graph[head].text, true))
-// A bare singular names no person: "for referral".
-&& (self.graph[head].form != self.graph[head].lemma || list("determiners").has(words.first()?) || list("actors").has(&self.graph[head].form));
-        if words.is_empty() || words.len() > 12 || for_someone || !words.iter().all(is_plain) {
-            return None;
-        }
-        let alternatives = words
-            .split(|word| [",", "or"].contains(word) || *word == "and" && !infinitive)
-            .filter(|words| !words.is_empty());
-        let purpose = |words: &[&str]| {
-            words
-                .iter()
-                .filter(|word| {
-                    !["for", "purpose", "purposes"].contains(word) && !list("articles").has(word)
-                })
-                .copied()
-                .collect::<Vec<_>>()
-                .join(" ")
-        };
-        let purposes: Vec<String> = alternatives.map(purpose).collect();
-        purposes
-            .iter()
-            .all(|purpose| !purpose.is_empty())
-            .then(|| Condition::any(purposes.into_iter().map(Condition::Purpose)))
+    #[test]
+    fn times_and_amounts_are_typed_and_harmless_words_dropped() {
+        assert_eq!(
+            read("on weekdays in the chart room", false, false),
+            "if on Mon/Tue/Wed/Thu/Fri and “in the chart room”"
+        );
+        assert_eq!(
+            read("if the amount is over $20", false, false),
+            "if the amount in dollars ≥ 20.01"
+        );
+        assert_eq!(
+            read("until 2 May 2031", true, true),
+            "if on or before 2031-05-02"
+        );
+        assert_eq!(read("except on Sundays", true, false), "unless on Sun");
+        assert_eq!(read("subject to section 4", false, false), "yields");
+        assert_eq!(read("at any time and without notice", false, false), "None");
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::doubt::Doubt;
 use super::typed::Period;
 use crate::policy::{Condition, Span};
 
@@ -25,8 +26,14 @@ pub enum Reference {
     Demonstrative,
     /// "they", "it"
     Pronoun,
+    /// "we"
+    Author,
     /// "you"
     Reader,
+    /// The unspoken "you" of a command.
+    Addressed,
+    /// The subject that "May view …" leaves to its heading.
+    Elided,
     /// "anyone", "nobody", "anything"
     Any,
     /// The text gives none.
@@ -44,10 +51,15 @@ pub struct Phrase {
     /// Its head noun can name a role.
     pub is_actor: bool,
     pub except: Vec<Phrase>,
-    /// What "including" or "such as" puts beneath it.
-    pub examples: Vec<Phrase>,
+
     /// Conditions that go wherever the phrase goes, such as "their own".
     pub conditions: Vec<Condition>,
+    /// "Their records" narrows a permit to their own. Only "their own" narrows a prohibition.
+    pub says_own: bool,
+    /// "your"
+    pub is_readers: bool,
+    /// Why a permit for it cannot be enforced.
+    pub doubt: Option<Doubt>,
 }
 
 impl Phrase {
@@ -97,8 +109,6 @@ pub enum Qualifier {
     Overrides(Citation),
     /// What is cited makes exceptions to it. The wording is kept in case nothing is found there.
     YieldsTo(Citation, String),
-    /// An exclusion that stands apart from the phrase that it limits.
-    Except(Vec<Phrase>),
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -117,8 +127,7 @@ pub struct Statement {
     pub qualifiers: Vec<Qualifier>,
     /// "Only X may"
     pub only_subjects: bool,
-    /// "The lab's access is limited to X" binds nobody outside the lab.
-    pub only_within: Option<Condition>,
+
     /// "may view only X"
     pub only_resources: bool,
     /// "may only view X"
@@ -127,19 +136,33 @@ pub struct Statement {
     pub separated_from: Option<String>,
     /// "The same applies to X": the earlier statement's force too.
     pub repeats_force: bool,
-    /// The action comes from a noun, so a heading may supply its resource.
-    pub nominal: bool,
-    /// "Do not print it."
-    pub imperative: bool,
-    /// No modal or other explicit word gives its force.
-    pub unmarked: bool,
+    /// It is passive and names no agent, so what it forbids it forbids to everyone.
+    pub agentless: bool,
+    /// A table states it, and no sentence.
+    pub in_table: bool,
+    /// The reader's, for its frame.
+    pub probability: f32,
+    /// The two readers differ on its frame.
+    pub disputed: bool,
+    /// The other units that it takes words from.
+    pub rests_on: BTreeSet<usize>,
     /// Why a permit from it cannot be enforced.
-    pub doubts: BTreeSet<String>,
-    pub patterns: Vec<&'static str>,
+    pub doubts: BTreeSet<Doubt>,
 }
 
 impl Statement {
-    pub fn new(force: Force, pattern: &'static str) -> Self {
+    /// Whether it says "only", and so forbids too.
+    pub fn is_exclusive(&self) -> bool {
+        self.only_subjects
+            || self.only_resources
+            || self.only_action
+            || self
+                .qualifiers
+                .iter()
+                .any(|qualifier| matches!(qualifier, Qualifier::OnlyWhen(_)))
+    }
+
+    pub fn new(force: Force) -> Self {
         Self {
             force,
             subjects: Vec::new(),
@@ -147,16 +170,17 @@ impl Statement {
             resources: Vec::new(),
             qualifiers: Vec::new(),
             only_subjects: false,
-            only_within: None,
+
             only_resources: false,
             only_action: false,
             separated_from: None,
             repeats_force: false,
-            nominal: false,
-            imperative: false,
-            unmarked: false,
+            agentless: false,
+            in_table: false,
+            probability: 1.0,
+            disputed: false,
+            rests_on: BTreeSet::new(),
             doubts: BTreeSet::new(),
-            patterns: vec![pattern],
         }
     }
 }
@@ -208,19 +232,72 @@ impl std::fmt::Display for Definition {
     }
 }
 
-/// A statement about how rules rank.
+/// The rules of one part of the text prevail over those of another.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Precedence {
-    Prevails {
-        winner: Citation,
-        loser: Citation,
-    },
-    /// "Section 3 does not apply to X"
+pub struct Precedence {
+    pub winner: Citation,
+    pub loser: Citation,
+}
+
+/// What one unit does to the rules of others.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Bearing {
+    /// Their permits hold only on this condition.
+    Limits(Condition),
+    /// They are not in force.
+    Voids,
+    /// They leave out these parties or things, or these circumstances. Only a sure exemption `lifts` prohibitions.
     Exempts {
-        from: Citation,
         who: Vec<Phrase>,
         when: Vec<Condition>,
+        lifts: bool,
     },
+    /// Its items are forbidden.
+    Forbids,
+}
+
+/// The units that a [`Bearing`] is on.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Target {
+    Previous,
+    Below,
+    Section,
+    Document,
+    Cited(Vec<Citation>),
+    /// Those whose rules have these words.
+    Named(Vec<String>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Surrounding {
+    pub bearing: Bearing,
+    pub target: Target,
+    /// If not, it holds the permits that it reaches.
+    pub sure: bool,
+}
+
+impl Surrounding {
+    /// What it says of its whole document's status, scope or dates, if it does.
+    pub fn on_document(&self) -> Option<String> {
+        match &self.bearing {
+            _ if self.target != Target::Document => None,
+            Bearing::Voids => Some("the document is not in force, and grants nothing".into()),
+            Bearing::Limits(condition) => {
+                Some(format!("the document's permits hold only if {condition}"))
+            }
+            Bearing::Exempts { who, when, .. } => {
+                let left_out = who
+                    .iter()
+                    .map(|phrase| phrase.words.clone())
+                    .chain(when.iter().map(Condition::to_string));
+                Some(format!(
+                    "the document does not apply to {}",
+                    left_out.collect::<Vec<_>>().join(", ")
+                ))
+            }
+            Bearing::Forbids => None,
+        }
+    }
 }
 
 /// All that one unit says.
@@ -229,14 +306,11 @@ pub struct Extracted {
     pub statements: Vec<Statement>,
     pub definitions: Vec<Definition>,
     pub precedence: Vec<Precedence>,
-    /// Its noun phrases, the grammatical subject's first, for later references to find.
-    pub mentions: Vec<Phrase>,
-    /// How many of the mentions are the grammatical subject.
-    pub topics: usize,
-    /// It has a modal or a word of permission or prohibition.
+    pub surroundings: Vec<Surrounding>,
+    /// Whom it says that the document binds.
+    pub audience: Vec<Phrase>,
+    /// It has a modal, or may otherwise state a rule.
     pub has_cue: bool,
-    /// It has a word of prohibition that no statement accounts for.
+    /// It may forbid something that no statement accounts for.
     pub loses_prohibition: bool,
-    /// A pattern recognised it as stating no rule, as "is not required to" does.
-    pub dismissed: bool,
 }

@@ -54,6 +54,20 @@ pub fn read(words: &[&str]) -> Option<(Typed, usize)> {
     phrase.as_str().ends_with(' ').then_some((typed, length))
 }
 
+/// The first full date in a text.
+pub fn date(text: &str) -> Option<NaiveDate> {
+    let tokens = crate::syntax::tokenise(&text.to_lowercase());
+    let from = |start: usize| {
+        tokens[start..]
+            .iter()
+            .take(8)
+            .flat_map(|token| [&token.form, " "])
+            .collect::<String>()
+    };
+    (0..tokens.len())
+        .find_map(|start| calendar_date(&Grammar::parse(Rule::date, &from(start)).ok()?.next()?))
+}
+
 /// The periods that a text states, each with its wording.
 pub fn periods(text: &str) -> Vec<(Period, String)> {
     // The figure of "thirty (30) days" says nothing more.

@@ -6,7 +6,7 @@ use candle_core::{Device, Tensor};
 
 use super::attention::Relative;
 use super::fused::{self, Frozen};
-use super::kernels::Norm;
+use super::kernels::{Norm, Precision};
 use super::pretrained::{Embeddings, PROJECTIONS, Pretrained, Shape};
 use super::weights::{Init, Parameters};
 use crate::error::Result;
@@ -38,7 +38,12 @@ pub struct AdaptedEncoder {
 }
 
 impl AdaptedEncoder {
-    pub fn new(pretrained: &Pretrained, rank: usize, parameters: &mut Parameters) -> Result<Self> {
+    pub fn new(
+        pretrained: &Pretrained,
+        rank: usize,
+        precision: Precision,
+        parameters: &mut Parameters,
+    ) -> Result<Self> {
         let mut layers = Vec::new();
         for layer in 0..pretrained.shape.layers {
             let mut projections = Vec::new();
@@ -48,7 +53,7 @@ impl AdaptedEncoder {
                     (weight.dims2()?, adapter_names(layer, name));
                 let rank = rank * parts.len().min(2);
                 projections.push(Projection {
-                    frozen: Frozen::new(&weight, bias)?,
+                    frozen: Frozen::new(&weight, bias, precision)?,
                     narrow: parameters.create(&narrow, &[inputs, rank], Init::FanIn)?,
                     widen: parameters.create(&widen, &[rank, outputs], Init::Zeros)?,
                 });

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::adapted::adapter_names;
 use super::attention::{Head, Relative};
-use super::kernels::{self, FloatLinear, IntegerLinear, IntegerScratch, Norm, matrix};
+use super::kernels::{self, IntegerScratch, Linear, Norm, Precision, matrix};
 use super::plain::{self, PlainLayer};
 use super::pretrained::{Embeddings, Family, PROJECTIONS, Pretrained, Shape};
 use super::weights::Weights;
@@ -13,27 +13,6 @@ use crate::error::Result;
 
 /// Few enough rows that a layer's activations stay in a core's cache.
 const PIECES_PER_BATCH: usize = 128;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Precision {
-    #[default]
-    Int8,
-    Float,
-}
-
-enum Linear {
-    Float(FloatLinear),
-    Integer(IntegerLinear),
-}
-
-impl Linear {
-    fn apply(&self, input: &[f32], out: &mut Vec<f32>, scratch: &mut IntegerScratch) {
-        match self {
-            Self::Float(linear) => linear.apply(input, out),
-            Self::Integer(linear) => linear.apply(input, out, scratch),
-        }
-    }
-}
 
 struct Layer {
     projections: Vec<Linear>,
@@ -105,16 +84,7 @@ impl Encoder {
         adapters: Option<&Weights>,
         precision: Precision,
     ) -> Result<Self> {
-        let linear = |(weight, bias): (Vec<f32>, Vec<f32>)| {
-            let inputs = weight.len() / bias.len();
-            match precision {
-                Precision::Float => Linear::Float(FloatLinear::new(
-                    matrix(&weight, inputs).transposed(),
-                    Some(bias),
-                )),
-                Precision::Int8 => Linear::Integer(IntegerLinear::new(&weight, inputs, bias)),
-            }
-        };
+        let linear = |(weight, bias): (Vec<f32>, Vec<f32>)| Linear::new(&weight, bias, precision);
         let layer = |layer: usize| {
             let (projections, norms) = (
                 merged(pretrained, adapters, layer)?,
@@ -246,7 +216,7 @@ mod tests {
     #[test]
     fn inference_equals_the_training_path() -> Result<()> {
         let (pretrained, mut parameters) = (Pretrained::tiny(), Parameters::new(1));
-        let training = AdaptedEncoder::new(&pretrained, 4, &mut parameters)?;
+        let training = AdaptedEncoder::new(&pretrained, 4, Precision::Float, &mut parameters)?;
         for variable in parameters.variables() {
             variable.set(&(variable.as_tensor() + 0.05)?)?;
         }

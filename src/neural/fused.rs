@@ -11,7 +11,9 @@ use rten_simd::{SimdOp, SimdUnaryOp};
 use rten_vecmath::{Erf, Exp, Sum};
 
 use super::attention::{Head, Relative};
-use super::kernels::{self, FloatLinear, Norm, add_product, matrix, product, vectorised};
+use super::kernels::{
+    self, IntegerScratch, Linear, Norm, Precision, add_product, matrix, product, vectorised,
+};
 
 type Gradients = [Option<Vec<f32>>; 3];
 type Backward = dyn Fn([&[f32]; 3], &[f32]) -> Gradients + Send + Sync;
@@ -104,19 +106,19 @@ pub fn values(tensor: &Tensor) -> impl Deref<Target = [f32]> + '_ {
     )
 }
 
-/// A pretrained linear map, packed for both directions.
+/// A pretrained linear map, packed for both directions. In integers it is twice as fast, and the adapters learn to
+/// bear the rounding that inference will have.
 pub struct Frozen {
-    forward: FloatLinear,
-    backward: FloatLinear,
+    forward: Linear,
+    backward: Linear,
 }
 
 impl Frozen {
-    pub fn new(weight: &Tensor, bias: Vec<f32>) -> Result<Arc<Self>> {
-        let all = values(weight);
-        let weight = matrix(&all, weight.dim(1)?);
+    pub fn new(weight: &Tensor, bias: Vec<f32>, precision: Precision) -> Result<Arc<Self>> {
+        let transposed = weight.t()?.contiguous()?;
         Ok(Arc::new(Self {
-            forward: FloatLinear::new(weight.transposed(), Some(bias)),
-            backward: FloatLinear::new(weight, None),
+            forward: Linear::new(&values(weight), bias, precision),
+            backward: Linear::new(&values(&transposed), vec![0.0; weight.dim(1)?], precision),
         }))
     }
 }
@@ -130,7 +132,9 @@ pub fn adapted_linear(
 ) -> Result<Tensor> {
     let ((inputs, rank), outputs) = (narrow.dims2()?, widen.dim(1)?);
     let mut output = Vec::new();
-    frozen.forward.apply(&values(input), &mut output);
+    frozen
+        .forward
+        .apply(&values(input), &mut output, &mut IntegerScratch::default());
     let narrowed = product(
         matrix(&values(input), inputs),
         matrix(&values(narrow), rank),
@@ -152,7 +156,9 @@ pub fn adapted_linear(
             );
             let to_input = input_is_trained.then(|| {
                 let mut to_input = Vec::new();
-                frozen.backward.apply(gradient, &mut to_input);
+                frozen
+                    .backward
+                    .apply(gradient, &mut to_input, &mut IntegerScratch::default());
                 add_product(
                     &mut to_input,
                     matrix(&to_narrowed, rank),
@@ -328,7 +334,7 @@ mod tests {
         );
         let fused = adapted_linear(
             &input,
-            &Frozen::new(&weight, vec![0.5; 6])?,
+            &Frozen::new(&weight, vec![0.5; 6], Precision::Float)?,
             &narrow,
             &widen,
         )?;

@@ -199,6 +199,39 @@ impl IntegerLinear {
     }
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Precision {
+    #[default]
+    Int8,
+    Float,
+}
+
+pub enum Linear {
+    Float(FloatLinear),
+    Integer(IntegerLinear),
+}
+
+impl Linear {
+    /// `weight` has one row for each output.
+    pub fn new(weight: &[f32], bias: Vec<f32>, precision: Precision) -> Self {
+        let inputs = weight.len() / bias.len();
+        match precision {
+            Precision::Float => Self::Float(FloatLinear::new(
+                matrix(weight, inputs).transposed(),
+                Some(bias),
+            )),
+            Precision::Int8 => Self::Integer(IntegerLinear::new(weight, inputs, bias)),
+        }
+    }
+
+    pub fn apply(&self, input: &[f32], out: &mut Vec<f32>, scratch: &mut IntegerScratch) {
+        match self {
+            Self::Float(linear) => linear.apply(input, out),
+            Self::Integer(linear) => linear.apply(input, out, scratch),
+        }
+    }
+}
+
 /// The start of a buffer that only grows, so that it is not cleared each time a wider product follows a narrow one.
 fn first<T: Copy + Default>(buffer: &mut Vec<T>, count: usize) -> &mut [T] {
     buffer.resize(buffer.len().max(count), T::default());

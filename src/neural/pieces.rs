@@ -63,6 +63,15 @@ impl WordPieces {
             .unwrap_or_default()
     }
 
+    /// For a word that follows the last without a space. A mark then has a piece of its own, where the vocabulary has one.
+    pub fn of_attached(&self, word: &str) -> Vec<u32> {
+        let is_mark = !word.starts_with(char::is_alphanumeric);
+        match self.tokenizer.token_to_id(word) {
+            Some(piece) if is_mark => vec![piece],
+            _ => self.of_word(word),
+        }
+    }
+
     /// At least one piece, and at most [`Self::MOST_PER_WORD`].
     pub fn of_word(&self, word: &str) -> Vec<u32> {
         let is_plain = word.bytes().all(|byte| byte.is_ascii_alphabetic()) || word.len() == 1;

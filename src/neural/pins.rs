@@ -46,7 +46,7 @@ pub const MINILM: Pinned = Pinned {
     ],
 };
 
-/// For natural language inference.
+/// Under the reader, and for natural language inference.
 pub const DEBERTA: Pinned = Pinned {
     repository: "cross-encoder/nli-deberta-v3-xsmall",
     revision: "a150876415327c80daeff35ca6f68f5ed8cf5c24",

@@ -2,8 +2,10 @@
 
 use std::path::Path;
 
+use candle_core::backprop::GradStore;
 use candle_core::{Device, Tensor};
 use candle_nn::{AdamW, Optimizer, ParamsAdamW};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::weights::{Parameters, Weights};
@@ -40,13 +42,19 @@ impl Run<'_> {
     }
 }
 
-pub trait Task {
+pub trait Task: Sync {
     /// What the model file records beside the tensors.
     type About: Serialize;
+    /// Into how many parts a batch is split, each with its own thread. Their losses add up.
+    const SHARDS: usize = 1;
 
     fn about(&self) -> Self::About;
     /// The length in pieces of each training example.
     fn lengths(&self) -> Vec<usize>;
+    /// The chance that an epoch has this example.
+    fn share(&self, _example: usize) -> f32 {
+        1.0
+    }
     fn loss(&self, examples: &[usize], noise: &mut fastrand::Rng) -> Result<Tensor>;
     /// A score on held-out data, higher being better, and a line that describes it.
     fn validate(&self, weights: &Weights) -> Result<(f64, String)>;
@@ -109,7 +117,10 @@ pub fn train(task: &impl Task, parameters: &Parameters, run: &Run) -> Result<()>
     let mut steps = 0.0;
     for epoch in state.epochs_done..schedule.epochs {
         let mut random = fastrand::Rng::with_seed(schedule.seed + epoch as u64);
-        let batches = shuffled_batches(&lengths, schedule.pieces_per_batch, &mut random);
+        let is_drawn =
+            |&example: &usize| task.share(example) >= 1.0 || random.f32() < task.share(example);
+        let drawn = (0..lengths.len()).filter(is_drawn).collect();
+        let batches = shuffled_batches(drawn, &lengths, schedule.pieces_per_batch, &mut random);
         let mut total_loss = 0.0;
         for (index, batch) in batches.iter().enumerate() {
             steps += 1.0;
@@ -118,9 +129,9 @@ pub fn train(task: &impl Task, parameters: &Parameters, run: &Run) -> Result<()>
             optimiser.set_learning_rate(
                 schedule.learning_rate * (1.0 - elapsed) * f64::min(steps / WARM_UP_STEPS, 1.0),
             );
-            let loss = task.loss(batch, &mut random)?;
-            optimiser.backward_step(&loss)?;
-            total_loss += loss.to_scalar::<f32>()?;
+            let (loss, gradients) = gradients(task, parameters, batch, &lengths, &mut random)?;
+            optimiser.step(&gradients)?;
+            total_loss += loss;
             progress.work("training", index + 1, batches.len());
         }
         let (score, description) = task.validate(&parameters.snapshot()?)?;
@@ -139,6 +150,46 @@ pub fn train(task: &impl Task, parameters: &Parameters, run: &Run) -> Result<()>
     }
     std::fs::rename(&best_path, out).map_err(Error::io(out))?;
     std::fs::remove_file(&checkpoint_path).map_err(Error::io(&checkpoint_path))
+}
+
+/// A batch's loss and its gradients.
+fn gradients<T: Task>(
+    task: &T,
+    parameters: &Parameters,
+    batch: &[usize],
+    lengths: &[usize],
+    random: &mut fastrand::Rng,
+) -> Result<(f32, GradStore)> {
+    let mut longest_first = batch.to_vec();
+    longest_first.sort_by_key(|&example| std::cmp::Reverse(lengths[example]));
+    let mut shards: Vec<_> = (0..T::SHARDS.min(batch.len()))
+        .map(|_| (Vec::new(), 0, random.fork()))
+        .collect();
+    for example in longest_first {
+        if let Some((examples, pieces, _)) = shards.iter_mut().min_by_key(|(_, pieces, _)| *pieces)
+        {
+            examples.push(example);
+            *pieces += lengths[example];
+        }
+    }
+    let variables = parameters.variables();
+    let each = shards.into_par_iter().map(|(examples, _, mut noise)| {
+        let loss = task.loss(&examples, &mut noise)?;
+        Ok((loss.to_scalar::<f32>()?, loss.backward()?))
+    });
+    let sum = each.try_reduce_with(|(loss, mut gradients), (other_loss, mut others)| {
+        for variable in &variables {
+            let Some(other) = others.remove(variable) else {
+                continue;
+            };
+            let sum = gradients
+                .get(variable)
+                .map_or(Ok(other.clone()), |own| own + &other)?;
+            gradients.insert(variable, sum);
+        }
+        Ok((loss + other_loss, gradients))
+    });
+    sum.expect("no batch is empty")
 }
 
 /// The mean over the rows that have a target.
@@ -183,11 +234,11 @@ pub fn calibrate(scored: &[(&Vec<f32>, usize)]) -> (f32, f64) {
 }
 
 fn shuffled_batches(
+    mut order: Vec<usize>,
     lengths: &[usize],
     pieces_per_batch: usize,
     random: &mut fastrand::Rng,
 ) -> Vec<Vec<usize>> {
-    let mut order: Vec<usize> = (0..lengths.len()).collect();
     random.shuffle(&mut order);
     let (mut batches, mut pieces) = (Vec::<Vec<usize>>::new(), 0);
     for example in order {

@@ -80,6 +80,7 @@ impl Decider {
             query.purposes.iter().map(Some).collect()
         };
         let mut verdicts = Vec::new();
+        let mut of_kinds = Vec::new();
         for resource in &query.resources {
             let candidates = self.candidates(resource);
             for (action, &purpose) in query
@@ -93,7 +94,12 @@ impl Decider {
                     recipient: query.recipient.as_ref(),
                     facts: &query.facts,
                 };
-                verdicts.push(self.decide_point(
+                let own = if matches!(resource, TermUse::KindOf(_)) {
+                    &mut of_kinds
+                } else {
+                    &mut verdicts
+                };
+                own.push(self.decide_point(
                     Point {
                         roles: &query.roles,
                         action,
@@ -104,6 +110,14 @@ impl Decider {
                 ));
             }
         }
+        // An unknown resource may be a kind of several. No permit reaches it, so it has the prohibitions of any.
+        if of_kinds
+            .iter()
+            .any(|(decision, _)| *decision != Decision::NotApplicable)
+        {
+            of_kinds.retain(|(decision, _)| *decision != Decision::NotApplicable);
+        }
+        verdicts.extend(of_kinds);
         let decision = verdicts
             .iter()
             .map(|(decision, _)| *decision)

@@ -7,6 +7,7 @@ mod decide;
 #[cfg(test)]
 pub mod generate;
 mod judgement;
+pub mod likeness;
 mod request;
 mod rule;
 mod samples;

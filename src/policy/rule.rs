@@ -37,6 +37,8 @@ pub enum Status {
 #[serde(rename_all = "kebab-case")]
 pub enum Origin {
     Stated,
+    /// A plain description of what is done. It is held unless a person enforces it.
+    Described,
     /// A stated "not unless": it forbids without its condition and conflicts with no permit.
     Gate,
     /// The permit that a gate suggests.
@@ -185,8 +187,8 @@ pub struct Rule {
     /// The ids of the prohibitions that this rule is an exception to.
     pub(crate) overrides: BTreeSet<String>,
     pub(crate) held_because: BTreeSet<String>,
-    /// The patterns that read it.
-    pub(crate) patterns: String,
+    pub(crate) reader: String,
+    pub(crate) certainty: u8,
     pub(crate) inferences: BTreeSet<Inference>,
 }
 
@@ -209,7 +211,8 @@ impl Rule {
             duties: BTreeSet::new(),
             overrides: BTreeSet::new(),
             held_because: BTreeSet::new(),
-            patterns: String::new(),
+            reader: String::new(),
+            certainty: 100,
             inferences: BTreeSet::new(),
         }
     }
@@ -253,9 +256,22 @@ impl Rule {
         self.resource.words.as_deref()
     }
 
+    /// Who read it: `built-in`, `table`, `review`, or the name of the user's model.
+    pub fn reader(&self) -> &str {
+        &self.reader
+    }
+
+    /// How sure its reader was that the sentence has this effect, in percent.
+    pub fn certainty(&self) -> u8 {
+        self.certainty
+    }
+
     /// True if no clause states it, like the prohibition that follows from "only".
     pub fn is_implied(&self) -> bool {
-        !matches!(self.origin, Origin::Stated | Origin::Gate)
+        !matches!(
+            self.origin,
+            Origin::Stated | Origin::Described | Origin::Gate
+        )
     }
 
     pub(crate) fn is_gate(&self) -> bool {

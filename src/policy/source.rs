@@ -183,6 +183,12 @@ pub enum Remark {
     RestsOn(String),
     /// It seems to have nothing to do with this, such as "its lead-in".
     Misfit(String),
+    /// It says this of its whole document's status, scope or dates.
+    Governs(String),
+    /// Its permit goes to this pronoun, and nothing says who that is.
+    UnknownParty(String),
+    /// One of the two readers has this frame, and the other has not.
+    Disputed(String),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -7,7 +7,8 @@ use petgraph::graphmap::DiGraphMap;
 use petgraph::visit::{Bfs, EdgeFiltered, Walker};
 use serde::{Deserialize, Serialize};
 
-use super::wording::{fold_with, generalisations_with, split_qualifier};
+use super::likeness;
+use super::wording::{MOST_MODIFIERS, fold_with, generalisations_with, split_qualifier};
 use crate::lexicon::Lexicon;
 
 /// A term's one name, among all its wordings.
@@ -255,6 +256,28 @@ impl Hierarchy {
                     .map(TermUse::KindOf),
             );
         }
+        if plain.len() > MOST_MODIFIERS + 1 {
+            found.extend(
+                self.terms_like(|term| likeness::modifies(&self.lexicon, &plain, term))
+                    .map(TermUse::KindOf),
+            );
+        }
+        if matches!(self.kind, Kind::Role | Kind::Resource)
+            && !found.iter().any(|used| matches!(used, TermUse::Exactly(_)))
+        {
+            found.extend(
+                self.terms_like(|term| likeness::is_reordering(&self.lexicon, &plain, term))
+                    .map(TermUse::Exactly),
+            );
+        }
+        if self.kind == Kind::Resource
+            && !found.iter().any(|used| matches!(used, TermUse::Exactly(_)))
+        {
+            found.extend(
+                self.terms_like(|term| likeness::is_likely(&self.lexicon, &plain, term))
+                    .map(TermUse::KindOf),
+            );
+        }
         let implied = |used: &TermUse| {
             found
                 .iter()
@@ -279,6 +302,13 @@ impl Hierarchy {
         } else {
             narrowest
         }
+    }
+
+    fn terms_like(&self, is_like: impl Fn(&[String]) -> bool) -> impl Iterator<Item = Term> {
+        self.by_wording
+            .iter()
+            .filter(move |(wording, _)| is_like(wording))
+            .map(|(_, term)| term.clone())
     }
 
     /// Whether the two lie on a cycle, so that neither can stand for the other.

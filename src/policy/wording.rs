@@ -3,8 +3,8 @@
 use super::vocabulary::{Kind, Passage};
 use crate::lexicon::{self, Lexicon};
 
-/// Terms with more modifiers than this are matched on the last ones only.
-const MOST_MODIFIERS: usize = 6;
+/// Every way to drop this many modifiers can be listed. A term with more is compared with each other term instead.
+pub const MOST_MODIFIERS: usize = 6;
 
 /// With the built-in lists, for the stages that make a vocabulary.
 pub fn fold(kind: Kind, wording: &str) -> Vec<String> {
@@ -116,11 +116,7 @@ pub fn generalisations_with(
     folded: &[String],
 ) -> Vec<(Vec<String>, Passage)> {
     if kind == Kind::Action {
-        let head = folded.first().and_then(|phrase| phrase.split_once(' '));
-        return head
-            .map(|(verb, _)| (fold_with(lexicon, kind, verb), Passage::Modifier))
-            .into_iter()
-            .collect();
+        return broader_actions(lexicon, &folded.concat());
     }
     let (words, qualifier) = folded.split_at(
         folded
@@ -192,6 +188,23 @@ pub fn generalisations_with(
     found.sort();
     found.dedup_by(|later, earlier| later.0 == earlier.0);
     found
+}
+
+/// The verb without its particle or its adverb, and the verbs that cover it.
+fn broader_actions(lexicon: &Lexicon, phrase: &str) -> Vec<(Vec<String>, Passage)> {
+    let bare = phrase.split_once(' ').map(|(first, rest)| {
+        if first.ends_with("ly") && !lexicon.is_verb(first) {
+            rest
+        } else {
+            first
+        }
+    });
+    let bare = bare.map(|verb| fold_with(lexicon, Kind::Action, verb).concat());
+    let covering = lexicon
+        .list("broader-actions")
+        .value(bare.as_deref().unwrap_or(phrase));
+    let all = bare.into_iter().chain(covering.map(str::to_owned));
+    all.map(|verb| (vec![verb], Passage::Modifier)).collect()
 }
 
 fn all_harmless(lexicon: &Lexicon, kind: Kind, mut words: &[String]) -> bool {

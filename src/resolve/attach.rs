@@ -12,6 +12,9 @@ pub type Place = (usize, usize);
 /// A sentence that shares this much of its wording with a vanished one is taken for its new version.
 const ALIKE: f32 = 0.5;
 
+/// How many units back a review may name an antecedent.
+const ANTECEDENTS: usize = 6;
+
 /// Added to the likeness of a sentence that stands where the vanished one did.
 const SAME_SURROUNDINGS: f32 = 0.1;
 
@@ -79,10 +82,18 @@ impl<'s, 'a> Finder<'s, 'a> {
             .map(move |&above| &self.sources[document].document.units[above])
     }
 
-    /// The first of a quote's surroundings that a unit no longer has.
-    fn lost<'q>(&self, quote: &'q Quote, place: Place) -> Option<&'q String> {
+    /// The first of a quote's surroundings that a unit no longer has. Readers differ on which of the sentences just
+    /// before a unit it rests on, so any of those will do.
+    fn lost<'q>(&self, quote: &'q Quote, place @ (document, unit): Place) -> Option<&'q String> {
+        let own = &self.sources[document].document;
+        let before = (unit.saturating_sub(ANTECEDENTS)..unit)
+            .filter(|&before| !own.units[before].is_heading());
+        let around = before
+            .chain(own.ancestors(unit))
+            .map(|each| &own.units[each]);
         let present: BTreeSet<String> = self
             .context(place)
+            .chain(around)
             .map(|above| Quote::essence(&above.text))
             .collect();
         quote
@@ -106,9 +117,20 @@ impl<'s, 'a> Finder<'s, 'a> {
             .iter()
             .map(|words| Quote::essence(words))
             .collect();
-        let mut counted = self
-            .context(place)
-            .filter(|above| !listed.is_empty() || !above.is_heading());
+        let (document, unit) = (&self.sources[place.0].document, place.1);
+        let is_above = |other: &crate::document::Unit| {
+            document
+                .ancestors(unit)
+                .any(|above| std::ptr::eq(&document.units[above], other))
+        };
+        let is_listed =
+            |above: &crate::document::Unit| listed.contains(&Quote::essence(&above.text));
+        // An antecedent that the correction does not name counts where it has displaced one that it does.
+        let is_displaced =
+            self.context(place).filter(|above| is_listed(above)).count() < listed.len();
+        let mut counted = self.context(place).filter(|above| {
+            (!listed.is_empty() || !above.is_heading()) && (is_above(above) || is_displaced)
+        });
         let new = counted.find(|above| !listed.contains(&Quote::essence(&above.text)));
         let lost = self
             .lost(quote, place)

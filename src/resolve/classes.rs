@@ -1,64 +1,64 @@
-//! What a document's structure says about its sentences' classes, which the classifier sees only in part.
+//! What a sentence's frames and its document's structure say about its class, which the classifier sees only in part.
 
 use super::Analysed;
 use crate::classify::{self, Classification};
-use crate::extract::{Force, Statement};
-use crate::lexicon::list;
+use crate::extract::{Force, Reference, Statement};
 use crate::policy::Class;
 
-/// The confidence in a class that the structure gives against the classifier. It is low enough to ask for review.
+/// The confidence in a class that is given against the classifier. It is low enough to ask for review.
 const OVERRULED: f32 = 0.55;
+/// A frame this likely outweighs the classifier's "no policy".
+const CONVINCING: f32 = 0.8;
 
 pub fn with_structure(analysed: &Analysed) -> Vec<Classification> {
-    let mut classes = analysed.classes.clone();
-    for (unit, class) in classes.iter_mut().enumerate() {
-        let overrules = |statement: &Statement| {
-            let by_people = statement.subjects.iter().all(|subject| subject.is_actor)
-                || statement.patterns.contains(&"agrees-to");
-            let binds =
-                matches!(statement.force, Force::Deny | Force::Oblige) && !statement.unmarked;
-            // What people do is no quality of a system, and what binds them is no mere background.
-            by_people
-                && !list("happening-verbs").has(&statement.action.verb)
-                && (class.class == Class::NotApplicable && binds
-                    || class.class == Class::NonFunctional && statement.force == Force::Describe)
+    let (document, mut classes) = (&analysed.document, analysed.classes.clone());
+    for (unit, class) in classes
+        .iter_mut()
+        .enumerate()
+        .filter(|(unit, _)| classify::is_statement(&document.units[*unit].kind))
+    {
+        let statements = &analysed.extracted[unit].statements;
+        let is_digital = class.access;
+        class.access = statements
+            .iter()
+            .any(|statement| concerns_access(statement, is_digital));
+        let governs = |statement: &Statement| {
+            statement.force != Force::Describe && statement.probability >= CONVINCING
         };
-        if analysed.extracted[unit].statements.iter().any(overrules)
-            && classify::is_statement(&analysed.document.units[unit].kind)
-        {
-            let kind = if class.access {
-                Class::DigitalPolicy
-            } else {
-                Class::Policy
-            };
-            *class = Classification {
-                policy: class.policy.max(OVERRULED),
-                ..class.corrected(kind, OVERRULED)
-            };
+        if class.class == Class::NotApplicable && statements.iter().any(governs) {
+            *class = class.corrected(
+                if is_digital {
+                    Class::DigitalPolicy
+                } else {
+                    Class::Policy
+                },
+                OVERRULED,
+            );
         }
-        let stated = classify::type_by_section(&analysed.document, unit);
+        let stated = classify::type_by_section(document, unit);
         class.statement_type = class
             .statement_type
             .map(|predicted| stated.unwrap_or(predicted));
     }
-    // A lead-in that says nothing alone is what most of its items are.
+    // A lead-in that says nothing alone is what most of the items that complete it are.
     let mut votes = vec![0; classes.len()];
-    for (parsed, class) in analysed
-        .parsed
-        .iter()
-        .zip(&classes)
-        .filter(|(_, class)| class.is_policy())
-    {
-        parsed.passage.lead_ins.iter().for_each(|&lead_in| {
-            votes[lead_in] += if class.class == Class::DigitalPolicy {
-                1
-            } else {
-                -1
-            }
-        });
+    for (unit, (found, class)) in analysed.extracted.iter().zip(classes.clone()).enumerate() {
+        for above in document.ancestors(unit).filter(|above| {
+            found
+                .statements
+                .iter()
+                .any(|statement| statement.rests_on.contains(above))
+        }) {
+            classes[above].access |= class.access && !document.units[above].is_heading();
+            votes[above] += i32::from(class.class == Class::DigitalPolicy)
+                - i32::from(class.class == Class::Policy);
+        }
     }
-    for ((class, parsed), votes) in classes.iter_mut().zip(&analysed.parsed).zip(votes) {
-        if votes != 0 && parsed.passage.text.is_empty() {
+    for (unit, (class, votes)) in classes.iter_mut().zip(votes).enumerate() {
+        if votes != 0
+            && analysed.extracted[unit].statements.is_empty()
+            && !document.units[unit].is_heading()
+        {
             let kind = if votes > 0 {
                 Class::DigitalPolicy
             } else {
@@ -75,4 +75,13 @@ pub fn with_structure(analysed: &Analysed) -> Vec<Classification> {
         }
     }
     classes
+}
+
+/// Most duties are not about data or a system, so there the classifier must agree.
+fn concerns_access(statement: &Statement, is_digital: bool) -> bool {
+    let has_resource = statement
+        .resources
+        .iter()
+        .any(|resource| resource.reference != Reference::Unstated);
+    is_digital || has_resource && statement.force != Force::Oblige
 }

@@ -7,9 +7,9 @@ use rayon::prelude::*;
 use super::Source;
 use super::attach::{Attachment, Finder, Place};
 use super::drafts::Draft;
-use crate::classify::{Classification, Exemplars, Traversal};
+use crate::classify::{Classification, Exemplars};
 use crate::document::section_parts;
-use crate::extract::forbids;
+use crate::extract::{Doubt, forbids};
 use crate::lexicon::{self, list};
 use crate::policy::{
     Class, Directive, Effect, Entry, Inference, Mention, Origin, Part, Review, ReviewKind, Span,
@@ -31,7 +31,13 @@ pub fn classes(sources: &[Source], attachments: &[Attachment]) -> Vec<(Place, Cl
                 .filter_map(|&place| Some((place, each.correction.class?)))
         })
         .collect();
-    let traversal = |(document, unit): Place| Traversal::of(&sources[document].parsed[unit].graphs);
+    let traversal = |(document, unit): Place| {
+        sources[document]
+            .graphs
+            .get()
+            .map(|graphs| graphs[unit].clone())
+            .unwrap_or_default()
+    };
     let exemplars = Exemplars::new(
         &corrected
             .iter()
@@ -49,7 +55,7 @@ pub fn classes(sources: &[Source], attachments: &[Attachment]) -> Vec<(Place, Cl
             .filter(|_| !own.is_heading())?;
         let new = old.corrected(corrected[nearest.index].1, 1.0 - nearest.ratio);
         // A near copy may differ by the very word that forbids.
-        let forbids = forbids(&sources[document].parsed[unit].passage.text);
+        let forbids = forbids(&own.text);
         Some((
             place,
             Classification {
@@ -106,7 +112,7 @@ fn draft(
             .text
             .to_ascii_lowercase(),
     );
-    (rule.sentence, rule.patterns) = (sources[document].ids[unit].clone(), "review".into());
+    (rule.sentence, rule.reader) = (sources[document].ids[unit].clone(), "review".into());
     for scope in [&mut rule.subject, &mut rule.action, &mut rule.resource] {
         let start = scope
             .words
@@ -168,10 +174,16 @@ pub fn apply(
         classed_otherwise.flat_map(|each| &each.about).collect();
     let stale = || attachments.iter().filter(|each| each.stale.is_some());
     let gone_stale: HashSet<&Place> = stale().flat_map(|each| &each.about).collect();
+    let stating: HashSet<Place> = drafts
+        .iter()
+        .filter(|draft| draft.rule.origin != Origin::Described)
+        .map(|draft| (draft.document, draft.unit))
+        .collect();
     for Draft {
         rule,
         document,
         unit,
+        doubts,
         ..
     } in drafts
         .iter_mut()
@@ -179,26 +191,24 @@ pub fn apply(
     {
         let place = (*document, *unit);
         if gone_stale.contains(&place) {
-            rule.held_because.insert("its review is stale".into());
+            doubts.insert(Doubt::StaleReview);
         } else if !verdicts.contains_key(&place) {
-            rule.held_because.extend(
+            doubts.extend(
                 classed_otherwise
                     .contains(&place)
-                    .then(|| "a reviewer classed it as no policy".into()),
+                    .then_some(Doubt::ClassedOtherwise),
             );
-        } else if rule.origin != Origin::Suggested
-            && rule.subject.term.is_some()
-            && rule.resource.term.is_some()
-        {
-            // A bare `accept` never opens access to anyone or anything. That has to be written out.
-            rule.held_because.clear();
+        } else if rule.origin != Origin::Described || !stating.contains(&place) {
+            // A bare `accept` vouches for the sentence. A rule that may be misread, or a description beside the rule
+            // that was accepted, has to be seen and written out.
+            doubts.retain(Doubt::is_about_reading);
         }
     }
     for (&place, verdict) in &verdicts {
         let old = || old.iter().filter(|old| (old.document, old.unit) == place);
         drafts.extend(verdict.correction.rules.iter().map(|written| Draft {
             follows_access: old().any(|old| old.follows_access),
-            examples: old().flat_map(|old| old.examples.clone()).collect(),
+
             ..draft(sources, finder, written, place, verdict.entry)
         }));
     }
@@ -251,9 +261,7 @@ pub fn directives<'a>(sources: &'a [Source]) -> impl Iterator<Item = (Place, &'a
 /// The units of a document or of one of its sections.
 pub fn units_of(sources: &[Source], finder: &Finder, part: &Part) -> Vec<Place> {
     let units = |document: usize| match &part.section {
-        Some(number) => {
-            super::exceptions::section(&sources[document], &section_parts(number), None)
-        }
+        Some(number) => super::citations::section(&sources[document], &section_parts(number), None),
         None => (0..sources[document].ids.len()).collect(),
     };
     finder

@@ -1,14 +1,19 @@
 //! From resolved statements to rules in the document's own words, with the rules that they imply.
 
+use std::collections::BTreeSet;
+
+use super::Source;
 use super::qualifiers::Sorted;
 use super::references::{Resolved, Resolver};
-use super::{Source, doubts};
-use crate::extract::{Citation, Phrase, Qualifier, Reference, Statement};
+use crate::extract::{Citation, Doubt, Force, Phrase, Qualifier, Reference, Statement, from_words};
 use crate::lexicon::{self, list};
-use crate::policy::{Condition, Effect, Inference, Kind, Mention, Origin, Rule, Scope, Span};
+use crate::policy::{Class, Condition, Effect, Inference, Mention, Origin, Rule, Scope};
 
 /// A sentence whose conjunctions multiply into more rules than this is left unread.
 pub const MOST_RULES_A_SENTENCE: usize = 2000;
+
+/// Below this probability of being policy, a sentence is confidently something else.
+const NO_POLICY: f32 = 0.05;
 
 /// A rule whose terms are still wordings.
 #[derive(Clone)]
@@ -25,8 +30,8 @@ pub struct Draft {
     pub follows_access: bool,
     /// A prohibition with no known resource, which covers those of its own document.
     pub widened: bool,
-    /// What "including" puts beneath its subject and its resource.
-    pub examples: Vec<(Kind, String, String)>,
+    /// Why it is held, if it is a permit.
+    pub doubts: BTreeSet<Doubt>,
     /// For a rule that a person wrote: the sentences that it overrides, and those that it yields to.
     pub ranked: Option<[Vec<super::attach::Place>; 2]>,
 }
@@ -42,7 +47,7 @@ impl Draft {
             separated_from: None,
             follows_access: false,
             widened: false,
-            examples: Vec::new(),
+            doubts: BTreeSet::new(),
             ranked: None,
         }
     }
@@ -75,56 +80,37 @@ pub fn resolve_references(source: &Source) -> Vec<Resolved> {
 pub fn of_document(document: usize, source: &Source, done: &[Resolved]) -> Vec<Draft> {
     let mut drafts = Vec::new();
     for resolved in done {
-        if let Some((effect, reasons)) = doubts::weigh(source, resolved) {
-            // "Only A and B may" excepts both, though their qualifiers may have parted them.
-            let peers = done[done.partition_point(|other| other.unit < resolved.unit)..]
-                .iter()
-                .take_while(|other| other.unit == resolved.unit);
-            let siblings = done
-                .iter()
-                .take_while(|_| resolved.statement.only_subjects)
-                .filter(|other| {
-                    other.unit != resolved.unit && shares_lead_in(source, other.unit, resolved.unit)
-                });
-            let alike = |other: &&Resolved| {
-                other.statement.only_subjects
-                    && other.statement.action.verb == resolved.statement.action.verb
-                    && other
-                        .statement
-                        .resources
-                        .iter()
-                        .map(|phrase| &phrase.words)
-                        .eq(resolved
-                            .statement
-                            .resources
-                            .iter()
-                            .map(|phrase| &phrase.words))
-            };
-            let exclusive: Vec<&Phrase> = peers
-                .chain(siblings)
-                .filter(alike)
-                .flat_map(|other| &other.statement.subjects)
-                .collect();
-            Drafter {
-                source,
-                document,
-                resolved,
-                effect,
-                reasons,
-                exclusive,
+        let Resolved {
+            unit, statement, ..
+        } = resolved;
+        // Most of what a policy describes has nothing to do with access.
+        let class = source.analysed.classes[*unit];
+        let is_about_access = class.access
+            || !matches!(class.class, Class::NotApplicable | Class::NonFunctional)
+                && class.class != Class::Policy;
+        let has_resource = statement
+            .resources
+            .iter()
+            .any(|resource| resource.reference != Reference::Unstated);
+        let effect = match statement.force {
+            Force::Describe if source.document.is_under(*unit, list("duty-headings")) => {
+                Effect::Oblige
             }
-            .draft_into(&mut drafts);
+            Force::Describe if !has_resource || !is_about_access => continue,
+            Force::Permit | Force::Describe => Effect::Permit,
+            Force::Deny => Effect::Deny,
+            Force::Oblige => Effect::Oblige,
+        };
+        Drafter {
+            source,
+            document,
+            resolved,
+            effect,
+            done,
         }
+        .draft_into(&mut drafts);
     }
     drafts
-}
-
-fn shares_lead_in(source: &Source, one: usize, other: usize) -> bool {
-    source.parsed[one]
-        .passage
-        .lead_ins
-        .last()
-        .is_some_and(|lead_in| source.parsed[other].passage.lead_ins.last() == Some(lead_in))
 }
 
 struct Drafter<'a> {
@@ -132,34 +118,55 @@ struct Drafter<'a> {
     document: usize,
     resolved: &'a Resolved,
     effect: Effect,
-    reasons: Vec<String>,
-    exclusive: Vec<&'a Phrase>,
+    /// Every statement of the document.
+    done: &'a [Resolved],
 }
 
 impl Drafter<'_> {
-    /// A span in the passage as a span in the sentence's own text.
-    fn own_span(&self, span: Option<Span>) -> Option<Span> {
-        let own = self.source.parsed[self.resolved.unit].passage.own;
-        span.filter(|span| own.start <= span.start && span.end <= own.end)
-            .map(|span| Span::new(span.start - own.start, span.end - own.start))
+    /// The statements of the same sentence, or of the same list.
+    fn peers(&self) -> impl Iterator<Item = &Statement> {
+        let (unit, list) = (
+            self.resolved.unit,
+            self.source.lead_ins(self.resolved.unit).next(),
+        );
+        let from = self
+            .done
+            .partition_point(|other| other.unit < list.unwrap_or(unit));
+        let is_peer = move |other: &&Resolved| {
+            other.unit == unit
+                || list.is_some_and(|list| {
+                    other.unit == list
+                        || self.source.lead_ins(other.unit).any(|above| above == list)
+                })
+        };
+        self.done[from..]
+            .iter()
+            .take_while(is_peer)
+            .map(|other| &other.statement)
     }
 
     fn scope(&self, phrase: &Phrase) -> Scope {
-        let words = Some(phrase.words.clone()).filter(|words| {
-            !matches!(phrase.reference, Reference::Any | Reference::Unstated) && !words.is_empty()
-        });
+        let is_named = !matches!(phrase.reference, Reference::Any | Reference::Unstated)
+            && !phrase.words.is_empty();
         // Keeping or destroying every copy of a thing is doing so to the thing.
-        let whole = |words: String| {
-            words
-                .split_once(" of ")
-                .filter(|(part, _)| self.effect != Effect::Permit && list("portions").has(part))
-                .map_or(words.clone(), |(_, whole)| whole.into())
+        let words = match phrase.words.split_once(" of ") {
+            Some((part, whole)) if self.effect != Effect::Permit && list("portions").has(part) => {
+                from_words(whole).words
+            }
+            _ => phrase.words.clone(),
         };
-        let words = words.map(whole);
+        let term = is_named.then_some(words);
         Scope {
-            term: words.clone(),
-            words,
-            span: self.own_span(phrase.span),
+            words: term.as_deref().map(|term| {
+                if term == self.source.cast.shared_term {
+                    "you"
+                } else {
+                    term
+                }
+                .into()
+            }),
+            term,
+            span: phrase.span,
             except: phrase
                 .except
                 .iter()
@@ -169,10 +176,8 @@ impl Drafter<'_> {
     }
 
     fn draft_into(&self, drafts: &mut Vec<Draft>) {
-        let (statement, sorted) = (
-            &self.resolved.statement,
-            Sorted::new(&self.resolved.statement, self.effect),
-        );
+        let statement = &self.resolved.statement;
+        let sorted = Sorted::new(statement, self.effect);
         // "Must use it only for research" lets them use it for research.
         let confined =
             !sorted.only_when.is_empty() || statement.only_resources || statement.only_subjects;
@@ -181,117 +186,114 @@ impl Drafter<'_> {
         } else {
             self.effect
         };
-        for (subject, resource) in statement.subjects.iter().flat_map(|subject| {
-            statement
-                .resources
-                .iter()
-                .map(move |resource| (subject, resource))
-        }) {
-            let broad = effect == Effect::Deny && statement.action.verb == "access";
-            let action = Scope {
-                term: (!broad).then(|| statement.action.verb.clone()),
-                words: Some(statement.action.verb.clone()),
-                span: self.own_span(statement.action.span),
-                ..Scope::default()
-            };
-            let mut rule = Rule::new(
-                effect,
-                &self.source.ids[self.resolved.unit],
-                [self.scope(subject), action, self.scope(resource)],
-            );
-            // "Their records" narrows a permit to their own. Only "their own" narrows a prohibition.
-            let says_own = self.source.parsed[self.resolved.unit]
-                .passage
-                .text
-                .to_lowercase()
-                .contains(" own ");
-            let on_phrases: Vec<Condition> = subject
-                .conditions
-                .iter()
-                .chain(&resource.conditions)
-                .filter(|condition| {
-                    effect == Effect::Permit
-                        || says_own
-                        || !matches!(condition, Condition::Fact(fact) if fact.id == "own")
-                })
-                .cloned()
-                .collect();
-            let exceptions = sorted.unless.iter().cloned().map(Condition::negated);
-            rule.condition = Condition::all(
-                sorted
-                    .when
-                    .iter()
-                    .chain(&sorted.only_when)
-                    .chain(&on_phrases)
-                    .cloned()
-                    .chain(exceptions),
-            );
-            (rule.limit, rule.patterns, rule.inferences) = (
-                sorted.limit.clone(),
-                statement.patterns.join(" > "),
-                self.resolved.inferences.clone(),
-            );
-            if effect == Effect::Permit {
-                rule.held_because
-                    .extend(self.reasons.iter().chain(&statement.doubts).cloned());
-                rule.held_because.extend(
-                    (subject.reference == Reference::Unstated)
-                        .then(|| "it does not say who may".into()),
+        for subject in &statement.subjects {
+            for resource in &statement.resources {
+                let owned = [subject, resource]
+                    .into_iter()
+                    .filter(|phrase| effect == Effect::Permit || phrase.says_own);
+                let on_phrases: Vec<Condition> =
+                    owned.flat_map(|phrase| phrase.conditions.clone()).collect();
+                let exceptions = sorted.unless.iter().cloned().map(Condition::negated);
+                let mut draft = self.draft(effect, subject, resource);
+                draft.rule.condition = Condition::all(
+                    sorted
+                        .when
+                        .iter()
+                        .chain(&sorted.only_when)
+                        .chain(&on_phrases)
+                        .cloned()
+                        .chain(exceptions),
                 );
-                rule.held_because.extend(
-                    rule.resource
-                        .term
-                        .is_none()
-                        .then(|| "it does not name a resource".into()),
-                );
+                draft.rule.limit.clone_from(&sorted.limit);
+                let implied = self.implied(&draft, &sorted, &on_phrases);
+                drafts.extend(self.stated(draft, &sorted).into_iter().chain(implied));
             }
-            let draft = self.draft(rule, subject, resource);
-            let implied = self.implied(&draft, &sorted, &on_phrases);
-            drafts.extend(self.stated(draft, &sorted).into_iter().chain(implied));
         }
     }
 
-    fn draft(&self, rule: Rule, subject: &Phrase, resource: &Phrase) -> Draft {
-        let qualifiers = &self.resolved.statement.qualifiers;
-        let examples = |kind: Kind, phrase: &Phrase| {
-            phrase
-                .examples
-                .iter()
-                .filter(|example| example.reference != Reference::Pronoun)
-                .map(|example| (kind, example.words.clone(), phrase.words.clone()))
-                .collect::<Vec<_>>()
+    fn draft(&self, effect: Effect, subject: &Phrase, resource: &Phrase) -> Draft {
+        let Resolved {
+            unit,
+            statement,
+            inferences,
+        } = self.resolved;
+        let is_broad = effect == Effect::Deny && statement.action.verb == "access";
+        let action = Scope {
+            term: (!is_broad).then(|| statement.action.verb.clone()),
+            words: Some(statement.action.verb.clone()),
+            span: statement.action.span,
+            ..Scope::default()
         };
-        let words = lexicon::words(&self.source.parsed[self.resolved.unit].passage.text);
-        Draft {
-            overrides: qualifiers
-                .iter()
-                .filter_map(|qualifier| {
-                    if let Qualifier::Overrides(cited) = qualifier {
-                        Some(cited.clone())
-                    } else {
-                        None
-                    }
-                })
-                .collect(),
-            yields_to: qualifiers
-                .iter()
-                .filter_map(|qualifier| {
-                    if let Qualifier::YieldsTo(cited, words) = qualifier {
-                        Some((cited.clone(), words.clone()))
-                    } else {
-                        None
-                    }
-                })
-                .collect(),
-            follows_access: self.resolved.unit > 0 && list("attaching-phrases").occurs_in(&words),
-            widened: resource.reference == Reference::Unstated,
-            examples: [
-                examples(Kind::Role, subject),
-                examples(Kind::Resource, resource),
-            ]
-            .concat(),
-            ..Draft::new(rule, self.document, self.resolved.unit)
+        let actor = if effect == Effect::Deny && statement.agentless {
+            Scope::default()
+        } else {
+            self.scope(subject)
+        };
+        let mut rule = Rule::new(
+            effect,
+            &self.source.ids[*unit],
+            [actor, action, self.scope(resource)],
+        );
+        rule.inferences.clone_from(inferences);
+        // "Safety features of the dock" is likely all that the document means by "safety features".
+        let core = rule
+            .resource
+            .term
+            .as_deref()
+            .and_then(|term| term.split_once(" of "))
+            .map(|(core, _)| core.to_owned());
+        if let Some(core) = core.filter(|core| effect == Effect::Deny && core.contains(' ')) {
+            rule.resource.term = Some(core);
         }
+        rule.reader = self.source.reader_of(*unit, statement).into();
+        rule.certainty = (statement.probability * 100.0).round() as u8;
+        if statement.force == Force::Describe && effect == Effect::Permit {
+            rule.origin = Origin::Described;
+        }
+        let mut draft = Draft::new(rule, self.document, *unit);
+        for qualifier in &statement.qualifiers {
+            match qualifier {
+                Qualifier::Overrides(cited) => draft.overrides.push(cited.clone()),
+                Qualifier::YieldsTo(cited, words) => {
+                    draft.yields_to.push((cited.clone(), words.clone()))
+                }
+                _ => {}
+            }
+        }
+        draft.follows_access = *unit > 0
+            && list("attaching-phrases")
+                .occurs_in(&lexicon::words(&self.source.document.units[*unit].text));
+        draft.widened = resource.reference == Reference::Unstated;
+        if effect == Effect::Permit {
+            draft.doubts = self.doubts(subject, resource);
+        }
+        draft
+    }
+
+    fn doubts(&self, subject: &Phrase, resource: &Phrase) -> BTreeSet<Doubt> {
+        let Resolved {
+            unit, statement, ..
+        } = self.resolved;
+        let class = self.source.classes[*unit];
+        let is_classed = crate::classify::is_statement(&self.source.document.units[*unit].kind);
+        let is_no_policy = is_classed
+            && class.class == Class::NotApplicable
+            && class.policy < NO_POLICY
+            && statement.force == Force::Permit;
+        let own = [
+            subject.doubt.clone(),
+            resource.doubt.clone(),
+            (subject.reference == Reference::Unstated).then_some(Doubt::NoSubject),
+            matches!(resource.reference, Reference::Unstated | Reference::Any)
+                .then_some(Doubt::NoResource),
+            is_no_policy.then_some(Doubt::NotPolicy),
+        ];
+        statement
+            .doubts
+            .iter()
+            .cloned()
+            .chain(own.into_iter().flatten())
+            .collect()
     }
 
     /// The draft itself, as a gate or a separation of duty if it is one.
@@ -340,10 +342,7 @@ impl Drafter<'_> {
             .action
             .term
             .clone_from(&suggested.rule.action.words);
-        suggested
-            .rule
-            .held_because
-            .insert("the text only says when it is not forbidden".into());
+        suggested.doubts.insert(Doubt::OnlySuggested);
         vec![draft, suggested]
     }
 
@@ -355,7 +354,7 @@ impl Drafter<'_> {
             limit: None,
             ..from.rule.clone()
         };
-        rule.held_because.clear();
+
         rule.inferences.insert(Inference {
             note: note.into(),
             evidence: None,
@@ -367,7 +366,7 @@ impl Drafter<'_> {
         Draft {
             rule,
             overrides: Vec::new(),
-            examples: Vec::new(),
+            doubts: BTreeSet::new(),
             ..from.clone()
         }
     }
@@ -375,48 +374,46 @@ impl Drafter<'_> {
     /// The prohibitions that follow from "only".
     fn implied(&self, permit: &Draft, sorted: &Sorted, on_phrases: &[Condition]) -> Vec<Draft> {
         let statement = &self.resolved.statement;
-        let is_possibility = self
-            .reasons
-            .iter()
-            .any(|reason| reason.contains("possibility"))
-            && self.source.classes[self.resolved.unit].policy < 0.5;
-        if permit.rule.effect != Effect::Permit
-            || is_possibility
-            || statement.unmarked && self.source.classes[self.resolved.unit].policy < 0.5
-        {
+        if permit.rule.effect != Effect::Permit {
             return Vec::new();
         }
+        let forbidding = |origin: Origin, note: &str| {
+            let mut ban = self.implying(permit, Effect::Deny, origin, note);
+            if statement.agentless {
+                ban.rule.subject = Scope::default();
+            }
+            ban
+        };
+        let words = |phrases: &[Phrase]| {
+            phrases
+                .iter()
+                .map(|phrase| phrase.words.clone())
+                .collect::<Vec<_>>()
+        };
         let mut implied = Vec::new();
         if statement.only_subjects && permit.rule.subject.term.is_some() {
-            let mut others = self.implying(
-                permit,
-                Effect::Deny,
-                Origin::Exclusive,
-                "“only” forbids everyone else",
-            );
+            let mut others = forbidding(Origin::Exclusive, "“only” forbids everyone else");
+            // "Only A and B may" excepts both, though they may be two items.
+            let alike = self.peers().filter(|other| {
+                other.only_subjects
+                    && other.action.verb == statement.action.verb
+                    && words(&other.resources) == words(&statement.resources)
+            });
             others.rule.subject = Scope {
-                except: self
-                    .exclusive
-                    .iter()
-                    .map(|phrase| phrase.words.clone())
+                except: alike
+                    .chain([statement])
+                    .flat_map(|other| words(&other.subjects))
                     .collect(),
                 ..Scope::default()
             };
             // "Only managers may approve refunds over $500" says nothing about smaller ones.
-            let about_the_resource = |condition: &&Condition| {
+            let is_amount = |condition: &&Condition| {
                 condition
                     .atoms()
                     .iter()
                     .all(|atom| matches!(atom, Condition::Quantity(..)))
             };
-            others.rule.condition = Condition::all(
-                sorted
-                    .when
-                    .iter()
-                    .filter(about_the_resource)
-                    .chain(&statement.only_within)
-                    .cloned(),
-            );
+            others.rule.condition = Condition::all(sorted.when.iter().filter(is_amount).cloned());
             implied.push(others);
         }
         let confining: Vec<Condition> = sorted
@@ -426,47 +423,47 @@ impl Drafter<'_> {
             .cloned()
             .collect();
         if !confining.is_empty() {
-            let mut otherwise = self.implying(
-                permit,
-                Effect::Deny,
-                Origin::Confined,
-                "“only” forbids it in other circumstances",
-            );
+            let mut otherwise =
+                forbidding(Origin::Confined, "“only” forbids it in other circumstances");
             otherwise.rule.condition = Condition::all(confining).negated();
             implied.push(otherwise);
-        } else if statement.only_resources && permit.rule.subject.term.is_some() {
-            let mut elsewhere = self.implying(
-                permit,
-                Effect::Deny,
-                Origin::Exclusive,
-                "“only” forbids it for anything else",
-            );
+        } else if statement.only_resources {
+            let mut elsewhere =
+                forbidding(Origin::Exclusive, "“only” forbids it for anything else");
+            let alike = self
+                .peers()
+                .filter(|other| other.only_resources && other.action.verb == statement.action.verb);
+            let except = alike
+                .chain([statement])
+                .flat_map(|other| words(&other.resources))
+                .collect();
+            // With nobody named, "only sealed letters may be sent" is about letters.
+            let kind = permit
+                .rule
+                .resource
+                .words
+                .as_deref()
+                .filter(|_| elsewhere.rule.subject.term.is_none())
+                .and_then(|words| words.rsplit_once(' '));
+            let kind = kind.map(|(_, noun)| noun.to_owned());
+            elsewhere.widened = kind.is_none();
             elsewhere.rule.resource = Scope {
-                except: statement
-                    .resources
-                    .iter()
-                    .map(|phrase| phrase.words.clone())
-                    .collect(),
-                ..Scope::default()
+                term: kind.clone(),
+                words: kind,
+                except,
+                span: None,
             };
-            elsewhere.widened = true;
             implied.push(elsewhere);
         }
         if statement.only_action && !permit.widened {
-            let mut otherwise = self.implying(
-                permit,
-                Effect::Deny,
-                Origin::Exclusive,
-                "“only” forbids every other action",
-            );
-            let peers = self.source.extracted[self.resolved.unit]
-                .statements
-                .iter()
-                .filter(|other| other.only_action && other.subjects == statement.subjects);
+            let mut otherwise = forbidding(Origin::Exclusive, "“only” forbids every other action");
+            let alike = self.peers().filter(|other| {
+                other.only_action && words(&other.subjects) == words(&statement.subjects)
+            });
             otherwise.rule.action = Scope {
-                except: peers
+                except: alike
+                    .chain([statement])
                     .map(|other| other.action.verb.clone())
-                    .chain([statement.action.verb.clone()])
                     .collect(),
                 ..Scope::default()
             };

@@ -1,48 +1,91 @@
 //! From statements and the outline to rules and a vocabulary, with every inference recorded.
 
 mod attach;
+mod cast;
+mod citations;
 mod classes;
 mod corrections;
-mod doubts;
+
 mod drafts;
 mod exceptions;
 mod headings;
 mod names;
-mod neighbours;
+
 mod outcomes;
 mod qualifiers;
 mod references;
+mod surroundings;
+#[cfg(test)]
+mod tests;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
-use crate::classify::Classification;
+use crate::classify::{Classification, Traversal};
 use crate::document::Document;
-use crate::extract::Extracted;
+use crate::extract::{self, Extracted, Force, Statement};
+use crate::frames::Frame;
 use crate::policy::{
     DocumentRecord, Effect, Entry, Policy, ReviewKind, Rule, Separation, content_id,
 };
-use crate::syntax::Parsed;
+
 use drafts::Draft;
 
 /// A document with what the earlier stages found in each of its units.
 #[derive(Debug)]
 pub struct Analysed {
     pub document: Document,
-    pub parsed: Vec<Parsed>,
+    pub frames: Vec<Vec<Frame>>,
+    /// The name of the user's model, for the units that it answered.
+    pub readers: HashMap<usize, String>,
     pub classes: Vec<Classification>,
     pub extracted: Vec<Extracted>,
     /// For a `.rules` file, the entry that each unit is.
     pub entries: Vec<Entry>,
     /// The units that seem out of place, each with what it does not fit.
     pub misfits: HashMap<usize, String>,
+    /// Each unit's dependency graph. Only a corrected class needs them, to find its near copies.
+    pub graphs: OnceLock<Vec<Traversal>>,
+}
+
+impl Analysed {
+    pub fn new(document: Document, frames: Vec<Vec<Frame>>, classes: Vec<Classification>) -> Self {
+        Self {
+            extracted: extract::extract(&document, &frames),
+            document,
+            frames,
+            classes,
+            readers: HashMap::new(),
+            entries: Vec::new(),
+            misfits: HashMap::new(),
+            graphs: OnceLock::new(),
+        }
+    }
+
+    /// The sentences and items that a unit stands under, nearest first.
+    fn lead_ins(&self, unit: usize) -> impl Iterator<Item = usize> + '_ {
+        self.document
+            .ancestors(unit)
+            .take_while(|&above| !self.document.units[above].is_heading())
+    }
+
+    /// Who gave a statement. A disputed prohibition is one that the user's model lacked.
+    fn reader_of(&self, unit: usize, statement: &Statement) -> &str {
+        match self.readers.get(&unit) {
+            _ if statement.in_table => "table",
+            Some(model) if !(statement.disputed && statement.force == Force::Deny) => model,
+            _ => "built-in",
+        }
+    }
 }
 
 /// An analysed document within a build.
 struct Source<'a> {
     analysed: &'a Analysed,
     name: String,
+    cast: cast::Cast,
     /// Each unit's sentence id.
     ids: Vec<String>,
     /// The units that each unit's meaning rests on.
@@ -54,23 +97,23 @@ struct Source<'a> {
 }
 
 impl Source<'_> {
-    /// What extraction found in the units that nobody rejected.
+    /// Whether nobody rejected a unit.
+    fn stands(&self, unit: usize) -> bool {
+        self.verdicts.get(&unit) != Some(&ReviewKind::Reject)
+    }
+
+    /// What extraction found in the units that stand.
     fn standing(&self) -> impl Iterator<Item = (usize, &Extracted)> {
         self.extracted
             .iter()
             .enumerate()
-            .filter(|(unit, _)| self.verdicts.get(unit) != Some(&ReviewKind::Reject))
+            .filter(|(unit, _)| self.stands(*unit))
     }
 
     fn find_contexts(&self, resolved: &[references::Resolved]) -> Vec<BTreeSet<usize>> {
         let above = |unit: usize| {
-            let lead_ins = self
-                .document
-                .ancestors(unit)
-                .take_while(|&above| !self.document.units[above].is_heading());
-            lead_ins
+            self.lead_ins(unit)
                 .chain(self.document.headings(unit).next())
-                .chain(self.parsed[unit].passage.lead_ins.iter().copied())
                 .collect()
         };
         let mut contexts: Vec<BTreeSet<usize>> = (0..self.ids.len()).map(above).collect();
@@ -102,7 +145,9 @@ pub fn resolve<'a>(documents: &[&'a Analysed]) -> Policy {
         .iter()
         .map(|analysed| analysed.document.path.as_str())
         .collect();
-    let source = |(&analysed, name): (&&'a Analysed, String)| {
+    let names = short_names(&paths);
+    let casts = cast::casts(documents, &names);
+    let source = |((&analysed, name), cast): ((&&'a Analysed, String), cast::Cast)| {
         let (ids, classes) = (
             sentence_ids(analysed, &name),
             classes::with_structure(analysed),
@@ -110,6 +155,7 @@ pub fn resolve<'a>(documents: &[&'a Analysed]) -> Policy {
         let mut source = Source {
             analysed,
             name,
+            cast,
             ids,
             contexts: Vec::new(),
             classes,
@@ -121,7 +167,8 @@ pub fn resolve<'a>(documents: &[&'a Analysed]) -> Policy {
     };
     let (mut sources, resolved): (Vec<Source>, Vec<_>) = documents
         .par_iter()
-        .zip(short_names(&paths))
+        .zip(names)
+        .zip(casts)
         .map(source)
         .unzip();
     let attachments = attach::Finder::new(&sources).attach();
@@ -139,19 +186,22 @@ pub fn resolve<'a>(documents: &[&'a Analysed]) -> Policy {
             |(index, (source, resolved))| drafts::of_document(index, source, &resolved),
         );
     let mut drafts = corrections::apply(&sources, &finder, &attachments, extracted.collect());
-    let exemptions = exceptions::exempt(&sources, &mut drafts);
-    exceptions::limit_cited(&sources, &mut drafts);
+    let mut shaping = surroundings::apply(&sources, &mut drafts);
+    shaping.extend(exceptions::rankings(&sources).map(|(place, _)| place));
     let vocabulary = names::assign_terms(&sources, &mut drafts);
     let links = exceptions::link(&sources, &finder, &mut drafts, &vocabulary);
-    let sentences = outcomes::sentences(&sources, &drafts, &exemptions);
+    let sentences = outcomes::sentences(&sources, &drafts, shaping);
     outcomes::hold_near_unread(&sources, &sentences, &mut drafts);
 
     for Draft {
         rule,
         separated_from,
+        doubts,
         ..
     } in &mut drafts
     {
+        rule.held_because
+            .extend(doubts.iter().map(ToString::to_string));
         let terms = rule
             .scopes()
             .map(|(_, scope)| (&scope.term, &scope.words, &scope.except));

@@ -6,13 +6,18 @@ use super::Source;
 use super::corrections::directives;
 use super::drafts::Draft;
 use crate::extract::{Definition, from_words};
-use crate::policy::wording::{fold, generalisations};
+use crate::lexicon::{Lexicon, list};
+use crate::policy::likeness;
+use crate::policy::wording::{MOST_MODIFIERS, fold, generalisations, split_qualifier};
 use crate::policy::{
     Concept, Condition, Directive, Effect, Hierarchy, Inference, Kind, Link, Passage, Scope, Term,
     TermUse, Vocabulary,
 };
 
 type Key = Vec<String>;
+
+/// Names that keep growing when they are replaced by their long forms stop after so many steps.
+const LONGEST_CHAIN: usize = 8;
 
 fn noun(words: &str) -> Key {
     fold(Kind::Resource, words)
@@ -62,21 +67,38 @@ impl<'a> Glossary<'a> {
                     .insert(document);
             }
         }
-        // Each document's "we" and "you" are its own.
-        for pronoun in ["we", "you"] {
-            let users = sources.iter().enumerate().filter(|(_, source)| {
-                source
-                    .extracted
-                    .iter()
-                    .flat_map(|found| &found.statements)
-                    .flat_map(|statement| &statement.subjects)
-                    .any(|subject| subject.words == pronoun)
-            });
-            glossary
-                .definers
-                .entry(noun(pronoun))
-                .or_default()
-                .extend(users.map(|(document, _)| document));
+        // "We" and "you" are each document's own, unless the documents come from one organisation.
+        let documents = || {
+            sources
+                .iter()
+                .enumerate()
+                .filter(|(_, source)| source.entries.is_empty())
+        };
+        let names: Vec<_> = documents()
+            .map(|(_, source)| &source.cast.own_names)
+            .filter(|names| !names.is_empty())
+            .collect();
+        let is_shared = |name: &String| names.iter().all(|others| others.contains(name));
+        if !names
+            .first()
+            .is_some_and(|first| first.iter().any(is_shared))
+        {
+            for pronoun in ["we", "you"] {
+                let uses = |source: &Source| {
+                    let statements = source.extracted.iter().flat_map(|found| &found.statements);
+                    statements
+                        .flat_map(|statement| &statement.subjects)
+                        .any(|subject| subject.words == pronoun)
+                };
+                let users = documents()
+                    .filter(|(_, source)| uses(source))
+                    .map(|(document, _)| document);
+                glossary
+                    .definers
+                    .entry(noun(pronoun))
+                    .or_default()
+                    .extend(users);
+            }
         }
         glossary
     }
@@ -94,19 +116,44 @@ impl<'a> Glossary<'a> {
             })
     }
 
-    fn expanded(&self, document: usize, words: &str) -> String {
-        let ending = || {
-            words.rsplit_once(' ').and_then(|(modifiers, last)| {
-                Some(format!(
-                    "{modifiers} {}",
-                    self.long_name(Some(document), last)?
-                ))
+    /// The long name of the whole, or of the noun that its modifiers stand before.
+    fn lengthened(&self, document: usize, words: &str) -> Option<String> {
+        let parts: Vec<&str> = words.split(' ').collect();
+        let core = (1..parts.len())
+            .find(|&at| list("prepositions").has(parts[at]))
+            .unwrap_or(parts.len());
+        let ranges = [0..parts.len()]
+            .into_iter()
+            .chain((0..core).map(|start| start..core));
+        ranges.into_iter().find_map(|range| {
+            let long = self.long_name(Some(document), &parts[range.clone()].join(" "))?;
+            let has_it = noun(&parts[..range.end].join(" ")).ends_with(&noun(long));
+            (!has_it).then(|| {
+                [&parts[..range.start], &[long.as_str()], &parts[range.end..]]
+                    .concat()
+                    .join(" ")
             })
-        };
-        self.long_name(Some(document), words)
-            .cloned()
-            .or_else(ending)
-            .unwrap_or_else(|| words.into())
+        })
+    }
+
+    /// The one wording of all that are other names for these words, even where names stand for each other in a circle.
+    fn expanded(&self, document: usize, words: &str) -> String {
+        let mut chain = vec![words.to_owned()];
+        while let Some(next) = self
+            .lengthened(document, &chain[chain.len() - 1])
+            .filter(|_| chain.len() <= LONGEST_CHAIN)
+        {
+            if let Some(start) = chain
+                .iter()
+                .position(|earlier| noun(earlier) == noun(&next))
+            {
+                return chain.drain(start..).min().unwrap_or(next);
+            }
+            chain.push(next);
+        }
+        self.sources[document]
+            .cast
+            .without_own_name(&chain[chain.len() - 1])
     }
 
     /// The wording with its long name, and with its document if another defines it too.
@@ -210,10 +257,15 @@ struct Stated {
 pub fn assign_terms(sources: &[Source], drafts: &mut [Draft]) -> Vocabulary {
     let glossary = Glossary::new(sources);
     let mut wordings: [Wordings; 4] = Default::default();
+    let mut renamed = Renamed::new();
     for draft in drafts.iter_mut() {
         let document = draft.document;
         each_wording(draft, |kind, words| {
             let full = glossary.full(kind, document, words);
+            renamed
+                .entry((kind, words.into()))
+                .or_default()
+                .insert(full.clone());
             wordings[kind as usize].add(kind, full.clone());
             full
         });
@@ -223,7 +275,33 @@ pub fn assign_terms(sources: &[Source], drafts: &mut [Draft]) -> Vocabulary {
             wordings[*kind as usize].add(*kind, glossary.full(*kind, document, words));
         }
     }
-    let stated = stated_links(&glossary, drafts);
+    for (document, _, definition) in definitions(sources) {
+        let names = match definition {
+            Definition::Alias { short, long } => [short, long],
+            Definition::Beneath {
+                narrower, broader, ..
+            }
+            | Definition::NotBeneath { narrower, broader } => [narrower, broader],
+            Definition::Term(_) => continue,
+        };
+        let is_declared = !sources[document].entries.is_empty();
+        for kind in Kind::ALL
+            .into_iter()
+            .filter(|kind| is_declared || matches!(kind, Kind::Role | Kind::Resource))
+        {
+            for name in names
+                .into_iter()
+                .filter(|name| is_declared || !["we", "you"].contains(&name.as_str()))
+            {
+                renamed
+                    .entry((kind, name.clone()))
+                    .or_default()
+                    .insert(glossary.full(kind, document, name));
+            }
+        }
+    }
+    let mut stated = stated_links(&glossary);
+    stated.extend(reader_links(&glossary, &wordings[Kind::Role as usize]));
     let linked = spread(&stated, &mut wordings);
     for kind in [Kind::Role, Kind::Resource] {
         // The plain wording of a qualified term stands above it, so that a prohibition on it reaches every sense.
@@ -253,12 +331,15 @@ pub fn assign_terms(sources: &[Source], drafts: &mut [Draft]) -> Vocabulary {
             .keys()
             .filter_map(|key| Some((own.term(key)?, Concept::default())))
             .collect();
-        add_aliases(&glossary, kind, own, &mut concepts);
+        let mut links = add_aliases(&renamed, kind, own, &mut concepts);
+        if kind == Kind::Role {
+            name_author(&glossary, own, &mut concepts);
+        }
         let stated = linked[kind as usize]
             .iter()
             .map(|&index| &stated[index])
             .map(|link| (term(kind, &link.narrower), term(kind, &link.broader), link));
-        let mut links = modifier_links(kind, own);
+        links.extend(modifier_links(kind, &concepts));
         for (narrower, broader, link) in stated.filter(|(narrower, broader, _)| narrower != broader)
         {
             links.retain(|known| {
@@ -296,7 +377,7 @@ pub fn assign_terms(sources: &[Source], drafts: &mut [Draft]) -> Vocabulary {
     vocabulary
 }
 
-fn stated_links(glossary: &Glossary, drafts: &[Draft]) -> Vec<Stated> {
+fn stated_links(glossary: &Glossary) -> Vec<Stated> {
     let link = |document: usize, unit: usize, [narrower, broader]: [&String; 2], passage| Stated {
         narrower: glossary.full(Kind::Resource, document, narrower),
         broader: glossary.full(Kind::Resource, document, broader),
@@ -325,20 +406,29 @@ fn stated_links(glossary: &Glossary, drafts: &[Draft]) -> Vec<Stated> {
             }
             _ => None,
         });
-    let examples = drafts.iter().flat_map(|draft| {
-        draft.examples.iter().map(|(_, narrower, broader)| {
-            link(
-                draft.document,
-                draft.unit,
-                [narrower, broader],
-                Some(Passage::Stated),
-            )
-        })
-    });
     defined
-        .chain(examples)
         .filter(|link| !link.narrower.is_empty() && !link.broader.is_empty())
         .collect()
+}
+
+/// Puts the parties that a document's "you" stands for beneath the term that they share.
+fn reader_links(glossary: &Glossary, roles: &Wordings) -> Vec<Stated> {
+    let mut links = Vec::new();
+    for (document, source) in glossary.sources.iter().enumerate() {
+        let is_used = roles
+            .0
+            .contains_key(&fold(Kind::Role, &source.cast.shared_term));
+        for readers in source.cast.readers.iter().filter(|_| is_used) {
+            links.extend(readers.phrases.iter().map(|reader| Stated {
+                narrower: glossary.full(Kind::Role, document, &reader.words),
+                broader: source.cast.shared_term.clone(),
+                passage: Some(Passage::Stated),
+                sentence: source.ids[readers.evidence.unwrap_or(0)].clone(),
+                declared: false,
+            }));
+        }
+    }
+    links
 }
 
 /// Gives each stated link to the kinds whose terms it touches, and its terms with it. Returns the links by kind.
@@ -405,46 +495,126 @@ fn spread(stated: &[Stated], wordings: &mut [Wordings; 4]) -> [BTreeSet<usize>; 
     linked
 }
 
+/// The wordings that each of the documents' own wordings became.
+type Renamed = BTreeMap<(Kind, String), BTreeSet<String>>;
+
+/// A wording that was replaced still names its term, so that no merge takes a request out of a rule that names it. One
+/// that documents use differently stands beneath each of its meanings, and gets the prohibitions of all.
 fn add_aliases(
-    glossary: &Glossary,
+    renamed: &Renamed,
     kind: Kind,
     wordings: &Wordings,
     concepts: &mut BTreeMap<Term, Concept>,
-) {
-    for (document, _, definition) in definitions(glossary.sources).filter(|(document, ..)| {
-        matches!(kind, Kind::Role | Kind::Resource)
-            || !glossary.sources[*document].entries.is_empty()
-    }) {
-        let Definition::Alias { short, long } = definition else {
-            continue;
+) -> BTreeSet<Link> {
+    let mut meanings: BTreeMap<Key, (&String, BTreeSet<Term>)> = BTreeMap::new();
+    for ((_, words), fulls) in renamed.iter().filter(|((own, _), _)| *own == kind) {
+        let terms = fulls
+            .iter()
+            .filter_map(|full| wordings.term(&fold(kind, full)));
+        meanings
+            .entry(fold(kind, words))
+            .or_insert((words, BTreeSet::new()))
+            .1
+            .extend(terms);
+    }
+    let mut links = BTreeSet::new();
+    for (key, (words, terms)) in meanings {
+        let own = wordings.term(&key);
+        let is_other = |term: &&Term| {
+            Some(*term) != own.as_ref() && fold(kind, split_qualifier(term).0) != key
         };
-        let term = wordings.term(&fold(kind, &glossary.full(kind, document, long)));
-        // A short name that documents use differently would let a request pick either meaning.
-        if let Some(concept) = term.and_then(|term| concepts.get_mut(&term)).filter(|_| {
-            glossary.long_name(None, short).is_some()
-                && !wordings.0.contains_key(&fold(kind, short))
-        }) {
-            concept.aliases.insert(short.clone());
+        match (&own, &terms.iter().filter(is_other).collect::<Vec<_>>()[..]) {
+            (_, []) => {}
+            (None, [term]) => concepts
+                .entry((*term).clone())
+                .or_default()
+                .aliases
+                .extend([words.clone()]),
+            (_, others) => {
+                let narrower = own.clone().unwrap_or_else(|| words.clone());
+                concepts.entry(narrower.clone()).or_default();
+                let link = |broader: &&Term| Link {
+                    narrower: narrower.clone(),
+                    broader: (*broader).clone(),
+                    passage: Passage::Modifier,
+                    sentence: None,
+                };
+                links.extend(others.iter().map(link));
+            }
         }
     }
+    links
 }
 
-fn modifier_links(kind: Kind, wordings: &Wordings) -> BTreeSet<Link> {
-    let links = |key: &Key| {
-        let narrower = wordings.term(key).unwrap_or_default();
-        let known = generalisations(kind, key)
-            .into_iter()
-            .filter_map(|(broader, passage)| Some((wordings.term(&broader)?, passage)));
-        known
-            .map(|(broader, passage)| Link {
+/// A request calls the one organisation that wrote the documents "the company", where they leave that word free.
+fn name_author(glossary: &Glossary, wordings: &Wordings, concepts: &mut BTreeMap<Term, Concept>) {
+    let of_document = |(document, source): (usize, &Source)| {
+        let name = source
+            .cast
+            .author
+            .as_ref()
+            .and_then(|author| author.phrases.first())
+            .map_or("we", |author| &author.words);
+        wordings.term(&fold(
+            Kind::Role,
+            &glossary.full(Kind::Role, document, name),
+        ))
+    };
+    let authors: BTreeSet<Term> = glossary
+        .sources
+        .iter()
+        .enumerate()
+        .filter_map(of_document)
+        .collect();
+    let [author] = Vec::from_iter(&authors)[..] else {
+        return;
+    };
+    let taken: BTreeSet<Key> = by_wording(Kind::Role, concepts).into_keys().collect();
+    let free = list("author-names")
+        .entries()
+        .filter(|name| !taken.contains(&fold(Kind::Role, name)));
+    concepts
+        .entry(author.clone())
+        .or_default()
+        .aliases
+        .extend(free);
+}
+
+fn by_wording(kind: Kind, concepts: &BTreeMap<Term, Concept>) -> BTreeMap<Key, &Term> {
+    let wordings = concepts.iter().flat_map(|(term, concept)| {
+        concept
+            .aliases
+            .iter()
+            .chain([term])
+            .map(move |words| (words, term))
+    });
+    wordings
+        .map(|(words, term)| (fold(kind, words), term))
+        .collect()
+}
+
+fn modifier_links(kind: Kind, concepts: &BTreeMap<Term, Concept>) -> BTreeSet<Link> {
+    let terms = by_wording(kind, concepts);
+    let mut links = BTreeSet::new();
+    for (key, &narrower) in &terms {
+        let mut broader = generalisations(kind, key);
+        if key.len() > MOST_MODIFIERS + 1 {
+            let modified = terms
+                .keys()
+                .filter(|other| likeness::modifies(Lexicon::built_in(), key, other));
+            broader.extend(modified.map(|other| (other.clone(), Passage::Modifier)));
+        }
+        for (broader, passage) in broader {
+            let broader = terms.get(&broader).filter(|broader| **broader != narrower);
+            links.extend(broader.map(|&broader| Link {
                 narrower: narrower.clone(),
-                broader,
+                broader: broader.clone(),
                 passage,
                 sentence: None,
-            })
-            .collect::<Vec<_>>()
-    };
-    wordings.0.keys().flat_map(links).collect()
+            }));
+        }
+    }
+    links
 }
 
 /// "Customer data except tax forms" says that tax forms are customer data.

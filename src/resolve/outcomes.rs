@@ -2,181 +2,238 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use super::Source;
+use super::attach::Place;
+use super::citations::{self, in_units};
 use super::drafts::{Draft, is_too_many};
-use super::{Source, exceptions};
-use crate::extract::{Citation, Definition, Force, cited_sections, forbids};
+use crate::document::{Caveat, UnitKind};
+use crate::extract::{
+    Bearing, Citation, Definition, Doubt, Force, Reference, cited_sections, from_words,
+};
+use crate::frames::notation::{self, Spelling};
 use crate::lexicon::{self, list};
 use crate::policy::{Class, Effect, Outcome, Remark, ReviewKind, Sentence};
 
-pub fn sentences(
-    sources: &[Source],
-    drafts: &[Draft],
-    ranking: &HashSet<(usize, usize)>,
-) -> Vec<Sentence> {
-    let mut ruled: HashSet<(usize, usize)> = ranking.clone();
-    let mut forbidding = HashSet::new();
-    for draft in drafts {
-        let lead_ins = &sources[draft.document].parsed[draft.unit].passage.lead_ins;
-        ruled.extend(
-            lead_ins
-                .iter()
-                .chain([&draft.unit])
-                .map(|&unit| (draft.document, unit)),
-        );
-        forbidding
-            .extend((draft.rule.effect == Effect::Deny).then_some((draft.document, draft.unit)));
-    }
-    let in_document = |(document, source): (usize, &Source)| {
-        let sentence = |index: usize| {
-            let (unit, class) = (&source.document.units[index], source.classes[index]);
-            let outcome = outcome(
-                source,
-                index,
-                ruled.contains(&(document, index)),
-                forbidding.contains(&(document, index)),
-            );
-            let is_table_rule =
-                matches!(unit.kind, crate::document::UnitKind::Row(_)) && outcome == Outcome::Rule;
-            Sentence {
-                id: source.ids[index].clone(),
-                doc: source.document.path.clone(),
-                line: unit.line,
-                page: unit.page,
-                section: unit.section.clone(),
-                span: unit.span,
-                text: unit.text.clone(),
-                parent: unit.parent.map(|parent| source.ids[parent].clone()),
-                heading: unit.is_heading(),
-                class: if is_table_rule {
-                    Class::DigitalPolicy
-                } else {
-                    class.class
-                },
-                confidence: (class.confidence * 100.0).round() as u8,
-                statement_type: class.statement_type,
-                access: class.access || is_table_rule,
-                outcome,
-                remarks: remarks(source, index, outcome),
-            }
-        };
-        (0..source.ids.len()).map(sentence).collect::<Vec<_>>()
-    };
-    sources.iter().enumerate().flat_map(in_document).collect()
+/// The units that gave a rule or shaped one, and those among them that forbid.
+struct Yield {
+    ruled: HashSet<Place>,
+    forbidding: HashSet<Place>,
+    /// Headings and lead-ins that a prohibition stands under.
+    above_prohibitions: HashSet<Place>,
 }
 
-fn outcome(source: &Source, index: usize, ruled: bool, forbidding: bool) -> Outcome {
-    let (found, class, passage) = (
+pub fn sentences(sources: &[Source], drafts: &[Draft], shaping: HashSet<Place>) -> Vec<Sentence> {
+    let mut given = Yield {
+        ruled: shaping,
+        forbidding: HashSet::new(),
+        above_prohibitions: HashSet::new(),
+    };
+    for Draft {
+        rule,
+        document,
+        unit,
+        ..
+    } in drafts
+    {
+        let source = &sources[*document];
+        given.ruled.extend(
+            source
+                .lead_ins(*unit)
+                .chain([*unit])
+                .map(|unit| (*document, unit)),
+        );
+        if rule.effect == Effect::Deny {
+            given.forbidding.insert((*document, *unit));
+            given.above_prohibitions.extend(
+                source
+                    .document
+                    .ancestors(*unit)
+                    .map(|above| (*document, above)),
+            );
+        }
+    }
+    let mut all = Vec::new();
+    for (document, source) in sources.iter().enumerate() {
+        let mut unknown_parties = unknown_parties(
+            source,
+            &drafts[in_units(drafts, document, 0..source.ids.len())],
+        );
+        for index in 0..source.ids.len() {
+            let mut sentence = sentence(source, index, outcome(source, (document, index), &given));
+            let asked = unknown_parties.extract_if(.., |(unit, _)| *unit == index);
+            sentence
+                .remarks
+                .extend(asked.map(|(_, pronoun)| Remark::UnknownParty(pronoun.into())));
+            all.push(sentence);
+        }
+    }
+    all
+}
+
+/// The first unit whose permit goes to "we", or to "you", because nothing says who that is.
+fn unknown_parties(source: &Source, drafts: &[Draft]) -> Vec<(usize, &'static str)> {
+    let first = |pronoun: &'static str| {
+        let is_pronoun = |draft: &&Draft| {
+            draft
+                .rule
+                .subject
+                .term
+                .as_deref()
+                .is_some_and(|term| term.split('@').next() == Some(pronoun))
+        };
+        let permit = drafts
+            .iter()
+            .filter(is_pronoun)
+            .find(|draft| draft.rule.effect == Effect::Permit && draft.doubts.is_empty());
+        permit
+            .filter(|_| {
+                source.entries.is_empty() && (pronoun == "we" || source.cast.readers.is_none())
+            })
+            .map(|draft| (draft.unit, pronoun))
+    };
+    ["we", "you"].into_iter().filter_map(first).collect()
+}
+
+fn sentence(source: &Source, index: usize, outcome: Outcome) -> Sentence {
+    let (unit, class) = (&source.document.units[index], source.classes[index]);
+    let is_table_rule = matches!(unit.kind, UnitKind::Row(_)) && outcome == Outcome::Rule;
+    Sentence {
+        id: source.ids[index].clone(),
+        doc: source.document.path.clone(),
+        line: unit.line,
+        page: unit.page,
+        section: unit.section.clone(),
+        span: unit.span,
+        text: unit.text.clone(),
+        parent: unit.parent.map(|parent| source.ids[parent].clone()),
+        heading: unit.is_heading(),
+        class: if is_table_rule {
+            Class::DigitalPolicy
+        } else {
+            class.class
+        },
+        confidence: (class.confidence * 100.0).round() as u8,
+        statement_type: class.statement_type,
+        access: class.access || is_table_rule,
+        outcome,
+        remarks: remarks(source, index, outcome),
+    }
+}
+
+fn loses_prohibition(source: &Source, place @ (_, index): Place, given: &Yield) -> bool {
+    let (found, unit) = (&source.extracted[index], &source.document.units[index]);
+    if unit.caveat == Some(Caveat::Unreadable) {
+        return true;
+    } else if given.above_prohibitions.contains(&place) && !unit.is_tabular() {
+        return false;
+    }
+    // A "do so" with nothing to repeat, or a sentence of too many rules, loses statements after extraction.
+    let is_dropped = found
+        .statements
+        .iter()
+        .any(|statement| statement.force == Force::Deny);
+    let is_under_ban = unit.kind == UnitKind::Item
+        && unit.parent.is_some_and(|parent| {
+            source.stands(parent)
+                && source.extracted[parent]
+                    .surroundings
+                    .iter()
+                    .any(|each| each.bearing == Bearing::Forbids)
+        });
+    found.loses_prohibition || !given.forbidding.contains(&place) && (is_dropped || is_under_ban)
+}
+
+fn outcome(source: &Source, place @ (_, index): Place, given: &Yield) -> Outcome {
+    let (found, class, ruled) = (
         &source.extracted[index],
         source.classes[index],
-        &source.parsed[index].passage,
+        given.ruled.contains(&place),
     );
-    let unit = &source.document.units[index];
-    let words = lexicon::words(&passage.text);
-    let binds = words.iter().any(|word| list("binding-words").has(word));
-    // A "do so" with nothing to repeat, a sentence of too many rules or a doubtful class loses statements after extraction.
-    let dropped = !forbidding
-        && found.statements.iter().any(|statement| {
-            statement.force == Force::Deny
-                && (statement.action.verb.is_empty() && !statement.unmarked
-                    || is_too_many(&found.statements)
-                    || binds && forbids(&passage.text))
-        });
-    let under_ban = !forbidding
-        && passage.under.is_some_and(|lead_in| {
-            forbids(&source.document.units[lead_in].text)
-                && source.parsed[lead_in].passage.text.is_empty()
-        });
-    // "The service may not be available" has a cue and forbids nothing.
-    let may_not = words
-        .iter()
-        .any(|word| list("negations").has(word) || word == "cannot" || word == "only");
-    let only_possibility =
-        class.policy < 0.1 && may_not && words.first().is_none_or(|first| first != "no") && !binds;
-    if let Some(verdict) = source
-        .verdicts
-        .get(&index)
-        .filter(|verdict| ruled || **verdict != ReviewKind::Accept || !found.loses_prohibition)
-    {
-        let defines = *verdict != ReviewKind::Reject && !found.definitions.is_empty();
-        if ruled {
-            Outcome::Rule
-        } else if defines {
-            Outcome::Definition
-        } else {
-            Outcome::NotARule
-        }
-    } else if unit.caveat == Some(crate::document::Caveat::Unreadable)
-        || found.loses_prohibition && (!only_possibility || passage.text.is_empty())
-        || dropped
-        || under_ban
-    {
-        Outcome::UnreadProhibition
-    } else if ruled {
-        Outcome::Rule
-    } else if found
+    let is_lost = loses_prohibition(source, place, given);
+    let defines = found
         .definitions
         .iter()
-        .any(|definition| !matches!(definition, Definition::Alias { .. }))
-        || !found.definitions.is_empty() && !class.is_policy()
-    {
-        Outcome::Definition
-    } else if class.is_policy() && !found.dismissed && !passage.text.is_empty()
-        || unit.is_tabular() && found.has_cue
-        || is_too_many(&found.statements)
-    {
-        Outcome::Unread
-    } else {
-        Outcome::NotARule
+        .any(|definition| !matches!(definition, Definition::Alias { .. }) || !class.is_policy());
+    match source.verdicts.get(&index) {
+        Some(_) if ruled => Outcome::Rule,
+        Some(ReviewKind::Reject) => Outcome::NotARule,
+        // To accept a sentence is to accept its rules, and an unread prohibition has none.
+        None | Some(ReviewKind::Accept) if is_lost => Outcome::UnreadProhibition,
+        None if ruled => Outcome::Rule,
+        _ if defines || !found.audience.is_empty() => Outcome::Definition,
+        None if (class.is_policy() || source.document.units[index].is_tabular())
+            && found.has_cue
+            && found.surroundings.is_empty()
+            || is_too_many(&found.statements) =>
+        {
+            Outcome::Unread
+        }
+        _ => Outcome::NotARule,
     }
 }
 
 fn remarks(source: &Source, index: usize, outcome: Outcome) -> BTreeSet<Remark> {
-    let defined = source.extracted[index]
-        .definitions
-        .iter()
-        .filter_map(|definition| {
-            if let Definition::Term(term) = definition {
-                Some(Remark::Defines(term.clone()))
-            } else {
-                None
-            }
-        });
+    let (found, unit) = (&source.extracted[index], &source.document.units[index]);
+    let mut remarks = BTreeSet::new();
     // A list of members defines its term once, however many items complete it.
-    let defined = defined.filter(|_| {
-        source.parsed[index]
-            .passage
-            .lead_ins
-            .last()
-            .is_none_or(|lead_in| lead_in + 1 == index)
-    });
-    let text = &source.document.units[index].text;
-    let is_own = |words: &str| {
-        words.is_empty()
-            && !text.contains('§')
-            && !list("statute-words").occurs_in(&lexicon::words(text))
-    };
-    let missing = (outcome == Outcome::Rule && source.entries.is_empty())
-        .then(|| cited_sections(text))
-        .into_iter()
-        .flatten()
-        .filter_map(|cited| match cited {
-            Citation::Section(parts, words)
-                if is_own(&words)
-                    && exceptions::section(source, &parts, Some(index)).is_empty() =>
-            {
-                Some(Remark::CitesMissing(parts.join(".")))
-            }
-            _ => None,
-        });
+    if source
+        .lead_ins(index)
+        .next()
+        .is_none_or(|lead_in| lead_in + 1 == index)
+    {
+        remarks.extend(
+            found
+                .definitions
+                .iter()
+                .filter_map(|definition| match definition {
+                    Definition::Term(term) => Some(Remark::Defines(term.clone())),
+                    _ => None,
+                }),
+        );
+    }
+    let cites_own_text = outcome == Outcome::Rule
+        && source.entries.is_empty()
+        && !unit.text.contains('§')
+        && !list("statute-words").occurs_in(&lexicon::words(&unit.text));
+    for cited in if cites_own_text {
+        cited_sections(&unit.text)
+    } else {
+        Vec::new()
+    } {
+        if let Citation::Section(parts, document) = cited
+            && document.is_empty()
+            && found.surroundings.is_empty()
+            && citations::section(source, &parts, Some(index)).is_empty()
+        {
+            remarks.insert(Remark::CitesMissing(parts.join(".")));
+        }
+    }
+    if !source.verdicts.contains_key(&index) {
+        let disputed = source.frames[index].iter().filter(|frame| frame.disputed);
+        remarks.extend(disputed.map(|frame| {
+            Remark::Disputed(notation::print(
+                &source.document,
+                index,
+                frame,
+                Spelling::Words,
+            ))
+        }));
+    }
+    if source.stands(index) {
+        remarks.extend(
+            found
+                .surroundings
+                .iter()
+                .filter_map(|each| each.on_document())
+                .map(Remark::Governs),
+        );
+    }
     let context = source.contexts[index]
         .iter()
-        .filter(|&&above| Some(above) != source.document.units[index].parent);
-    let misfit = source.misfits.get(&index).cloned().map(Remark::Misfit);
-    defined
-        .chain(missing)
-        .chain(context.map(|&above| Remark::RestsOn(source.ids[above].clone())))
-        .chain(misfit)
-        .collect()
+        .filter(|&&above| Some(above) != unit.parent);
+    remarks.extend(context.map(|&above| Remark::RestsOn(source.ids[above].clone())));
+    remarks.extend(source.misfits.get(&index).cloned().map(Remark::Misfit));
+    remarks
 }
 
 /// An unread prohibition holds the permits in its section that share a term with it.
@@ -189,28 +246,24 @@ pub fn hold_near_unread(sources: &[Source], sentences: &[Sentence], drafts: &mut
         .zip(sentences)
         .filter(|(_, sentence)| sentence.outcome == Outcome::UnreadProhibition)
     {
-        let source = &sources[document];
-        let text = format!("{} {}", source.parsed[unit].passage.text, sentence.text);
-        let stems = |text: &str| {
-            lexicon::words(text)
-                .iter()
-                .flat_map(|word| {
-                    [
-                        lexicon::singular(word),
-                        lexicon::base_verb(word)
-                            .or_else(|| lexicon::act_of(word))
-                            .unwrap_or_default(),
-                    ]
-                })
-                .filter(|stem| !stem.is_empty())
-                .collect::<HashSet<_>>()
+        let (source, units) = (&sources[document], &sources[document].document.units);
+        let words: Vec<String> = source
+            .lead_ins(unit)
+            .chain([unit])
+            .flat_map(|each| lexicon::words(&units[each].text))
+            .collect();
+        let forms = |word: &String| {
+            [
+                Some(lexicon::singular(word)),
+                lexicon::base_verb(word).or_else(|| lexicon::act_of(word)),
+            ]
         };
-        let (words, heading) = (stems(&text), source.document.headings(unit).next());
-        let refers_back = lexicon::words(&text).iter().any(|word| {
+        let stems: HashSet<String> = words.iter().flat_map(forms).flatten().collect();
+        let refers_back = words.iter().any(|word| {
             list("pronouns").has(word) || list("demonstratives").has(word) || word == "so"
         });
-        let own = drafts.partition_point(|draft| draft.document < document)
-            ..drafts.partition_point(|draft| draft.document <= document);
+        let heading = source.document.headings(unit).next();
+        let own = in_units(drafts, document, 0..units.len());
         for draft in drafts[own].iter_mut().filter(|draft| {
             draft.rule.effect == Effect::Permit && !source.verdicts.contains_key(&draft.unit)
         }) {
@@ -220,20 +273,19 @@ pub fn hold_near_unread(sources: &[Source], sentences: &[Sentence], drafts: &mut
                     .headings(draft.unit)
                     .any(|above| above == heading)
             });
-            let shares = draft
+            let terms = draft
                 .rule
                 .scopes()
+                .map(|(_, scope)| scope.words.as_deref().map(from_words));
+            let shares = terms
                 .iter()
-                .filter_map(|(_, scope)| scope.words.as_deref())
-                .any(|term| words.contains(crate::extract::from_words(term).head()));
-            let is_before = refers_back
-                && source.document.units[draft.unit].paragraph
-                    == source.document.units[unit].paragraph;
+                .flatten()
+                .any(|term| term.reference == Reference::Name && stems.contains(term.head()));
+            let is_before = refers_back && units[draft.unit].paragraph == units[unit].paragraph;
             if in_section && (shares || is_before || draft.unit == unit) {
-                draft.rule.held_because.insert(format!(
-                    "a prohibition near it could not be read: “{}”",
-                    sentence.text
-                ));
+                draft
+                    .doubts
+                    .insert(Doubt::NearUnread(sentence.text.clone()));
             }
         }
     }

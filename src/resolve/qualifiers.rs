@@ -38,7 +38,7 @@ impl Sorted {
                     );
                     sorted.limit = sorted.limit.take().or(limit);
                 }
-                Qualifier::Overrides(_) | Qualifier::YieldsTo(..) | Qualifier::Except(_) => {}
+                Qualifier::Overrides(_) | Qualifier::YieldsTo(..) => {}
             }
         }
         sorted.keep_one_purpose(effect);

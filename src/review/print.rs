@@ -192,7 +192,7 @@ pub fn rule_text(
         (other, origin) => {
             clauses.extend((!other.is_always()).then(|| format!("if {}", condition(other))));
             clauses.extend(
-                (origin != Origin::Stated)
+                (!matches!(origin, Origin::Stated | Origin::Described))
                     .then(|| format!("as {}", word(&origin).replace("gate", "a gate"))),
             );
         }

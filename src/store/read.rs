@@ -264,6 +264,18 @@ fn sentence(node: Node) -> Option<Sentence> {
             )
             .chain(node.ids("restsOn").map(Remark::RestsOn))
             .chain(
+                node.values("disputedReading")
+                    .map(|frame| Remark::Disputed(frame.into())),
+            )
+            .chain(
+                node.values("governsDocument")
+                    .map(|what| Remark::Governs(what.into())),
+            )
+            .chain(
+                node.values("hasUnknownParty")
+                    .map(|pronoun| Remark::UnknownParty(pronoun.into())),
+            )
+            .chain(
                 node.values("doesNotFit")
                     .map(|with| Remark::Misfit(with.into())),
             )
@@ -369,7 +381,8 @@ fn rule(node: Node) -> Option<Rule> {
         duties: node.ids("odrl:duty").collect(),
         overrides: node.ids("overrides").collect(),
         held_because,
-        patterns: node.text("pattern").unwrap_or_default(),
+        certainty: node.parsed("certainty").unwrap_or(100),
+        reader: node.text("pattern").unwrap_or_default(),
         inferences: node
             .nodes("inference")
             .map(inference)

@@ -318,6 +318,9 @@ impl Writer<'_> {
             match remark {
                 Remark::Defines(words) => self.add(&own, "defines", text(words)),
                 Remark::RestsOn(other) => self.add(&own, "restsOn", individual("sentence", other)),
+                Remark::Disputed(frame) => self.add(&own, "disputedReading", text(frame)),
+                Remark::Governs(what) => self.add(&own, "governsDocument", text(what)),
+                Remark::UnknownParty(pronoun) => self.add(&own, "hasUnknownParty", text(pronoun)),
                 Remark::Misfit(with) => self.add(&own, "doesNotFit", text(with)),
                 Remark::CitesMissing(section) => {
                     self.add(&own, "citesMissingSection", text(section))
@@ -446,7 +449,8 @@ impl Writer<'_> {
         );
         self.add(&own, "status", text(&word(&rule.status())));
         self.add(&own, "origin", text(&word(&rule.origin)));
-        self.add(&own, "pattern", text(&rule.patterns));
+        self.add(&own, "pattern", text(&rule.reader));
+        self.add(&own, "certainty", number(rule.certainty.into()));
         self.add_all(
             &own,
             "heldBecause",

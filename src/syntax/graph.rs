@@ -6,10 +6,7 @@ use petgraph::Direction;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::EdgeRef;
 
-use super::repair::repair;
-use super::simplify::{Aside, Clause};
 use super::treebank::Tree;
-use crate::policy::Span;
 
 /// Nouns and names are one class, as are all forms of a verb.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -49,14 +46,10 @@ impl Tag {
 
 #[derive(Clone, Debug)]
 pub struct Word {
-    /// As the passage has it. A defined term is one word.
-    pub text: String,
-    /// As the parser saw it, in lower case.
+    /// In lower case.
     pub form: String,
     pub lemma: String,
     pub tag: Tag,
-    pub span: Span,
-    pub quoted: bool,
     /// Its head in the parse tree, and its relation to that head.
     pub head: Option<usize>,
     pub relation: String,
@@ -66,39 +59,22 @@ pub struct Word {
 #[derive(Clone, Debug)]
 pub struct Graph {
     graph: DiGraph<Word, ()>,
-    pub asides: Vec<Aside>,
 }
 
 impl Graph {
-    pub(super) fn new(text: &str, clause: Clause, mut tree: Tree) -> Self {
-        repair(&mut tree);
-        let mut graph = DiGraph::new();
-        for (token, word) in clause.tokens.into_iter().zip(tree) {
-            let has_letters = token.form.contains(char::is_alphanumeric);
-            graph.add_node(Word {
-                text: text[token.span.range()].into(),
-                form: token.form.to_lowercase(),
+    pub(super) fn new(tree: Tree) -> Self {
+        let mut graph = Self {
+            graph: DiGraph::new(),
+        };
+        for word in tree {
+            graph.graph.add_node(Word {
+                form: word.form.to_lowercase(),
                 lemma: word.lemma.to_lowercase(),
-                // A word that passed for punctuation would be skipped unread.
-                tag: if word.tag == "PUNCT" && has_letters {
-                    Tag::Other
-                } else {
-                    Tag::from_upos(&word.tag)
-                },
-                span: token.span,
-                quoted: token.quoted,
+                tag: Tag::from_upos(&word.tag),
                 head: word.head.checked_sub(1),
-                relation: if word.relation == "punct" && has_letters {
-                    "dep".into()
-                } else {
-                    word.relation
-                },
+                relation: word.relation,
             });
         }
-        let mut graph = Self {
-            graph,
-            asides: clause.asides,
-        };
         for word in 0..graph.len() {
             graph[word]
                 .head
@@ -117,19 +93,7 @@ impl Graph {
         let mut tree = super::treebank::read_tree(brackets).unwrap();
         tree.iter_mut()
             .for_each(|word| word.lemma = word.form.to_lowercase());
-        let text = tree
-            .iter()
-            .map(|word| word.form.as_str())
-            .collect::<Vec<_>>()
-            .join(" ");
-        Self::new(
-            &text,
-            Clause {
-                tokens: super::tokenise(&text),
-                asides: Vec::new(),
-            },
-            tree,
-        )
+        Self::new(tree)
     }
 
     fn link(&mut self, head: usize, dependent: usize) {
@@ -274,59 +238,6 @@ impl Graph {
         self.children(word)
             .filter(move |&child| self[child].relation == relation)
     }
-
-    pub fn dependent(&self, word: usize, relations: &[&str]) -> Option<usize> {
-        self.dependents(word)
-            .find(|&child| relations.contains(&self[child].relation.as_str()))
-    }
-
-    /// A word and everything under it, in their order.
-    pub fn subtree(&self, word: usize) -> Vec<usize> {
-        let (mut found, mut next) = (vec![word], 0);
-        while let Some(&word) = found.get(next) {
-            found.extend(self.children(word));
-            next += 1;
-        }
-        found.sort_unstable();
-        found
-    }
-
-    /// A word and those conjoined to it.
-    pub fn conjuncts(&self, word: usize) -> Vec<usize> {
-        [word]
-            .into_iter()
-            .chain(
-                self.children_by(word, "conj")
-                    .flat_map(|next| self.conjuncts(next)),
-            )
-            .collect()
-    }
-
-    /// The preposition that introduces a phrase.
-    pub fn preposition(&self, word: usize) -> Option<&str> {
-        self.children(word)
-            .find(|&child| {
-                child < word && ["case", "mark"].contains(&self[child].relation.as_str())
-            })
-            .map(|child| self[child].form.as_str())
-    }
-
-    pub fn forms(&self, words: &[usize]) -> Vec<&str> {
-        words.iter().map(|&word| self[word].form.as_str()).collect()
-    }
-
-    /// The text of some words, spaced as they were written, with the asides that follow them.
-    pub fn quote(&self, words: &[usize]) -> String {
-        let mut text = String::new();
-        for (position, &word) in words.iter().enumerate() {
-            let touches = position == 0
-                || self[words[position - 1]].span.end == self[word].span.start
-                || [",", "."].contains(&self[word].form.as_str());
-            text += if touches { "" } else { " " };
-            text += &self[word].text;
-        }
-        text
-    }
 }
 
 impl std::ops::Index<usize> for Graph {
@@ -342,20 +253,20 @@ impl fmt::Display for Graph {
         let mut waiting = vec![(self.root(), 0, true)];
         while let Some((word, depth, own)) = waiting.pop() {
             let Word {
-                text,
+                form,
                 lemma,
                 tag,
                 relation,
                 ..
             } = &self[word];
-            let lemma = if text.to_lowercase() == *lemma {
+            let lemma = if form == lemma {
                 String::new()
             } else {
                 format!(", {lemma}")
             };
             writeln!(
                 f,
-                "{:depth$}{relation}: {text} ({tag:?}{lemma}){}",
+                "{:depth$}{relation}: {form} ({tag:?}{lemma}){}",
                 "",
                 if own { "" } else { " shared" }
             )?;
@@ -383,7 +294,9 @@ mod tests {
             .find(|&word| graph[word].form == form)
             .unwrap();
         graph
-            .forms(&graph.dependents(word).collect::<Vec<_>>())
+            .dependents(word)
+            .map(|each| graph[each].form.as_str())
+            .collect::<Vec<_>>()
             .join(" ")
     }
 

@@ -11,7 +11,6 @@ pub struct Token {
     /// What the parser sees, which may be simpler than the text.
     pub form: String,
     pub span: Span,
-    pub quoted: bool,
 }
 
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
@@ -35,7 +34,6 @@ pub fn tokenise(text: &str) -> Vec<Token> {
             tokens.push(Token {
                 form: form.into(),
                 span: Span::new(start + from, start + to),
-                quoted: false,
             })
         };
         let ends_with = |ending: &str| {

@@ -114,7 +114,7 @@ impl Parsing {
             relations: frequent(words().map(|word| relation_of(word).to_owned()), 1),
             edits: frequent(words().filter_map(edit_of).chain(unchanged), RAREST_EDIT),
         });
-        let encoder = AdaptedEncoder::new(&pretrained, RANK, parameters)?;
+        let encoder = AdaptedEncoder::new(&pretrained, RANK, Precision::Float, parameters)?;
         let network = Network::new(labels, pretrained.shape.width, |name, dims, init| {
             parameters.create(name, dims, init)
         })?;

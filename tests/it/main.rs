@@ -1,5 +1,6 @@
 //! The product as its users meet it. It is one test program, since each takes long to link.
 
+mod assist;
 mod commands;
 mod compliance;
 mod conformance;

@@ -7,7 +7,7 @@ use super::legend::{Legend, Tone, tone};
 use super::limits::Limits;
 use super::{Uncertainty, is_limiting_topic};
 use crate::document::{Caveat, Cell, ColumnName, Table};
-use crate::extract::{Extracted, Force, Phrase, Qualifier, Reference, Statement, forbids};
+use crate::extract::{Doubt, Extracted, Force, Phrase, Qualifier, Reference, Statement, forbids};
 use crate::lexicon::{self, list};
 use crate::policy::Condition;
 
@@ -149,14 +149,16 @@ impl Place {
                     subjects: or_unstated(&self.subjects),
                     resources: or_unstated(&resources),
                     qualifiers: qualifiers.clone(),
-                    nominal: true,
+                    in_table: true,
                     only_action: entry.deed.only && verbs.len() == 1 && force == Force::Permit,
-                    ..Statement::new(force, "table")
+                    ..Statement::new(force)
                 };
                 statement.action.verb.clone_from(verb);
-                statement
-                    .doubts
-                    .extend(uncertainties.clone().map(Uncertainty::to_string));
+                statement.doubts.extend(
+                    uncertainties
+                        .clone()
+                        .map(|each| Doubt::Layout(each.to_string())),
+                );
                 found.push(statement);
             }
         }

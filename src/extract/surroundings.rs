@@ -1,0 +1,120 @@
+//! What a unit says about other units: that they are limited, not in force, or do not apply to someone.
+
+use chrono::{Datelike, NaiveDate};
+
+use super::belief::{self, Belief};
+use super::lower::Text;
+use super::statement::{Bearing, Citation, Qualifier, Surrounding, Target};
+use super::{citation, qualifiers, typed};
+use crate::frames::{Argument, Extent, Force, Frame, Key};
+use crate::lexicon::{self, list};
+use crate::policy::{Comparison, Condition};
+
+/// No request is older than ordain, so an earlier first day restricts nothing and needs no `at`.
+const FIRST_YEAR_OF_REQUESTS: i32 = 2026;
+
+pub fn surrounding(text: &Text, unit: usize, frame: &Frame) -> Option<Surrounding> {
+    let own = &text.document.units[unit];
+    let bearing = match frame.force {
+        Force::Voids => Bearing::Voids,
+        Force::Forbids => Bearing::Forbids,
+        Force::Exempts if frame.has(Key::Except) || frame.has(Key::If) => Bearing::Exempts {
+            who: text.phrases(unit, frame.all(Key::Except)),
+            when: conditions(text, frame),
+            lifts: frame.probability >= belief::LIFTING
+                || !frame.disputed
+                    && !citation::sections(&own.text).is_empty()
+                    && list("exempting-words").occurs_in(&text.words[unit].forms),
+        },
+        _ => Bearing::Limits(limit(text, unit, frame)?),
+    };
+    let cited = citation::sections(&own.text);
+    let target = match frame.extent? {
+        _ if bearing == Bearing::Forbids => Target::Below,
+        Extent::Document if cited.is_empty() => Target::Document,
+        Extent::Previous | Extent::Section | Extent::Named
+            if own.is_heading() && cited.is_empty() =>
+        {
+            Target::Below
+        }
+        Extent::Below => Target::Below,
+        _ if !cited.is_empty() => Target::Cited(cited),
+        Extent::Cited => match &citation::read(&own.text)[..] {
+            [Citation::ThisDocument | Citation::Everything]
+                if frame.probability < belief::WHOLE_DOCUMENT =>
+            {
+                return None;
+            }
+            [Citation::ThisDocument | Citation::Everything] => Target::Document,
+            [] | [Citation::Previous] => Target::Previous,
+            cited => Target::Cited(cited.into()),
+        },
+        Extent::Named => {
+            let names = frame
+                .arguments
+                .iter()
+                .filter(|argument| !argument.key.narrows());
+            Target::Named(names.map(|name| name.words(text.document).into()).collect())
+        }
+        Extent::Section => Target::Section,
+        Extent::Previous | Extent::Document => Target::Previous,
+    };
+    Some(Surrounding {
+        bearing,
+        target,
+        sure: belief::in_frame(frame) == Belief::Sure,
+    })
+}
+
+fn conditions(text: &Text, frame: &Frame) -> Vec<Condition> {
+    let condition = |argument: &Argument| {
+        let (words, range) = text.place(argument);
+        match qualifiers::restriction(words, range, argument.key == Key::Unless, false)? {
+            Qualifier::When(condition) => Some(condition),
+            Qualifier::Unless(condition) => Some(condition.negated()),
+            _ => Some(Condition::named(argument.words(text.document))),
+        }
+    };
+    frame
+        .all(Key::If)
+        .chain(frame.all(Key::Unless))
+        .filter_map(condition)
+        .collect()
+}
+
+/// `None` if it only gives a first day that has long passed.
+fn limit(text: &Text, unit: usize, frame: &Frame) -> Option<Condition> {
+    let whole = || Condition::named(text.document.units[unit].text.trim_end_matches(['.', ':']));
+    let mut parts = conditions(text, frame);
+    // One restriction is one fact, and its own sentence words it best.
+    if parts.iter().any(|part| part.facts().next().is_some()) || frame.has(Key::Except) {
+        parts = vec![whole()];
+    }
+    for argument in frame.all(Key::From).chain(frame.all(Key::Until)) {
+        let wording = argument.words(text.document);
+        parts.extend(match (argument.key, typed::date(wording)) {
+            (Key::From, _)
+                if last_year(wording).is_some_and(|year| year < FIRST_YEAR_OF_REQUESTS) =>
+            {
+                None
+            }
+            (Key::From, Some(first)) => Some(Condition::Date(Comparison::AtLeast, first)),
+            (_, Some(last)) => Some(Condition::Date(Comparison::AtMost, last)),
+            (_, None) => Some(whole()),
+        });
+    }
+    match parts.is_empty() {
+        true => (!frame.has(Key::From)).then(whole),
+        false => Some(Condition::all(parts)),
+    }
+}
+
+fn last_year(wording: &str) -> Option<i32> {
+    let figures = lexicon::words(&wording.replace('-', " "))
+        .into_iter()
+        .filter(|word| word.len() == 4);
+    figures
+        .filter_map(|word| NaiveDate::from_yo_opt(word.parse().ok()?, 1))
+        .map(|day| day.year())
+        .max()
+}

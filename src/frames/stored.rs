@@ -1,0 +1,218 @@
+//! Frames kept apart from their documents, by the content of each unit: a model's answers, or labels for training.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use super::frame::Frame;
+use super::notation::{self, Spelling};
+use crate::document::Document;
+use crate::error::{Error, Result};
+use crate::files;
+
+const FORMAT: u32 = 1;
+
+/// The frames of one unit, as lines of the notation.
+#[derive(Clone, Debug, PartialEq)]
+struct Entry {
+    /// The model that wrote them.
+    reader: String,
+    /// The unit's words, for a person who reads the file.
+    comment: Option<String>,
+    lines: Vec<String>,
+}
+
+/// What a model said of a document in the task for its whole set.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct SetAnswer {
+    pub task: String,
+    /// Each a unit's key or `-`, then a link or a frame.
+    pub lines: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+struct Entries {
+    /// By key, in the document's order.
+    units: indexmap::IndexMap<String, Entry>,
+    set: Option<SetAnswer>,
+}
+
+/// Entries by document name.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct StoredFrames(BTreeMap<String, Entries>);
+
+/// A unit is known by its words and by those that it stands under, so an edit elsewhere leaves its key alone.
+pub fn unit_key(document: &Document, unit: usize) -> String {
+    let texts: Vec<&str> = [unit]
+        .into_iter()
+        .chain(document.ancestors(unit))
+        .map(|each| &*document.units[each].text)
+        .collect();
+    files::sha256(texts.join("\n"))[..12].into()
+}
+
+impl StoredFrames {
+    pub fn parse(name: &str, text: &str) -> Result<Self> {
+        let (mut stored, mut document, mut reader) =
+            (Self::default(), String::new(), String::new());
+        let mut key = None;
+        for (number, line) in (1..).zip(text.lines()) {
+            let fault = |cause: &str| Error::input(format!("{name}:{number}"), cause);
+            let (word, rest) = line.trim().split_once(' ').unwrap_or((line.trim(), ""));
+            match word {
+                "" | "#" => {}
+                "format" if rest.parse().is_ok_and(|format: u32| format <= FORMAT) => {}
+                "format" => {
+                    return Err(fault(
+                        "its format is newer than this ordain reads; upgrade ordain",
+                    ));
+                }
+                "document" => (document, key) = (rest.into(), None),
+                "reader" => reader = rest.into(),
+                "set" => stored.answer_set(
+                    &document,
+                    SetAnswer {
+                        task: rest.into(),
+                        lines: Vec::new(),
+                    },
+                ),
+                "link" => {
+                    let answer = stored
+                        .0
+                        .get_mut(&document)
+                        .and_then(|entries| entries.set.as_mut());
+                    answer
+                        .ok_or_else(|| fault("this link follows no `set` line"))?
+                        .lines
+                        .push(rest.into());
+                }
+                "unit" => {
+                    let (own, comment) = rest
+                        .split_once(" # ")
+                        .map_or((rest, None), |(own, words)| (own, Some(words.into())));
+                    let entry = Entry {
+                        reader: reader.clone(),
+                        comment,
+                        lines: Vec::new(),
+                    };
+                    stored
+                        .0
+                        .entry(document.clone())
+                        .or_default()
+                        .units
+                        .insert(own.into(), entry);
+                    key = Some(own);
+                }
+                _ if super::Force::named(word).is_none() => {
+                    return Err(fault(
+                        "expected `document`, `reader`, `unit`, `set`, `link` or a frame",
+                    ));
+                }
+                _ => {
+                    let entry = key.and_then(|key| stored.0.get_mut(&document)?.units.get_mut(key));
+                    entry
+                        .ok_or_else(|| fault("this frame follows no `unit` line"))?
+                        .lines
+                        .push(line.trim().into());
+                }
+            }
+        }
+        Ok(stored)
+    }
+
+    /// The entries of a file about one document, under that document's present name.
+    pub fn renamed(self, name: &str) -> Self {
+        Self(
+            self.0
+                .into_values()
+                .map(|entries| (name.into(), entries))
+                .collect(),
+        )
+    }
+
+    pub fn set_answer(&self, name: &str) -> Option<&SetAnswer> {
+        self.0.get(name)?.set.as_ref()
+    }
+
+    pub fn answer_set(&mut self, name: &str, answer: SetAnswer) {
+        self.0.entry(name.into()).or_default().set = Some(answer);
+    }
+
+    /// Drops the entries of units that the document no longer has, and puts the rest in its order.
+    pub fn keep_current(&mut self, name: &str, document: &Document) {
+        let Some(Entries { units, .. }) = self.0.get_mut(name) else {
+            return;
+        };
+        let keys = (0..document.units.len()).map(|unit| unit_key(document, unit));
+        *units = keys
+            .filter_map(|key| units.swap_remove_entry(&key))
+            .collect();
+    }
+
+    pub fn documents(&self) -> impl Iterator<Item = &str> {
+        self.0.keys().map(String::as_str)
+    }
+
+    /// A unit's frames and who wrote them. `None` if it has no entry, or its entry quotes words that have changed.
+    pub fn get(&self, name: &str, document: &Document, unit: usize) -> Option<(&str, Vec<Frame>)> {
+        let entry = self.0.get(name)?.units.get(&unit_key(document, unit))?;
+        let frames = entry
+            .lines
+            .iter()
+            .map(|line| notation::parse(document, unit, line).ok());
+        Some((&entry.reader, frames.collect::<Option<_>>()?))
+    }
+
+    pub fn set(
+        &mut self,
+        name: &str,
+        (document, unit): (&Document, usize),
+        reader: &str,
+        frames: &[Frame],
+        spelling: Spelling,
+    ) {
+        let entry = Entry {
+            reader: reader.into(),
+            comment: (spelling == Spelling::Words && !frames.is_empty())
+                .then(|| document.units[unit].text.replace('\n', " ")),
+            lines: frames
+                .iter()
+                .map(|frame| notation::print(document, unit, frame, spelling))
+                .collect(),
+        };
+        self.0
+            .entry(name.into())
+            .or_default()
+            .units
+            .insert(unit_key(document, unit), entry);
+    }
+}
+
+impl fmt::Display for StoredFrames {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "format {FORMAT}")?;
+        for (name, entries) in &self.0 {
+            writeln!(f, "\ndocument {name}")?;
+            let mut reader = None;
+            for (key, entry) in &entries.units {
+                if reader.replace(&entry.reader) != Some(&entry.reader) {
+                    writeln!(f, "reader {}", entry.reader)?;
+                }
+                match &entry.comment {
+                    Some(words) => writeln!(f, "unit {key} # {words}")?,
+                    None => writeln!(f, "unit {key}")?,
+                }
+                entry
+                    .lines
+                    .iter()
+                    .try_for_each(|line| writeln!(f, "  {line}"))?;
+            }
+            if let Some(SetAnswer { task, lines }) = &entries.set {
+                writeln!(f, "set {task}")?;
+                lines
+                    .iter()
+                    .try_for_each(|line| writeln!(f, "  link {line}"))?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,346 @@
+//! What a rule stands under or beside: headings, scope, status, dates, notes, later limits and amendments.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use super::Source;
+use super::attach::Place;
+use super::citations::{self, in_units};
+use super::drafts::Draft;
+use crate::extract::{
+    Bearing, Citation, Doubt, Phrase, Surrounding, Target, condition_from_text, from_words,
+};
+use crate::lexicon::{self, list};
+use crate::policy::{Condition, Effect, Inference};
+
+/// Applies them all. Returns the units that had an effect on some rule.
+pub fn apply(sources: &[Source], drafts: &mut [Draft]) -> HashSet<Place> {
+    let mut effective = attach_notes(sources, drafts);
+    for (document, source) in sources.iter().enumerate() {
+        let notes: HashSet<&usize> = source
+            .document
+            .units
+            .iter()
+            .flat_map(|unit| &unit.notes)
+            .collect();
+        for (unit, found) in source.standing() {
+            for surrounding in &found.surroundings {
+                // A note belongs to its mark, and not to whatever it follows.
+                if notes.contains(&unit)
+                    && matches!(
+                        surrounding.target,
+                        Target::Previous | Target::Section | Target::Below
+                    )
+                {
+                    continue;
+                }
+                for index in reached(sources, drafts, (document, unit), surrounding) {
+                    let is_reviewed = sources[drafts[index].document]
+                        .verdicts
+                        .contains_key(&drafts[index].unit);
+                    let is_own = (drafts[index].document, drafts[index].unit) == (document, unit);
+                    if !is_own && bear(surrounding, (source, unit), &mut drafts[index], is_reviewed)
+                    {
+                        effective.insert((document, unit));
+                    }
+                }
+            }
+        }
+    }
+    effective
+}
+
+/// Each note is a condition of the permits that carry its mark, and a caveat holds them.
+fn attach_notes(sources: &[Source], drafts: &mut [Draft]) -> HashSet<Place> {
+    let mut effective = HashSet::new();
+    for draft in drafts
+        .iter_mut()
+        .filter(|draft| draft.rule.effect == Effect::Permit && draft.ranked.is_none())
+    {
+        let source = &sources[draft.document];
+        if !source.verdicts.contains_key(&draft.unit) {
+            draft.doubts.extend(
+                source
+                    .document
+                    .caveat(draft.unit)
+                    .map(|caveat| Doubt::Layout(caveat.to_string())),
+            );
+        }
+        for note in source
+            .document
+            .notes(draft.unit)
+            .filter(|&note| source.stands(note))
+        {
+            narrow(
+                draft,
+                condition_from_text(&source.document.units[note].text),
+                "a note limits it",
+                &source.ids[note],
+            );
+            effective.insert((draft.document, note));
+        }
+    }
+    effective
+}
+
+fn narrow(draft: &mut Draft, condition: Condition, note: &str, evidence: &str) {
+    draft.rule.condition = Condition::all([draft.rule.condition.clone(), condition]);
+    draft.rule.inferences.insert(Inference {
+        note: note.into(),
+        evidence: Some(evidence.into()),
+        confidence: 80,
+    });
+}
+
+/// Whether it changed the draft. A rule that a person wrote has its conditions already, but can still be withdrawn.
+fn bear(
+    surrounding: &Surrounding,
+    (source, unit): (&Source, usize),
+    draft: &mut Draft,
+    is_reviewed: bool,
+) -> bool {
+    let (words, id) = (source.document.units[unit].text.clone(), &source.ids[unit]);
+    let is_permit = draft.rule.effect == Effect::Permit;
+    let doubt = match &surrounding.bearing {
+        Bearing::Exempts { who, when, lifts } if is_permit || *lifts => {
+            exempt(draft, who, when, id);
+            return true;
+        }
+        _ if !is_permit => return false,
+        Bearing::Limits(_) if draft.ranked.is_some() => return false,
+        Bearing::Limits(condition) if surrounding.sure || is_reviewed => {
+            narrow(draft, condition.clone(), "another sentence limits it", id);
+            return true;
+        }
+        Bearing::Voids
+            if surrounding.sure
+                && (!is_reviewed
+                    || matches!(surrounding.target, Target::Cited(_) | Target::Named(_))) =>
+        {
+            Doubt::NotInForce(words)
+        }
+        _ if is_reviewed => return false,
+        Bearing::Forbids => Doubt::UnderProhibition(words),
+        _ => Doubt::PerhapsLimited(words),
+    };
+    draft.doubts.insert(doubt);
+    draft.rule.inferences.insert(Inference {
+        note: "another sentence holds it".into(),
+        evidence: Some(id.clone()),
+        confidence: 80,
+    });
+    true
+}
+
+fn exempt(draft: &mut Draft, who: &[Phrase], when: &[Condition], evidence: &str) {
+    let note = "another sentence makes an exemption from it";
+    let is_plain = when.is_empty()
+        && who
+            .iter()
+            .all(|phrase| phrase.words.split(' ').count() <= 4);
+    if !is_plain {
+        let concerns = who
+            .iter()
+            .map(|phrase| Condition::named(&format!("it concerns {}", phrase.words)));
+        let exempted = when
+            .iter()
+            .cloned()
+            .chain((!who.is_empty()).then(|| Condition::any(concerns)));
+        return narrow(draft, Condition::all(exempted).negated(), note, evidence);
+    }
+    for phrase in who {
+        let is_person = phrase.is_actor || !lexicon::is_word(phrase.head());
+        let scope = if is_person {
+            &mut draft.rule.subject
+        } else {
+            &mut draft.rule.resource
+        };
+        scope.except.insert(phrase.words.clone());
+    }
+    narrow(draft, Condition::ALWAYS, note, evidence);
+}
+
+/// The indices of the drafts that a unit bears on.
+fn reached(
+    sources: &[Source],
+    drafts: &[Draft],
+    place @ (document, unit): Place,
+    surrounding: &Surrounding,
+) -> Vec<usize> {
+    let source = &sources[document];
+    let counts = |index: &usize| {
+        matches!(surrounding.bearing, Bearing::Exempts { .. })
+            || drafts[*index].rule.effect == Effect::Permit
+    };
+    let within = |units: Range<usize>| {
+        in_units(drafts, document, units)
+            .filter(counts)
+            .collect::<Vec<_>>()
+    };
+    let whole = 0..source.ids.len();
+    let found = match &surrounding.target {
+        Target::Document => return within(whole),
+        Target::Below if !below(source, unit).is_empty() => return within(below(source, unit)),
+        Target::Below | Target::Previous => Vec::new(),
+        Target::Section => within(
+            source
+                .document
+                .headings(unit)
+                .next()
+                .map_or(whole, |heading| below(source, heading)),
+        ),
+        Target::Cited(citations) => citations
+            .iter()
+            .flat_map(|citation| amended(sources, drafts, place, citation))
+            .collect(),
+        Target::Named(names) => (0..drafts.len())
+            .filter(counts)
+            .filter(|&index| is_named(&drafts[index], names, place, source))
+            .collect(),
+    };
+    let is_other = |index: &usize| (drafts[*index].document, drafts[*index].unit) != place;
+    match &surrounding.target {
+        _ if found.iter().any(is_other) => found,
+        Target::Cited(citations)
+            if citations
+                .iter()
+                .any(|citation| matches!(citation, Citation::Section(..))) =>
+        {
+            found
+        }
+        _ => previous(source, unit, within),
+    }
+}
+
+/// What stands under a unit or, if nothing does, what follows it under the same parent.
+fn below(source: &Source, unit: usize) -> Range<usize> {
+    let document = &source.document;
+    let end_of = |above: usize| {
+        (unit + 1..document.units.len())
+            .find(|&later| document.ancestors(later).all(|each| each != above))
+            .unwrap_or(document.units.len())
+    };
+    match document.units[unit].parent {
+        _ if end_of(unit) > unit + 1 || document.units[unit].is_heading() => unit + 1..end_of(unit),
+        Some(parent) => unit + 1..end_of(parent),
+        None => unit + 1..document.units.len(),
+    }
+}
+
+/// The rules of the nearest unit before that has any, with the rest of its list. A section that has no rule of its own,
+/// such as "Conditions", speaks of the whole section before it.
+fn previous(
+    source: &Source,
+    unit: usize,
+    within: impl Fn(Range<usize>) -> Vec<usize>,
+) -> Vec<usize> {
+    let document = &source.document;
+    let section = |unit: usize| {
+        document
+            .headings(unit)
+            .next()
+            .map_or(0, |heading| heading + 1)
+    };
+    let speaks_of_all = list("plural-back-references")
+        .prefix_of(&lexicon::words(&document.units[unit].text))
+        .is_some();
+    let is_about_limits = document
+        .ancestors(unit)
+        .take(2)
+        .any(|above| list("limit-labels").occurs_in(&lexicon::words(&document.units[above].text)));
+    // From a run-in label, the sentence before lies outside its own small section.
+    let is_run_in = document.units[unit]
+        .parent
+        .is_some_and(|parent| document.units[parent].paragraph == document.units[unit].paragraph);
+    let opens_section = section(unit) == unit;
+    let first = if is_about_limits || is_run_in || opens_section {
+        section(section(unit).saturating_sub(2)).min(section(unit))
+    } else {
+        section(unit)
+    };
+    let Some(nearest) = (first..unit).rfind(|&before| !within(before..before + 1).is_empty())
+    else {
+        return Vec::new();
+    };
+    let start = match source.lead_ins(nearest).last() {
+        _ if speaks_of_all || nearest < section(unit) && !is_run_in => section(nearest),
+        Some(lead_in) if source.lead_ins(unit).all(|own| own != lead_in) => lead_in,
+        _ => nearest,
+    };
+    within(start..nearest + 1)
+}
+
+/// An amendment cites the sections of another document without naming it each time.
+fn amended(sources: &[Source], drafts: &[Draft], place: Place, citation: &Citation) -> Vec<usize> {
+    let own = citations::cited(sources, drafts, place, citation);
+    let Citation::Section(parts, _) = citation else {
+        return own;
+    };
+    if own
+        .iter()
+        .any(|&index| (drafts[index].document, drafts[index].unit) != place)
+    {
+        return own;
+    }
+    let title = sources[place.0].document.units[0].text.as_str();
+    let named = citations::document_in_title(sources, place.0, title);
+    let is_amendment = list("amending-words").occurs_in(&lexicon::words(&format!(
+        "{title} {}",
+        sources[place.0].name
+    )));
+    let others = (0..sources.len())
+        .filter(|&other| other != place.0 && named.map_or(is_amendment, |named| named == other));
+    let units = others.flat_map(|other| {
+        citations::section(&sources[other], parts, None)
+            .into_iter()
+            .map(move |unit| (other, unit))
+    });
+    units
+        .flat_map(|(document, unit)| in_units(drafts, document, unit..unit + 1))
+        .collect()
+}
+
+/// Whether a rule has each of the names or, where none is quoted, a term that the sentence has. Another document's
+/// rule must have a quoted name whole.
+fn is_named(draft: &Draft, names: &[String], (document, unit): Place, source: &Source) -> bool {
+    let stems = |text: &str| -> Vec<String> {
+        let stem = |word: &String| {
+            lexicon::act_of(&lexicon::singular(word)).unwrap_or_else(|| lexicon::singular(word))
+        };
+        lexicon::words(text).iter().map(stem).collect()
+    };
+    let terms: Vec<&str> = draft
+        .rule
+        .scopes()
+        .iter()
+        .filter_map(|(_, scope)| scope.words.as_deref())
+        .collect();
+    let own = stems(&terms.join(" "));
+    let specific: Vec<&String> = names
+        .iter()
+        .filter(|name| !list("not-resources").has(&from_words(name).words))
+        .collect();
+    if draft.document != document {
+        return !specific.is_empty()
+            && specific
+                .iter()
+                .all(|name| terms.contains(&from_words(name).words.as_str()));
+    }
+    let sentence = stems(&source.document.units[unit].text);
+    let is_in_sentence = |scope: &crate::policy::Scope| {
+        scope.words.as_deref().is_some_and(|words| {
+            stems(from_words(words).head())
+                .iter()
+                .all(|stem| sentence.contains(stem))
+        })
+    };
+    match specific.is_empty() {
+        true => is_in_sentence(&draft.rule.subject) || is_in_sentence(&draft.rule.resource),
+        false => {
+            specific
+                .iter()
+                .all(|name| stems(name).iter().any(|stem| own.contains(stem)))
+                || is_in_sentence(&draft.rule.subject) && is_in_sentence(&draft.rule.resource)
+        }
+    }
+}
