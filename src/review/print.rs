@@ -191,9 +191,10 @@ pub fn rule_text(
         }
         (other, origin) => {
             clauses.extend((!other.is_always()).then(|| format!("if {}", condition(other))));
+            let is_plain = origin == Origin::Stated
+                || origin == Origin::Described && rule.held_because.is_empty();
             clauses.extend(
-                (!matches!(origin, Origin::Stated | Origin::Described))
-                    .then(|| format!("as {}", word(&origin).replace("gate", "a gate"))),
+                (!is_plain).then(|| format!("as {}", word(&origin).replace("gate", "a gate"))),
             );
         }
     }

@@ -185,6 +185,7 @@ pub(super) fn written(pair: &Pair) -> Result<Written, Fault> {
                 ("exclusive", Origin::Exclusive),
                 ("confined", Origin::Confined),
                 ("suggested", Origin::Suggested),
+                ("described", Origin::Described),
             ];
             let found = known.into_iter().find(|(name, _)| says(&origin, name));
             found

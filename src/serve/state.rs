@@ -51,6 +51,7 @@ fn sentence(explained: &Explanation) -> Value {
         "rules": explained.rules.iter().map(rule).collect::<Vec<_>>(),
         "separations": explained.separations,
         "source": explained.editable,
+        "missing": explained.missing,
         "obstacle": explained.obstacle,
     })
 }
@@ -62,6 +63,8 @@ fn rule(explained: &ExplainedRule) -> Value {
         "text": rule.to_string(),
         "effect": rule.effect(),
         "status": rule.status(),
+        "reader": rule.reader(),
+        "certainty": rule.certainty(),
         "implied": rule.is_implied(),
         "subject": rule.subject(),
         "action": rule.action(),

@@ -1,10 +1,8 @@
 //! Rules while a person works on them: with blanks, and taking their parts from a sentence's words.
 
-use serde::Deserialize;
-
 use super::Project;
-use super::edit::Refusal;
-use super::rulings::{enforce, waits};
+use super::edit::{Refusal, RulePart};
+use super::held::{enforce, enforceable, gaps};
 use crate::extract::condition_from_text;
 use crate::lexicon;
 use crate::policy::{Condition, Effect, Kind, Origin, Scope, Written};
@@ -14,27 +12,6 @@ use crate::review::{self, rule_text};
 const BLANK: &str = "___";
 /// The name that stands for a blank while the rule is parsed and printed, always in quotation marks.
 const BLANK_NAME: &str = "_blank_";
-
-/// What some words of a sentence are to a rule.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum RulePart {
-    /// Who acts.
-    Subject,
-    /// What they do.
-    Action,
-    /// What they do it to.
-    Resource,
-    /// The rule applies only when this holds.
-    Condition,
-    /// The rule applies except when this holds.
-    Exception,
-    /// What it is done for.
-    Purpose,
-    /// Who receives the resource.
-    Recipient,
-}
 
 fn print(written: &Written) -> String {
     rule_text(written).replace(&format!("\"{BLANK_NAME}\""), BLANK)
@@ -47,20 +24,18 @@ fn name(scope: &mut Scope, name: Option<String>) {
 
 /// Rules as a person starts to correct them. What they save is enforced, so a missing part is a blank and not "anyone".
 pub(super) fn editable(rules: &[Written]) -> String {
-    let line = |written: &Written| {
-        let mut written = written.clone();
-        let rule = &mut written.rule;
-        if waits(rule) {
-            enforce(rule);
-            for scope in [&mut rule.subject, &mut rule.resource] {
-                if scope.term.is_none() {
-                    name(scope, Some(BLANK_NAME.into()));
-                }
-            }
+    let mut rules = rules.to_vec();
+    for rule in enforceable(&mut rules) {
+        for gap in gaps(rule) {
+            let scope = match gap {
+                RulePart::Subject => &mut rule.subject,
+                _ => &mut rule.resource,
+            };
+            name(scope, Some(BLANK_NAME.into()));
         }
-        print(&written)
-    };
-    rules.iter().map(line).collect::<Vec<_>>().join("\n")
+        enforce(rule);
+    }
+    rules.iter().map(print).collect::<Vec<_>>().join("\n")
 }
 
 pub(super) fn parse(text: &str) -> Result<Vec<Written>, Refusal> {

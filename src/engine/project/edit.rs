@@ -1,15 +1,10 @@
-//! What a reviewer can do, what comes of it, and why it may be refused.
-
-use std::collections::BTreeSet;
+//! What a reviewer can do, and why it may be refused.
 
 use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 
-use super::rulings::waits;
-use crate::audit::{self, Change};
-use crate::engine::Build;
 use crate::error::Error;
-use crate::policy::{Class, Decider, Effect, Fact, Kind, Policy};
+use crate::policy::Class;
 
 /// One thing that a reviewer does. Sentences and findings are named by their ids.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -164,65 +159,23 @@ impl From<Refusal> for Error {
     }
 }
 
-/// An edit in a few words, and the ids of the sentences that it is about.
-#[derive(Clone, Default)]
-pub(super) struct Summary {
-    pub description: String,
-    pub sentences: Vec<String>,
-}
-
-/// What an edit does.
-#[derive(Clone, Debug, PartialEq)]
+/// What some words of a sentence are to a rule.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
-pub struct Impact {
-    /// The edit in a few words.
-    pub description: String,
-    /// Who gains and who loses access.
-    pub changes: Vec<Change>,
-    /// The facts that those changes may name.
-    pub facts: Vec<Fact>,
-    /// The prohibitions that the edit's sentences no longer give. They may change no access until a permit is added.
-    pub lost_prohibitions: Vec<String>,
-    /// Why permits of the edit's sentences are held even so.
-    pub still_held: Vec<String>,
-    /// The terms that the policy did not have before.
-    pub new_terms: Vec<String>,
-}
-
-impl Impact {
-    pub(super) fn between(before: &Build, after: &Policy, summary: &Summary) -> Self {
-        let decider = Decider::new(after);
-        let facts = before.decider.facts.values().chain(decider.facts.values());
-        let own = after.rules.iter();
-        let own = own.filter(|rule| summary.sentences.contains(&rule.sentence) && waits(rule));
-        let bans = |policy: &Policy| prohibitions(policy, &summary.sentences);
-        let new_terms = Kind::ALL.into_iter().flat_map(|kind| {
-            let old = &before.policy.vocabulary[kind];
-            let all = after.vocabulary[kind].terms();
-            all.filter(move |term| old.named(term).is_none())
-        });
-        Self {
-            description: summary.description.clone(),
-            changes: audit::diff(&before.decider, &decider),
-            facts: distinct(facts),
-            lost_prohibitions: Vec::from_iter(&bans(&before.policy) - &bans(after)),
-            still_held: distinct(own.flat_map(|rule| &rule.held_because)),
-            new_terms: distinct(new_terms),
-        }
-    }
-}
-
-fn prohibitions(policy: &Policy, sentences: &[String]) -> BTreeSet<String> {
-    let rules = policy.rules.iter();
-    let bans =
-        rules.filter(|rule| rule.effect == Effect::Deny && sentences.contains(&rule.sentence));
-    let separations = policy.separations.iter();
-    let separations = separations.filter(|each| sentences.contains(&each.sentence));
-    let bans = bans.map(ToString::to_string);
-    bans.chain(separations.map(ToString::to_string)).collect()
-}
-
-fn distinct<'a, T: Ord + Clone + 'a>(items: impl Iterator<Item = &'a T>) -> Vec<T> {
-    let sorted: BTreeSet<&T> = items.collect();
-    sorted.into_iter().cloned().collect()
+pub enum RulePart {
+    /// Who acts.
+    Subject,
+    /// What they do.
+    Action,
+    /// What they do it to.
+    Resource,
+    /// The rule applies only when this holds.
+    Condition,
+    /// The rule applies except when this holds.
+    Exception,
+    /// What it is done for.
+    Purpose,
+    /// Who receives the resource.
+    Recipient,
 }

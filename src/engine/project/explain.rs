@@ -1,11 +1,12 @@
 //! How a sentence was read, and what a reviewer can choose between.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use chrono::NaiveDate;
 use serde::Serialize;
 
-use super::edit::{Obstacle, Refusal};
+use super::edit::{Obstacle, Refusal, RulePart};
+use super::held::missing_parts;
 use super::rulings::obstacle;
 use super::{Project, draft};
 use crate::extract::Reference;
@@ -36,6 +37,8 @@ pub struct Explanation<'a> {
     pub review: Option<Ruling<'a>>,
     /// Why it cannot be accepted as it is.
     pub obstacle: Option<Obstacle>,
+    /// What [`Action::Fill`](super::Action::Fill) has to name.
+    pub missing: BTreeSet<RulePart>,
 }
 
 /// A rule with its reasons.
@@ -163,6 +166,7 @@ impl Project {
                 editable: draft::editable(&written),
                 review: review.map(ruling),
                 obstacle: obstacle(sentence, &written, review),
+                missing: missing_parts(&written),
             }
         }
     }

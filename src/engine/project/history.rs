@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 
-use super::edit::{Impact, Refusal, Summary};
+use super::edit::Refusal;
+use super::impact::{Impact, Summary};
 use super::plan::Plan;
 use super::{Project, reversed};
 use crate::review::{Rewrite, text_of};

@@ -3,7 +3,9 @@
 mod draft;
 mod edit;
 mod explain;
+mod held;
 mod history;
+mod impact;
 mod names;
 mod overview;
 mod plan;
@@ -15,10 +17,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-pub use draft::RulePart;
-pub use edit::{Action, Edit, Impact, Obstacle, Refusal};
+pub use edit::{Action, Edit, Obstacle, Refusal, RulePart};
 pub use explain::{Candidates, Comparison, ExplainedRule, Explanation, Reasoning, Ruling};
 pub use history::Step;
+pub use impact::Impact;
 pub use overview::{SavedQuery, Source, TermEntry, Terms};
 pub use queue::{Item, Queue, Reason};
 

@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use chrono::NaiveDate;
 
 use super::Project;
-use super::edit::{Action, Edit, Refusal, Summary};
+use super::edit::{Action, Edit, Refusal};
+use super::impact::Summary;
 use super::names::Relation;
 use crate::audit::Finding;
 use crate::files;

@@ -6,11 +6,14 @@ use std::collections::{HashMap, HashSet};
 use serde::Serialize;
 
 use super::Project;
-use super::rulings::waits;
+use super::held::{is_held_description, waits};
 use super::synonyms::lookalikes;
 use crate::audit::Finding;
 use crate::error::Result;
-use crate::policy::{Directive, Effect, Kind, Outcome, Review, ReviewKind, Rule, Sentence, Term};
+use crate::extract::{Bearing, Target};
+use crate::policy::{
+    Directive, Effect, Kind, Outcome, Remark, Review, ReviewKind, Rule, Sentence, Term,
+};
 
 /// Why something is in the queue. The queue has them in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -19,7 +22,7 @@ use crate::policy::{Directive, Effect, Kind, Outcome, Review, ReviewKind, Rule, 
 pub enum Reason {
     /// Who a document's "we" or "you" is. Merge the item's term into a role.
     UnknownParty,
-    /// A sentence puts its document out of force, or limits it. Reject the sentence, or waive the finding to agree.
+    /// A sentence puts its document out of force, or limits it. Accept the sentence to agree, or reject it.
     DocumentStatus,
     /// Two terms may be one. Merge or distinguish them.
     SimilarTerms,
@@ -43,6 +46,8 @@ pub enum Reason {
     Unread,
     /// A sentence that gave no rule may be policy.
     DoubtfulClass,
+    /// A sentence says what is done, and not that it is allowed. These are in [`Queue::descriptions`] alone.
+    Description,
 }
 
 /// One question for a person.
@@ -70,6 +75,8 @@ pub struct Item {
 pub struct Queue {
     /// In the order in which to answer them.
     pub items: Vec<Item>,
+    /// The descriptions, which grant nothing and wait for nobody. Accepting one enforces it.
+    pub descriptions: Vec<Item>,
     /// The rulings, waivers and declarations that stand.
     pub answered: usize,
     /// The enforced permits.
@@ -93,11 +100,6 @@ fn reason_for(finding: &Finding) -> Option<Reason> {
     }
 }
 
-fn certainty(rule: &Rule) -> u8 {
-    let steps = rule.inferences.iter().map(|step| step.confidence);
-    steps.min().unwrap_or(100)
-}
-
 fn is_ruled_on(sentence: &Sentence, review: Option<&Review>) -> bool {
     sentence.is_review()
         || review.is_some_and(|review| review.stale.is_none() && review.kind != ReviewKind::Class)
@@ -108,13 +110,14 @@ fn sentence_item(sentence: &Sentence, rules: &[&Rule], review: Option<&Review>) 
     let is_open = !is_ruled_on(sentence, review);
     let enforced = rules.iter().filter(|rule| rule.is_enforced(Effect::Permit));
     let certainty = enforced
-        .map(|rule| certainty(rule))
+        .map(|rule| rule.certainty())
         .min()
         .filter(|_| is_open);
     let reason = match sentence.outcome {
         _ if certainty.is_some() => Reason::EnforcedPermit,
         _ if !sentence.is_review() && rules.iter().any(|rule| waits(rule)) => Reason::HeldPermit,
         Outcome::Unread if is_open => Reason::Unread,
+        _ if rules.iter().any(|rule| is_held_description(rule)) => Reason::Description,
         // Only a doubt about whether it is policy at all can change a rule.
         Outcome::NotARule if is_open && review.is_none() && sentence.has_doubtful_class() => {
             Reason::DoubtfulClass
@@ -137,7 +140,7 @@ impl Project {
         let (rules, reviews) = (self.rules_by_sentence(), self.reviews_by_sentence());
         let mut items = self.term_items();
         let findings = self.build.findings()?.iter();
-        items.extend(findings.filter_map(|finding| self.finding_item(finding, &reviews)));
+        items.extend(findings.filter_map(|finding| self.finding_item(finding)));
 
         // These ask for a ruling on their sentence already.
         let rules_on_sentence = [
@@ -150,6 +153,7 @@ impl Project {
             .filter(|item| rules_on_sentence.contains(&item.reason))
             .filter_map(|item| item.sentence.clone())
             .collect();
+        let void = self.void_documents(&reviews);
         let (mut permits, mut reviewed_permits) = (0, 0);
         for sentence in self.build.sentences() {
             let id = sentence.id.as_str();
@@ -161,9 +165,11 @@ impl Project {
             if is_ruled_on(sentence, review) {
                 reviewed_permits += enforced;
             }
-            if !asked.contains(id) {
-                items.extend(sentence_item(sentence, own, review));
-            }
+            let is_settled = |item: &Item| {
+                asked.contains(id)
+                    || item.reason == Reason::HeldPermit && void.contains(&sentence.doc)
+            };
+            items.extend(sentence_item(sentence, own, review).filter(|item| !is_settled(item)));
         }
         items.sort_by_key(|item| {
             let is_question = item.reason <= Reason::SimilarTerms;
@@ -171,31 +177,65 @@ impl Project {
             (item.reason, Reverse(weight), item.certainty)
         });
         let entries = self.build.policy.reviews.iter();
+        let (descriptions, items) = items
+            .into_iter()
+            .partition(|item| item.reason == Reason::Description);
         Ok(Queue {
             items,
+            descriptions,
             answered: entries.filter(|review| review.stale.is_none()).count(),
             permits,
             reviewed_permits,
         })
     }
 
-    fn finding_item(&self, finding: &Finding, reviews: &HashMap<&str, &Review>) -> Option<Item> {
-        let reason = reason_for(finding)?;
-        let sentence = finding.sentences.first();
-        let review = sentence.and_then(|id| reviews.get(id.as_str()));
-        if reason == Reason::ReadersDisagree
-            && review.is_some_and(|each| each.kind != ReviewKind::Class)
-        {
-            return None;
+    /// The documents that say that they are not in force. That one question settles all their permits.
+    fn void_documents(&self, reviews: &HashMap<&str, &Review>) -> HashSet<&String> {
+        let units = self
+            .inputs
+            .documents
+            .iter()
+            .flat_map(|each| &each.extracted);
+        let mut void = HashSet::new();
+        for (sentence, found) in self.build.sentences().iter().zip(units) {
+            let mut bearings = found.surroundings.iter();
+            let voids = bearings
+                .any(|each| each.bearing == Bearing::Voids && each.target == Target::Document);
+            let review = reviews.get(sentence.id.as_str());
+            let is_overruled =
+                review.is_some_and(|each| each.kind == ReviewKind::Reject && each.stale.is_none());
+            if voids && !is_overruled {
+                void.insert(&sentence.doc);
+            }
         }
-        Some(Item {
-            reason,
-            sentence: sentence.cloned(),
+        void
+    }
+
+    fn finding_item(&self, finding: &Finding) -> Option<Item> {
+        let mut item = Item {
+            reason: reason_for(finding)?,
+            sentence: finding.sentences.first().cloned(),
             finding: Some(finding.id.clone()),
             terms: Vec::new(),
             settles: finding.rules.len(),
             certainty: None,
-        })
+        };
+        let rules = self.build.rules().iter();
+        let sentence = || self.build.sentence(finding.sentences.first()?);
+        if item.reason == Reason::UnknownParty {
+            let pronoun = sentence()?.remarks.iter().find_map(|remark| match remark {
+                Remark::UnknownParty(pronoun) => Some(pronoun.as_str()),
+                _ => None,
+            });
+            item.terms.extend(pronoun.map(str::to_owned));
+            item.settles = rules.filter(|rule| rule.subject() == pronoun).count();
+        } else if item.reason == Reason::DocumentStatus {
+            let (document, sentences) = (&sentence()?.doc, self.build.policy.sentences_by_id());
+            item.settles = rules
+                .filter(|rule| sentences[rule.sentence()].doc == *document)
+                .count();
+        }
+        Some(item)
     }
 
     fn term_items(&self) -> Vec<Item> {

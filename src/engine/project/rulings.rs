@@ -3,27 +3,15 @@
 use std::path::Path;
 
 use super::edit::{Obstacle, Refusal};
+use super::held::{enforce, enforceable, gaps, missing_parts};
 use super::plan::{Amendment, Part};
 use super::{Project, draft};
 use crate::engine::reach::Reach;
 use crate::policy::{
-    Class, Correction, Directive, Effect, Entry, Kind, Origin, Outcome, Policy, Review, ReviewKind,
-    Rule, Sentence, Signature, Written,
+    Class, Correction, Directive, Effect, Entry, Kind, Outcome, Policy, Review, ReviewKind,
+    Sentence, Signature, Written,
 };
 use crate::review::{self, Printer};
-
-/// Whether it is a held permit that a person could enforce. One that a gate only suggests is not.
-pub(super) fn waits(rule: &Rule) -> bool {
-    !rule.held_because.is_empty() && rule.origin != Origin::Suggested
-}
-
-pub(super) fn enforce(rule: &mut Rule) {
-    rule.held_because.clear();
-}
-
-fn is_incomplete(rule: &Rule) -> bool {
-    waits(rule) && (rule.subject.term.is_none() || rule.resource.term.is_none())
-}
 
 pub(super) fn obstacle(
     sentence: &Sentence,
@@ -35,7 +23,7 @@ pub(super) fn obstacle(
         Some(Obstacle::StaleReview)
     } else if sentence.outcome == Outcome::UnreadProhibition && !forbids {
         Some(Obstacle::UnreadProhibition)
-    } else if rules.iter().any(|each| is_incomplete(&each.rule)) {
+    } else if !missing_parts(rules).is_empty() {
         Some(Obstacle::MissingPart)
     } else {
         None
@@ -51,8 +39,7 @@ fn blocked(sentence: &Sentence, obstacle: Obstacle) -> Refusal {
 
 /// The rules are written out, so that a later reader cannot change what was accepted.
 fn accepted(mut rules: Vec<Written>) -> Change {
-    let all = rules.iter_mut().map(|each| &mut each.rule);
-    all.filter(|rule| waits(rule)).for_each(enforce);
+    enforceable(&mut rules).for_each(enforce);
     Change::Ruling(ReviewKind::Accept, rules)
 }
 
@@ -209,8 +196,7 @@ impl Project {
                 ));
             }
         }
-        let all = rules.iter_mut().map(|each| &mut each.rule);
-        for rule in all.filter(|rule| is_incomplete(rule)) {
+        for rule in enforceable(&mut rules).filter(|rule| !gaps(rule).is_empty()) {
             let slots = [
                 (Kind::Role, &mut rule.subject),
                 (Kind::Resource, &mut rule.resource),

@@ -8,7 +8,8 @@ import { chooseClass } from "./classes.js";
 import { editRules } from "./editor.js";
 import { save, withdraw, withdrawWaiver } from "./edits.js";
 import { pickPart } from "./gaps.js";
-import { ticked, untickAll } from "./queue.js";
+import { nameParty } from "./questions.js";
+import { itemNow, ticked, untickAll } from "./queue.js";
 import { editStale } from "./stale.js";
 import { say } from "./status.js";
 import { findings, findingsAbout, isEntry, select, selection, sentences } from "./store.js";
@@ -60,8 +61,14 @@ function otherPassage({ id, sentences: cited }) {
   return { key: "o", label: "Other passage", run: () => select({ finding: id, sentence }), inToolbar: false };
 }
 
+/** @returns {Action[]} */
 export function actionsNow() {
   if (ticked().length > 0) return onTicked();
+  const item = itemNow();
+  if (item?.reason === "unknown-party") {
+    const leave = { key: "w", label: "Waive", run: () => waive(item.finding ?? "") };
+    return [{ key: "p", label: "Name", run: nameParty }, leave];
+  }
   if (selection.terms) return [];
   const [sentence, finding] = [sentences.get(selection.sentence), findings.get(selection.finding)];
   const actions = sentence && !isEntry(sentence) ? onSentence(sentence) : [];

@@ -16,10 +16,6 @@ const PARTS = ["subject", "resource"];
 const QUESTIONS = { subject: "Who may?", resource: "On what?" };
 const newest = newestOnly();
 
-/** @param {Sentence | undefined} sentence */
-const missingParts = (sentence) =>
-  PARTS.filter((part) => sentence?.rules.some((rule) => rule.status === "held" && !rule.implied && !rule[part]));
-
 /** @param {string} id @returns {Promise<Record<Part, string[]>>} */
 const candidatesFor = (id) => get(`api/candidates?sentence=${encodeURIComponent(id)}`);
 
@@ -27,7 +23,7 @@ export const pickPart = () => open("pick");
 
 /** Numbered candidates for the first missing part. A choice opens the form. @param {Sentence} sentence */
 export function candidateList(sentence) {
-  const [part] = missingParts(sentence);
+  const [part] = sentence.missing;
   if (sentence.obstacle !== "missing-part" || !part) return undefined;
   const section = h("section", { id: "candidates", className: "numbered" });
   newest(
@@ -69,7 +65,7 @@ function picker(target) {
   );
 
   function refresh() {
-    const missing = missingParts(sentences.get(target().sentence));
+    const missing = sentences.get(target().sentence)?.missing ?? [];
     for (const { part, label, input, offers } of rows) {
       const isWanted = missing.length > 0 ? missing.includes(part) : input.value !== "";
       input.required = isWanted;

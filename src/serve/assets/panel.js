@@ -9,7 +9,7 @@ import { button, byId, capital, fill, h, spoken } from "./dom.js";
 import { opened } from "./form.js";
 import { candidateList } from "./gaps.js";
 import { cite, findingCard, findingTag, passage, reviewTag, ruleLine, separationLine } from "./passages.js";
-import { similarTermsCard } from "./questions.js";
+import { partyCard, similarTermsCard, statusCard } from "./questions.js";
 import { itemNow } from "./queue.js";
 import { tryRequest } from "./request.js";
 import { staleCard } from "./stale.js";
@@ -17,6 +17,9 @@ import { findings, findingsAbout, isEntry, on, select, selection, sentences, sta
 
 /** What the reviewer is asked, by the reason for being in the queue. @type {Record<string, string | undefined>} */
 const ADVICE = {
+  "readers-disagree": "One reader has the frame above, and the other has not. Accept (a), correct (e) or reject (r).",
+  "suspected-conflict": "This is not proved. Correct a passage (e), relate its terms under Terms, or waive it (w).",
+  description: "It says what is done, and grants nothing. Accept it (a) to make it a permit.",
   "unread-prohibition": "Write its rule (e), or reject it (r) if it forbids nothing.",
   conflict: "Correct the outlined passage (e), turn to the other (o), or waive the conflict (w).",
   "stale-review": "Until you choose, its permits are held, and both the old and the new prohibitions apply.",
@@ -38,6 +41,14 @@ function inferences(sentence) {
     const source = sentences.get(evidence);
     const quoted = source && h("blockquote", "", cite(source), !isEntry(source) && h("p", "words", wordsOf(source)));
     return h("div", "inference", h("p", "", capital(note), " ", h("small", "", `${confidence}%`)), quoted);
+  });
+}
+
+/** Who read its rules, each with the least sure. @param {Sentence} sentence */
+function readers({ rules }) {
+  return [...new Set(rules.map((rule) => rule.reader))].map((reader) => {
+    const least = Math.min(...rules.filter((rule) => rule.reader === reader).map((rule) => rule.certainty));
+    return h("p", "", `Reader: ${reader} `, h("small", "", `${least}%`));
   });
 }
 
@@ -72,6 +83,7 @@ function details(sentence) {
     ),
     !isEntry(sentence) &&
       section("Reading", [
+        ...readers(sentence),
         h(
           "p",
           "",
@@ -86,7 +98,10 @@ function details(sentence) {
 function card() {
   const [sentence, finding] = [sentences.get(selection.sentence), findings.get(selection.finding)];
   const isStale = sentence?.obstacle === "stale-review" && (!finding || finding.kind === "stale-review");
-  if (selection.terms) return similarTermsCard(selection.terms);
+  const item = itemNow();
+  if (item?.reason === "similar-terms") return similarTermsCard(item.terms);
+  if (item?.reason === "unknown-party" && sentence) return partyCard(item, sentence);
+  if (item?.reason === "document-status" && sentence && finding) return statusCard(item, sentence, finding);
   if (sentence && isStale) return staleCard(sentence);
   if (finding) return findingCard(finding, { active: sentence?.id, onTry: tryRequest });
   return sentence ? passage(sentence) : h("p", "empty", state.coverage, " Select a sentence to see how it was read.");

@@ -22,10 +22,12 @@ const REASONS = {
   "held-permit": ["Held permits", "warning"],
   unread: ["Unread sentences", "note"],
   "doubtful-class": ["Doubtful classes", "note"],
+  description: ["Descriptions", "note"],
 };
 
 const list = byId("queue");
 const find = byId("find", "input");
+const withDescriptions = byId("with-descriptions", "input");
 
 /** The items that pass the filter. @type {Item[]} */
 let shown = [];
@@ -40,7 +42,7 @@ let lastTicked = "";
 /** @param {Selection} item */
 const keyOf = (item) => item.finding ?? (item.terms?.length ? item.terms.join("=") : item.sentence) ?? "";
 
-const waiting = () => state.queue.items;
+const waiting = () => [...state.queue.items, ...(withDescriptions.checked ? state.queue.descriptions : [])];
 const place = () => shown.findIndex((item) => keyOf(item) === keyOf(selection));
 
 /** The selection's item in the queue, if it has one. */
@@ -114,7 +116,8 @@ const citedBy = (item) =>
 function labelOf(item) {
   const sentence = sentences.get(item.sentence);
   const settles = counted(item.settles, "rule");
-  if (item.reason === "similar-terms") return [settles, item.terms.join(" / ")];
+  if (item.terms.length > 0) return [settles, item.terms.map((term) => `“${term}”`).join(" / ")];
+  if (sentence && item.reason === "document-status") return [settles, wordsOf(sentence)];
   const notes = [...citedBy(item).slice(0, 2).map(placeOf), item.certainty !== null && `${item.certainty}%`];
   return [
     notes.filter(Boolean).join(" · "),
@@ -162,7 +165,9 @@ function heading(reason) {
 }
 
 function drawProgress() {
-  const { items, answered, permits, reviewedPermits } = state.queue;
+  const { items, descriptions, answered, permits, reviewedPermits } = state.queue;
+  byId("descriptions").hidden = descriptions.length === 0;
+  byId("descriptions-count").textContent = counted(descriptions.length, "description");
   fill(
     byId("progress"),
     h("p", "", h("b", "", `${answered} answered`), `, ${items.length} waiting`),
@@ -221,5 +226,6 @@ export function startQueue() {
   on("ticks", drawTicks);
   on("selection", () => mark()?.scrollIntoView({ block: "nearest" }));
   find.addEventListener("input", draw);
+  withDescriptions.onchange = draw;
   draw();
 }

@@ -65,7 +65,9 @@ export function select({ sentence, finding, terms }) {
   selection = {
     sentence: sentences.get(sentence)?.id,
     finding: findings.get(finding)?.id,
-    terms: terms?.length ? terms : undefined,
+    terms: terms?.length
+      ? terms
+      : state.queue.items.find((item) => finding && item.finding === finding && item.terms.length)?.terms,
   };
   remember("selection", bookmark(state, selection));
   announce("selection");

@@ -7,6 +7,8 @@
  * @property {"permit" | "deny" | "oblige"} effect
  * @property {"enforced" | "held"} status
  * @property {boolean} implied
+ * @property {string} reader
+ * @property {number} certainty
  * @property {string | null} subject
  * @property {string | null} action
  * @property {string | null} resource
@@ -29,6 +31,7 @@
  * @property {{statement: string, kind: string, by: string | null, on: string | null, because: string | null, stale: string | null} | null} review
  * @property {Rule[]} rules
  * @property {string[]} separations
+ * @property {("subject" | "resource")[]} missing What its held permits lack.
  * @property {string} source Its rules as the editor starts with them.
  * @property {"stale-review" | "unread-prohibition" | "missing-part" | null} obstacle Why it cannot be accepted as it is.
  */
@@ -89,7 +92,7 @@
  * @property {Source[]} documents
  * @property {Sentence[]} sentences
  * @property {Finding[]} findings
- * @property {{items: Item[], answered: number, permits: number, reviewedPermits: number}} queue
+ * @property {{items: Item[], descriptions: Item[], answered: number, permits: number, reviewedPermits: number}} queue
  * @property {Fact[]} facts
  * @property {{kind: string, terms: Term[], picture: string | null}[]} terms
  * @property {Judgement[]} judgements
