@@ -19,7 +19,7 @@ test("naming who “you” is settles all its permits", async (t) => {
 
 test("a draft is one question, and overruling it brings its permits into force", async (t) => {
   const [bench, page] = await workbench(t, {
-    "policy.md": prose("# Chart room rules", "Status: Draft", "Pilots may view charts."),
+    "policy.md": prose("This policy is a draft and is not yet in force.", "Pilots may view charts."),
   });
   await sees(page, "#selected h2", "Does this hold for all of policy.md?");
   assert.doesNotMatch(await page.locator("#queue").textContent(), /Pilots/);
