@@ -56,6 +56,14 @@ impl Error {
         }
     }
 
+    /// A fault of a request, at the line that makes the request.
+    pub(crate) fn at(self, place: &str) -> Self {
+        match self {
+            Self::Input { cause, .. } => Self::input(place, cause),
+            other => other,
+        }
+    }
+
     pub(crate) fn model(cause: impl std::fmt::Display) -> Self {
         Self::Model(one_line(cause))
     }

@@ -8,15 +8,19 @@
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod audit;
+mod bind;
 mod circuit;
 mod encoding;
 mod engine;
 mod error;
 mod exact;
+mod expect;
 mod export;
 mod files;
 mod lexicon;
 mod policy;
+mod reconcile;
+mod records;
 mod report;
 mod store;
 mod xacml;
@@ -24,6 +28,8 @@ mod xml;
 
 #[cfg(feature = "compile")]
 mod assist;
+#[cfg(feature = "compile")]
+mod catalogue;
 #[cfg(feature = "compile")]
 mod classify;
 #[cfg(feature = "compile")]
@@ -36,6 +42,8 @@ mod extract;
 mod frames;
 #[cfg(feature = "compile")]
 mod http;
+#[cfg(feature = "compile")]
+mod mapping;
 #[cfg(feature = "compile")]
 mod neural;
 #[cfg(feature = "compile")]
@@ -67,15 +75,19 @@ pub use engine::project::{
 };
 pub use engine::{Build, Format};
 #[cfg(feature = "compile")]
-pub use engine::{Engine, Options};
+pub use engine::{Enforce, Engine, Mapper, OpenName, Options};
 pub use error::{Error, Result};
+pub use expect::{Expected, ExportCheck, TestResult, TestRun};
 pub use export::{Departure, Profile};
+#[cfg(feature = "compile")]
+pub use mapping::{Bindable, Suggestion};
 pub use policy::{
-    Answer, Class, Decision, Effect, Evidence, Fact, FactKind, Judgement, Outcome, Request, Rule,
-    Sentence, Span, StatementType, Status, Value, Verdict,
+    Answer, AttributeValue, Catalogue, Class, Decision, Effect, Evidence, Fact, FactKind,
+    Judgement, Outcome, Request, Rule, Sentence, Span, StatementType, Status, Value, Verdict,
 };
 #[cfg(feature = "compile")]
 pub use progress::Event;
+pub use reconcile::{Entitlement, Reconciled, Separated, Standing};
 pub use store::{Answers, Table};
 pub use xacml::{XacmlDecision, XacmlPolicy, XacmlRequest, XacmlResponse, XacmlStep};
 #[cfg(feature = "compile")]

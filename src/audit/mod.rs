@@ -8,10 +8,12 @@ mod exact_tests;
 mod finding;
 #[cfg(test)]
 mod tests;
+mod unbound;
 mod witness;
 
 pub use access::{Access, who};
 pub use checks::{Check, built_in_checks, run_checks, saved_queries, user_checks};
 pub use diff::{Change, diff};
 pub use finding::{Finding, Severity};
+pub use unbound::unbound;
 pub use witness::explain_pair;

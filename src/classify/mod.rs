@@ -18,6 +18,7 @@ pub use neighbours::{Exemplars, Traversal, vote};
 pub use network::{Prediction, TextClassifier, likeliest, smooth_types};
 pub use topics::{Clusters, fit_by_closeness, fit_pairs, misfits};
 pub use training::train_classifier;
+pub use wordnet::Senses;
 
 use crate::document::{Document, UnitKind};
 use crate::policy::{Class, StatementType};

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-use super::{classify, comply, evaluate, learn};
+use super::{classify, comply, evaluate, learn, map, reconcile, test};
 
 /// A compiler for written policy: agreements in; RDF, conflicts and XACML out.
 #[derive(Parser)]
@@ -155,6 +155,17 @@ pub enum Command {
     },
     /// List who can do what
     Who(Who),
+    /// Suggest catalogue entries for the documents' terms and facts, and bind them
+    #[command(after_help = "Examples:\n  ordain map\n  ordain map --review")]
+    Map(map::Map),
+    /// Check your expected decisions and invariants, on the rules and on the exported XACML
+    #[command(after_help = "Example:\n  ordain test tests.jsonl --junit results.xml")]
+    Test(test::Test),
+    /// Check an export of who really has what against the documents
+    #[command(
+        after_help = "Example:\n  ordain reconcile entitlements.csv --format xlsx > review.xlsx"
+    )]
+    Reconcile(reconcile::Reconcile),
     /// Show who gained and who lost access between two versions
     Diff {
         /// A build, a document, a folder of documents, or a project: its ordain.toml or the folder that holds it
@@ -279,7 +290,7 @@ pub struct Decide {
     #[command(flatten)]
     pub from: From,
     /// JSON Lines of requests; - for standard input
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["subject", "action", "resource", "purpose", "recipient", "at", "fact", "document"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["subject", "action", "resource", "purpose", "recipient", "at", "fact", "attribute", "document"])]
     pub batch: Option<PathBuf>,
     /// A role of the person; repeat it for several
     #[arg(long, required_unless_present = "batch")]
@@ -298,6 +309,9 @@ pub struct Decide {
     /// Assert a fact, as own=true or amount-dollars=250
     #[arg(long, value_name = "ID=VALUE")]
     pub fact: Vec<String>,
+    /// Give one of the catalogue's attributes, as subject.mfa=true or 'resource.tags=phi;eu'
+    #[arg(long, value_name = "ID=VALUE")]
+    pub attribute: Vec<String>,
     /// Whose meaning a term has, where several documents define it
     #[arg(long, value_name = "NAME")]
     pub document: Option<String>,
@@ -366,6 +380,8 @@ pub enum ExportFormat {
     Xacml,
     Cedar,
     CedarSchema,
+    CedarSchemaJson,
+    CedarEntities,
     Turtle,
     Nquads,
     Jsonld,

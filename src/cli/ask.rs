@@ -9,7 +9,7 @@ use super::{Failed, Session};
 use crate::engine::Build;
 use crate::error::{Error, Result};
 use crate::export::{Departure, MOST_DEPARTURES};
-use crate::policy::{Kind, Request, TermUse};
+use crate::policy::{Kind, Request};
 use crate::report::{self, counted};
 use crate::store::{Answers, Endpoint, Sparql};
 use crate::xacml::{XacmlPolicy, XacmlRequest, XacmlStep};
@@ -26,28 +26,20 @@ pub fn decide(session: &Session, decide: Decide) -> Result<()> {
         recipient,
         at,
         fact,
+        attribute,
         document,
         xacml_request,
     } = decide;
     let build = session.open(from.from)?;
-    let answer = |request: &Request| {
-        for id in request
-            .facts
-            .keys()
-            .filter(|id| !build.decider.facts.contains_key(*id))
-        {
-            session.warn(&format!(
-                "no rule that decides has the fact {id:?}; `ordain query facts` lists their ids"
-            ));
-        }
-
-        let mut answer = serde_json::json!(build.decide(request)?);
-        if xacml_request {
-            answer["xacml"] = build.xacml_request(request)?.to_xml().into();
-        }
-        Ok(answer)
-    };
     let Some(batch) = batch else {
+        let attribute_of = |given: &String| {
+            let wrong = |cause| Error::Usage(format!("--attribute {given}: {cause}"));
+            let (id, typed) = given
+                .split_once('=')
+                .ok_or_else(|| wrong("write ID=VALUE".into()))?;
+            let value = build.policy.bindings.catalogue.read_value(id, typed);
+            Ok((id.to_owned(), value.map_err(wrong)?))
+        };
         let fact_of = |given: &String| {
             given
                 .split_once('=')
@@ -58,7 +50,7 @@ pub fn decide(session: &Session, decide: Decide) -> Result<()> {
                     ))
                 })
         };
-        return print_json([answer(&Request {
+        let request = Request {
             subject,
             action,
             resource,
@@ -67,19 +59,44 @@ pub fn decide(session: &Session, decide: Decide) -> Result<()> {
             at,
             document,
             facts: fact.iter().map(fact_of).collect::<Result<_>>()?,
-        })?]);
+            attributes: attribute.iter().map(attribute_of).collect::<Result<_>>()?,
+        };
+        return answer_all(
+            session,
+            &build,
+            &[("request".into(), request)],
+            xacml_request,
+        );
     };
-    let row = |(place, request): (String, Request)| {
-        answer(&request).map_err(|error: Error| {
-            Error::input(place, error.to_string().trim_start_matches("request: "))
-        })
-    };
-    print_json(
-        read_json_lines(&batch)?
-            .into_iter()
-            .map(row)
-            .collect::<Result<Vec<_>>>()?,
-    )
+    answer_all(session, &build, &read_json_lines(&batch)?, xacml_request)
+}
+
+/// Each request comes with its place.
+fn answer_all(
+    session: &Session,
+    build: &Build,
+    requests: &[(String, Request)],
+    with_xacml: bool,
+) -> Result<()> {
+    let deployed = build.deployed();
+    let batch = deployed.batch(requests.iter().map(|(_, request)| request));
+    let mut rows = Vec::new();
+    for ((place, request), answer) in requests.iter().zip(batch.answers()) {
+        for id in request.facts.keys().filter(|id| !deployed.has_fact(id)) {
+            session.warn(&format!(
+                "no rule that decides has the fact {id:?}; `ordain query facts` lists their ids"
+            ));
+        }
+        let mut row = serde_json::json!(answer.map_err(|error| error.at(place))?);
+        if with_xacml {
+            let asked = build
+                .xacml_request(request)
+                .map_err(|error| error.at(place))?;
+            row["xacml"] = asked.to_xml().into();
+        }
+        rows.push(row);
+    }
+    print_json(rows)
 }
 
 pub fn query(session: &Session, query: Query) -> Result<()> {
@@ -161,16 +178,11 @@ pub fn who(session: &Session, who: Who) -> Result<()> {
         (Kind::Action, &who.action),
         (Kind::Resource, &who.resource),
     ] {
-        if let Some(words) = words.as_ref().filter(|words| {
-            matches!(
-                build.policy.vocabulary[kind].interpret(words, None)[..],
-                [TermUse::Unknown(_)]
-            )
-        }) {
-            session.warn(&format!(
-                "the documents have no {} {words:?}",
-                format!("{kind:?}").to_lowercase()
-            ));
+        if let Some(words) = words
+            .as_ref()
+            .filter(|words| !build.deployed().knows(kind, words))
+        {
+            session.warn(&format!("the documents have no {kind} {words:?}"));
         }
     }
     let access = build.who(
@@ -224,7 +236,7 @@ pub fn push(build: &Build, endpoint: &str, update_endpoint: Option<&str>) -> Res
     ))
 }
 
-fn read_policy(path: &Path, folder: Option<&Path>) -> Result<XacmlPolicy> {
+pub(super) fn read_policy(path: &Path, folder: Option<&Path>) -> Result<XacmlPolicy> {
     let read = |path: &Path| Ok((path.display().to_string(), files::read_text(path)?));
     let others = folder
         .map(|folder| files::with_extension(folder, "xml"))

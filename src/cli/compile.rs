@@ -86,19 +86,19 @@ pub fn init(paths: &[PathBuf], config: Option<PathBuf>) -> Result<()> {
     print(format!("Wrote {}. Next: ordain build\n", file.display()))
 }
 
+pub fn login_name() -> String {
+    let mut names = ["USER", "USERNAME"].iter();
+    let name = names.find_map(|name| std::env::var(name).ok());
+    name.unwrap_or_else(|| "a reviewer".into())
+}
+
 pub fn serve(
     session: &Session,
     documents: &Documents,
     port: u16,
     author: Option<String>,
 ) -> Result<()> {
-    let author = author
-        .or_else(|| {
-            ["USER", "USERNAME"]
-                .iter()
-                .find_map(|name| std::env::var(name).ok())
-        })
-        .unwrap_or_else(|| "a reviewer".into());
+    let author = author.unwrap_or_else(login_name);
     let engine = session.engine(documents, Some(session.out(None)))?;
     let server = Server::new(
         crate::Project::open(engine, session.paths(documents)?, &author)?,
@@ -146,10 +146,10 @@ pub fn build(
         .iter()
         .filter(|rule| !rule.held_because.is_empty() && rule.origin != Origin::Suggested)
         .count();
+    let awaiting = build.awaiting_review();
     if format == TextOrJson::Json {
         let [permit, deny, oblige] = [Effect::Permit, Effect::Deny, Effect::Oblige].map(enforced);
-        let rules =
-            serde_json::json!({"permit": permit, "deny": deny, "oblige": oblige, "held": held});
+        let rules = serde_json::json!({"permit": permit, "deny": deny, "oblige": oblige, "held": held, "awaiting-review": awaiting});
         let summary = serde_json::json!({"out": out.display().to_string(), "coverage": report::coverage(&build.policy), "rules": rules, "errors": errors(findings).count()});
         return print_json([summary]).map(|()| false);
     }
@@ -167,6 +167,7 @@ pub fn build(
             report::NOT_LEGAL_ADVICE
         ),
     };
+    let deployment = report::deployment(build.deployed(), awaiting);
     let places = |finding: &Finding| {
         finding
             .sentences
@@ -181,7 +182,7 @@ pub fn build(
         .map(|finding| format!("  {}: {}\n", finding.kind, places(finding)))
         .collect();
     print(format!(
-        "{}\nRules: {} permit, {} deny, {} oblige; {} held for review.\n{compliance}Findings: {}\n{worst}\nReport: {}\nXACML:  {}\nRDF:    {}\n",
+        "{}\nRules: {} permit, {} deny, {} oblige; {} held for review.\n{deployment}{compliance}Findings: {}\n{worst}\nReport: {}\nXACML:  {}\nRDF:    {}\n",
         report::coverage(&build.policy),
         enforced(Effect::Permit),
         enforced(Effect::Deny),
@@ -288,6 +289,8 @@ pub fn export(build: &Build, format: ExportFormat, strict: bool) -> Result<Faile
         ExportFormat::Xacml => Format::Xacml,
         ExportFormat::Cedar => Format::Cedar,
         ExportFormat::CedarSchema => Format::CedarSchema,
+        ExportFormat::CedarSchemaJson => Format::CedarSchemaJson,
+        ExportFormat::CedarEntities => Format::CedarEntities,
         ExportFormat::Turtle => Format::Turtle,
         ExportFormat::Nquads => Format::NQuads,
         ExportFormat::Jsonld => Format::JsonLd,

@@ -9,7 +9,10 @@ mod comply;
 mod evaluate;
 mod inspect;
 mod learn;
+mod map;
+mod reconcile;
 mod terminal;
+mod test;
 mod versions;
 
 use std::path::PathBuf;
@@ -61,6 +64,8 @@ fn run(arguments: Arguments) -> Result<Failed> {
         full_precision: arguments.full_precision,
         profile: settings.xacml.clone(),
         project: settings.documents.clone(),
+        catalogue: settings.catalogue.clone(),
+        enforce: settings.enforce,
         ..Options::default()
     };
     let session = Session {
@@ -105,6 +110,9 @@ fn run(arguments: Arguments) -> Result<Failed> {
         Command::Decide(decide) => done(ask::decide(&session, decide)),
         Command::Query(query) => done(ask::query(&session, query)),
         Command::Who(who) => done(ask::who(&session, who)),
+        Command::Map(options) => done(map::map(&session, options)),
+        Command::Test(options) => test::test(&session, options),
+        Command::Reconcile(options) => reconcile::reconcile(&session, options),
         Command::Push {
             from,
             endpoint,

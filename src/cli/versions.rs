@@ -82,6 +82,8 @@ fn compile_project(session: &Session, settings: Settings) -> Result<Build> {
     }
     let named = &session.options.classifiers[session.settings.classifiers.len()..];
     options.classifiers = [&settings.classifiers[..], named].concat();
+    options.catalogue.clone_from(&settings.catalogue);
+    options.enforce = settings.enforce;
     let project = Session {
         settings,
         options,

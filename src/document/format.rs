@@ -50,12 +50,14 @@ pub fn read(path: &str, bytes: &[u8]) -> Result<Document> {
     let reading = std::panic::catch_unwind(|| by_content(&extension, bytes, 0))
         .unwrap_or_else(|_| Err("the file is damaged; open it and save it again".into()));
     READING.set(false);
+    let mut reading = reading.map_err(refused)?;
+    super::listings::set_aside(&mut reading);
     let Reading {
         blocks,
         origins,
         mut warnings,
         margins,
-    } = reading.map_err(refused)?;
+    } = reading;
     let mut units = outline::build(with_margins(blocks, margins), &origins);
     if units.is_empty() {
         return Err(refused(

@@ -6,6 +6,7 @@ mod choices;
 mod fields;
 mod foreign;
 mod format;
+mod listings;
 mod marker;
 mod notes;
 mod outline;

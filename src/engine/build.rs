@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use super::{folder, rows};
 use crate::audit::{self, Access, Change, Check, Finding};
+use crate::bind::Bound;
 use crate::error::{Error, Result};
 use crate::export::{self, Departure, Profile};
 use crate::policy::{Answer, Decider, Judgement, Policy, Request, Rule, Sentence};
@@ -24,6 +25,10 @@ pub enum Format {
     Cedar,
     /// The schema for the Cedar policies.
     CedarSchema,
+    /// The same schema in JSON.
+    CedarSchemaJson,
+    /// The catalogue's entries and their parents, as Cedar's entities in JSON.
+    CedarEntities,
     /// All the graphs as one, in Turtle.
     Turtle,
     /// The named graphs, in N-Quads.
@@ -37,6 +42,7 @@ pub struct Build {
     pub(crate) store: Store,
     pub(crate) policy: Policy,
     pub(crate) decider: Decider,
+    pub(super) bound: Option<Bound>,
     pub(crate) profile: Profile,
     pub(crate) extra_checks: Vec<Check>,
     pub(super) cache: Option<String>,
@@ -49,8 +55,10 @@ impl Build {
         let policy = store
             .to_policy()
             .map_err(|cause| Error::input(name, cause))?;
+        let decider = Decider::new(&policy);
         Ok(Self {
-            decider: Decider::new(&policy),
+            bound: Bound::new(&policy, &decider)?,
+            decider,
             store,
             policy,
             profile,
@@ -123,14 +131,14 @@ impl Build {
             ("attributes.csv", &|file| {
                 text(
                     file,
-                    report::csv(&export::attributes(&self.decider, &self.profile)?),
+                    report::csv(&export::attributes(self.exported(), &self.profile)?),
                 )
             }),
             ("not-exported.csv", &|file| {
-                text(file, report::csv(&export::not_exported(policy)))
+                text(file, report::csv(&export::not_exported(self.deployed())))
             }),
             ("test-requests.jsonl", &|file| {
-                export::test_requests(&self.decider, &self.profile)?
+                export::test_requests(self.exported(), &self.profile)?
                     .try_for_each(|lines| text(file, lines))
             }),
             (folder::CACHE, &|file| {
@@ -178,33 +186,43 @@ impl Build {
         if let Some(findings) = self.findings.get() {
             return Ok(findings);
         }
-        let findings = self.check_on(&self.store)?;
+        let findings = match self.as_if_reviewed() {
+            Some(policy) => self.check(
+                &Store::from_policy(&policy),
+                &policy,
+                &Decider::new(&policy),
+            )?,
+            None => self.check_on(&self.store)?,
+        };
         Ok(self.findings.get_or_init(|| findings))
     }
 
     pub(crate) fn check_on(&self, graph: &dyn Sparql) -> Result<Vec<Finding>> {
-        audit::run_checks(
-            &[audit::built_in_checks(), self.extra_checks.clone()].concat(),
-            graph,
-            &self.policy,
-            &self.decider,
-        )
+        self.check(graph, &self.policy, &self.decider)
+    }
+
+    fn check(
+        &self,
+        graph: &dyn Sparql,
+        policy: &Policy,
+        decider: &Decider,
+    ) -> Result<Vec<Finding>> {
+        let checks = [audit::built_in_checks(), self.extra_checks.clone()].concat();
+        let mut findings = audit::run_checks(&checks, graph, policy, decider)?;
+        findings.extend(audit::unbound(self.deployed()));
+        findings.sort_by_key(|finding| finding.severity);
+        Ok(findings)
     }
 
     /// Decides a request. It fails only if the request is malformed.
     pub fn decide(&self, request: &Request) -> Result<Answer> {
-        Ok(self
-            .decider
-            .decide(&request.interpret(&self.policy.vocabulary)?))
+        self.deployed().batch([request]).answer(0)
     }
 
     /// The request in the exported policy's attributes. The policy permits it exactly when [`Build::decide`] does.
     pub fn xacml_request(&self, request: &Request) -> Result<XacmlRequest> {
-        export::xacml_request(
-            &self.decider,
-            &self.profile,
-            &request.interpret(&self.policy.vocabulary)?,
-        )
+        let query = self.deployed().exported_query(request)?;
+        export::xacml_request(self.exported(), &self.profile, &query)
     }
 
     /// Runs a SPARQL query over all the graphs, with the usual prefixes declared.
@@ -215,9 +233,11 @@ impl Build {
     /// The policy in another form.
     pub fn export(&self, format: Format) -> Result<String> {
         match format {
-            Format::Xacml => export::xacml(&self.policy, &self.decider, &self.profile),
-            Format::Cedar => Ok(export::cedar(&self.policy, &self.decider)),
-            Format::CedarSchema => Ok(export::cedar_schema(&self.decider)),
+            Format::Xacml => export::xacml(&self.policy, self.exported(), &self.profile),
+            Format::Cedar => export::cedar(&self.policy, self.exported(), &self.profile),
+            Format::CedarSchema => export::cedar_schema(self.exported(), &self.profile),
+            Format::CedarSchemaJson => export::cedar_schema_json(self.exported(), &self.profile),
+            Format::CedarEntities => Ok(export::cedar_entities(&self.exported().systems)),
             Format::Turtle => self.store.serialise(Notation::Turtle),
             Format::NQuads => self.store.serialise(Notation::NQuads),
             Format::JsonLd => self.store.serialise(Notation::JsonLd),
@@ -231,17 +251,18 @@ impl Build {
         action: Option<&str>,
         resource: Option<&str>,
     ) -> Vec<Access> {
-        audit::who(&self.decider, [subject, action, resource])
+        self.access([subject, action, resource])
     }
 
     /// Who gains and who loses access if `newer` replaces this build.
     pub fn diff(&self, newer: &Self) -> Vec<Change> {
-        audit::diff(&self.decider, &newer.decider)
+        let [old, new] = self.comparable(newer);
+        audit::diff(old, new)
     }
 
     /// Requests that another XACML policy answers differently, and how many combinations of a role, an action and a
     /// resource were examined. An empty list is a proof; where there can be none, this fails and says why.
     pub fn verify(&self, deployed: &XacmlPolicy) -> Result<(Vec<Departure>, usize)> {
-        export::departures(&self.decider, &self.profile, deployed)
+        export::departures(self.exported(), &self.profile, deployed)
     }
 }

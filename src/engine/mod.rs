@@ -3,17 +3,22 @@
 #[cfg(feature = "compile")]
 mod assistance;
 mod build;
+mod deployed;
 mod folder;
 #[cfg(feature = "compile")]
 mod readers;
 mod rows;
 
 #[cfg(feature = "compile")]
+mod binding;
+#[cfg(feature = "compile")]
 mod cache;
 #[cfg(feature = "compile")]
 mod compliance;
 #[cfg(feature = "compile")]
 mod inputs;
+#[cfg(feature = "compile")]
+mod mapper;
 #[cfg(feature = "compile")]
 mod models;
 #[cfg(feature = "compile")]
@@ -35,8 +40,14 @@ pub use assistance::{Assistance, Unanswered};
 pub use build::{Build, Format};
 #[cfg(test)]
 pub(crate) use inputs::read_review;
+#[cfg(feature = "compile")]
+pub(crate) use reach::Reach;
 pub(crate) use rows::lines;
 #[cfg(feature = "cli")]
 pub(crate) use settings::Settings;
 #[cfg(feature = "compile")]
-pub use {options::Options, pipeline::Engine};
+pub use {
+    mapper::{Mapper, OpenName},
+    options::{Enforce, Options},
+    pipeline::Engine,
+};

@@ -6,6 +6,18 @@ use std::sync::atomic::AtomicBool;
 
 use crate::progress::{Event, Progress};
 
+/// Which permits are enforced. Every prohibition is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Enforce {
+    /// Those that rest on no guess, and those that a person has accepted or written.
+    #[default]
+    Read,
+    /// Only those that a person has accepted or written.
+    Reviewed,
+}
+
 /// Settings for an [`Engine`](super::Engine). Start from `Options::default()` and set what you need.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -40,6 +52,10 @@ pub struct Options {
     pub checks: Option<PathBuf>,
     /// How terms and facts are named in the exported XACML.
     pub profile: crate::export::Profile,
+    /// The files of the organisation's catalogue. With one, the exports are in its ids.
+    pub catalogue: Vec<PathBuf>,
+    /// Which permits are enforced.
+    pub enforce: Enforce,
     pub(crate) progress: Progress,
 }
 

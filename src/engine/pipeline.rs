@@ -8,7 +8,7 @@ use super::cache::Cache;
 use super::inputs::{self, Inputs};
 use super::models::Models;
 use super::reach::{self, Reach};
-use super::{Build, Options, folder};
+use super::{Build, Options, binding, folder};
 use crate::document::{self, Document};
 use crate::error::{Error, Result};
 use crate::policy::{Directive, DocumentRecord, Judgement, Policy, is_rules_file};
@@ -80,7 +80,9 @@ impl Engine {
 
     /// The stages up to extraction.
     pub(crate) fn read(&self, paths: &[PathBuf], cache: &Cache) -> Result<Inputs> {
-        let (documents, declarations) = reach::find_inputs_within(paths, &self.options.project)?;
+        let (mut documents, declarations) =
+            reach::find_inputs_within(paths, &self.options.project)?;
+        documents.retain(|path| !binding::is_catalogue(&self.options, path));
         let reach = Reach::new(paths, &documents);
         let declarations = declarations
             .iter()
@@ -186,6 +188,7 @@ impl Engine {
             |judged| Ok(judged.into()),
         )?;
         comply::hold_contradicting(&mut policy);
+        binding::apply(&self.options, inputs, &mut policy)?;
         Ok(policy)
     }
 

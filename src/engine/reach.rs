@@ -169,7 +169,7 @@ pub struct Reach {
 }
 
 impl Reach {
-    pub(super) fn new(named: &[PathBuf], documents: &[PathBuf]) -> Self {
+    pub fn new(named: &[PathBuf], documents: &[PathBuf]) -> Self {
         let located = |path: &PathBuf| (path.clone(), whole_path(path));
         Self {
             named: named.into(),

@@ -25,7 +25,25 @@ pub struct Settings {
     pub nli: Option<PathBuf>,
     pub against: Vec<PathBuf>,
     pub fit: bool,
+    #[serde(deserialize_with = "one_or_many")]
+    pub catalogue: Vec<PathBuf>,
+    pub enforce: super::Enforce,
     pub xacml: Profile,
+}
+
+fn one_or_many<'de, D: serde::Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Vec<PathBuf>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "expected a path in quotes, or a list of them")]
+    enum Paths {
+        One(PathBuf),
+        Many(Vec<PathBuf>),
+    }
+    Ok(match Paths::deserialize(deserializer)? {
+        Paths::One(one) => vec![one],
+        Paths::Many(many) => many,
+    })
 }
 
 impl Settings {
@@ -78,6 +96,7 @@ impl Settings {
             classifiers,
             nli,
             against,
+            catalogue,
             ..
         } = &mut settings;
         let folder = path.parent().unwrap_or(path);
@@ -90,6 +109,7 @@ impl Settings {
             .iter_mut()
             .chain(classifiers)
             .chain([out, checks, models, reader, parser].into_iter().flatten())
+            .chain(catalogue)
             .chain(files)
         {
             *relative = folder.join(&*relative);

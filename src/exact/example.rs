@@ -207,8 +207,8 @@ impl Space<'_> {
             at: self
                 .local_time(example)
                 .map(|at| at.format("%Y-%m-%dT%H:%M:%S").to_string()),
-            document: None,
             facts: self.fact_values(example),
+            ..Request::default()
         }
     }
 
@@ -236,6 +236,7 @@ impl Space<'_> {
             recipient: recipient.and_then(|mut uses| uses.pop()),
             at: self.local_time(example),
             facts: self.fact_values(example),
+            ..Query::default()
         }
     }
 }

@@ -1,15 +1,18 @@
-//! Cedar, with its schema. A Cedar request has one action, resource and purpose, so ask once for each combination.
+//! Cedar. A Cedar request has one action, resource and purpose, so ask once for each combination.
 
 use std::collections::{BTreeSet, HashMap};
 
 use chrono::{Datelike, NaiveDate};
 
+use super::attributes::in_cedar;
+use super::cedar_ids::{self, Entries};
 use super::logic::{Field, Logic, Question, Test, exactly};
-use super::profile::plain_value;
+use super::profile::{Names, Profile};
 use super::xacml::describe;
+use crate::error::Result;
 use crate::policy::{Comparison, Decider, Effect, Kind, Policy, Reach, Rule, Term, TermUse};
 
-fn quoted(text: &str) -> String {
+pub(super) fn quoted(text: &str) -> String {
     let escape = |letter: char| {
         if letter.is_control() {
             letter.escape_unicode().to_string()
@@ -120,12 +123,22 @@ impl<'a> TypeGuards<'a> {
     }
 }
 
-pub fn cedar(policy: &Policy, decider: &Decider) -> String {
+pub fn cedar(policy: &Policy, decider: &Decider, profile: &Profile) -> Result<String> {
+    let names = profile.names(decider)?;
     let (logic, sentences) = (Logic(decider), policy.sentences_by_id());
     let tests: Vec<Test> = (0..decider.rules.len())
         .map(|index| logic.applies(index))
         .collect();
     let guards = TypeGuards::new(decider, &tests);
+    let (entries, catalogue) = (Entries::new(&decider.systems), &decider.systems.catalogue);
+    let bans = decider.rules.iter().zip(&tests);
+    let bans = bans.filter_map(|(rule, test)| (rule.effect == Effect::Deny).then_some(test));
+    let guards_of_bans = cedar_ids::guards(catalogue, bans);
+    let attribute_guards = |test: &Test| {
+        let own = cedar_ids::guards(catalogue, [test]);
+        let clauses = own.union(&guards_of_bans);
+        String::from_iter(clauses.map(|guard| format!("\nwhen {{ {guard} }}")))
+    };
     let statement = |(rule, test): (&Rule, &Test)| {
         let sentence = sentences.get(rule.sentence.as_str()).copied();
         let document = policy
@@ -142,9 +155,9 @@ pub fn cedar(policy: &Policy, decider: &Decider) -> String {
             .iter()
             .map(|part| {
                 if let Test::Not(inner) = part {
-                    format!("\nunless {{ {} }}", expression(inner))
+                    format!("\nunless {{ {} }}", expression(&names, &entries, inner))
                 } else {
-                    format!("\nwhen {{ {} }}", expression(part))
+                    format!("\nwhen {{ {} }}", expression(&names, &entries, part))
                 }
             })
             .collect();
@@ -157,7 +170,10 @@ pub fn cedar(policy: &Policy, decider: &Decider) -> String {
             )
         };
         let (effect, guards) = if rule.effect == Effect::Permit {
-            ("permit", guards.clauses(rule, test))
+            (
+                "permit",
+                guards.clauses(rule, test) + &attribute_guards(test),
+            )
         } else {
             ("forbid", String::new())
         };
@@ -167,65 +183,26 @@ pub fn cedar(policy: &Policy, decider: &Decider) -> String {
             quoted(&describe(rule, sentence, document))
         )
     };
-    decider
+    Ok(decider
         .rules
         .iter()
         .zip(&tests)
         .filter(|(_, test)| **test != Test::FALSE)
         .map(statement)
         .collect::<Vec<_>>()
-        .join("\n")
+        .join("\n"))
 }
 
-pub fn cedar_schema(decider: &Decider) -> String {
-    let facts: BTreeSet<Field> = decider
-        .rules
-        .iter()
-        .flat_map(|rule| rule.condition.facts())
-        .cloned()
-        .map(Field::Fact)
-        .collect();
-    let declare = |field: &Field| {
-        let (kind, note) = match field {
-            Field::Time => ("Long", "  // minutes after midnight, local time"),
-            Field::Weekday => ("Long", "  // Monday is 1"),
-            Field::Date => ("Long", "  // as 20260302"),
-            Field::Fact(fact) if fact.kind.is_number() => ("Long", "  // in hundredths"),
-            Field::Fact(_) => ("Bool", ""),
-            _ => ("String", ""),
-        };
-        format!("  {}?: {kind},{note}\n", quoted(&key(field)))
-    };
-    let context: String = [
-        Field::Purpose,
-        Field::Recipient,
-        Field::Time,
-        Field::Weekday,
-        Field::Date,
-    ]
-    .iter()
-    .chain(&facts)
-    .map(declare)
-    .collect();
-    let actions = decider.vocabulary[Kind::Action].terms().map(|action| {
-        format!(
-            "action {} appliesTo {{ principal: User, resource: Resource, context: Circumstances }};\n",
-            quoted(action)
-        )
+fn expression(names: &Names, entries: &Entries, test: &Test) -> String {
+    let (catalogue, expression) = (&entries.systems.catalogue, |test: &Test| {
+        expression(names, entries, test)
     });
-    format!(
-        "entity User {{ roles: Set<String> }};\nentity Resource {{ kind: String }};\n\ntype Circumstances = {{\n{context}}};\n\n{}",
-        actions.collect::<String>()
-    )
-}
-
-fn expression(test: &Test) -> String {
-    let list = |values: &BTreeSet<TermUse>, prefix: &str| {
+    let list = |field: &Field, values: &BTreeSet<TermUse>, prefix: &str| {
         format!(
             "[{}]",
             values
                 .iter()
-                .map(|used| format!("{prefix}{}", quoted(&plain_value(used))))
+                .map(|used| format!("{prefix}{}", quoted(&names.value(field.kind(), used))))
                 .collect::<Vec<_>>()
                 .join(", ")
         )
@@ -248,30 +225,43 @@ fn expression(test: &Test) -> String {
         Test::Any(parts) => joined(parts, " || "),
         Test::Not(inner) => format!("!({})", expression(inner)),
         Test::Named(_, inner) => expression(inner),
+        Test::Attribute(test, truth) => in_cedar(catalogue, test, *truth),
+        Test::Selected(selector) => cedar_ids::is_selected(selector),
+        Test::Has(field @ (Field::Role | Field::Action | Field::Resource), values)
+            if catalogue.lists(field.kind()) =>
+        {
+            entries.is_among(field.kind(), values)
+        }
         Test::Within(Field::Action | Field::Resource, values) if values.is_empty() => {
             "false".into()
         }
         Test::Within(field, values) if values.is_empty() => format!("!({})", given(field)),
         Test::Has(Field::Role, values) => {
-            format!("principal.roles.containsAny({})", list(values, ""))
+            format!(
+                "principal.roles.containsAny({})",
+                list(&Field::Role, values, "")
+            )
         }
         Test::Has(Field::Action, values) | Test::Within(Field::Action, values) => {
-            format!("action in {}", list(values, "Action::"))
+            format!("action in {}", list(&Field::Action, values, "Action::"))
         }
         Test::Has(Field::Resource, values) | Test::Within(Field::Resource, values) => {
-            format!("{}.contains(resource.kind)", list(values, ""))
+            format!(
+                "{}.contains(resource.kind)",
+                list(&Field::Resource, values, "")
+            )
         }
         Test::Has(field, values) => format!(
             "({} && {}.contains({}))",
             given(field),
-            list(values, ""),
+            list(field, values, ""),
             value(field)
         ),
         Test::Within(field, values) => {
             format!(
                 "(if {} then {}.contains({}) else true)",
                 given(field),
-                list(values, ""),
+                list(field, values, ""),
                 value(field)
             )
         }

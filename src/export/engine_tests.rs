@@ -160,7 +160,10 @@ fn a_window_matches_on_an_engine_that_does_not_go_round_the_clock() {
 #[test]
 fn a_cedar_value_of_the_wrong_type_opens_nothing() {
     let allows = |policy: &Policy, key: &str, value: &serde_json::Value| {
-        let policies: engine::PolicySet = cedar(policy, &Decider::new(policy)).parse().unwrap();
+        let policies: engine::PolicySet = cedar(policy, &Decider::new(policy), &Profile::default())
+            .unwrap()
+            .parse()
+            .unwrap();
         let entities = json!([
             {"uid": {"type": "User", "id": "u"}, "attrs": {"roles": ["nurse"]}, "parents": []},
             {"uid": {"type": "Resource", "id": "r"}, "attrs": {"kind": "chart"}, "parents": []},

@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::logic::{Field, Logic};
+use super::logic::{Field, Logic, Test};
 use super::profile::Profile;
+use crate::bind::{Deployed, Unbound};
 use crate::error::Result;
-use crate::policy::{Decider, Effect, LimitKind, Origin, Outcome, Policy, TermUse};
+use crate::policy::{Decider, Effect, LimitKind, Origin, Outcome, TAGS, Target, TermUse};
 
 /// A header, then a row for each attribute that the policy reads.
 pub fn attributes(decider: &Decider, profile: &Profile) -> Result<Vec<Vec<String>>> {
@@ -17,10 +18,37 @@ pub fn attributes(decider: &Decider, profile: &Profile) -> Result<Vec<Vec<String
         BTreeSet::from([&Field::Role, &Field::Action, &Field::Resource]),
     );
     tests.iter().for_each(|test| test.fields(&mut fields));
+    let systems = &decider.systems;
+    let mut read = BTreeSet::new();
+    for leaf in tests.iter().flat_map(Test::leaves) {
+        match leaf {
+            Test::Attribute(test, _) => read.extend(test.attributes().map(String::as_str)),
+            Test::Selected(Target::Tag(_)) => _ = read.insert(TAGS),
+            _ => {}
+        }
+    }
+    let attribute_row = |id: &str| {
+        let (designator, catalogue) = (names.attribute(id), &systems.catalogue);
+        let described = catalogue.attributes.get(id).into_iter();
+        let words = described.flat_map(|own| [own.name.as_str(), &own.description]);
+        let words = [id]
+            .into_iter()
+            .chain(words.filter(|words| !words.is_empty()));
+        let values = catalogue.attribute_type(id).map(|own| own.to_string());
+        vec![
+            designator.id,
+            designator.category,
+            designator.kind.name().into(),
+            Vec::from_iter(words).join(": "),
+            values.unwrap_or_default(),
+        ]
+    };
     let row = |field: &Field| {
+        let are_ids = decider.vocabulary[field.kind()].are_ids;
         let terms = || {
             decider.vocabulary[field.kind()]
                 .terms()
+                .filter(|term| !systems.selectors.contains_key(*term))
                 .map(|term| names.value(field.kind(), &TermUse::Exactly(term.clone())))
                 .collect::<Vec<_>>()
                 .join("; ")
@@ -31,6 +59,9 @@ pub fn attributes(decider: &Decider, profile: &Profile) -> Result<Vec<Vec<String
             .map(|zone| format!(" (UTC{zone})"))
             .unwrap_or_default();
         let (meaning, values) = match field {
+            Field::Role if are_ids => ("The id of every role that the person holds.".into(), terms()),
+            Field::Action if are_ids => ("The id of the action.".into(), terms()),
+            Field::Resource if are_ids => ("The id of the resource's entry, or its own if it has a bound prefix or tag.".into(), terms()),
             Field::Role => ("Every role that the person holds. For an unlisted kind of a role, such as a suspended one, send other:ROLE.".into(), terms()),
             Field::Action => ("The action. Send \"view\" for read, see and access; \"edit\" for modify, update and change.".into(), terms()),
             Field::Resource => ("The type of the resource.".into(), terms()),
@@ -56,11 +87,13 @@ pub fn attributes(decider: &Decider, profile: &Profile) -> Result<Vec<Vec<String
         .into()]
     .into_iter()
     .chain(fields.into_iter().map(row))
+    .chain(read.into_iter().map(attribute_row))
     .collect())
 }
 
 /// A header, then a row for each rule, sentence or document that the policy does not enforce.
-pub fn not_exported(policy: &Policy) -> Vec<Vec<String>> {
+pub fn not_exported(deployed: Deployed) -> Vec<Vec<String>> {
+    let (policy, gaps) = (deployed.policy, deployed.gaps());
     let sentences = policy.sentences_by_id();
     let attached: HashSet<&String> = policy
         .rules
@@ -99,6 +132,27 @@ pub fn not_exported(policy: &Policy) -> Vec<Vec<String>> {
             String::new(),
             &sentence.id,
         );
+    }
+    for (what, state, rules) in [
+        ("unbound limit", "is not bound", &gaps.lost_limits),
+        ("unbound permit", "is not bound", &gaps.idle_permits),
+        (
+            "outside the systems",
+            "is bound to nothing",
+            &gaps.dismissed,
+        ),
+    ] {
+        for Unbound { rule, terms } in rules {
+            let causes = terms
+                .iter()
+                .map(|(kind, term)| format!("the {kind} “{term}” {state}"));
+            add(
+                what,
+                Vec::from_iter(causes).join("; "),
+                rule.to_string(),
+                &rule.sentence,
+            );
+        }
     }
     for rule in policy
         .rules

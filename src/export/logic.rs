@@ -10,8 +10,8 @@ use std::collections::BTreeSet;
 use chrono::NaiveDate;
 
 use crate::policy::{
-    Comparison, Condition, Decider, Effect, Fact, FactKind, Kind, Lean, Reach, Rule, Scope, Term,
-    TermUse, Truth,
+    AttributeTest, Comparison, Condition, Decider, Effect, Fact, FactKind, Kind, Lean, Reach, Rule,
+    Scope, Target, Term, TermUse, Truth,
 };
 
 pub const MINUTES_A_DAY: u16 = 1440;
@@ -42,6 +42,10 @@ pub enum Test {
     Count(Field, usize, usize),
     /// The field has one value, for which the answer is yes.
     Is(Field, Question),
+    /// The request shows a test of the catalogue's attributes to have this truth.
+    Attribute(AttributeTest, bool),
+    /// The resource has this prefix or tag.
+    Selected(Target),
     /// A test worth a name, since it recurs.
     Named(String, Box<Test>),
 }
@@ -144,6 +148,15 @@ impl Test {
             | Self::Within(field, _)
             | Self::Count(field, ..)
             | Self::Is(field, ..) => _ = found.insert(field),
+            Self::Attribute(..) | Self::Selected(_) => {}
+        }
+    }
+
+    pub fn leaves(&self) -> Vec<&Self> {
+        match self {
+            Self::All(parts) | Self::Any(parts) => parts.iter().flat_map(Self::leaves).collect(),
+            Self::Not(inner) | Self::Named(_, inner) => inner.leaves(),
+            leaf => vec![leaf],
         }
     }
 }
@@ -203,12 +216,49 @@ impl Logic<'_> {
         )
     }
 
+    /// That a field has one of these values, among those that a request can send.
+    fn has(&self, field: Field, mut values: BTreeSet<TermUse>) -> Test {
+        let (hierarchy, selectors) = (&self.0.vocabulary[field.kind()], &self.0.systems.selectors);
+        let mut selected = Vec::new();
+        values.retain(|used| match used {
+            TermUse::Exactly(term) if selectors.contains_key(term) => {
+                selected.push(Test::Selected(selectors[term].clone()));
+                false
+            }
+            other => hierarchy.can_name(other),
+        });
+        Test::any([Test::has(field, values)].into_iter().chain(selected))
+    }
+
+    /// A resource can be an entry and have prefixes and tags too, so an exclusion is a test of its own.
+    fn permits_ids(&self, kind: Kind, field: Field, scope: &Scope) -> Test {
+        let covered = |effect, term: Option<&Term>, least| {
+            let scope = Scope {
+                term: term.cloned(),
+                ..Scope::default()
+            };
+            self.has(
+                field.clone(),
+                exactly(self.0.covered(effect, kind, &scope, least)),
+            )
+        };
+        let excluded =
+            (scope.except.iter()).map(|term| covered(Effect::Deny, Some(term), Reach::Part));
+        Test::all([
+            covered(Effect::Permit, scope.term.as_ref(), Reach::Whole),
+            !Test::any(excluded),
+        ])
+    }
+
     fn reaches(&self, rule: &Rule, kind: Kind, scope: &Scope) -> Test {
         let field = if kind == Kind::Action {
             Field::Action
         } else {
             Field::Resource
         };
+        if rule.effect == Effect::Permit && self.0.vocabulary[kind].are_ids {
+            return self.permits_ids(kind, field, scope);
+        }
         if rule.effect == Effect::Deny && scope.term.is_none() {
             let hierarchy = &self.0.vocabulary[kind];
             let spared = scope
@@ -225,7 +275,7 @@ impl Logic<'_> {
                 !Test::Within(field, exactly(spared))
             };
         }
-        Test::has(
+        self.has(
             field,
             exactly(self.0.covered(
                 rule.effect,
@@ -247,10 +297,11 @@ impl Logic<'_> {
             let heirs = exactly(roles.below(term))
                 .into_iter()
                 .filter(|used| roles.inherits_permits(used, term));
-            Test::has(Field::Role, heirs.collect()).named(format!("is {term}"))
+            self.has(Field::Role, heirs.collect())
+                .named(format!("is {term}"))
         };
         let possibly = |term: &Term| {
-            Test::has(Field::Role, both_uses(roles.below(term)).collect())
+            self.has(Field::Role, both_uses(roles.below(term)).collect())
                 .named(format!("is any kind of {term}"))
         };
         let Scope { term, except, .. } = &rule.subject;
@@ -277,6 +328,7 @@ impl Logic<'_> {
             let hierarchy = &self.0.vocabulary[kind];
             let with = |wanted: fn(&Truth) -> bool| {
                 both_uses(hierarchy.overlapping(term))
+                    .filter(|used| hierarchy.can_name(used))
                     .filter(|used| {
                         wanted(&Condition::term_truth(
                             hierarchy,
@@ -323,7 +375,10 @@ impl Logic<'_> {
                 Field::Fact(fact.clone()),
                 Question::Hundredths(*comparison, *bound),
             ),
-            (Condition::Fact(fact), _) => is(Field::Fact(fact.clone()), Question::Equals(true)),
+            (Condition::Fact(fact), _) => match self.0.systems.tests.get(&fact.id) {
+                Some(test) => Test::Attribute(test.clone(), truth),
+                None => is(Field::Fact(fact.clone()), Question::Equals(true)),
+            },
             (Condition::Recipient(term), _) => Test::all([
                 Test::Count(Field::Recipient, 1, 1),
                 of_term(Kind::Role, Field::Recipient, term),

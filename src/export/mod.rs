@@ -1,6 +1,9 @@
 //! From a policy to what is deployed: XACML, Cedar, and requests to test them with.
 
+mod attributes;
 mod cedar;
+mod cedar_ids;
+mod cedar_schema;
 #[cfg(test)]
 mod engine_tests;
 mod handover;
@@ -14,9 +17,11 @@ mod tests;
 mod verify;
 mod xacml;
 
-pub use cedar::{cedar, cedar_schema};
+pub use cedar::cedar;
+pub use cedar_ids::cedar_entities;
+pub use cedar_schema::{cedar_schema, cedar_schema_json};
 pub use handover::{attributes, not_exported};
 pub use profile::Profile;
-pub use requests::{test_requests, xacml_request};
+pub use requests::{XacmlAsker, test_requests, xacml_request};
 pub use verify::{Departure, MOST_DEPARTURES, departures};
 pub use xacml::xacml;

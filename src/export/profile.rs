@@ -1,13 +1,14 @@
 //! How terms and facts are named in the organisation's own attributes.
 
 use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use sophia_api::prelude::IriRef;
 
 use super::logic::Field;
 use crate::error::{Error, Result};
-use crate::policy::{Decider, Kind, Term, TermUse};
+use crate::policy::{AttributeType, Catalogue, Decider, Kind, SUBJECT_ID, Term, TermUse};
 use crate::xacml::{CATEGORIES, Data, DataType, Designator, Value};
 
 /// The `[xacml]` table of `ordain.toml`, which `xacml/profile.md` describes.
@@ -102,6 +103,7 @@ const STANDARD: [(Field, &str, usize, &str); 8] = [
 /// A profile checked against one policy.
 pub struct Names<'a> {
     pub profile: &'a Profile,
+    catalogue: Arc<Catalogue>,
     values: HashMap<(Kind, Term), &'a str>,
 }
 
@@ -120,6 +122,11 @@ fn check_uri(what: &str, text: &str) -> Result<()> {
 }
 
 impl Profile {
+    /// The wordings that `[xacml.values]` renames, each with its value.
+    pub(crate) fn values_of(&self, kind: Kind) -> impl Iterator<Item = (&String, &String)> {
+        self.values.get(&kind).into_iter().flatten()
+    }
+
     pub(super) fn root_id(&self) -> &str {
         self.policy_id.as_deref().unwrap_or("urn:ordain:policy")
     }
@@ -170,13 +177,15 @@ impl Profile {
     /// A name that fits nothing is refused, since a misspelt role would leave its prohibitions on the wrong value.
     pub(super) fn names(&self, decider: &Decider) -> Result<Names<'_>> {
         self.check_identifiers()?;
+        let catalogue = &decider.systems.catalogue;
         if let Some(key) = self
             .attributes
             .keys()
+            .filter(|key| catalogue.attribute_type(key).is_none())
             .find(|key| !STANDARD.iter().any(|(_, known, ..)| known == key))
         {
             return Err(wrong(format!(
-                "[xacml.attributes] has no `{key}`; use {}",
+                "[xacml.attributes] has no `{key}`; use {} or an attribute of the catalogue",
                 STANDARD.map(|(_, key, ..)| key).join(", ")
             )));
         }
@@ -210,9 +219,16 @@ impl Profile {
         }
         let mut names = Names {
             profile: self,
+            catalogue: catalogue.clone(),
             values: HashMap::new(),
         };
-        for (kind, words, value) in self.values.iter().flat_map(|(kind, values)| {
+        // Where the catalogue lists a kind, its values have become bindings.
+        let renamed = || {
+            self.values
+                .iter()
+                .filter(|(kind, _)| !catalogue.lists(**kind))
+        };
+        for (kind, words, value) in renamed().flat_map(|(kind, values)| {
             values
                 .iter()
                 .map(move |(words, value)| (*kind, words, value))
@@ -224,7 +240,7 @@ impl Profile {
             })?;
             names.values.insert((kind, term.clone()), value);
         }
-        for kind in self.values.keys().copied() {
+        for (&kind, _) in renamed() {
             let mut owners = HashMap::new();
             for term in decider.vocabulary[kind].terms() {
                 if let Some(other) =
@@ -260,8 +276,34 @@ pub fn plain_value(used: &TermUse) -> String {
     }
 }
 
+/// `category` and `id` hold unless the profile has a naming.
+fn designate(naming: Option<&Naming>, category: usize, id: String, kind: DataType) -> Designator {
+    let (id, category) = match naming {
+        Some(Naming::Whole { id, category }) => (
+            id.clone(),
+            CATEGORIES
+                .iter()
+                .find(|(short, _)| short == category)
+                .map_or(category.as_str(), |(_, long)| long),
+        ),
+        Some(Naming::Id(id)) => (id.clone(), CATEGORIES[category].1),
+        None => (id, CATEGORIES[category].1),
+    };
+    Designator {
+        category: category.into(),
+        id,
+        kind,
+        issuer: None,
+        must_be_present: false,
+    }
+}
+
 impl Names<'_> {
     pub fn value(&self, kind: Kind, used: &TermUse) -> String {
+        if self.catalogue.lists(kind) {
+            let (TermUse::Exactly(id) | TermUse::KindOf(id) | TermUse::Unknown(id)) = used;
+            return id.clone();
+        }
         let renamed = |term: &Term| {
             self.values
                 .get(&(kind, term.clone()))
@@ -274,7 +316,29 @@ impl Names<'_> {
         })
     }
 
+    /// One of the catalogue's attributes: `subject.mfa` is `mfa` among the subject's.
+    pub fn attribute(&self, id: &str) -> Designator {
+        let (category, name) = match id.split_once('.').unwrap_or_default() {
+            _ if id == SUBJECT_ID => (0, "urn:oasis:names:tc:xacml:1.0:subject:subject-id"),
+            ("subject", name) => (0, name),
+            ("resource", name) => (2, name),
+            (_, name) => (3, name),
+        };
+        let kind = match self.catalogue.attribute_type(id) {
+            Some(AttributeType::Boolean) => DataType::Boolean,
+            Some(AttributeType::Integer) => DataType::Integer,
+            Some(AttributeType::Decimal) => DataType::Double,
+            _ => DataType::String,
+        };
+        designate(self.profile.attributes.get(id), category, name.into(), kind)
+    }
+
     pub fn designator(&self, field: &Field) -> Designator {
+        if let Field::Fact(fact) = field
+            && self.catalogue.attribute_type(&fact.id).is_some()
+        {
+            return self.attribute(&fact.id);
+        }
         let engine = self.profile.clock == Clock::Engine;
         let kind = match field {
             Field::Time => DataType::Time,
@@ -316,24 +380,7 @@ impl Names<'_> {
             ),
             (_, None) => (None, 3, String::new()),
         };
-        let (id, category) = match naming {
-            Some(Naming::Whole { id, category }) => (
-                id.clone(),
-                CATEGORIES
-                    .iter()
-                    .find(|(short, _)| short == category)
-                    .map_or(category.as_str(), |(_, long)| long),
-            ),
-            Some(Naming::Id(id)) => (id.clone(), CATEGORIES[category].1),
-            None => (id, CATEGORIES[category].1),
-        };
-        Designator {
-            category: category.into(),
-            id,
-            kind,
-            issuer: None,
-            must_be_present: false,
-        }
+        designate(naming, category, id, kind)
     }
 
     /// The id of the obligation that stands for a duty.

@@ -2,11 +2,13 @@
 
 use chrono::Datelike;
 
+use super::attributes::xacml_values;
 use super::logic::Field;
 use super::profile::{Clock, Names, Profile};
 use crate::error::Result;
 use crate::policy::{
-    Decider, Decision, Query, Reach, Request, Rule, Value as Given, circumstances,
+    Answer, Decider, Decision, FactKind, Kind, Query, Reach, Request, Rule, Scope, Term, TermUse,
+    Value as Given, circumstances,
 };
 use crate::xacml::{Attribute, DataType, Value, XacmlRequest};
 
@@ -15,6 +17,30 @@ const RULES_A_STEP: usize = 512;
 
 pub fn xacml_request(decider: &Decider, profile: &Profile, query: &Query) -> Result<XacmlRequest> {
     Ok(translate(decider, &profile.names(decider)?, query))
+}
+
+/// Puts many requests into a policy's attributes.
+pub struct XacmlAsker<'a> {
+    decider: &'a Decider,
+    names: Names<'a>,
+}
+
+impl<'a> XacmlAsker<'a> {
+    pub fn new(decider: &'a Decider, profile: &'a Profile) -> Result<Self> {
+        let names = profile.names(decider)?;
+        Ok(Self { decider, names })
+    }
+
+    pub fn request(&self, query: &Query) -> XacmlRequest {
+        translate(self.decider, &self.names, query)
+    }
+
+    /// An engine fills in a missing time from its own clock, so a request that needs one has no fixed answer.
+    pub fn has_fixed_answer(&self, answer: &Answer) -> bool {
+        let mut missing = answer.missing.iter();
+        self.names.profile.clock == Clock::Request
+            || missing.all(|fact| fact.kind != FactKind::Time)
+    }
 }
 
 fn translate(decider: &Decider, names: &Names, query: &Query) -> XacmlRequest {
@@ -74,6 +100,7 @@ fn translate(decider: &Decider, names: &Names, query: &Query) -> XacmlRequest {
     for (fact, given) in query
         .facts
         .iter()
+        .filter(|(id, _)| !decider.systems.tests.contains_key(*id))
         .filter_map(|(id, given)| Some((decider.facts.get(id)?, given)))
     {
         let field = Field::Fact(fact.clone());
@@ -82,6 +109,16 @@ fn translate(decider: &Decider, names: &Names, query: &Query) -> XacmlRequest {
             (Given::Number(number), DataType::Double) => add(field, vec![number.to_string()]),
             _ => {}
         }
+    }
+    for (id, value) in &query.attributes {
+        let designator = names.attribute(id);
+        request.attributes.push(Attribute {
+            values: xacml_values(&designator, value),
+            category: designator.category,
+            id: designator.id,
+            issuer: None,
+            include_in_result: false,
+        });
     }
     request
 }
@@ -157,16 +194,24 @@ fn around(decider: &Decider, rule: &Rule) -> Vec<Request> {
             .map(|(role, resource)| Request::new(role, action, resource).in_circumstances(&full))
             .filter(|request| *request != full),
     );
+    let excluded = |kind: Kind, scope: &'_ Scope| {
+        let hierarchy = &decider.vocabulary[kind];
+        let first = scope.except.first()?;
+        let is_named = |term: &&Term| hierarchy.can_name(&TermUse::Exactly((*term).clone()));
+        [first]
+            .into_iter()
+            .chain(hierarchy.below(first))
+            .find(is_named)
+            .cloned()
+    };
     requests.extend(
-        rule.subject
-            .except
-            .first()
+        excluded(Kind::Role, &rule.subject)
+            .as_ref()
             .map(|role| Request::new(role, action, resource).in_circumstances(&full)),
     );
     requests.extend(
-        rule.resource
-            .except
-            .first()
+        excluded(Kind::Resource, &rule.resource)
+            .as_ref()
             .map(|resource| Request::new(role, action, resource).in_circumstances(&full)),
     );
     requests
@@ -174,34 +219,26 @@ fn around(decider: &Decider, rule: &Rule) -> Vec<Request> {
 
 /// One JSON object a line: the rule, the request in words, as XML and as JSON, and whether it must be permitted.
 /// The lines come some rules at a time, since all of them together are many times the size of the policy.
-pub fn test_requests(decider: &Decider, profile: &Profile) -> Result<impl Iterator<Item = String>> {
+pub fn test_requests<'a>(
+    decider: &'a Decider,
+    profile: &'a Profile,
+) -> Result<impl Iterator<Item = String>> {
     use rayon::prelude::*;
-    let names = profile.names(decider)?;
+    let (asker, systems) = (XacmlAsker::new(decider, profile)?, &decider.systems);
     let lines = move |rule: &Rule| {
-        // An engine fills in a missing time from its own clock, so such a test would have no fixed answer.
-        let is_fixed = |request: &Request| {
-            profile.clock == Clock::Request
-                || request.at.is_some()
-                || request.interpret(&decider.vocabulary).is_ok_and(|query| {
-                    decider
-                        .decide(&query)
-                        .missing
-                        .iter()
-                        .all(|fact| fact.id != "at")
-                })
-        };
         let line = |request: Request| {
-            let query = request.interpret(&decider.vocabulary).ok()?;
-            let (xacml, decision) = (
-                translate(decider, &names, &query),
-                decider.decide(&query).decision,
-            );
+            let request = systems.with_attributes(request)?;
+            let answer = decider.decide(&decider.interpret(&request).ok()?);
+            if !asker.has_fixed_answer(&answer) {
+                return None;
+            }
+            let (request, decision) = (systems.with_ids(request), answer.decision);
+            let xacml = asker.request(&decider.interpret(&request).ok()?);
             let json: serde_json::Value = serde_json::from_str(&xacml.to_json()).ok()?;
-            Some(serde_json::json!({"rule": rule.id, "request": request, "decision": decision, "permit": decision == Decision::Permit, "xml": xacml.to_xml(), "json": json}).to_string() + "\n")
+            Some(serde_json::json!({"rule": crate::bind::stated_id(&rule.id), "request": request, "decision": decision, "permit": decision == Decision::Permit, "xml": xacml.to_xml(), "json": json}).to_string() + "\n")
         };
         around(decider, rule)
             .into_iter()
-            .filter(is_fixed)
             .filter_map(line)
             .collect::<String>()
     };

@@ -11,6 +11,12 @@ use crate::policy::{Condition, Effect, Kind, Reach, Term, TermUse};
 /// A description and a test for each refusal.
 pub fn refusals(logic: &Logic) -> Vec<(String, Test)> {
     let decider = logic.0;
+    let counts = [Field::Action, Field::Resource, Field::Purpose];
+    let several = Test::any(counts.map(|field| Test::Count(field, 2, usize::MAX)))
+        .named("asks for several things".into());
+    if decider.systems.take_one_thing() {
+        return vec![("Ask once for each.".into(), several)];
+    }
     let mut permits: BTreeMap<&Term, BTreeMap<&Term, Vec<usize>>> = BTreeMap::new();
     for (index, rule) in decider
         .rules
@@ -31,11 +37,6 @@ pub fn refusals(logic: &Logic) -> Vec<(String, Test)> {
             });
         }
     }
-    let several = Test::any(
-        [Field::Action, Field::Resource, Field::Purpose]
-            .map(|field| Test::Count(field, 2, usize::MAX)),
-    )
-    .named("asks for several things".into());
     let mut refusals = vec![(
         "One of the actions is never permitted.".to_owned(),
         !Test::Within(Field::Action, exactly(permits.keys().copied())),

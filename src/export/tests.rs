@@ -62,9 +62,10 @@ fn decide_xacml_and_cedar_agree() {
         );
         let decider = Decider::new(&policy);
         let deployed = XacmlPolicy::parse(&xacml(&policy, &decider, &profile).unwrap()).unwrap();
-        let policies: engine::PolicySet = cedar(&policy, &decider).parse().unwrap();
+        let policies: engine::PolicySet =
+            cedar(&policy, &decider, &profile).unwrap().parse().unwrap();
         let validator = engine::Validator::new(
-            engine::Schema::from_cedarschema_str(&cedar_schema(&decider))
+            engine::Schema::from_cedarschema_str(&cedar_schema(&decider, &profile).unwrap())
                 .unwrap()
                 .0,
         );

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use super::logic::{Field, Logic, Test};
 use super::profile::{DefaultDecision, Names, Profile};
 use super::questions::{ask, call, size};
-use super::several;
+use super::{attributes, several};
 use crate::error::Result;
 use crate::policy::{self, Decider, Origin, Policy, Rule, Sentence, TermUse, content_id};
 use crate::xacml::{
@@ -333,6 +333,8 @@ impl<'a> Writer<'a> {
                 [size(field), integer(*least)],
             ),
             Test::Is(field, question) => ask(names, field, question),
+            Test::Attribute(test, truth) => attributes::in_xacml(names, test, *truth),
+            Test::Selected(selector) => attributes::selected(names, selector),
         }
     }
 }

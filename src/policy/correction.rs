@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 
-use super::{Class, Kind, Rule, Span};
+use super::{Binding, Class, Kind, Rule, Span};
 
 /// A sentence, known by its words and by those that its meaning rests on.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -112,6 +112,7 @@ pub enum Directive {
     /// The first is, or is not, a kind of the second.
     Beneath(String, String, bool),
     Prevails(Part, Part),
+    Bind(Binding),
     /// A finding's kind with its sentences, or its id.
     Waive(String, Vec<Quote>),
 }
@@ -126,7 +127,9 @@ impl Directive {
                 .iter_mut()
                 .flat_map(|quote| &mut quote.document)
                 .collect(),
-            Self::Rule(_) | Self::Term(..) | Self::Same(..) | Self::Beneath(..) => Vec::new(),
+            Self::Rule(_) | Self::Term(..) | Self::Same(..) | Self::Beneath(..) | Self::Bind(_) => {
+                Vec::new()
+            }
         }
     }
 }

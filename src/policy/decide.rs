@@ -2,11 +2,13 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use super::binding::Systems;
 use super::condition::{Circumstances, Condition, Fact, FactKind, Lean, Truth};
-use super::request::{Answer, Decision, Query};
+use super::request::{Answer, Decision, Query, Request};
 use super::rule::{Effect, Origin, Policy, Rule, Scope};
 use super::source::content_id;
 use super::vocabulary::{Kind, Reach, Term, TermUse, Vocabulary};
+use crate::error::Result;
 
 /// The rules that take part in decisions, indexed.
 #[derive(Debug)]
@@ -18,6 +20,8 @@ pub struct Decider {
     pub lifted_by: Vec<Vec<usize>>,
     /// The facts that the rules depend on, by id.
     pub facts: HashMap<String, Fact>,
+    /// What the terms and facts stand for, once they are bound.
+    pub systems: Systems,
     by_resource: HashMap<Option<Term>, Vec<usize>>,
 }
 
@@ -69,8 +73,13 @@ impl Decider {
             rules,
             lifted_by,
             facts,
+            systems: Systems::default(),
             by_resource,
         }
+    }
+
+    pub fn interpret(&self, request: &Request) -> Result<Query> {
+        self.systems.interpret(request, &self.vocabulary)
     }
 
     pub fn decide(&self, query: &Query) -> Answer {

@@ -327,8 +327,8 @@ pub fn request(random: &mut Rng, decider: &Decider) -> Request {
         purpose,
         recipient,
         at,
-        document: None,
         facts,
+        ..Request::default()
     }
 }
 

@@ -1,6 +1,9 @@
 //! The core types, and `decide`: the one definition of what rules mean. No I/O.
 
+mod attribute;
+mod binding;
 mod cases;
+mod catalogue;
 mod condition;
 mod correction;
 mod decide;
@@ -8,6 +11,7 @@ mod decide;
 pub mod generate;
 mod judgement;
 pub mod likeness;
+mod realise;
 mod request;
 mod rule;
 mod samples;
@@ -15,7 +19,13 @@ mod source;
 mod vocabulary;
 pub mod wording;
 
+pub use attribute::{
+    AttributeTest, AttributeType, AttributeValue, Network, OWNERS, Order, Predicate, SUBJECT_ID,
+    TAGS,
+};
+pub use binding::{Binding, Bindings, FactBinding, Systems, Target, TermBinding};
 pub use cases::{Case, Dimension};
+pub use catalogue::{Attribute, Catalogue, CatalogueEntry, CedarName};
 pub use condition::{Circumstances, Comparison, Condition, Fact, FactKind, Lean, Truth};
 pub use correction::{
     Correction, Directive, Entry, Part, Quote, Review, ReviewKind, Signature, Written,
@@ -24,7 +34,8 @@ pub use decide::{Decider, separation_guards};
 pub use judgement::{Evidence, Judgement, Verdict};
 pub use request::{Answer, Decision, Query, Request, Value};
 pub use rule::{
-    Effect, Inference, Limit, LimitKind, Mention, Origin, Policy, Rule, Scope, Separation, Status,
+    AWAITING_REVIEW, Effect, Inference, Limit, LimitKind, Mention, Origin, Policy, Rule, Scope,
+    Separation, Status,
 };
 pub use samples::circumstances;
 pub use source::{

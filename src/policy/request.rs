@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use chrono::{NaiveDate, NaiveDateTime};
 use serde::{Deserialize, Deserializer, Serialize};
 
+use super::attribute::AttributeValue;
 use super::condition::Fact;
 use super::vocabulary::{Kind, TermUse, Vocabulary};
 use crate::error::{Error, Result};
@@ -74,6 +75,9 @@ pub struct Request {
     /// Values by fact id.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub facts: BTreeMap<String, Value>,
+    /// Values of the catalogue's attributes, by ids such as `subject.mfa`. `resource.tags` lists the resource's tags.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub attributes: BTreeMap<String, AttributeValue>,
 }
 
 fn one_or_many<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
@@ -180,6 +184,7 @@ impl Request {
             recipient: recipient.map(|[recipient]| recipient),
             at: at.transpose()?,
             facts: self.facts.clone(),
+            attributes: self.attributes.clone(),
         })
     }
 }
@@ -202,6 +207,9 @@ impl std::fmt::Display for Request {
         self.at.iter().try_for_each(|at| write!(f, ", at {at}"))?;
         self.facts
             .iter()
+            .try_for_each(|(id, value)| write!(f, ", {id}={}", serde_json::json!(value)))?;
+        self.attributes
+            .iter()
             .try_for_each(|(id, value)| write!(f, ", {id}={}", serde_json::json!(value)))
     }
 }
@@ -216,6 +224,7 @@ pub struct Query {
     pub recipient: Option<TermUse>,
     pub at: Option<NaiveDateTime>,
     pub facts: BTreeMap<String, Value>,
+    pub attributes: BTreeMap<String, AttributeValue>,
 }
 
 /// The answer to a request. Only `Permit` allows it.

@@ -9,6 +9,9 @@ use super::condition::Condition;
 use super::source::{DocumentRecord, Sentence, Span};
 use super::vocabulary::{Hierarchy, Kind, Reach, Term, TermUse, Vocabulary};
 
+/// Why `enforce = "reviewed"` holds a permit that nothing else does.
+pub const AWAITING_REVIEW: &str = "nobody has reviewed it";
+
 /// What a rule does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -129,7 +132,7 @@ impl Scope {
         }
     }
 
-    fn phrase(&self, everything: &str) -> String {
+    pub fn phrase(&self, everything: &str) -> String {
         let name = self
             .words
             .as_deref()
@@ -274,6 +277,10 @@ impl Rule {
         )
     }
 
+    pub(crate) fn awaits_review(&self) -> bool {
+        self.held_because.contains(AWAITING_REVIEW)
+    }
+
     pub(crate) fn is_gate(&self) -> bool {
         matches!(self.origin, Origin::Gate | Origin::Confined)
     }
@@ -354,6 +361,7 @@ pub struct Policy {
     pub vocabulary: Vocabulary,
     pub reviews: Vec<super::Review>,
     pub judgements: Vec<super::Judgement>,
+    pub bindings: super::Bindings,
     /// The versions of the compiler and its models.
     pub tools: BTreeMap<String, String>,
 }

@@ -27,6 +27,12 @@ impl Kind {
     pub const ALL: [Self; 4] = [Self::Role, Self::Action, Self::Resource, Self::Purpose];
 }
 
+impl std::fmt::Display for Kind {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(["role", "action", "resource", "purpose"][*self as usize])
+    }
+}
+
 /// Why one term lies beneath another. Prohibitions pass through every link, permits through the first two kinds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -77,6 +83,8 @@ pub struct Hierarchy {
     pub concepts: BTreeMap<Term, Concept>,
     pub links: BTreeSet<Link>,
     by_wording: HashMap<Vec<String>, Term>,
+    /// Its terms are a catalogue's ids, which a request names letter for letter.
+    pub are_ids: bool,
     /// Each term's ancestors, itself included, and whether their permits reach it.
     above: HashMap<Term, BTreeMap<Term, bool>>,
     below: HashMap<Term, BTreeSet<Term>>,
@@ -136,12 +144,27 @@ impl Hierarchy {
         Self {
             kind,
             by_wording: wordings.collect(),
+            are_ids: false,
             lexicon,
             concepts,
             links,
             above,
             below,
         }
+    }
+
+    pub fn into_ids(self) -> Self {
+        Self {
+            by_wording: HashMap::new(),
+            are_ids: true,
+            ..self
+        }
+    }
+
+    /// Whether a request can name it so.
+    pub fn can_name(&self, used: &TermUse) -> bool {
+        let is_id = |term: &Term| self.concepts.get(term).is_some_and(|own| !own.stand_in);
+        !self.are_ids || matches!(used, TermUse::Exactly(term) if is_id(term))
     }
 
     fn fold(&self, wording: &str) -> Vec<String> {
@@ -221,6 +244,10 @@ impl Hierarchy {
 
     /// What a request means by `words`: a known term, or else the known terms that it modifies.
     pub fn interpret(&self, words: &str, document: Option<&str>) -> Vec<TermUse> {
+        if self.are_ids {
+            let id = Some(TermUse::Exactly(words.into())).filter(|id| self.can_name(id));
+            return vec![id.unwrap_or_else(|| TermUse::Unknown(words.into()))];
+        }
         let qualified = document
             .filter(|_| split_qualifier(words).1.is_none())
             .map(|document| format!("{words}@{document}"));

@@ -1,22 +1,26 @@
 //! What people see: the report, findings in a terminal, and tables.
 
 mod compliance;
+mod deployment;
 mod findings;
 mod hierarchy;
 mod html;
 mod marks;
 mod sarif;
 mod tables;
+mod test_run;
 
 pub use compliance::{
     NOT_LEGAL_ADVICE, coverage_matrix, judgement_rows, judgement_table, judgement_text,
 };
+pub use deployment::deployment;
 pub use findings::{coverage, quotation, text};
 pub use hierarchy::{picture, term_label};
 pub use html::html;
 pub use marks::runs;
 pub use sarif::sarif;
 pub use tables::{aligned, csv, matrix, xlsx};
+pub use test_run::{junit, test_text};
 
 /// "1 rule", "2 rules"
 pub fn counted(count: usize, noun: &str) -> String {

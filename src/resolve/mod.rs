@@ -250,6 +250,7 @@ pub fn resolve<'a>(documents: &[&'a Analysed]) -> Policy {
         vocabulary,
         reviews: corrections::reviews(&sources, &finder, &attachments),
         judgements: Vec::new(),
+        bindings: Default::default(),
         tools: BTreeMap::new(),
     }
 }

@@ -102,6 +102,19 @@ fn expected(variant: &ErrorVariant<Rule>) -> &'static str {
         return "less nesting";
     };
     let wanted = [
+        (
+            Rule::NOTHING,
+            "an id in quotation marks, `prefix \"…\"`, `tag \"…\"` or `nothing`",
+        ),
+        (Rule::target, "an id in quotation marks"),
+        (
+            Rule::truth,
+            "true, false, an attribute such as subject.mfa, a number or words in quotation marks",
+        ),
+        (
+            Rule::network,
+            "a range such as 10.0.0.0/8, or a list such as [\"a\", \"b\"]",
+        ),
         (Rule::date, "a date, as 2027-03-31"),
         (Rule::time, "a time, as 08:30"),
         (Rule::weekday, "days, as `on Mon/Tue` or `on weekdays`"),

@@ -6,7 +6,7 @@ use pest::Parser;
 use regex::Regex;
 
 use super::rule::{date, has, name, part, parts, quote, words, written};
-use super::{FORMAT, Fault, Grammar, Pair, Rule};
+use super::{FORMAT, Fault, Grammar, Pair, Rule, binding};
 use crate::policy::{
     Correction, Directive, Entry, Part, Quote, ReviewKind, Signature, Span, Written,
 };
@@ -136,6 +136,11 @@ fn opening(pair: &Pair) -> Result<Directive, Fault> {
             from_word(&part(pair, Rule::kind)).expect("the grammar lists the kinds"),
             term()?,
         ),
+        Rule::bind_term => {
+            let kind = from_word(&part(pair, Rule::kind)).expect("the grammar lists the kinds");
+            Directive::Bind(binding::of_term(pair, kind)?)
+        }
+        Rule::bind_fact => Directive::Bind(binding::of_fact(pair)?),
         Rule::prevails => {
             let mut cited = parts(pair, Rule::part).map(|cited| Part {
                 section: parts(&cited, Rule::section)
@@ -237,6 +242,11 @@ fn complete(entry: &mut Entry) -> Result<(), &'static str> {
             }
             _ => Ok(()),
         },
+        Directive::Bind(bound)
+            if binding::needs_reason(bound) && !given(&entry.signature.because) =>
+        {
+            Err("a binding to nothing, true or false needs an indented line `because \"…\"`")
+        }
         Directive::Waive(finding, quotes) if quotes.is_empty() && !finding.starts_with("f-") => {
             Err(
                 "add a line `about \"…\"` for each of the finding's sentences, or waive it by its id",

@@ -1,5 +1,6 @@
 //! The rule language: reading `.rules` files, printing rules in it, and editing a file in place.
 
+mod binding;
 mod edit;
 mod faults;
 mod file;
@@ -9,9 +10,11 @@ mod save;
 #[cfg(test)]
 mod tests;
 
+pub use binding::bind_opening;
 pub use edit::{append, replace};
 pub use faults::Fault;
 pub use file::{parse, parse_rules, states_format};
+pub use print::text as quoted;
 pub use print::{Printer, entry_text, rule_text};
 pub use save::{Rewrite, Saved, text_of};
 

@@ -11,7 +11,7 @@ use crate::policy::{
     Policy, Quote, Rule, Scope, Sentence, Signature, Written,
 };
 
-fn text(words: &str) -> String {
+pub fn text(words: &str) -> String {
     format!(
         "\"{}\"",
         words
@@ -22,7 +22,7 @@ fn text(words: &str) -> String {
 }
 
 /// Bare, if the grammar reads it back whole.
-fn term(words: &str) -> String {
+pub(super) fn term(words: &str) -> String {
     let read = Grammar::parse(super::Rule::term, words)
         .ok()
         .and_then(|mut pairs| pairs.next());
@@ -64,7 +64,7 @@ fn verb(words: &str) -> String {
     }
 }
 
-fn condition(whole: &Condition) -> String {
+pub(super) fn condition(whole: &Condition) -> String {
     let nested = |part: &Condition| match part {
         Condition::All(_) | Condition::Any(_) => format!("({})", condition(part)),
         _ => condition(part),
@@ -239,6 +239,7 @@ pub fn entry_text(directive: &Directive, signature: &Signature) -> String {
             lines.extend(correction.rules.iter().map(rule_text));
             lines
         }
+        Directive::Bind(binding) => vec![super::binding::to_text(binding)],
         Directive::Rule(written) => vec![rule_text(written)],
         Directive::Term(kind, name) => vec![format!("{} {}", word(kind), term(name))],
         Directive::Same(other, name) => {

@@ -212,7 +212,7 @@ pub(super) fn written(pair: &Pair) -> Result<Written, Fault> {
     }
 }
 
-fn hundredths(pair: &Pair) -> i64 {
+pub(super) fn hundredths(pair: &Pair) -> i64 {
     (part(pair, Rule::number)
         .as_str()
         .parse::<f64>()
@@ -256,7 +256,7 @@ fn minute_of_day(time: &Pair) -> Result<u16, Fault> {
         .ok_or_else(|| Fault::at(time, "there is no such time; write 00:00 to 24:00"))
 }
 
-fn condition(pair: &Pair) -> Result<Condition, Fault> {
+pub(super) fn condition(pair: &Pair) -> Result<Condition, Fault> {
     let tests = pair
         .clone()
         .into_inner()

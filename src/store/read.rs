@@ -1,5 +1,7 @@
 //! A policy from its quads, whatever graphs they are in.
 
+mod bindings;
+
 use std::collections::BTreeSet;
 
 use oxigraph::model::Term;
@@ -181,6 +183,7 @@ pub fn policy(quads: &Quads) -> Result<Policy, String> {
         )?,
         separations: each(graph.all(&["Separation"]), separation)?,
         reviews: each(graph.all(&["Review"]), review)?,
+        bindings: bindings::read(&graph)?,
         judgements: each(graph.all(&["Judgement"]), judgement)?,
         vocabulary: Vocabulary::from_fn(|kind| {
             let own = |sort: &str| sort == word(&kind);

@@ -1,5 +1,7 @@
 //! A policy as quads. `ontologies/ordain.ttl` describes every name used here.
 
+mod bindings;
+
 use std::collections::{HashMap, HashSet};
 
 use oxigraph::model::{Literal, NamedNode, Term};
@@ -108,6 +110,7 @@ pub fn quads(policy: &Policy) -> Quads {
         writer.graph = graph_of(&review.statement);
         writer.review(position, review);
     }
+    writer.bindings();
     for (position, judgement) in policy.judgements.iter().enumerate() {
         writer.graph = documents
             .get(judgement.doc.as_str())

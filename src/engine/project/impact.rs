@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::held::waits;
 use crate::audit::{self, Change};
+use crate::bind::Bound;
 use crate::engine::Build;
 use crate::policy::{Decider, Effect, Fact, Kind, Policy};
 
@@ -44,9 +45,18 @@ impl Impact {
             let all = after.vocabulary[kind].terms();
             all.filter(move |term| old.named(term).is_none())
         });
+        // A binding changes nothing in the documents' words.
+        let is_rebound = after.bindings.stated != before.policy.bindings.stated;
+        let bound = is_rebound
+            .then(|| Bound::new(after, &decider).ok().flatten())
+            .flatten();
+        let changes = match &bound {
+            Some(bound) => audit::diff(before.exported(), bound.exported()),
+            None => audit::diff(&before.decider, &decider),
+        };
         Self {
             description: summary.description.clone(),
-            changes: audit::diff(&before.decider, &decider),
+            changes,
             facts: distinct(facts),
             lost_prohibitions: Vec::from_iter(&bans(&before.policy) - &bans(after)),
             still_held: distinct(own.flat_map(|rule| &rule.held_because)),

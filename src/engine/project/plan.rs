@@ -10,6 +10,7 @@ use super::edit::{Action, Edit, Refusal};
 use super::impact::Summary;
 use super::names::Relation;
 use crate::audit::Finding;
+use crate::engine::mapper::add_binding;
 use crate::files;
 use crate::policy::{Directive, Entry, Review, Sentence, Signature, Span};
 use crate::report::counted;
@@ -141,6 +142,7 @@ impl Project {
             Action::Merge { term, into } => relate(Relation::Same, term, into),
             Action::Place { term, beneath } => relate(Relation::Beneath, term, beneath),
             Action::Distinguish { term, from } => relate(Relation::Apart, term, from),
+            Action::Bind { binding } => self.bind(binding, signature),
             Action::Waive { finding, until } => self.waive(finding, *until, signature),
             Action::Unwaive { finding } => self.unwaive(finding),
             Action::Several { actions } => {
@@ -152,6 +154,22 @@ impl Project {
             }
         };
         Ok(vec![part?])
+    }
+
+    fn bind(&self, binding: &str, signature: &Signature) -> Result<Part, Refusal> {
+        let unsuitable = |error: crate::Error| Refusal::unsuitable(error.to_string());
+        let because = signature.because.as_deref().map(review::quoted);
+        let because = because.map(|reason| format!("\n  because {reason}"));
+        let statement = binding.trim().to_owned() + &because.unwrap_or_default();
+        let mut policy = self.build.policy.clone();
+        let (entry, _) =
+            add_binding(&mut policy, &self.build.decider, &statement).map_err(unsuitable)?;
+        Ok(Part {
+            amendments: vec![self.declaration(&entry.directive, signature)],
+            verb: "Added",
+            object: excerpt(binding.trim()),
+            sentences: Vec::new(),
+        })
     }
 
     /// One for each file.

@@ -14,7 +14,7 @@ use super::profile::{Clock, Names, Profile};
 use crate::circuit::{Bit, Variable};
 use crate::error::{Error, Result};
 use crate::exact::{Domain, Example, Person, Space};
-use crate::policy::{Decider, Decision, Effect, Kind, Request};
+use crate::policy::{Decider, Decision, Effect, Kind, Predicate, Request};
 use crate::xacml::{
     Attribute, Attributes, DataType, Designator, Possible, Reading, Survey, XacmlDecision,
     XacmlPolicy, XacmlRequest,
@@ -55,6 +55,14 @@ pub fn departures(
     profile: &Profile,
     deployed: &XacmlPolicy,
 ) -> Result<(Vec<Departure>, usize)> {
+    let mut tests = decider.systems.tests.values();
+    if !decider.systems.selectors.is_empty()
+        || tests.any(|test| test.predicate != Predicate::IsTrue)
+    {
+        return Err(Error::Usage(
+            "a build with a prefix, a tag or a comparison of attributes cannot be verified exactly; run your tests on the policy with `ordain test FILE --xacml POLICY`".into(),
+        ));
+    }
     let (names, survey) = (profile.names(decider)?, Survey::of(deployed));
     let readings = match_fields(decider, &names, &survey);
     let mut terms: [Terms; 4] = Default::default();
