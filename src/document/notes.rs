@@ -164,7 +164,7 @@ pub fn opened(text: &Text) -> Option<(String, Text)> {
 
 /// Takes every mark out of its text, and turns what the marks cite into notes.
 pub fn separate(mut blocks: Vec<Block>) -> Vec<Block> {
-    mark_bracketed_in_tables(&mut blocks);
+    mark_in_tables(&mut blocks);
     let mut cited = HashSet::new();
     for text in blocks.iter_mut().flat_map(Block::prose_mut) {
         take_marks(text);
@@ -209,7 +209,7 @@ pub fn separate(mut blocks: Vec<Block>) -> Vec<Block> {
 }
 
 /// "Yes (1)" cites the "(1) Drafts only" that follows its table. Anywhere else those brackets number a list.
-fn mark_bracketed_in_tables(blocks: &mut [Block]) {
+fn mark_in_tables(blocks: &mut [Block]) {
     let bracketed = |text: &Text| {
         let (label, rest) = text.as_str().strip_prefix('(')?.split_once(") ")?;
         (label.len() <= 2).then(|| (label.to_owned(), text.as_str().len() - rest.len()))
@@ -218,6 +218,14 @@ fn mark_bracketed_in_tables(blocks: &mut [Block]) {
         let [Block::Table(rows), after @ ..] = &mut blocks[at..] else {
             continue;
         };
+        // A cell that is only a mark cites its note, and says neither yes nor no.
+        for cell in rows.iter_mut().flat_map(|row| row.iter_mut().skip(1)) {
+            if cell.as_str().starts_with("[^") && cell.as_str().ends_with(']') {
+                let marks = std::mem::take(cell);
+                cell.push("?", marks.origins().map_or(0, |(first, _)| first), false);
+                cell.append(&marks);
+            }
+        }
         for block in after {
             let (Block::Paragraph(note) | Block::Item { text: note, .. }) = block else {
                 break;

@@ -240,7 +240,8 @@ fn limit_start(words: &[&str]) -> usize {
         let is_possessed = ["own", "their", "your", "assigned"].contains(&next);
         list("table-limits").prefix_of(&lower[*at..]).is_some()
             || ["-", "–", "—"].contains(&words[*at])
-            || list("prepositions").has(&lower[*at]) && (is_possessed || *at == 1)
+            || list("prepositions").has(&lower[*at])
+                && (is_possessed || next == "which" || *at == 1)
             || lower[*at] == "own" && next.is_empty()
     };
     (1..words.len()).find(limits).unwrap_or(words.len())

@@ -139,8 +139,13 @@ impl Legend {
             .enumerate()
             .filter(|&(depth, at)| depth == 0 || units[at].parent.is_some());
         let heading = headings.map(|(_, at)| &units[at]);
+        // A heading of reStructuredText may have stayed a paragraph, with its underline.
+        let underlined = before
+            .iter()
+            .find(|unit| unit.text.ends_with("^^^") || unit.text.ends_with("~~~"));
         let captions: Vec<String> = introduction
             .iter()
+            .chain(underlined)
             .copied()
             .chain(heading)
             .map(|unit| unit.text.clone())

@@ -7,6 +7,7 @@ mod deeds;
 mod layout;
 mod legend;
 mod limits;
+mod place;
 mod rules;
 #[cfg(test)]
 mod tests;

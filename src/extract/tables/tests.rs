@@ -119,6 +119,10 @@ fn the_roles_are_found_whatever_the_corner_says() {
             "Role,Charts,,Logs, // ,View,Edit,View,Edit // Pilot,Yes,No,,Yes",
             "pilot view chart, pilot not edit chart, pilot edit log",
         ),
+        (
+            "# Pilot // Action|Private|Shared // Edit charts|N|Y",
+            "pilot not edit chart?, pilot edit chart?",
+        ),
         ("Plan|Monthly|Yearly // Backups|Yes|Yes", ""),
         (
             "Role,View charts // Pilot,Yes // Role,Delete logs // Cook,Yes",
@@ -157,6 +161,10 @@ fn actions_are_read_from_words() {
         (
             "Role|Permitted|Prohibited // Pilot|view charts; replay calls|change bank details",
             "pilot view chart, pilot replay call, pilot not change bank detail",
+        ),
+        (
+            "Action|Pilot // View charts|Yes // Edit charts|Space",
+            "pilot view chart, pilot space chart!",
         ),
         ("Role|Tasks // Pilot|Edit charts", "pilot edit chart!"),
         (
@@ -282,6 +290,10 @@ fn whatever_else_a_row_says_limits_or_holds_it() {
         (
             "Role|View charts|Delete charts // Pilot|Yes|Yes // Note: deletion applies to drafts only.",
             "pilot view chart, pilot delete chart?",
+        ),
+        (
+            "Role|Create charts|Create logs // Pilot|Yes|<sup>1</sup> // <sup>1</sup> Create only by day.",
+            "pilot create chart, pilot create log!",
         ),
         (
             "Role|View charts|Site // Pilot|Yes|Leeds",
