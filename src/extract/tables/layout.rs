@@ -231,6 +231,13 @@ impl Survey<'_> {
             .iter()
             .any(|column| matches!(column, Some(Column::Labels(_))));
         let roles_across = share(headers(), deeds::names_role);
+        let actions_have_objects = has(Axis::Action) && !self.has_bare_actions(columns)
+            || has(Axis::Role) && headers().any(names_thing_acted_on);
+        let things_across = !answering.is_empty()
+            && roles_across < 0.3
+            && share(headers(), deeds::is_plain_action) < 0.5;
+        let follows_answers = answering.iter().any(|&other| other < at);
+        let is_resource_elsewhere = actions_have_objects || things_across || follows_answers;
         let is_topic = self.names[at] == Some(ColumnName::Topic);
         let is_last_label = columns.get(at + 1).is_none_or(|next| {
             matches!(
@@ -262,22 +269,7 @@ impl Survey<'_> {
                 || !is_last_label && !self.has_bare_actions(columns))
         {
             Column::Labels(Axis::Topic)
-        } else if has(Axis::Resource)
-            || has_labels
-                && !is_topic
-                && (has(Axis::Action) && !self.has_bare_actions(columns)
-                    || answering.iter().any(|&other| other < at)
-                    || roles_across < 0.3
-                        && !answering.is_empty()
-                        && share(headers(), deeds::is_plain_action) < 0.5)
-        {
-            Column::Limits
-        } else if has_labels
-            && !is_topic
-            && !answering.is_empty()
-            && has(Axis::Role)
-            && headers().any(names_thing_acted_on)
-        {
+        } else if has(Axis::Resource) || has_labels && !is_topic && is_resource_elsewhere {
             Column::Limits
         } else {
             Column::Labels(Axis::Resource)

@@ -154,7 +154,7 @@ impl Legend {
         let ranked = [Tone::Forbids, Tone::Doubtful, Tone::Grants];
 
         let is_cited = |unit: &Unit| {
-            let mut notes = units[header..end].iter().flat_map(|row| &row.notes);
+            let mut notes = units.iter().flat_map(|citing| &citing.notes);
             notes.any(|&note| std::ptr::eq(&units[note], unit))
         };
         let next_paragraph = after.first().map(|unit| unit.paragraph);

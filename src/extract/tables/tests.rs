@@ -296,6 +296,10 @@ fn whatever_else_a_row_says_limits_or_holds_it() {
             "pilot create chart, pilot create log!",
         ),
         (
+            "Cooks wait.† // Role|View charts // Pilot|Yes // † Only by day.",
+            "pilot view chart",
+        ),
+        (
             "Role|View charts|Site // Pilot|Yes|Leeds",
             "pilot view chart?",
         ),

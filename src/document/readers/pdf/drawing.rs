@@ -253,7 +253,7 @@ impl Device<'_> for Drawing {
                 colour: paint.map(|(colour, _)| colour),
                 is_invisible: matches!(mode, DrawMode::Invisible)
                     || paint.is_some_and(|(_, alpha)| alpha < 8)
-                    || self.opacities.iter().any(|opacity| *opacity == Some(0.0)),
+                    || self.opacities.contains(&Some(0.0)),
                 is_clipped: self
                     .clips
                     .last()
