@@ -120,7 +120,7 @@ fn the_roles_are_found_whatever_the_corner_says() {
             "pilot view chart, pilot not edit chart, pilot edit log",
         ),
         (
-            "# Pilot // Action|Private|Shared // Edit charts|N|Y",
+            "# Pilot // Action|Production|Sandbox // Edit charts|N|Y",
             "pilot not edit chart?, pilot edit chart?",
         ),
         ("Plan|Monthly|Yearly // Backups|Yes|Yes", ""),
