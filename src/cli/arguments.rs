@@ -122,6 +122,9 @@ pub enum Command {
         /// Whom corrections and waivers name [default: the user's login name]
         #[arg(long, value_name = "NAME")]
         author: Option<String>,
+        /// Expected decisions to run after every edit, as for `ordain test`
+        #[arg(long, value_name = "FILE")]
+        tests: Option<PathBuf>,
     },
     /// Judge each document against a regulation's requirements
     #[command(

@@ -97,11 +97,13 @@ pub fn serve(
     documents: &Documents,
     port: u16,
     author: Option<String>,
+    tests: Option<PathBuf>,
 ) -> Result<()> {
     let author = author.unwrap_or_else(login_name);
     let engine = session.engine(documents, Some(session.out(None)))?;
     let server = Server::new(
         crate::Project::open(engine, session.paths(documents)?, &author)?,
+        tests,
         port,
     )?;
     print(format!(

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::http::Response;
 use super::state;
-use crate::{Edit, Impact, Project, Refusal, RulePart};
+use crate::{Bindable, Edit, Impact, Project, Refusal, RulePart};
 
 /// What a page sends with the version of the state that its reviewer saw.
 #[derive(Deserialize)]
@@ -32,6 +32,12 @@ pub struct Marking {
     line: String,
     part: RulePart,
     words: String,
+}
+
+#[derive(Deserialize)]
+pub struct Naming {
+    pub kind: Bindable,
+    pub words: String,
 }
 
 pub fn respond(outcome: Result<Value, Refusal>) -> Response {

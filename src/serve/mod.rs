@@ -7,6 +7,7 @@ mod routes;
 mod state;
 
 use std::net::{Ipv4Addr, TcpListener};
+use std::path::PathBuf;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -21,11 +22,13 @@ pub struct Server {
     /// The first part of every path. A cookie would be sent to every other port of this machine too.
     token: String,
     project: Mutex<Project>,
+    /// A file of expected decisions, which the page runs after every change.
+    tests: Option<PathBuf>,
 }
 
 impl Server {
     /// With port 0, the system chooses one.
-    pub fn new(project: Project, port: u16) -> Result<Self> {
+    pub fn new(project: Project, tests: Option<PathBuf>, port: u16) -> Result<Self> {
         let refused = |error: std::io::Error| {
             Error::Usage(format!(
                 "cannot listen on port {port}: {error}; choose another with --port"
@@ -42,6 +45,7 @@ impl Server {
             listener,
             token,
             project: project.into(),
+            tests,
         })
     }
 

@@ -8,10 +8,10 @@ use serde::de::DeserializeOwned;
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use super::api::{self, Nothing};
+use super::api::{self, Naming, Nothing};
 use super::http::{Request, Response, field};
 use super::{Server, state};
-use crate::{Error, Format, Project, Result};
+use crate::{Error, Format, Project, Result, XacmlPolicy};
 
 static ASSETS: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/serve/assets");
 
@@ -74,7 +74,9 @@ impl Server {
         let sentence = || field(&request.query, "sentence").unwrap_or_default();
         Ok(match (request.method.as_str(), route) {
             ("GET", "api/version") => Response::json(&json!({"version": self.project().version()})),
-            ("GET", "api/state") => Response::json(&state::whole(&self.project())?),
+            ("GET", "api/state") => {
+                Response::json(&state::whole(&self.project(), self.tests.as_deref())?)
+            }
             ("GET", "api/access") => Response::json(&build()?.who(None, None, None)),
             ("GET", "api/candidates") => Response::json(&self.project().candidates(&sentence())),
             ("GET", "api/comparison") => {
@@ -89,6 +91,15 @@ impl Server {
             ("POST", "api/redo") => {
                 let redo = |project: &mut Project, _: Nothing| project.redo();
                 api::change(&mut self.project(), body(request)?, redo)
+            }
+            ("POST", "api/suggestions") => {
+                let Naming { kind, words } = body(request)?;
+                Response::json(&self.project().suggestions(kind, &words)?)
+            }
+            ("GET", "api/tests") if let Some(file) = &self.tests => {
+                let build = build()?;
+                let xacml = XacmlPolicy::parse(&build.export(Format::Xacml)?)?;
+                Response::json(&build.test(file, &xacml)?)
             }
             ("POST", "api/mark") => api::mark(&self.project(), &body(request)?),
             ("POST", "decide") => Response::json(&state::answer(&*build()?, &body(request)?)?),

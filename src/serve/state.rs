@@ -1,6 +1,7 @@
 //! A project as the workbench's page shows it. `assets/types.js` has the same shapes.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use serde_json::{Value, json};
 
@@ -11,7 +12,7 @@ use crate::{
 /// An answer lists no more of an edit's changes than this.
 const MOST_CHANGES: usize = 200;
 
-pub fn whole(project: &Project) -> Result<Value> {
+pub fn whole(project: &Project, tests: Option<&Path>) -> Result<Value> {
     let build = project.last_build();
     let sentences: Vec<Value> = project.explain_all().iter().map(sentence).collect();
     let findings: Vec<Value> = build.findings()?.iter().map(finding).collect();
@@ -20,6 +21,7 @@ pub fn whole(project: &Project) -> Result<Value> {
         "fault": project.fault(),
         "author": project.author(),
         "reviewFile": project.review_file().display().to_string(),
+        "tests": tests.map(|file| file.display().to_string()),
         "undo": project.next_undo(),
         "redo": project.next_redo(),
         "coverage": build.coverage(),

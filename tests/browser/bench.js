@@ -46,7 +46,7 @@ before(async () => {
 after(() => browser?.close());
 
 /** A folder with these files, a server for it, and a page. All go when the test ends. `under` starts the server. */
-export async function workbench(t, files, { under = [] } = {}) {
+export async function workbench(t, files, { under = [], options = [] } = {}) {
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), "ordain-workbench-"));
   const file = (name) => path.join(folder, "policies", name);
   fs.mkdirSync(file(""));
@@ -68,7 +68,7 @@ export async function workbench(t, files, { under = [] } = {}) {
     write: (name, text) => fs.writeFileSync(file(name), text),
     xacml: async () => (await fetch(`${url}policy.xml`)).text(),
     async start() {
-      const [program, ...words] = [...under, ORDAIN, "serve", "policies", "--author", "tester"];
+      const [program, ...words] = [...under, ORDAIN, "serve", "policies", "--author", "tester", ...options];
       server = spawn(program, words, {
         cwd: folder,
         stdio: ["ignore", "pipe", "inherit"],

@@ -98,7 +98,7 @@ test("ticked items are accepted or rejected together, and the progress shows it"
       "Guests may copy maps.",
     ),
   });
-  await sees(page, "#progress", "0 of 4 enforced permits reviewed");
+  await sees(page, "#progress", "0 of 4 permits reviewed");
   await page.keyboard.press("/");
   await page.keyboard.type("guest may");
   assert.equal(await page.locator("#queue .item").count(), 2);
@@ -118,10 +118,10 @@ test("ticked items are accepted or rejected together, and the progress shows it"
   await page.getByRole("button", { name: "Accept 2" }).click();
   await sees(page, "#form .preview", "No one’s access changes");
   await page.keyboard.press("Enter");
-  await sees(page, "#progress", "2 of 2 enforced permits reviewed");
+  await sees(page, "#progress", "2 of 2 permits reviewed");
   await sees(page, "#queue", "Nothing is waiting");
   await page.keyboard.press("u");
-  await sees(page, "#progress", "0 of 2 enforced permits reviewed");
+  await sees(page, "#progress", "0 of 2 permits reviewed");
 });
 
 test("search covers the rules as well as the text", async (t) => {

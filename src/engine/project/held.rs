@@ -33,7 +33,9 @@ pub(super) fn gaps(rule: &Rule) -> Vec<RulePart> {
         (RulePart::Subject, &rule.subject),
         (RulePart::Resource, &rule.resource),
     ];
-    let empty = slots.into_iter().filter(|(_, scope)| scope.term.is_none());
+    let empty = slots
+        .into_iter()
+        .filter(|(_, scope)| scope.term.is_none() && !rule.awaits_review());
     empty.map(|(part, _)| part).collect()
 }
 

@@ -97,6 +97,6 @@ impl Project {
             description: format!("{done}: {}", step.description),
             sentences: step.sentences.clone(),
         };
-        Ok(Impact::between(&before, &self.build.policy, &summary))
+        Ok(Impact::between(&before, &self.build, &summary))
     }
 }

@@ -4,9 +4,8 @@ use std::collections::BTreeSet;
 
 use super::held::waits;
 use crate::audit::{self, Change};
-use crate::bind::Bound;
 use crate::engine::Build;
-use crate::policy::{Decider, Effect, Fact, Kind, Policy};
+use crate::policy::{Effect, Fact, Kind, Policy};
 
 /// An edit in a few words, and the ids of the sentences that it is about.
 #[derive(Clone, Default)]
@@ -34,31 +33,31 @@ pub struct Impact {
 }
 
 impl Impact {
-    pub(super) fn between(before: &Build, after: &Policy, summary: &Summary) -> Self {
-        let decider = Decider::new(after);
-        let facts = before.decider.facts.values().chain(decider.facts.values());
-        let own = after.rules.iter();
+    pub(super) fn between(before: &Build, after: &Build, summary: &Summary) -> Self {
+        let facts = before
+            .decider
+            .facts
+            .values()
+            .chain(after.decider.facts.values());
+        let own = after.rules().iter();
         let own = own.filter(|rule| summary.sentences.contains(&rule.sentence) && waits(rule));
         let bans = |policy: &Policy| prohibitions(policy, &summary.sentences);
         let new_terms = Kind::ALL.into_iter().flat_map(|kind| {
             let old = &before.policy.vocabulary[kind];
-            let all = after.vocabulary[kind].terms();
+            let all = after.policy.vocabulary[kind].terms();
             all.filter(move |term| old.named(term).is_none())
         });
-        // A binding changes nothing in the documents' words.
-        let is_rebound = after.bindings.stated != before.policy.bindings.stated;
-        let bound = is_rebound
-            .then(|| Bound::new(after, &decider).ok().flatten())
-            .flatten();
-        let changes = match &bound {
-            Some(bound) => audit::diff(before.exported(), bound.exported()),
-            None => audit::diff(&before.decider, &decider),
+        // A binding changes nothing in the documents' words. Other edits show there even while their terms are unbound.
+        let changes = if after.policy.bindings.stated == before.policy.bindings.stated {
+            audit::diff(&before.decider, &after.decider)
+        } else {
+            before.diff(after)
         };
         Self {
             description: summary.description.clone(),
             changes,
             facts: distinct(facts),
-            lost_prohibitions: Vec::from_iter(&bans(&before.policy) - &bans(after)),
+            lost_prohibitions: Vec::from_iter(&bans(&before.policy) - &bans(&after.policy)),
             still_held: distinct(own.flat_map(|rule| &rule.held_because)),
             new_terms: distinct(new_terms),
         }

@@ -1,5 +1,6 @@
 //! Documents under review: kept in step with the disk, corrected, and built again.
 
+mod bindings;
 mod draft;
 mod edit;
 mod explain;
@@ -74,9 +75,10 @@ impl Stamp {
     }
 }
 
-fn stamps(paths: &[PathBuf]) -> Vec<Stamp> {
+fn stamps(engine: &Engine, paths: &[PathBuf]) -> Vec<Stamp> {
     let (documents, declarations) = find_inputs(paths).unwrap_or_default();
     let all = documents.into_iter().chain(declarations);
+    let all = all.chain(engine.options.catalogue.clone());
     all.map(Stamp::of).collect()
 }
 
@@ -89,7 +91,7 @@ impl Project {
     ) -> Result<Self> {
         let engine: Arc<Engine> = engine.into();
         let paths: Vec<PathBuf> = paths.iter().map(|path| path.as_ref().into()).collect();
-        let stamps = stamps(&paths);
+        let stamps = stamps(&engine, &paths);
         let cache = engine.cache();
         let inputs = engine.read(&paths, &cache)?;
         let build = engine.store(engine.resolve(&inputs, &cache, None)?, None)?;
@@ -109,7 +111,7 @@ impl Project {
 
     /// Builds again if a file has changed, come or gone, and says whether one has. The models see only new sentences.
     pub fn refresh(&mut self) -> bool {
-        let now = stamps(&self.paths);
+        let now = stamps(&self.engine, &self.paths);
         if now == self.stamps {
             return false;
         }
@@ -164,7 +166,8 @@ impl Project {
     pub fn preview(&mut self, edit: &Edit) -> Result<Impact, Refusal> {
         let before = self.build()?;
         let plan = self.plan(edit)?;
-        let after = self.try_out(&plan.rewrites)?;
+        let policy = self.try_out(&plan.rewrites)?;
+        let after = self.engine.store(policy, None)?;
         Ok(Impact::between(&before, &after, &plan.summary))
     }
 
@@ -173,7 +176,7 @@ impl Project {
         let before = self.build()?;
         let plan = self.plan(edit)?;
         self.save(&plan.rewrites)?;
-        let impact = Impact::between(&before, &self.build.policy, &plan.summary);
+        let impact = Impact::between(&before, &self.build, &plan.summary);
         self.history.record(self.version, plan);
         Ok(impact)
     }
@@ -214,7 +217,7 @@ impl Project {
         let policy = self.try_out(rewrites)?;
         let build = self.engine.store(policy, None)?;
         // The last look comes after the slow work, and right before the write.
-        if stamps(&self.paths) != self.stamps {
+        if stamps(&self.engine, &self.paths) != self.stamps {
             return Err(Refusal::Outdated);
         }
         write_all(rewrites)?;
@@ -223,7 +226,7 @@ impl Project {
         self.version += 1;
 
         // Anything else that changed in that moment is left for the next refresh to find.
-        let now = stamps(&self.paths);
+        let now = stamps(&self.engine, &self.paths);
         let is_other = |stamp: &&Stamp| rewrites.iter().all(|each| each.path != stamp.path);
         let is_ours = |each: &Rewrite| text_of(&each.path).is_ok_and(|text| text == each.after);
         let others = self.stamps.iter().filter(is_other);

@@ -9,8 +9,10 @@ use super::Project;
 use super::held::{is_held_description, waits};
 use super::synonyms::lookalikes;
 use crate::audit::Finding;
+use crate::engine::OpenName;
 use crate::error::Result;
 use crate::extract::{Bearing, Target};
+use crate::mapping::Bindable;
 use crate::policy::{
     Directive, Effect, Kind, Outcome, Remark, Review, ReviewKind, Rule, Sentence, Term,
 };
@@ -26,6 +28,8 @@ pub enum Reason {
     DocumentStatus,
     /// Two terms may be one. Merge or distinguish them.
     SimilarTerms,
+    /// A term or a fact is bound to nothing in the catalogue.
+    Binding,
     /// Two readers read a sentence differently.
     ReadersDisagree,
     /// A sentence seems to forbid something that could not be read.
@@ -40,6 +44,8 @@ pub enum Reason {
     SuspectedConflict,
     /// A permit is exported, and nobody has read it.
     EnforcedPermit,
+    /// A permit is held only because the project exports none that nobody has read.
+    UnreviewedPermit,
     /// A permit is not exported until someone accepts it.
     HeldPermit,
     /// A sentence seems to state a rule that could not be read.
@@ -62,6 +68,10 @@ pub struct Item {
     pub finding: Option<String>,
     /// The terms that it is about.
     pub terms: Vec<String>,
+    /// For a binding, what its one term is.
+    pub kind: Option<Bindable>,
+    /// For a binding, the start of the statement that answers it, up to and with `to`.
+    pub opening: Option<String>,
     /// How many rules the answer bears on.
     pub settles: usize,
     /// For enforced permits, how sure the reading of the least sure is, in percent.
@@ -79,13 +89,13 @@ pub struct Queue {
     pub descriptions: Vec<Item>,
     /// The rulings, waivers and declarations that stand.
     pub answered: usize,
-    /// The enforced permits.
+    /// The permits that are enforced, or held only until they are reviewed.
     pub permits: usize,
     /// Those of them that a person has accepted or written.
     pub reviewed_permits: usize,
 }
 
-fn reason_for(finding: &Finding) -> Option<Reason> {
+fn reason_for(finding: &Finding, asks_for_bindings: bool) -> Option<Reason> {
     match finding.kind.as_str() {
         _ if finding.waived.is_some() => None,
         "unknown-party" => Some(Reason::UnknownParty),
@@ -94,9 +104,24 @@ fn reason_for(finding: &Finding) -> Option<Reason> {
         "unread-prohibition" => Some(Reason::UnreadProhibition),
         "stale-review" => Some(Reason::StaleReview),
         "suspected-conflict" => Some(Reason::SuspectedConflict),
+        // Their terms are asked about, each once.
+        "unbound-prohibition" | "unbound-exclusion" if asks_for_bindings => None,
         _ if !finding.fails() => None,
         _ if finding.is_conflict() => Some(Reason::Conflict),
         _ => Some(Reason::Error),
+    }
+}
+
+fn binding_item(name: OpenName) -> Item {
+    Item {
+        reason: Reason::Binding,
+        sentence: name.sentences.first().cloned(),
+        finding: None,
+        opening: Some(name.opening()),
+        terms: vec![name.words],
+        kind: Some(name.kind),
+        settles: name.permits + name.prohibitions,
+        certainty: None,
     }
 }
 
@@ -108,12 +133,15 @@ fn is_ruled_on(sentence: &Sentence, review: Option<&Review>) -> bool {
 /// A permit that is still held keeps its sentence in the queue, whatever was said of it.
 fn sentence_item(sentence: &Sentence, rules: &[&Rule], review: Option<&Review>) -> Option<Item> {
     let is_open = !is_ruled_on(sentence, review);
-    let enforced = rules.iter().filter(|rule| rule.is_enforced(Effect::Permit));
+    let enforced = rules
+        .iter()
+        .filter(|rule| rule.is_enforced(Effect::Permit) || rule.awaits_review());
     let certainty = enforced
         .map(|rule| rule.certainty())
         .min()
         .filter(|_| is_open);
     let reason = match sentence.outcome {
+        _ if rules.iter().any(|rule| rule.awaits_review()) => Reason::UnreviewedPermit,
         _ if certainty.is_some() => Reason::EnforcedPermit,
         _ if !sentence.is_review() && rules.iter().any(|rule| waits(rule)) => Reason::HeldPermit,
         Outcome::Unread if is_open => Reason::Unread,
@@ -129,6 +157,8 @@ fn sentence_item(sentence: &Sentence, rules: &[&Rule], review: Option<&Review>) 
         sentence: Some(sentence.id.clone()),
         finding: None,
         terms: Vec::new(),
+        kind: None,
+        opening: None,
         settles: rules.len(),
         certainty,
     })
@@ -138,9 +168,11 @@ impl Project {
     /// What needs a person: first what settles many rules, then what could grant or forbid wrongly, then the rest.
     pub fn queue(&self) -> Result<Queue> {
         let (rules, reviews) = (self.rules_by_sentence(), self.reviews_by_sentence());
-        let mut items = self.term_items();
+        let mut items: Vec<Item> = self.open_names()?.into_iter().map(binding_item).collect();
+        let asks_for_bindings = !items.is_empty();
+        items.extend(self.term_items());
         let findings = self.build.findings()?.iter();
-        items.extend(findings.filter_map(|finding| self.finding_item(finding)));
+        items.extend(findings.filter_map(|finding| self.finding_item(finding, asks_for_bindings)));
 
         // These ask for a ruling on their sentence already.
         let rules_on_sentence = [
@@ -159,7 +191,9 @@ impl Project {
             let id = sentence.id.as_str();
             let own = rules.get(id).map_or(&[][..], Vec::as_slice);
             let review = reviews.get(id).copied();
-            let enforced = own.iter().filter(|rule| rule.is_enforced(Effect::Permit));
+            let enforced = own
+                .iter()
+                .filter(|rule| rule.is_enforced(Effect::Permit) || rule.awaits_review());
             let enforced = enforced.count();
             permits += enforced;
             if is_ruled_on(sentence, review) {
@@ -211,12 +245,14 @@ impl Project {
         void
     }
 
-    fn finding_item(&self, finding: &Finding) -> Option<Item> {
+    fn finding_item(&self, finding: &Finding, asks_for_bindings: bool) -> Option<Item> {
         let mut item = Item {
-            reason: reason_for(finding)?,
+            reason: reason_for(finding, asks_for_bindings)?,
             sentence: finding.sentences.first().cloned(),
             finding: Some(finding.id.clone()),
             terms: Vec::new(),
+            kind: None,
+            opening: None,
             settles: finding.rules.len(),
             certainty: None,
         };
@@ -269,6 +305,8 @@ impl Project {
                     sentence: Some(bearing[0].sentence.clone()),
                     finding: None,
                     terms: pair.map(String::clone).into(),
+                    kind: None,
+                    opening: None,
                     settles: bearing.len(),
                     certainty: None,
                 });

@@ -3,6 +3,7 @@
 /** @import { Finding, Sentence } from "./types.js" */
 /** @typedef {{key: string, label: string, run: () => unknown, inToolbar?: false}} Action */
 
+import { writeBinding } from "./bindings.js";
 import { rulable, ruleOnTicked, waivable } from "./bulk.js";
 import { chooseClass } from "./classes.js";
 import { editRules } from "./editor.js";
@@ -69,6 +70,7 @@ export function actionsNow() {
     const leave = { key: "w", label: "Waive", run: () => waive(item.finding ?? "") };
     return [{ key: "p", label: "Name", run: nameParty }, leave];
   }
+  if (item?.reason === "binding") return [{ key: "p", label: "Bind", run: writeBinding }];
   if (selection.terms) return [];
   const [sentence, finding] = [sentences.get(selection.sentence), findings.get(selection.finding)];
   const actions = sentence && !isEntry(sentence) ? onSentence(sentence) : [];

@@ -10,7 +10,7 @@
  * @property {string[]} rivals The ids of the other sentences that were like it, none of which is its new version.
  */
 
-/** @typedef {{sentence?: Anchor, finding?: {id: string, kind: string, sentences: Anchor[]}, terms?: string[]}} Bookmark */
+/** @typedef {{sentence?: Anchor, finding?: {id: string, kind: string, sentences: Anchor[]}, terms?: string[], kind?: string | null}} Bookmark */
 
 /** A sentence that shares this much of its wording with a vanished one is taken for its new version. */
 const ALIKE = 0.5;
@@ -50,7 +50,7 @@ const locate = (state, old) =>
   state.sentences.find((each) => each.id === old.id) ?? alike(state, old).find((each) => !old.rivals.includes(each.id));
 
 /** @param {State} state @param {Selection} selection @returns {Bookmark} */
-export function bookmark(state, { sentence, finding: id, terms }) {
+export function bookmark(state, { sentence, finding: id, terms, kind }) {
   const finding = state.findings.find((each) => each.id === id);
   return {
     sentence: anchor(state, sentence),
@@ -60,11 +60,12 @@ export function bookmark(state, { sentence, finding: id, terms }) {
       sentences: finding.sentences.flatMap((each) => anchor(state, each) ?? []),
     },
     terms,
+    kind,
   };
 }
 
 /** What a bookmark now points to. A part that has gone is left out. @param {State} state @param {Bookmark} old @returns {Selection} */
-export function follow(state, { sentence, finding, terms }) {
+export function follow(state, { sentence, finding, terms, kind }) {
   const cited = finding?.sentences.map((each) => locate(state, each)?.id) ?? [];
   /** @param {Finding} each */
   const isSuccessor = (each) =>
@@ -75,5 +76,6 @@ export function follow(state, { sentence, finding, terms }) {
     sentence: sentence && locate(state, sentence)?.id,
     finding: (state.findings.find((each) => each.id === finding?.id) ?? state.findings.find(isSuccessor))?.id,
     terms: state.queue.items.find((item) => terms && String(item.terms) === String(terms))?.terms,
+    kind,
   };
 }

@@ -62,7 +62,9 @@ export function draftOf(kind) {
   return drafts.find((draft) => {
     const now = follow(state, draft.about);
     const part = kind === "waive" ? "finding" : "sentence";
-    return draft.kind === kind && now[part] && now[part] === selection[part];
+    return (
+      draft.kind === kind && String(now.terms) === String(selection.terms) && now[part] && now[part] === selection[part]
+    );
   });
 }
 

@@ -19,6 +19,7 @@ import { startSparql } from "./sparql.js";
 import { say } from "./status.js";
 import { load, on, select, show, state, view } from "./store.js";
 import { startTerms } from "./terms.js";
+import { startTests } from "./tests.js";
 
 const POLL_INTERVAL = 1000;
 
@@ -39,6 +40,7 @@ function drawView() {
 function drawFrame() {
   byId("queue-count").textContent = String(state.queue.items.length);
   byId("findings-count").textContent = String(state.findings.filter((each) => !each.waived).length);
+  byId("tests-tab").hidden = !state.tests;
   byId("compliance-tab").hidden = state.judgements.length === 0;
   for (const way of /** @type {const} */ (["undo", "redo"])) {
     Object.assign(byId(way), { disabled: !state[way], title: state[way]?.description ?? "" });
@@ -66,6 +68,7 @@ function start() {
     startRequest,
     startTerms,
     startSparql,
+    startTests,
     startCompliance,
     startKeys,
   ];

@@ -5,6 +5,7 @@
 
 import { actionsNow } from "./actions.js";
 import { wordsOf } from "./anchors.js";
+import { bindingCard } from "./bindings.js";
 import { button, byId, capital, fill, h, spoken } from "./dom.js";
 import { opened } from "./form.js";
 import { candidateList } from "./gaps.js";
@@ -24,6 +25,7 @@ const ADVICE = {
   conflict: "Correct the outlined passage (e), turn to the other (o), or waive the conflict (w).",
   "stale-review": "Until you choose, its permits are held, and both the old and the new prohibitions apply.",
   "enforced-permit": "This is exported. Accept it (a), or correct it: select words and give them a role, or edit (e).",
+  "unreviewed-permit": "It is exported once you accept (a) or correct it (e).",
   "held-permit": "It grants nothing until you accept (a) or correct it (e).",
   "doubtful-class": "This may be policy. Write its rule (e), set its class (c), or accept (a) that it gives none.",
   unread: "This seems to state a rule. Write it (e), or reject the sentence (r).",
@@ -99,6 +101,7 @@ function card() {
   const [sentence, finding] = [sentences.get(selection.sentence), findings.get(selection.finding)];
   const isStale = sentence?.obstacle === "stale-review" && (!finding || finding.kind === "stale-review");
   const item = itemNow();
+  if (item?.reason === "binding") return bindingCard(item, sentence);
   if (item?.reason === "similar-terms") return similarTermsCard(item.terms);
   if (item?.reason === "unknown-party" && sentence) return partyCard(item, sentence);
   if (item?.reason === "document-status" && sentence && finding) return statusCard(item, sentence, finding);

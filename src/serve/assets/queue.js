@@ -12,6 +12,7 @@ const REASONS = {
   "unknown-party": ["Who is meant", "reviewed"],
   "document-status": ["In force or not", "reviewed"],
   "similar-terms": ["One term or two", "reviewed"],
+  binding: ["Bindings", "reviewed"],
   "readers-disagree": ["Readers disagree", "warning"],
   "unread-prohibition": ["Unread prohibitions", "error"],
   conflict: ["Conflicts", "error"],
@@ -19,6 +20,7 @@ const REASONS = {
   "stale-review": ["Stale reviews", "warning"],
   "suspected-conflict": ["Suspected conflicts", "warning"],
   "enforced-permit": ["Enforced permits", "permit"],
+  "unreviewed-permit": ["Permits to review", "permit"],
   "held-permit": ["Held permits", "warning"],
   unread: ["Unread sentences", "note"],
   "doubtful-class": ["Doubtful classes", "note"],
@@ -40,7 +42,8 @@ let lastPlace = 0;
 let lastTicked = "";
 
 /** @param {Selection} item */
-const keyOf = (item) => item.finding ?? (item.terms?.length ? item.terms.join("=") : item.sentence) ?? "";
+const keyOf = (item) =>
+  item.finding ?? (item.terms?.length ? [item.kind, ...item.terms].join("=") : item.sentence) ?? "";
 
 const waiting = () => [...state.queue.items, ...(withDescriptions.checked ? state.queue.descriptions : [])];
 const place = () => shown.findIndex((item) => keyOf(item) === keyOf(selection));
@@ -176,7 +179,7 @@ function drawProgress() {
       value: items.length ? answered : answered || 1,
       ariaLabel: "Answered",
     }),
-    h("small", "", `${reviewedPermits} of ${counted(permits, "enforced permit")} reviewed`),
+    h("small", "", `${reviewedPermits} of ${counted(permits, "permit")} reviewed`),
   );
 }
 

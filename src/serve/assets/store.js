@@ -61,8 +61,9 @@ export async function load() {
 }
 
 /** @param {Selection} chosen */
-export function select({ sentence, finding, terms }) {
+export function select({ sentence, finding, terms, kind }) {
   selection = {
+    kind,
     sentence: sentences.get(sentence)?.id,
     finding: findings.get(finding)?.id,
     terms: terms?.length

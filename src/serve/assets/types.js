@@ -86,6 +86,7 @@
  * @property {string | null} fault
  * @property {string} author
  * @property {string} reviewFile
+ * @property {string | null} tests
  * @property {Step | null} undo
  * @property {Step | null} redo
  * @property {string} coverage
@@ -112,9 +113,21 @@
  * @property {string[]} newTerms
  */
 
+/**
+ * @typedef {object} TestResult
+ * @property {string} id
+ * @property {string} place
+ * @property {string} expect
+ * @property {boolean} passed
+ * @property {AccessRequest | null} request
+ * @property {{decision: string, rules: string[], unknown: string[]} | null} answer
+ * @property {string[]} sentences
+ * @property {string} xacml
+ */
+
 /** @typedef {{path: string, name: string, read: boolean, warnings: string[], isReview: boolean}} Source */
-/** @typedef {{sentence?: string | null, finding?: string | null, terms?: string[]}} Selection */
-/** @typedef {Selection & {reason: string, terms: string[], settles: number, certainty: number | null}} Item */
+/** @typedef {{sentence?: string | null, finding?: string | null, terms?: string[], kind?: string | null}} Selection */
+/** @typedef {Selection & {reason: string, terms: string[], opening: string | null, settles: number, certainty: number | null}} Item */
 /** @typedef {{version: number, description: string, by: string, sentences: string[]}} Step */
 /** @typedef {{term: string, label: string, aliases: string[], wordings: string[], broader: string[]}} Term */
 /** @typedef {{action: string} & Record<string, unknown>} Edit */
