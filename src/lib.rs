@@ -4,8 +4,11 @@
     doc = "Opens, queries, decides and exports what `ordain build` wrote."
 )]
 #![warn(missing_docs)]
-// Training, the servers' client and the terminal's reports serve the command alone.
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+// Some items of the stages serve only the command, or only training.
+#![cfg_attr(
+    not(all(feature = "cli", feature = "train")),
+    allow(dead_code, unused_imports)
+)]
 
 mod audit;
 mod bind;
@@ -63,7 +66,7 @@ pub mod cli;
 pub mod fuzzing;
 #[cfg(feature = "cli")]
 mod serve;
-#[cfg(feature = "cli")]
+#[cfg(feature = "train")]
 mod train;
 
 pub use audit::{Access, Change, Finding, Severity};

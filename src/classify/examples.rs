@@ -259,6 +259,13 @@ fn table_records(name: &str, source: &str) -> Result<Vec<Record>> {
         .collect()
 }
 
+pub fn read_example_files(paths: &[std::path::PathBuf]) -> Result<Vec<Example>> {
+    let each = paths
+        .iter()
+        .map(|path| read_examples(&path.display().to_string(), &crate::files::read_text(path)?));
+    Ok(each.collect::<Result<Vec<_>>>()?.concat())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

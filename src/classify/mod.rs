@@ -1,26 +1,20 @@
 //! What kind of statement each sentence makes, what it is about, and whether it fits where it stands.
 
-mod bayes;
-mod dataset;
-mod evaluate;
 mod examples;
 mod neighbours;
-mod network;
+pub mod network;
+pub mod sections;
 mod topics;
-mod training;
 mod wordnet;
 
-pub use bayes::NaiveBayes;
-pub use dataset::{Task, derive};
-pub use evaluate::{Guess, Scores, folds, weighted_random};
-pub use examples::{Context, Example, read_examples, records};
+pub use examples::{Context, Example, read_example_files, read_examples, records};
 pub use neighbours::{Exemplars, Traversal, vote};
 pub use network::{Prediction, TextClassifier, likeliest, smooth_types};
+pub use sections::{context_of, is_statement};
 pub use topics::{Clusters, fit_by_closeness, fit_pairs, misfits};
-pub use training::train_classifier;
 pub use wordnet::Senses;
 
-use crate::document::{Document, UnitKind};
+use crate::document::Document;
 use crate::policy::{Class, StatementType};
 
 const CLASSES: [(&str, Class); 5] = [
@@ -128,34 +122,9 @@ impl Classification {
 
 /// The type that a Policy, Responsibilities or Procedures section gives its statements.
 pub fn type_by_section(document: &Document, unit: usize) -> Option<StatementType> {
-    let named = dataset::section_type(document, unit)?;
+    let named = sections::section_type(document, unit)?;
     TYPES
         .into_iter()
         .find(|(name, _)| *name == named)
         .map(|(_, kind)| kind)
-}
-
-/// Whether the classifier is asked about a unit.
-pub fn is_statement(kind: &UnitKind) -> bool {
-    matches!(kind, UnitKind::Sentence | UnitKind::Item)
-}
-
-pub fn context_of(document: &Document, unit: usize) -> Context {
-    let text = |above: Option<usize>| {
-        above
-            .map(|above| document.units[above].text.clone())
-            .unwrap_or_default()
-    };
-    let mut lead_ins: Vec<&str> = document
-        .ancestors(unit)
-        .map(|above| &document.units[above])
-        .filter(|above| above.is_lead_in())
-        .map(|above| above.text.as_str())
-        .collect();
-    lead_ins.reverse();
-    Context {
-        heading: text(document.headings(unit).next()),
-        lead_in: lead_ins.join(" "),
-        text: text(Some(unit)),
-    }
 }

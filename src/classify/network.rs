@@ -19,21 +19,21 @@ const TYPE_CHANGES: f32 = 0.02;
 
 /// What a model's file says about it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct About {
+pub struct About {
     /// The folder or hub name of the checkpoint that it adapts.
     pub base: String,
     pub heads: Vec<Head>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Head {
+pub struct Head {
     pub column: String,
     pub labels: Vec<String>,
     /// Scores are divided by this, so that a probability of 0.9 is right nine times in ten on held-out documents.
     pub temperature: f32,
 }
 
-pub(super) struct Input {
+pub struct Input {
     pub pieces: Vec<u32>,
     /// Where the text's own pieces start.
     own: usize,
@@ -81,7 +81,7 @@ impl Input {
 /// The probability of each label, by column.
 pub type Prediction = BTreeMap<String, Vec<(String, f32)>>;
 
-pub(super) struct Scorer {
+pub struct Scorer {
     encoder: Encoder,
     /// For each head, a row for each label: its weights, then its bias.
     weights: Vec<Vec<Vec<f32>>>,

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::Context;
-use super::dataset::{is_long_statement, parent_text, preamble};
+use super::sections::{is_long_statement, parent_text, preamble};
 use crate::document::Document;
 use crate::neural::similarity;
 

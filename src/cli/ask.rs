@@ -4,8 +4,8 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::arguments::{Decide, Query, TableFormat, Who, Xacml};
+use super::session::{Failed, Session};
 use super::terminal::{print, print_json, print_table, read_json_lines};
-use super::{Failed, Session};
 use crate::engine::Build;
 use crate::error::{Error, Result};
 use crate::export::{Departure, MOST_DEPARTURES};

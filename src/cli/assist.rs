@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use clap::{ArgGroup, Args};
 
-use super::Session;
 use super::arguments::Documents;
+use super::session::Session;
 use super::terminal::{diagnose, print};
 use crate::error::{Error, Result};
 use crate::{Assistance, ModelServer, files, http};

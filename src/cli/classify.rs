@@ -7,10 +7,10 @@ use clap::Args;
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
-use super::Session;
 use super::arguments::{Documents, TableFormat};
+use super::session::Session;
 use super::terminal::{print_json, print_table};
-use crate::classify::{self, Clusters, Example, Exemplars, Prediction, Traversal, likeliest};
+use crate::classify::{self, Clusters, Exemplars, Prediction, Traversal, likeliest};
 
 use crate::engine::Engine;
 use crate::error::{Error, Result};
@@ -34,20 +34,6 @@ pub struct Classify {
     threshold: f32,
     #[arg(long, value_enum, default_value = "table")]
     format: TableFormat,
-}
-
-/// The graphs of labelled sentences.
-pub fn traversals(engine: &Engine, examples: &[Example]) -> Result<Vec<Traversal>> {
-    let texts: Vec<&str> = examples
-        .iter()
-        .map(|example| example.context.text.as_str())
-        .collect();
-    Ok(engine
-        .models
-        .graphs(&texts, &engine.cache())?
-        .iter()
-        .map(Traversal::of)
-        .collect())
 }
 
 fn row(sentence: &Sentence, prediction: &Prediction, [cluster, subcluster]: [&str; 2]) -> Value {
@@ -180,7 +166,7 @@ fn by_neighbours(
     graphs: &[Traversal],
     rows: &mut [Value],
 ) -> Result<()> {
-    let examples = super::learn::examples(&options.exemplars)?;
+    let examples = classify::read_example_files(&options.exemplars)?;
     let labels = examples.iter().map(|each| {
         each.labels
             .get("class")
@@ -188,7 +174,7 @@ fn by_neighbours(
     });
     let (labels, exemplars) = (
         labels.collect::<Result<Vec<_>>>()?,
-        Exemplars::new(&traversals(engine, &examples)?),
+        Exemplars::new(&engine.traversals_of(&examples)?),
     );
     rows.par_iter_mut().zip(graphs).for_each(|(row, graph)| {
         let neighbours = exemplars.nearest(graph, options.k.into(), options.threshold);

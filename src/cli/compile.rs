@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use super::arguments::{Check, Documents, ExportFormat, FindingsFormat, TextOrJson};
+use super::session::{Failed, Session};
 use super::terminal::{diagnose, print, print_json};
-use super::{Failed, Session};
 use crate::audit::{self, Finding, Severity};
 use crate::engine::{Build, Format, Settings};
 use crate::error::{Error, Result};

@@ -7,8 +7,8 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::arguments::{Documents, TableFormat};
+use super::session::{Failed, Session};
 use super::terminal::{diagnose, print, print_json, print_table, read_json_lines};
-use super::{Failed, Session};
 use crate::comply::{LABELS, Probabilities, built_in_regulations};
 use crate::engine::Engine;
 use crate::error::{Error, Result};

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use super::Session;
 use super::arguments::{Documents, TextOrJson};
+use super::session::Session;
 use super::terminal::{print, print_json};
 use crate::engine::{Build, Engine};
 use crate::error::{Error, Result};

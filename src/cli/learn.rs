@@ -1,20 +1,19 @@
-//! `train`, `dataset` and `models`.
+//! `train` and `dataset`.
 
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand};
 
-use super::Session;
 use super::arguments::Documents;
+use super::session::Session;
 use super::terminal::{print, print_json};
-use crate::classify::{self, Example, Task};
-use crate::comply::{self, Design};
+use crate::classify::read_example_files;
+use crate::comply::Design;
 use crate::error::{Error, Result};
 use crate::frames::Labelled;
-use crate::neural::{DEBERTA, Hub, MINILM, PINNED, Run, Schedule};
-use crate::syntax::treebank::{Tree, read_conllu, read_trees};
-use crate::train::ReaderData;
-use crate::{document, files, syntax};
+use crate::neural::{DEBERTA, MINILM};
+use crate::train::{self, Derivation, ReaderData, Run, Schedule, read_treebank};
+use crate::{document, files};
 
 #[derive(Subcommand)]
 pub enum Train {
@@ -92,7 +91,7 @@ pub struct Pace {
     #[arg(long, default_value = "600", value_name = "PIECES")]
     batch: usize,
     #[arg(long, default_value = "1")]
-    pub seed: u32,
+    seed: u32,
 }
 
 impl Pace {
@@ -112,7 +111,7 @@ pub struct Dataset {
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     #[arg(long, value_enum, default_value = "type")]
-    task: Task,
+    task: Derivation,
     /// Derive pairs for `ordain train nli` with these requirements
     #[arg(long, value_name = "REGULATION", conflicts_with = "task")]
     against: Vec<PathBuf>,
@@ -123,54 +122,10 @@ pub struct Dataset {
     seed: u64,
 }
 
-#[derive(Subcommand)]
-pub enum Models {
-    /// Download the pretrained models
-    Fetch {
-        /// Also copy them here, for `--models` on a machine with no network
-        #[arg(long, value_name = "DIR")]
-        to: Option<PathBuf>,
-    },
-    /// Print how the reader's frames agree with labelled ones
-    Score {
-        #[arg(required = true, value_name = "FILE")]
-        files: Vec<PathBuf>,
-        /// Where the documents that the labels name lie, if not beside them
-        #[arg(long, value_name = "DIR")]
-        documents: Option<PathBuf>,
-    },
-    /// Print how many of a file's lines the encoder reads in a second
-    Time { file: PathBuf },
-}
-
-pub fn hub(session: &Session) -> Hub {
-    Hub::new(
-        session.options.models.clone(),
-        session.options.progress.clone(),
-    )
-}
-
-fn treebank(path: &Path) -> Result<Vec<Tree>> {
-    let (name, text) = (path.display().to_string(), files::read_text(path)?);
-    let trees = if name.ends_with(".trees") {
-        read_trees(&name, &text)
-    } else {
-        read_conllu(&name, &text)
-    }?;
-    syntax::check_annotated(&name, &trees).map(|()| trees)
-}
-
-pub fn examples(paths: &[PathBuf]) -> Result<Vec<Example>> {
-    let each = paths
-        .iter()
-        .map(|path| classify::read_examples(&path.display().to_string(), &files::read_text(path)?));
-    Ok(each.collect::<Result<Vec<_>>>()?.concat())
-}
-
 pub fn labelled(paths: &[PathBuf], documents: Option<&Path>) -> Result<Vec<Labelled>> {
     let each = paths
         .iter()
-        .map(|path| crate::train::read_labelled(path, documents));
+        .map(|path| train::read_labelled(path, documents));
     Ok(each
         .collect::<Result<Vec<_>>>()?
         .into_iter()
@@ -194,7 +149,7 @@ pub fn train(session: &Session, train: &Train) -> Result<()> {
         .map(|path| Ok::<_, Error>((path.display().to_string(), files::read(path)?)))
         .transpose()?;
     let (hub, run) = (
-        hub(session),
+        session.hub(),
         Run {
             schedule: pace.schedule(),
             start,
@@ -210,30 +165,32 @@ pub fn train(session: &Session, train: &Train) -> Result<()> {
             ..
         } => {
             let [train, dev] = [paths, dev].map(|paths| labelled(paths, documents.as_deref()));
-            crate::train::train_reader(&hub, base, ReaderData::new(train?, dev?), &run)
+            train::train_reader(&hub, base, ReaderData::new(train?, dev?), &run)
         }
         Train::Parser { dev, .. } => {
             let trees = paths
                 .iter()
-                .map(|path| treebank(path))
+                .map(|path| read_treebank(path))
                 .collect::<Result<Vec<_>>>()?
                 .concat();
-            syntax::train_parser(&hub, [trees, treebank(dev)?], &run)
+            train::train_parser(&hub, [trees, read_treebank(dev)?], &run)
         }
         Train::Classifier { base, layers, .. } => {
-            classify::train_classifier(&hub, base, *layers, &examples(paths)?, &run)
+            train::train_classifier(&hub, base, *layers, &read_example_files(paths)?, &run)
         }
         Train::Nli {
             design: Some(design),
             glove: Some(glove),
             ..
-        } => comply::train_baseline(
+        } => train::train_baseline(
             *design,
             (&glove.display().to_string(), &files::read_text(glove)?),
-            &examples(paths)?,
+            &read_example_files(paths)?,
             &run,
         ),
-        Train::Nli { base, .. } => comply::train_cross_encoder(&hub, base, &examples(paths)?, &run),
+        Train::Nli { base, .. } => {
+            train::train_cross_encoder(&hub, base, &read_example_files(paths)?, &run)
+        }
     }?;
     print(format!("Wrote {}\n", out.display()))
 }
@@ -250,8 +207,7 @@ pub fn dataset(
 ) -> Result<()> {
     if let Some(documents) = offsets {
         return print(
-            crate::train::as_offsets(&labelled(&paths, Some(&documents))?, "model-labelled")
-                .to_string(),
+            train::as_offsets(&labelled(&paths, Some(&documents))?, "model-labelled").to_string(),
         );
     }
     let rows = if against.is_empty() {
@@ -259,7 +215,7 @@ pub fn dataset(
             .iter()
             .map(|path| document::read_file(path))
             .collect::<Result<Vec<_>>>()?;
-        classify::derive(task, &documents, seed)
+        train::derive(task, &documents, seed)
     } else {
         let labelled = paths
             .iter()
@@ -270,15 +226,11 @@ pub fn dataset(
             .flatten()
             .map(|(_, document)| document)
             .collect();
-        session
-            .engine(
-                &Documents {
-                    against,
-                    ..Documents::default()
-                },
-                None,
-            )?
-            .training_pairs(&labelled, seed)?
+        let documents = Documents {
+            against,
+            ..Documents::default()
+        };
+        train::training_pairs(&session.engine(&documents, None)?, &labelled, seed)?
     };
     if rows.is_empty() {
         return Err(Error::Usage(
@@ -286,56 +238,4 @@ pub fn dataset(
         ));
     }
     print_json(rows)
-}
-
-pub fn models(session: &Session, command: Models) -> Result<()> {
-    match command {
-        Models::Fetch { to } => fetch(session, to),
-        Models::Score { files, documents } => {
-            let (engine, labelled) = (
-                session.engine(&Documents::default(), None)?,
-                labelled(&files, documents.as_deref())?,
-            );
-            print(format!(
-                "{}\n",
-                crate::train::measure_reader(&labelled, |windows| engine.models.read(windows))?
-            ))
-        }
-        Models::Time { file } => {
-            let (text, embed) = (
-                files::read_text(&file)?,
-                session
-                    .engine(&Documents::default(), None)?
-                    .models
-                    .embedder()?,
-            );
-            let (lines, started) = (text.lines().collect::<Vec<_>>(), std::time::Instant::now());
-            print(format!(
-                "{:.0}\n",
-                embed(&lines).len() as f64 / started.elapsed().as_secs_f64()
-            ))
-        }
-    }
-}
-
-fn fetch(session: &Session, to: Option<PathBuf>) -> Result<()> {
-    let hub = hub(session);
-    for model in PINNED {
-        match &to {
-            Some(folder) => hub.copy_to(model, folder),
-            None => model
-                .files
-                .iter()
-                .try_for_each(|file| hub.read(model, file.name).map(drop)),
-        }?;
-        print(format!(
-            "{} is in {}\n",
-            model.repository,
-            to.as_ref()
-                .map_or("the cache".into(), |folder| folder.display().to_string())
-        ))?;
-    }
-    to.map_or(Ok(()), |folder| {
-        print(format!("Use it with --models {}\n", folder.display()))
-    })
 }

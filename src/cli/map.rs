@@ -7,8 +7,8 @@ use clap::Args;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::Session;
 use super::arguments::{From, TableFormat};
+use super::session::Session;
 use super::terminal::{print, print_json, print_table, read_json_lines};
 use crate::engine::Reach;
 use crate::error::{Error, Result};

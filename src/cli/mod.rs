@@ -4,35 +4,30 @@ mod arguments;
 mod ask;
 mod assist;
 mod classify;
+mod commands;
 mod compile;
 mod comply;
+#[cfg(feature = "train")]
 mod evaluate;
 mod inspect;
+#[cfg(feature = "train")]
 mod learn;
 mod map;
+mod models;
 mod reconcile;
+mod session;
 mod terminal;
 mod test;
 mod versions;
 
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::CommandFactory;
 
-use crate::engine::{Build, Engine, Options, Settings};
+use crate::engine::{Options, Settings};
 use crate::error::{Error, Result};
-use arguments::{Arguments, Command, Documents};
-
-/// Whether a command that did its job found what the user asked to fail on.
-type Failed = bool;
-
-/// What every command shares.
-struct Session {
-    settings: Settings,
-    options: Options,
-    quiet: bool,
-}
+use commands::{Arguments, Command};
+use session::{Failed, Session};
 
 pub fn main() -> ExitCode {
     // A reader that panics on a damaged file is reported as a refusal, and needs no backtrace.
@@ -133,12 +128,15 @@ fn run(arguments: Arguments) -> Result<Failed> {
         )),
         Command::Explain { what, documents } => done(inspect::explain(&session, &what, &documents)),
         Command::Classify(options) => done(classify::classify(&session, &options)),
-        Command::Evaluate(options) => done(evaluate::evaluate(&session, &options)),
+        #[cfg(feature = "train")]
+        Command::Evaluate(options) => done(evaluate::evaluate(&session, options)),
         Command::Outline { file, format } => done(inspect::outline(&session, &file, format)),
         Command::Parse { conllu } => done(inspect::parse(&session, &conllu)),
+        #[cfg(feature = "train")]
         Command::Train(train) => done(learn::train(&session, &train)),
+        #[cfg(feature = "train")]
         Command::Dataset(options) => done(learn::dataset(&session, options)),
-        Command::Models(options) => done(learn::models(&session, options)),
+        Command::Models(options) => done(models::models(&session, options)),
         Command::Man => done(terminal::print(manual().map_err(Error::io("the manual"))?)),
         Command::Completions { shell } => {
             let mut script = Vec::new();
@@ -177,100 +175,4 @@ fn manual() -> std::io::Result<Vec<u8>> {
         );
     }
     Ok(page)
-}
-
-impl Session {
-    fn out(&self, named: Option<PathBuf>) -> PathBuf {
-        named
-            .or_else(|| self.settings.out.clone())
-            .unwrap_or_else(|| "ordain-out".into())
-    }
-
-    fn open(&self, named: Option<PathBuf>) -> Result<Build> {
-        let path = self.out(named);
-        let mut build = Build::open(&path)?;
-        // A folder records the profile that it was exported with. A graph on its own has none.
-        if path.is_file() {
-            build.profile = self.settings.xacml.clone();
-        }
-        Ok(build)
-    }
-
-    fn paths<'a>(&'a self, documents: &'a Documents) -> Result<&'a [PathBuf]> {
-        let paths = [&documents.paths, &self.settings.documents]
-            .into_iter()
-            .find(|paths| !paths.is_empty());
-        paths.map(Vec::as_slice).ok_or_else(|| {
-            Error::Usage(
-                "name the documents, as in `ordain build policies/`, or list them under `documents` in ordain.toml"
-                    .into(),
-            )
-        })
-    }
-
-    fn engine(&self, documents: &Documents, reuse: Option<PathBuf>) -> Result<Engine> {
-        if !documents.only.is_empty()
-            && documents.against.is_empty()
-            && self.options.against.is_empty()
-        {
-            return Err(Error::Usage(
-                "--only chooses among the requirements of --against, so give that too".into(),
-            ));
-        }
-        Engine::new(Options {
-            keep_going: documents.keep_going,
-            checks: documents
-                .checks
-                .clone()
-                .or_else(|| self.settings.checks.clone()),
-            against: [&documents.against, &self.options.against]
-                .into_iter()
-                .find(|named| !named.is_empty())
-                .cloned()
-                .unwrap_or_default(),
-            only: documents.only.clone(),
-            fit: documents.fit || self.settings.fit,
-            judgement_cache: reuse.as_ref().and_then(|_| {
-                let home = std::env::var_os("XDG_CACHE_HOME")
-                    .filter(|path| !path.is_empty())
-                    .map(PathBuf::from);
-                Some(
-                    home.or_else(|| Some(std::env::home_dir()?.join(".cache")))?
-                        .join("ordain/judgements"),
-                )
-            }),
-            reuse,
-            ..self.options.clone()
-        })
-    }
-
-    fn compile(&self, documents: &Documents) -> Result<Build> {
-        self.compile_reusing(documents, Some(self.out(None)))
-    }
-
-    fn compile_reusing(&self, documents: &Documents, reuse: Option<PathBuf>) -> Result<Build> {
-        let build = self
-            .engine(documents, reuse)?
-            .compile(self.paths(documents)?)?;
-        self.warn_of_gaps(&build.policy);
-        Ok(build)
-    }
-
-    fn warn_of_gaps(&self, policy: &crate::policy::Policy) {
-        for document in &policy.documents {
-            document.warnings.iter().for_each(|warning| {
-                self.warn(&if document.read {
-                    format!("{}: {warning}", document.path)
-                } else {
-                    format!("left out {warning}")
-                })
-            });
-        }
-    }
-
-    fn warn(&self, warning: &str) {
-        if !self.quiet {
-            terminal::diagnose(&format!("warning: {warning}"));
-        }
-    }
 }

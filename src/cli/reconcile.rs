@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::arguments::{From, TableFormat};
+use super::session::{Failed, Session};
 use super::terminal::{diagnose, print, print_json, print_table};
-use super::{Failed, Session};
 use crate::error::Result;
 use crate::report::counted;
 use crate::{Entitlement, Reconciled, Sentence, Standing};

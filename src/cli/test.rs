@@ -6,8 +6,8 @@ use clap::Args;
 
 use super::arguments::{From, TextOrJson};
 use super::ask::read_policy;
+use super::session::{Failed, Session};
 use super::terminal::{print, print_json};
-use super::{Failed, Session};
 use crate::error::Result;
 use crate::{Format, XacmlPolicy, files, report};
 

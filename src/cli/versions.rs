@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Session;
 use super::arguments::Documents;
+use super::session::Session;
 use crate::engine::{Build, Settings};
 use crate::error::Result;
 use crate::files::OUTPUT_MARK;

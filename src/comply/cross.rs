@@ -14,14 +14,14 @@ const MOST_HYPOTHESIS_PIECES: usize = 200;
 
 /// What a file of adapters says about itself.
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct About {
+pub struct About {
     /// The folder or hub name of the checkpoint that it adapts.
     pub base: String,
     pub temperature: f32,
 }
 
 /// The two layers from the first piece's row to the labels' scores.
-pub(super) struct Head {
+pub struct Head {
     family: Family,
     pooler: [Tensor; 2],
     /// Weight and bias, in the order of [`LABELS`].
@@ -94,7 +94,7 @@ impl Head {
 }
 
 /// An encoder with its head.
-pub(super) struct Scorer(Encoder, Head);
+pub struct Scorer(Encoder, Head);
 
 impl Scorer {
     pub fn new(

@@ -27,11 +27,11 @@ const CONTRADICTS: f32 = 0.6;
 
 pub struct Case<'a> {
     path: &'a str,
-    pub(super) regulation: &'a Regulation,
-    pub(super) passages: Vec<Passage<'a>>,
+    pub regulation: &'a Regulation,
+    pub passages: Vec<Passage<'a>>,
     parties: Parties,
     /// For each requirement, all the passages with their scores in the search, best first.
-    pub(super) ranked: Vec<Vec<(usize, f32)>>,
+    pub ranked: Vec<Vec<(usize, f32)>>,
     search: Search,
     /// The requirements' vectors.
     vectors: Vec<Vec<f32>>,
@@ -76,7 +76,7 @@ impl<'a> Case<'a> {
         }
     }
 
-    pub(super) fn candidates(&self, requirement: usize) -> &[(usize, f32)] {
+    pub fn candidates(&self, requirement: usize) -> &[(usize, f32)] {
         &self.ranked[requirement][..self.passages.len().min(CANDIDATES)]
     }
 

@@ -1,20 +1,18 @@
 //! Judging each document against the regulations that the options name.
 
-use serde_json::Value;
-
 use super::Engine;
 use super::cache::Cache;
-use crate::comply::{self, Case, LabelledDocument, Probabilities, Regulation};
+use crate::comply::{Case, Probabilities, Regulation};
 use crate::error::Result;
+use crate::files;
 use crate::policy::{Judgement, Policy};
 use crate::resolve::{self, Analysed};
-use crate::{document, files};
 
 /// The model reads this many pairs between two reports of progress.
 const PAIRS_A_STEP: usize = 48;
 
 impl Engine {
-    fn regulations(&self) -> Result<Vec<Regulation>> {
+    pub(crate) fn regulations(&self) -> Result<Vec<Regulation>> {
         self.options
             .against
             .iter()
@@ -81,37 +79,5 @@ impl Engine {
         // A cache that cannot be written only costs time.
         let _ = path.map(|path| files::write_whole(&path, cache.to_text().as_bytes()));
         Ok(inferred)
-    }
-
-    /// Rows for `ordain train nli`, with the premises that judging these documents would give the model.
-    pub(crate) fn training_pairs(
-        &self,
-        labelled: &[LabelledDocument],
-        seed: u64,
-    ) -> Result<Vec<Value>> {
-        let (regulations, embedder) = (self.regulations()?, self.models.embedder()?);
-        let (mut rows, mut random) = (Vec::new(), fastrand::Rng::with_seed(seed));
-        for (index, each) in labelled.iter().enumerate() {
-            let analysed = self.models.analyse(
-                document::read(&format!("{}.txt", each.doc), each.text.as_bytes())?,
-                &Default::default(),
-                &Cache::default(),
-            )?;
-            let policy = resolve::resolve(&[&analysed]);
-            for regulation in &regulations {
-                let case = Case::new(
-                    &analysed,
-                    &policy.sentences,
-                    &policy.rules,
-                    regulation,
-                    &embedder,
-                );
-                rows.extend(comply::training_pairs(&case, each, &mut random));
-            }
-            self.options
-                .progress
-                .work("reading", index + 1, labelled.len());
-        }
-        Ok(rows)
     }
 }

@@ -38,6 +38,8 @@ mod tests;
 #[cfg(feature = "compile")]
 pub use assistance::{Assistance, Unanswered};
 pub use build::{Build, Format};
+#[cfg(feature = "train")]
+pub(crate) use cache::Cache;
 #[cfg(test)]
 pub(crate) use inputs::read_review;
 #[cfg(feature = "compile")]

@@ -9,6 +9,7 @@ use super::inputs::{self, Inputs};
 use super::models::Models;
 use super::reach::{self, Reach};
 use super::{Build, Options, binding, folder};
+use crate::classify::{Example, Traversal};
 use crate::document::{self, Document};
 use crate::error::{Error, Result};
 use crate::policy::{Directive, DocumentRecord, Judgement, Policy, is_rules_file};
@@ -76,6 +77,13 @@ impl Engine {
                 .as_deref(),
             self.models.fingerprint(),
         )
+    }
+
+    /// The graphs of labelled sentences.
+    pub(crate) fn traversals_of(&self, examples: &[Example]) -> Result<Vec<Traversal>> {
+        let texts: Vec<&str> = examples.iter().map(|each| &*each.context.text).collect();
+        let graphs = self.models.graphs(&texts, &self.cache())?;
+        Ok(graphs.iter().map(Traversal::of).collect())
     }
 
     /// The stages up to extraction.

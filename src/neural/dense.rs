@@ -1,6 +1,8 @@
 //! The products in a model's heads: differentiable in training, and through the packed kernels once trained.
 
-use candle_core::{Device, Tensor};
+use std::ops::Deref;
+
+use candle_core::{CpuStorage, Device, Storage, Tensor};
 
 use super::kernels::{FloatLinear, matrix, product};
 use crate::error::Result;
@@ -49,4 +51,25 @@ pub fn row_products(left: &Tensor, right: &Tensor) -> Result<Tensor> {
         matrix(&values(right)?, width).transposed(),
     );
     Ok(Tensor::from_vec(products, (rows, ()), &Device::Cpu)?)
+}
+
+/// Borrows a contiguous f32 tensor's numbers.
+pub fn values(tensor: &Tensor) -> impl Deref<Target = [f32]> + '_ {
+    struct Values<G>(G, (usize, usize));
+    impl<G: Deref<Target = Storage>> Deref for Values<G> {
+        type Target = [f32];
+        fn deref(&self) -> &[f32] {
+            match &*self.0 {
+                Storage::Cpu(CpuStorage::F32(all)) => &all[self.1.0..self.1.1],
+                _ => unreachable!("training runs in f32 on the CPU"),
+            }
+        }
+    }
+    let (storage, layout) = tensor.storage_and_layout();
+    Values(
+        storage,
+        layout
+            .contiguous_offsets()
+            .expect("fused operations take and give contiguous tensors"),
+    )
 }

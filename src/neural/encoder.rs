@@ -1,14 +1,11 @@
 //! The encoder for inference: adapters merged, weights packed, no padding.
 
-use candle_core::Device;
 use rayon::prelude::*;
 
-use super::adapted::adapter_names;
 use super::attention::{Head, Relative};
 use super::kernels::{self, IntegerScratch, Linear, Norm, Precision, matrix};
-use super::plain::{self, PlainLayer};
-use super::pretrained::{Embeddings, Family, PROJECTIONS, Pretrained, Shape};
-use super::weights::Weights;
+use super::pretrained::{Embeddings, PROJECTIONS, Pretrained, Shape};
+use super::weights::{Weights, adapter_names};
 use crate::error::Result;
 
 /// Few enough rows that a layer's activations stay in a core's cache.
@@ -33,8 +30,6 @@ pub struct Encoder {
     shape: Shape,
     embeddings: Embeddings,
     layers: Vec<Layer>,
-    /// The same layers on a GPU. If it fails, as when its memory is full, the CPU takes over.
-    plain: Option<Vec<PlainLayer>>,
 }
 
 /// A layer's projections with its adapters merged in: each a weight, with one row for each output, and a bias.
@@ -69,39 +64,14 @@ impl Encoder {
         adapters: Option<&Weights>,
         precision: Precision,
     ) -> Result<Self> {
-        let is_plain = precision == Precision::Float && pretrained.family != Family::Deberta;
-        Self::on(
-            is_plain.then(plain::accelerator).flatten().as_ref(),
-            pretrained,
-            adapters,
-            precision,
-        )
-    }
-
-    fn on(
-        device: Option<&Device>,
-        pretrained: &Pretrained,
-        adapters: Option<&Weights>,
-        precision: Precision,
-    ) -> Result<Self> {
         let linear = |(weight, bias): (Vec<f32>, Vec<f32>)| Linear::new(&weight, bias, precision);
         let layer = |layer: usize| {
-            let (projections, norms) = (
-                merged(pretrained, adapters, layer)?,
-                pretrained.norms(layer)?,
-            );
-            let plain = device
-                .map(|device| PlainLayer::new(&projections, &norms, device))
-                .transpose()?;
-            let projections = projections.into_iter().map(linear).collect();
-            Ok((
-                Layer {
-                    projections,
-                    norms,
-                    relative: pretrained.relative(layer)?,
-                },
-                plain,
-            ))
+            let projections = merged(pretrained, adapters, layer)?;
+            Ok(Layer {
+                projections: projections.into_iter().map(linear).collect(),
+                norms: pretrained.norms(layer)?,
+                relative: pretrained.relative(layer)?,
+            })
         };
         // A model that was trained on the first layers alone has no adapters for the rest.
         let is_used = |layer: &usize| {
@@ -111,7 +81,7 @@ impl Encoder {
                 })
         };
         let count = (0..pretrained.shape.layers).take_while(is_used).count();
-        let (layers, plain): (_, Vec<_>) = (0..count)
+        let layers = (0..count)
             .into_par_iter()
             .map(layer)
             .collect::<Result<_>>()?;
@@ -119,7 +89,6 @@ impl Encoder {
             shape: pretrained.shape,
             embeddings: pretrained.embeddings()?,
             layers,
-            plain: plain.into_iter().collect(),
         })
     }
 
@@ -157,21 +126,6 @@ impl Encoder {
     }
 
     fn forward(&self, sequences: &[&[u32]], buffers: &mut Buffers) -> Vec<f32> {
-        let on_device = self.plain.as_ref().and_then(|layers| {
-            let each = |&pieces: &&[u32]| {
-                plain::forward(
-                    layers,
-                    self.shape.heads,
-                    &self.embeddings.look_up(&[pieces]),
-                )
-                .ok()
-            };
-            sequences.iter().map(each).collect::<Option<Vec<_>>>()
-        });
-        on_device.map_or_else(|| self.on_cpu(sequences, buffers), |rows| rows.concat())
-    }
-
-    fn on_cpu(&self, sequences: &[&[u32]], buffers: &mut Buffers) -> Vec<f32> {
         let Buffers {
             qkv,
             attended,
@@ -209,49 +163,25 @@ impl Encoder {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::neural::{AdaptedEncoder, Parameters};
+    use crate::neural::plain::{self, PlainLayer};
 
     const SEQUENCES: [&[u32]; 3] = [&[1, 5, 9, 2], &[1, 7, 2], &[1, 30, 31, 32, 33, 2]];
 
     #[test]
-    fn inference_equals_the_training_path() -> Result<()> {
-        let (pretrained, mut parameters) = (Pretrained::tiny(), Parameters::new(1));
-        let training = AdaptedEncoder::new(&pretrained, 4, Precision::Float, &mut parameters)?;
-        for variable in parameters.variables() {
-            variable.set(&(variable.as_tensor() + 0.05)?)?;
-        }
-        let expected = training
-            .forward(&SEQUENCES, None)?
-            .flatten_all()?
-            .to_vec1::<f32>()?;
-        for (precision, tolerance) in [(Precision::Float, 1e-3), (Precision::Int8, 0.15)] {
-            let rows = Encoder::new(&pretrained, Some(&parameters.snapshot()?), precision)?
-                .map(&SEQUENCES, |_, rows| rows.to_vec());
-            let gap = rows
-                .concat()
-                .iter()
-                .zip(&expected)
-                .map(|(a, b)| (a - b).abs())
-                .fold(0.0, f32::max);
-            assert!(gap < tolerance, "{precision:?} is off by {gap}");
-        }
-        Ok(())
-    }
-
-    #[test]
     fn the_tuned_path_equals_plain_candle() -> Result<()> {
-        let encoder = Encoder::on(
-            Some(&Device::Cpu),
-            &Pretrained::tiny(),
-            None,
-            Precision::Float,
-        )?;
-        let plain = plain::forward(
-            encoder.plain.as_ref().unwrap(),
-            2,
-            &encoder.embeddings.look_up(&SEQUENCES[2..]),
-        )?;
-        let tuned = encoder.on_cpu(&SEQUENCES[2..], &mut Buffers::default());
+        let pretrained = Pretrained::tiny();
+        let encoder = Encoder::new(&pretrained, None, Precision::Float)?;
+        let layer = |layer| {
+            PlainLayer::new(
+                &merged(&pretrained, None, layer)?,
+                &pretrained.norms(layer)?,
+            )
+        };
+        let layers = (0..pretrained.shape.layers)
+            .map(layer)
+            .collect::<Result<Vec<_>>>()?;
+        let plain = plain::forward(&layers, 2, &encoder.embeddings.look_up(&SEQUENCES[2..]))?;
+        let tuned = encoder.forward(&SEQUENCES[2..], &mut Buffers::default());
         assert!(
             plain.len() == tuned.len()
                 && plain.iter().zip(tuned).all(|(a, b)| (a - b).abs() < 1e-3)

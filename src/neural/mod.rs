@@ -1,23 +1,20 @@
-//! Encoders, adapters, training and model files.
+//! Encoders, adapters and model files.
 
-mod adapted;
-mod attention;
+pub mod attention;
 mod dense;
 mod embedder;
 mod encoder;
-mod fused;
 mod hub;
-mod kernels;
+pub mod kernels;
 mod pieces;
 mod pins;
+#[cfg(test)]
 mod plain;
-mod pretrained;
+pub mod pretrained;
 mod stored;
-mod training;
 mod weights;
 
-pub use adapted::AdaptedEncoder;
-pub use dense::{Dense, row_products};
+pub use dense::{Dense, row_products, values};
 pub use embedder::{Embedder, similarity};
 pub use encoder::Encoder;
 pub use hub::Hub;
@@ -25,5 +22,4 @@ pub use kernels::{Precision, softmax};
 pub use pieces::WordPieces;
 pub use pins::{DEBERTA, MINILM, PINNED};
 pub use pretrained::{Family, Pretrained};
-pub use training::{Run, Schedule, Task, calibrate, cross_entropy, train};
-pub use weights::{Init, Parameters, Weights};
+pub use weights::{Init, Weights, adapter_names};

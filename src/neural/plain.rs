@@ -1,4 +1,4 @@
-//! The encoder in plain candle operations: the reference for the tuned one, and the way to a GPU.
+//! The encoder in plain candle operations: the reference that the tuned one is tested against.
 
 use candle_core::{D, Device, Tensor};
 use candle_nn::{Linear, Module};
@@ -12,18 +12,10 @@ pub struct PlainLayer {
     norms: Vec<candle_nn::LayerNorm>,
 }
 
-/// The GPU, if this build has the `cuda` or `metal` feature and the machine has one.
-pub fn accelerator() -> Option<Device> {
-    Device::new_cuda(0).or_else(|_| Device::new_metal(0)).ok()
-}
-
 impl PlainLayer {
     /// Each projection is a weight, with one row for each output, and a bias.
-    pub fn new(
-        projections: &[(Vec<f32>, Vec<f32>)],
-        norms: &[Norm],
-        device: &Device,
-    ) -> Result<Self> {
+    pub fn new(projections: &[(Vec<f32>, Vec<f32>)], norms: &[Norm]) -> Result<Self> {
+        let device = &Device::Cpu;
         let linear = |(weight, bias): &(Vec<f32>, Vec<f32>)| {
             Ok(Linear::new(
                 Tensor::from_slice(weight, (bias.len(), ()), device)?,

@@ -4,7 +4,7 @@ use candle_core::Tensor;
 use serde::Deserialize;
 
 use super::attention::Relative;
-use super::fused::values;
+use super::dense::values;
 use super::hub::Hub;
 use super::kernels::{FloatLinear, Norm, matrix};
 use super::stored::{Rows, Stored};
@@ -140,7 +140,7 @@ impl Pretrained {
     }
 
     /// The weight (outputs by inputs) and bias of one of a layer's [`PROJECTIONS`].
-    pub(super) fn projection(&self, layer: usize, parts: &[&str]) -> Result<(Tensor, Vec<f32>)> {
+    pub fn projection(&self, layer: usize, parts: &[&str]) -> Result<(Tensor, Vec<f32>)> {
         let joined = |kind: &str| -> Result<Tensor> {
             let each = parts
                 .iter()
@@ -161,7 +161,7 @@ impl Pretrained {
     }
 
     /// The norms after a layer's attention and after its feed-forward block.
-    pub(super) fn norms(&self, layer: usize) -> Result<[Norm; 2]> {
+    pub fn norms(&self, layer: usize) -> Result<[Norm; 2]> {
         let owner = format!("encoder.layer.{layer}");
         Ok([
             self.norm(&format!("{owner}.attention.output"))?,
@@ -170,7 +170,7 @@ impl Pretrained {
     }
 
     /// DeBERTa's distances as one layer's queries and keys. Adapters leave them alone, so they are computed once.
-    pub(super) fn relative(&self, layer: usize) -> Result<Option<Relative>> {
+    pub fn relative(&self, layer: usize) -> Result<Option<Relative>> {
         if self.family != Family::Deberta {
             return Ok(None);
         }
@@ -186,7 +186,7 @@ impl Pretrained {
         Ok(Some(Relative::new(projected, self.shape.width)))
     }
 
-    pub(super) fn embeddings(&self) -> Result<Embeddings> {
+    pub fn embeddings(&self) -> Result<Embeddings> {
         let table = |name: &str| self.tensor(&format!("embeddings.{name}_embeddings.weight"));
         let positions = match self.family {
             Family::Deberta => None,

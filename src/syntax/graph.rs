@@ -90,7 +90,7 @@ impl Graph {
     /// A graph from a tree in bracket notation, for tests that need no model.
     #[cfg(test)]
     pub fn from_brackets(brackets: &str) -> Self {
-        let mut tree = super::treebank::read_tree(brackets).unwrap();
+        let mut tree = crate::train::read_tree(brackets).unwrap();
         tree.iter_mut()
             .for_each(|word| word.lemma = word.form.to_lowercase());
         Self::new(tree)

@@ -1,17 +1,15 @@
 //! From a sentence to a dependency graph with lemmas and tags.
 
-mod decode;
+pub mod decode;
 mod graph;
-mod network;
-mod parser;
+pub mod network;
+pub mod parser;
 mod tokens;
-mod training;
 pub mod treebank;
 
 pub use graph::{Graph, Tag};
 pub use parser::Parser;
 pub use tokens::{Token, tokenise};
-pub use training::{check_annotated, train_parser};
 
 use crate::error::Result;
 use treebank::Tree;

@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::neural::{Encoder, Precision, Pretrained, Weights, WordPieces};
 
 /// Well inside the encoder's 512 positions. Longer sentences are parsed in windows.
-pub(super) const MOST_PIECES: usize = 320;
+pub const MOST_PIECES: usize = 320;
 
 pub struct Parser {
     splitter: Arc<WordPieces>,
@@ -80,7 +80,7 @@ impl Parser {
     }
 }
 
-pub(super) fn assemble(
+pub fn assemble(
     pretrained: &Pretrained,
     weights: &Weights,
     labels: Labels,

@@ -4,16 +4,17 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use candle_core::{D, Device, Tensor};
 
+use super::adapted::AdaptedEncoder;
 use super::agreement::Agreement;
+use super::epochs::{self, Run, Task};
+use super::parameters::Parameters;
 use super::targets::{Example, examples};
 use crate::error::{Error, Result};
 use crate::frames::network::{About, COLUMNS, EXTENTS, FORCES, Heads};
 use crate::frames::tagging::{Chain, OUTSIDE, TAGS};
 use crate::frames::window::Window;
 use crate::frames::{Force, Key, Labelled, Reader, WindowFrames, read_document};
-use crate::neural::{
-    self, AdaptedEncoder, Hub, Parameters, Precision, Pretrained, Run, Task, Weights, WordPieces,
-};
+use crate::neural::{Hub, Precision, Pretrained, Weights, WordPieces};
 
 const RANK: usize = 32;
 /// An epoch takes this share of the windows in which nothing changes a decision. They are most of a real corpus.
@@ -78,7 +79,7 @@ pub fn train_reader(hub: &Hub, base: &str, data: ReaderData, run: &Run) -> Resul
         train,
         dev: data.dev,
     };
-    neural::train(&task, &parameters, run)
+    epochs::train(&task, &parameters, run)
 }
 
 /// A table of how the frames that `read` gives agree with the labels.
@@ -280,7 +281,7 @@ impl Task for Reading {
                 }
             }
         }
-        let (temperature, _) = neural::calibrate(
+        let (temperature, _) = epochs::calibrate(
             &scored
                 .iter()
                 .map(|(scores, force)| (scores, *force))

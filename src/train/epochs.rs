@@ -8,9 +8,10 @@ use candle_nn::{AdamW, Optimizer, ParamsAdamW};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::weights::{Parameters, Weights};
+use super::parameters::Parameters;
 use crate::error::{Error, Result};
 use crate::files;
+use crate::neural::{Weights, softmax};
 use crate::progress::{Event, Progress};
 
 const WARM_UP_STEPS: f64 = 100.0;
@@ -217,7 +218,7 @@ pub fn calibrate(scored: &[(&Vec<f32>, usize)]) -> (f32, f64) {
     let surprise = |temperature: &f32| {
         scored
             .iter()
-            .map(|(scores, label)| -super::softmax(scores, *temperature)[*label].max(1e-9).ln())
+            .map(|(scores, label)| -softmax(scores, *temperature)[*label].max(1e-9).ln())
             .sum::<f32>()
     };
     let temperature = (10..40)

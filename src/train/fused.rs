@@ -3,17 +3,17 @@
 //! Candle's fast layer norm and softmax pass no gradient and say nothing, and its plain operations spend a third of
 //! their time on gradients of frozen weights. These do neither, and the tests compare them with the plain ones.
 
-use std::ops::Deref;
 use std::sync::{Arc, Mutex};
 
-use candle_core::{CpuStorage, CustomOp3, Device, Layout, Result, Shape, Storage, Tensor};
+use candle_core::{CpuStorage, CustomOp3, Device, Layout, Result, Shape, Tensor};
 use rten_simd::{SimdOp, SimdUnaryOp};
 use rten_vecmath::{Erf, Exp, Sum};
 
-use super::attention::{Head, Relative};
-use super::kernels::{
+use crate::neural::attention::{Head, Relative};
+use crate::neural::kernels::{
     self, IntegerScratch, Linear, Norm, Precision, add_product, matrix, product, vectorised,
 };
+use crate::neural::values;
 
 type Gradients = [Option<Vec<f32>>; 3];
 type Backward = dyn Fn([&[f32]; 3], &[f32]) -> Gradients + Send + Sync;
@@ -82,27 +82,6 @@ fn fuse(
             columns,
             backward: Box::new(backward),
         },
-    )
-}
-
-/// Borrows a contiguous f32 tensor's numbers.
-pub fn values(tensor: &Tensor) -> impl Deref<Target = [f32]> + '_ {
-    struct Values<G>(G, (usize, usize));
-    impl<G: Deref<Target = Storage>> Deref for Values<G> {
-        type Target = [f32];
-        fn deref(&self) -> &[f32] {
-            match &*self.0 {
-                Storage::Cpu(CpuStorage::F32(all)) => &all[self.1.0..self.1.1],
-                _ => unreachable!("training runs in f32 on the CPU"),
-            }
-        }
-    }
-    let (storage, layout) = tensor.storage_and_layout();
-    Values(
-        storage,
-        layout
-            .contiguous_offsets()
-            .expect("fused operations take and give contiguous tensors"),
     )
 }
 

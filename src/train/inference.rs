@@ -4,13 +4,14 @@ use std::sync::Mutex;
 
 use candle_core::{Device, Tensor};
 
-use super::cross::{About, Head, Scorer};
+use super::adapted::AdaptedEncoder;
+use super::epochs::{self, Run, Task, calibrate, cross_entropy};
+use super::parameters::Parameters;
 use crate::classify::Example;
-use crate::error::Result;
-use crate::neural::{
-    self, AdaptedEncoder, Hub, Parameters, Precision, Pretrained, Run, Task, Weights, WordPieces,
-    calibrate, cross_entropy,
-};
+use crate::comply::cross::{About, Head, Scorer};
+use crate::comply::{LABELS, Pair};
+use crate::error::{Error, Result};
+use crate::neural::{Hub, Precision, Pretrained, Weights, WordPieces};
 
 const RANK: usize = 8;
 
@@ -20,14 +21,14 @@ const MOST_PIECES: usize = 256;
 pub fn train_cross_encoder(hub: &Hub, base: &str, examples: &[Example], run: &Run) -> Result<()> {
     examples
         .iter()
-        .try_for_each(|example| super::labelled(example).map(drop))?;
+        .try_for_each(|example| labelled(example).map(drop))?;
     let base = run
         .started_from::<About>()?
         .map_or(base.into(), |about| about.base);
     let (pretrained, splitter) = (Pretrained::load(hub, &base)?, WordPieces::load(hub, &base)?);
     let (mut head, mut parameters) = (Head::new(&pretrained)?, Parameters::new(run.schedule.seed));
     let sequence = |example: &Example| {
-        let ((premise, hypothesis), label) = super::labelled(example).ok()?;
+        let ((premise, hypothesis), label) = labelled(example).ok()?;
         let pieces = head.sequence(
             &splitter,
             &splitter.of_text(premise),
@@ -42,7 +43,7 @@ pub fn train_cross_encoder(hub: &Hub, base: &str, examples: &[Example], run: &Ru
         parameters.adopt("scorer.bias", &head.scorer[1])?,
     ];
     let encoder = AdaptedEncoder::new(&pretrained, RANK, Precision::Float, &mut parameters)?;
-    neural::train(
+    epochs::train(
         &Inferring {
             pretrained,
             encoder,
@@ -117,4 +118,24 @@ impl Task for Inferring {
             format!("accuracy {accuracy:.1}% of {}", scores.len()),
         ))
     }
+}
+
+/// An example's pair, and its place in [`LABELS`].
+pub fn labelled(example: &Example) -> Result<(Pair<'_>, usize)> {
+    let label = example
+        .labels
+        .get("label")
+        .and_then(|label| LABELS.iter().position(|known| known == label));
+    let label = label
+        .filter(|_| !example.context.lead_in.is_empty())
+        .ok_or_else(|| {
+            Error::input(
+                &example.place,
+                format!(
+                    "a pair needs `premise`, `hypothesis` and a `label` that is one of {}",
+                    LABELS.join(", ")
+                ),
+            )
+        })?;
+    Ok(((&example.context.lead_in, &example.context.text), label))
 }

@@ -5,8 +5,11 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::Case;
+use crate::comply::Case;
+use crate::engine::{Cache, Engine};
+use crate::error::Result;
 use crate::policy::{Quote, Verdict};
+use crate::{document, resolve};
 
 /// For each requirement of a document.
 const MOST_POSITIVES: usize = 2;
@@ -29,12 +32,41 @@ struct Label {
     evidence: Vec<String>,
 }
 
-/// The evidence has its verdict's label. Other passages that the search puts near the top are neutral.
+/// Rows for `ordain train nli`, with the premises that judging these documents would give the model.
 pub fn training_pairs(
-    case: &Case,
-    labelled: &LabelledDocument,
-    random: &mut fastrand::Rng,
-) -> Vec<Value> {
+    engine: &Engine,
+    labelled: &[LabelledDocument],
+    seed: u64,
+) -> Result<Vec<Value>> {
+    let (regulations, embedder) = (engine.regulations()?, engine.models.embedder()?);
+    let (mut rows, mut random) = (Vec::new(), fastrand::Rng::with_seed(seed));
+    for (index, each) in labelled.iter().enumerate() {
+        let analysed = engine.models.analyse(
+            document::read(&format!("{}.txt", each.doc), each.text.as_bytes())?,
+            &Default::default(),
+            &Cache::default(),
+        )?;
+        let policy = resolve::resolve(&[&analysed]);
+        for regulation in &regulations {
+            let case = Case::new(
+                &analysed,
+                &policy.sentences,
+                &policy.rules,
+                regulation,
+                &embedder,
+            );
+            rows.extend(pairs_of(&case, each, &mut random));
+        }
+        engine
+            .options
+            .progress
+            .work("reading", index + 1, labelled.len());
+    }
+    Ok(rows)
+}
+
+/// The evidence has its verdict's label. Other passages that the search puts near the top are neutral.
+fn pairs_of(case: &Case, labelled: &LabelledDocument, random: &mut fastrand::Rng) -> Vec<Value> {
     let essences: Vec<String> = case
         .passages
         .iter()

@@ -4,20 +4,16 @@ use std::sync::Arc;
 
 use candle_core::{Device, Tensor};
 
-use super::attention::Relative;
 use super::fused::{self, Frozen};
-use super::kernels::{Norm, Precision};
-use super::pretrained::{Embeddings, PROJECTIONS, Pretrained, Shape};
-use super::weights::{Init, Parameters};
+use super::parameters::Parameters;
 use crate::error::Result;
+use crate::neural::attention::Relative;
+use crate::neural::kernels::{Norm, Precision};
+use crate::neural::pretrained::{Embeddings, PROJECTIONS, Pretrained, Shape};
+use crate::neural::{Init, adapter_names};
 
 /// Of every 256 values, how many dropout removes.
 const DROPPED: u8 = 26;
-
-/// The names of an adapter's two matrices.
-pub(super) fn adapter_names(layer: usize, projection: &str) -> [String; 2] {
-    ["narrow", "widen"].map(|half| format!("adapter.{layer}.{projection}.{half}"))
-}
 
 struct Projection {
     frozen: Arc<Frozen>,
@@ -120,4 +116,37 @@ fn dropout_mask(count: usize, noise: &mut fastrand::Rng) -> Vec<f32> {
         .iter()
         .map(|&draw| if draw < DROPPED { 0.0 } else { kept })
         .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::neural::Encoder;
+
+    const SEQUENCES: [&[u32]; 3] = [&[1, 5, 9, 2], &[1, 7, 2], &[1, 30, 31, 32, 33, 2]];
+
+    #[test]
+    fn inference_equals_the_training_path() -> Result<()> {
+        let (pretrained, mut parameters) = (Pretrained::tiny(), Parameters::new(1));
+        let training = AdaptedEncoder::new(&pretrained, 4, Precision::Float, &mut parameters)?;
+        for variable in parameters.variables() {
+            variable.set(&(variable.as_tensor() + 0.05)?)?;
+        }
+        let expected = training
+            .forward(&SEQUENCES, None)?
+            .flatten_all()?
+            .to_vec1::<f32>()?;
+        for (precision, tolerance) in [(Precision::Float, 1e-3), (Precision::Int8, 0.15)] {
+            let rows = Encoder::new(&pretrained, Some(&parameters.snapshot()?), precision)?
+                .map(&SEQUENCES, |_, rows| rows.to_vec());
+            let gap = rows
+                .concat()
+                .iter()
+                .zip(&expected)
+                .map(|(a, b)| (a - b).abs())
+                .fold(0.0, f32::max);
+            assert!(gap < tolerance, "{precision:?} is off by {gap}");
+        }
+        Ok(())
+    }
 }

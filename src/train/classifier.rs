@@ -5,13 +5,13 @@ use std::sync::Mutex;
 
 use candle_core::{Device, Tensor};
 
-use super::examples::Example;
-use super::network::{About, Head, Input, Scorer};
+use super::adapted::AdaptedEncoder;
+use super::epochs::{self, Run, Task, calibrate, cross_entropy};
+use super::parameters::Parameters;
+use crate::classify::Example;
+use crate::classify::network::{About, Head, Input, Scorer};
 use crate::error::{Error, Result};
-use crate::neural::{
-    self, AdaptedEncoder, Hub, Init, Parameters, Precision, Pretrained, Run, Task, Weights,
-    WordPieces, calibrate, cross_entropy,
-};
+use crate::neural::{Hub, Init, Precision, Pretrained, Weights, WordPieces};
 
 const RANK: usize = 16;
 
@@ -95,7 +95,7 @@ pub fn train_classifier(
         )
     };
     let weights = heads.iter().map(head).collect::<Result<_>>()?;
-    neural::train(
+    epochs::train(
         &Classifying {
             pretrained,
             encoder,

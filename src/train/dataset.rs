@@ -4,16 +4,14 @@ use std::collections::HashSet;
 
 use serde_json::{Value, json};
 
-use super::context_of;
+use crate::classify::sections::{
+    context_of, is_long_statement, parent_text, preamble, section_type,
+};
 use crate::document::Document;
-use crate::lexicon::{self, list};
-
-/// Shorter units are names and fragments.
-const FEWEST_WORDS: usize = 5;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
-pub enum Task {
+pub enum Derivation {
     /// Each statement's type, by the section that it is in
     Type,
     /// Whether a statement belongs with a document's purpose
@@ -24,42 +22,8 @@ pub enum Task {
     TextText,
 }
 
-/// The kind of the outermost section around a unit that has a known heading.
-pub(super) fn section_type(document: &Document, unit: usize) -> Option<&'static str> {
-    let named = |heading: usize| {
-        list("section-types").value(&lexicon::words(&document.units[heading].text).join(" "))
-    };
-    document.headings(unit).filter_map(named).last()
-}
-
-pub(super) fn is_long_statement(document: &Document, unit: usize) -> bool {
-    super::is_statement(&document.units[unit].kind)
-        && document.units[unit].text.split(' ').count() >= FEWEST_WORDS
-}
-
-/// The first sentences of the section on a document's "purpose" or "scope".
-pub(super) fn preamble(document: &Document, kind: &str) -> Option<String> {
-    let under = |unit: &usize| {
-        is_long_statement(document, *unit) && section_type(document, *unit) == Some(kind)
-    };
-    let sentences: Vec<&str> = (0..document.units.len())
-        .filter(under)
-        .take(4)
-        .map(|unit| document.units[unit].text.as_str())
-        .collect();
-    (!sentences.is_empty()).then(|| sentences.join(" "))
-}
-
-/// The nearest statement that a unit stands under.
-pub(super) fn parent_text(document: &Document, unit: usize) -> Option<&str> {
-    document.units[unit]
-        .parent
-        .filter(|&parent| is_long_statement(document, parent))
-        .map(|parent| document.units[parent].text.as_str())
-}
-
 /// Rows for `ordain train classifier` and `ordain evaluate`. None shows a section's heading.
-pub fn derive(task: Task, documents: &[Document], seed: u64) -> Vec<Value> {
+pub fn derive(task: Derivation, documents: &[Document], seed: u64) -> Vec<Value> {
     let (mut rows, mut pairs) = (Vec::new(), Vec::new());
     for document in documents {
         let name = std::path::Path::new(&document.path)
@@ -68,7 +32,7 @@ pub fn derive(task: Task, documents: &[Document], seed: u64) -> Vec<Value> {
             .to_string_lossy();
         let preamble = preamble(
             document,
-            if task == Task::ScopeText {
+            if task == Derivation::ScopeText {
                 "scope"
             } else {
                 "purpose"
@@ -82,9 +46,9 @@ pub fn derive(task: Task, documents: &[Document], seed: u64) -> Vec<Value> {
             };
             let text = &document.units[unit].text;
             match task {
-                Task::Type => rows.push(json!({"document": name, "lead-in": context_of(document, unit).lead_in, "text": text, "type": kind})),
-                Task::TextText => pairs.extend(parent_text(document, unit).map(|parent| (name.clone(), parent.to_owned(), text))),
-                Task::PurposeText | Task::ScopeText => pairs.extend(preamble.clone().map(|premise| (name.clone(), premise, text))),
+                Derivation::Type => rows.push(json!({"document": name, "lead-in": context_of(document, unit).lead_in, "text": text, "type": kind})),
+                Derivation::TextText => pairs.extend(parent_text(document, unit).map(|parent| (name.clone(), parent.to_owned(), text))),
+                Derivation::PurposeText | Derivation::ScopeText => pairs.extend(preamble.clone().map(|premise| (name.clone(), premise, text))),
             }
         }
     }
@@ -126,11 +90,11 @@ mod tests {
         };
         let documents = [issuance("radios"), issuance("boats")];
         assert!(
-            derive(Task::Type, &documents, 1)
+            derive(Derivation::Type, &documents, 1)
                 .iter()
                 .all(|row| row["type"] == "responsibility")
         );
-        for (task, count) in [(Task::PurposeText, 8), (Task::TextText, 4)] {
+        for (task, count) in [(Derivation::PurposeText, 8), (Derivation::TextText, 4)] {
             let rows = derive(task, &documents, 1);
             let is_about_radios = |text: &Value| text.as_str().unwrap().contains("radios");
             assert_eq!(rows.len(), count);

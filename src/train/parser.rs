@@ -4,15 +4,14 @@ use std::collections::BTreeMap;
 
 use candle_core::Tensor;
 
-use super::decode::is_tree;
-use super::network::{Edit, Input, Labels, Network};
-use super::parser::{MOST_PIECES, assemble};
-use super::treebank::{Annotated, Tree};
+use super::adapted::AdaptedEncoder;
+use super::epochs::{self, Run, Task, cross_entropy};
+use super::parameters::Parameters;
 use crate::error::{Error, Result};
-use crate::neural::{
-    self, AdaptedEncoder, Hub, MINILM, Parameters, Precision, Pretrained, Run, Task, Weights,
-    WordPieces, cross_entropy,
-};
+use crate::neural::{Hub, MINILM, Precision, Pretrained, Weights, WordPieces};
+use crate::syntax::network::{Edit, Input, Labels, Network};
+use crate::syntax::parser::{MOST_PIECES, assemble};
+use crate::syntax::treebank::{Annotated, Tree};
 
 const RANK: usize = 32;
 /// Rarer edits are nearly all the treebank's corrections of typing errors.
@@ -26,26 +25,6 @@ const KEPT_SUBTYPES: [&str; 7] = [
     "acl:relcl",
     "compound:prt",
 ];
-
-/// Refuses annotation that cannot be learned from.
-pub fn check_annotated(name: &str, trees: &[Tree]) -> Result<()> {
-    let sound = |tree: &Tree| {
-        tree.iter()
-            .all(|word| !word.tag.is_empty() && !word.relation.is_empty())
-            && is_tree(&tree.iter().map(|word| word.head).collect::<Vec<_>>())
-    };
-    match trees.iter().position(|tree| !sound(tree)) {
-        Some(index) => Err(Error::input(
-            name,
-            format!(
-                "sentence {} lacks tags or relations, or is not a tree",
-                index + 1
-            ),
-        )),
-        None if trees.is_empty() => Err(Error::input(name, "there is no sentence in it")),
-        None => Ok(()),
-    }
-}
 
 pub fn train_parser(hub: &Hub, [train, dev]: [Vec<Tree>; 2], run: &Run) -> Result<()> {
     let splitter = WordPieces::load(hub, MINILM.repository)?;
@@ -67,7 +46,7 @@ pub fn train_parser(hub: &Hub, [train, dev]: [Vec<Tree>; 2], run: &Run) -> Resul
         run.started_from()?,
         &mut parameters,
     )?;
-    neural::train(&task, &parameters, run)
+    epochs::train(&task, &parameters, run)
 }
 
 fn relation_of(word: &Annotated) -> &str {
@@ -238,9 +217,9 @@ impl Task for Parsing {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::neural::Schedule;
     use crate::progress::Progress;
-    use crate::syntax::treebank::read_tree;
+    use crate::train::Schedule;
+    use crate::train::read_tree;
 
     fn examples() -> Vec<(Input, Tree)> {
         let lines = [
@@ -279,7 +258,7 @@ mod tests {
             pieces_per_batch: 100,
             seed: 1,
         };
-        neural::train(
+        epochs::train(
             &task,
             &parameters,
             &Run {
