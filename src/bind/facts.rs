@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use petgraph::graphmap::DiGraphMap;
 
-use super::fault;
+use super::fault::fault;
 use crate::error::Result;
 use crate::policy::{
     AttributeTest, AttributeType, Binding, Catalogue, Comparison, Condition, Fact, FactBinding,

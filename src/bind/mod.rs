@@ -4,6 +4,7 @@
 //! forbid it for none that the entry is or holds.
 
 mod facts;
+mod fault;
 mod gaps;
 mod meaning;
 mod requests;
@@ -18,8 +19,9 @@ pub use facts::find as find_fact;
 pub use gaps::Unbound;
 pub use rules::stated_id;
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::policy::{Binding, Catalogue, Decider, Kind, Policy, Systems, Target, TermBinding};
+use fault::fault;
 use meaning::Meanings;
 
 /// A policy's rules with its bindings applied.
@@ -75,14 +77,6 @@ impl Bound {
             meanings,
         }))
     }
-}
-
-/// An error at the statement that makes a binding.
-fn fault(policy: &Policy, statement: &Option<String>, cause: String) -> Error {
-    let mut sentences = policy.sentences.iter();
-    let sentence = sentences.find(|sentence| Some(&sentence.id) == statement.as_ref());
-    let place = sentence.map_or_else(|| "ordain.toml".into(), |sentence| sentence.citation());
-    Error::input(place, cause)
 }
 
 /// A misspelt id would leave its prohibitions on a value that nobody sends.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
-use super::{Draft, Place, Source, is_attribute_id};
+use super::draft::{Draft, Place, Source, is_attribute_id};
 use crate::error::Result;
 use crate::policy::{Attribute, AttributeType, CatalogueEntry, CedarName, Kind};
 

@@ -4,7 +4,7 @@ use pest::Parser;
 use pest::error::LineColLocation;
 use serde_json::{Map, Value, json};
 
-use super::Source;
+use super::draft::Source;
 use crate::error::{Error, Result};
 
 /// Deeper nesting could exhaust the stack.

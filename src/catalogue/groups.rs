@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
-use super::{Draft, Place, Source};
+use super::draft::{Draft, Place, Source};
 use crate::error::{Error, Result};
 use crate::policy::{CatalogueEntry, Kind};
 

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Draft, Place, Source};
+use super::draft::{Draft, Place, Source};
 use crate::error::Result;
 use crate::policy::{Attribute, CatalogueEntry, CedarName, Kind};
 use crate::records::{Records, listed};

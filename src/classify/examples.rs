@@ -108,7 +108,7 @@ pub fn read_examples(name: &str, source: &str) -> Result<Vec<Example>> {
         }
         for (column, label) in &fields {
             if let Some(known) =
-                super::known_labels(column).filter(|known| !known.contains(&label.as_str()))
+                super::labels::known_labels(column).filter(|known| !known.contains(&label.as_str()))
             {
                 return Err(wrong(format!(
                     "`{label}` is not a label of `{column}`; use one of {}",

@@ -1,13 +1,16 @@
 //! What kind of statement each sentence makes, what it is about, and whether it fits where it stands.
 
 mod examples;
+mod labels;
 mod neighbours;
 pub mod network;
 pub mod sections;
 mod topics;
 mod wordnet;
 
-pub use examples::{Context, Example, read_example_files, read_examples, records};
+#[cfg(test)]
+pub use examples::read_examples;
+pub use examples::{Context, Example, read_example_files, records};
 pub use neighbours::{Exemplars, Traversal, vote};
 pub use network::{Prediction, TextClassifier, likeliest, smooth_types};
 pub use sections::{context_of, is_statement};
@@ -16,32 +19,10 @@ pub use wordnet::Senses;
 
 use crate::document::Document;
 use crate::policy::{Class, StatementType};
-
-const CLASSES: [(&str, Class); 5] = [
-    ("policy", Class::Policy),
-    ("digital-policy", Class::DigitalPolicy),
-    ("functional", Class::Functional),
-    ("non-functional", Class::NonFunctional),
-    ("not-applicable", Class::NotApplicable),
-];
-const TYPES: [(&str, StatementType); 3] = [
-    ("policy", StatementType::Policy),
-    ("responsibility", StatementType::Responsibility),
-    ("procedure", StatementType::Procedure),
-];
+use labels::{CLASSES, TYPES};
 
 /// How much likelier than plain policy a digital one has to be. Real documents have fewer than the training data.
 const DIGITAL_ODDS: f32 = 2.5;
-
-/// The labels of the columns that a build reads. Other columns take any labels.
-fn known_labels(column: &str) -> Option<Vec<&'static str>> {
-    match column {
-        "class" => Some(CLASSES.map(|(name, _)| name).into()),
-        "type" => Some(TYPES.map(|(name, _)| name).into()),
-        "access" | "fits" => Some(vec!["0", "1"]),
-        _ => None,
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Classification {

@@ -44,17 +44,14 @@ pub fn main() -> ExitCode {
     }
 }
 
-fn run(arguments: Arguments) -> Result<Failed> {
-    if let Command::Init { paths } = &arguments.command {
-        return compile::init(paths, arguments.config).map(|()| false);
-    }
+fn session(arguments: &Arguments) -> Result<Session> {
     let settings = Settings::load(arguments.config.as_deref())?;
     let options = Options {
-        models: arguments.models.or_else(|| settings.models.clone()),
-        reader: arguments.reader.or_else(|| settings.reader.clone()),
-        parser: arguments.parser.or_else(|| settings.parser.clone()),
-        classifiers: [settings.classifiers.clone(), arguments.classifier].concat(),
-        nli: arguments.nli.or_else(|| settings.nli.clone()),
+        models: arguments.models.clone().or_else(|| settings.models.clone()),
+        reader: arguments.reader.clone().or_else(|| settings.reader.clone()),
+        parser: arguments.parser.clone().or_else(|| settings.parser.clone()),
+        classifiers: [&settings.classifiers[..], &arguments.classifier].concat(),
+        nli: arguments.nli.clone().or_else(|| settings.nli.clone()),
         against: settings.against.clone(),
         full_precision: arguments.full_precision,
         profile: settings.xacml.clone(),
@@ -63,7 +60,7 @@ fn run(arguments: Arguments) -> Result<Failed> {
         enforce: settings.enforce,
         ..Options::default()
     };
-    let session = Session {
+    Ok(Session {
         settings,
         options: if arguments.quiet {
             options
@@ -71,7 +68,14 @@ fn run(arguments: Arguments) -> Result<Failed> {
             options.on_progress(terminal::progress())
         },
         quiet: arguments.quiet,
-    };
+    })
+}
+
+fn run(arguments: Arguments) -> Result<Failed> {
+    if let Command::Init { paths } = &arguments.command {
+        return compile::init(paths, arguments.config).map(|()| false);
+    }
+    let session = session(&arguments)?;
     let done = |result: Result<()>| result.map(|()| false);
     match arguments.command {
         Command::Init { .. } => unreachable!("it needs no settings, and has returned"),

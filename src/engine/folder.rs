@@ -13,10 +13,10 @@ use sha2::{Digest, Sha256};
 use crate::error::{Error, Result};
 use crate::export::Profile;
 use crate::files::{self, OUTPUT_MARK};
+pub use replace::CACHE;
 use replace::{Replacement, locate, lock};
 
 pub const GRAPH: &str = "policy.nq";
-pub const CACHE: &str = ".cache";
 const FORMAT: u32 = 1;
 
 #[derive(Serialize, Deserialize)]

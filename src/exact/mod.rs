@@ -18,6 +18,7 @@
 mod domain;
 mod example;
 mod meaning;
+mod memory;
 mod space;
 #[cfg(test)]
 mod tests;

@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use chrono::{Datelike, NaiveDate};
 
 use super::domain::Domain;
-use super::meaning::Memory;
+use super::memory::Memory;
 use crate::circuit::{Bit, Circuit, Variable};
 use crate::policy::{Fact, Kind};
 

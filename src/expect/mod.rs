@@ -1,5 +1,6 @@
 //! The user's own expected decisions and invariants, against the rules and against the exported XACML.
 
+mod expectation;
 mod invariant;
 mod read;
 #[cfg(test)]
@@ -8,59 +9,14 @@ mod tests;
 use std::collections::{BTreeSet, HashMap};
 
 use indexmap::IndexSet;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::bind::{Deployed, stated_id};
 use crate::error::{Error, Result};
 use crate::export::{Profile, XacmlAsker};
 use crate::policy::{Answer, Decision, Effect, Origin, Request};
 use crate::xacml::{XacmlDecision, XacmlPolicy};
-
-/// What a test expects.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Expected {
-    /// [`Decision::Permit`].
-    Permit,
-    /// [`Decision::Deny`].
-    Deny,
-    /// [`Decision::Conditional`].
-    Conditional,
-    /// [`Decision::NotApplicable`].
-    NotApplicable,
-    /// Any decision but a permit.
-    NotPermit,
-    /// No permit for anyone, in any circumstances. It is proved, or answered with a counter-example.
-    Never,
-}
-
-impl Expected {
-    fn admits(self, decision: Decision) -> bool {
-        match self {
-            Self::Permit => decision == Decision::Permit,
-            Self::Deny => decision == Decision::Deny,
-            Self::Conditional => decision == Decision::Conditional,
-            Self::NotApplicable => decision == Decision::NotApplicable,
-            Self::NotPermit => decision != Decision::Permit,
-            // Only a counter-example is ever decided.
-            Self::Never => false,
-        }
-    }
-}
-
-/// One expected decision, or one invariant.
-#[derive(Clone, Debug)]
-pub struct Expectation {
-    id: String,
-    /// Its file and line.
-    place: String,
-    expected: Expected,
-    /// In an invariant, what it leaves out stands for anyone or anything.
-    request: Request,
-    /// The roles that an invariant does not speak of.
-    except: Vec<String>,
-}
+pub use expectation::{Expectation, Expected};
 
 /// What the exported XACML answered.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

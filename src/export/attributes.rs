@@ -1,7 +1,7 @@
 //! A test on one of the catalogue's attributes, in XACML and in Cedar. An absent attribute passes neither the test nor
 //! its opposite.
 
-use super::cedar::quoted;
+use super::cedar_string::quoted;
 use super::logic::Field;
 use super::profile::Names;
 use super::questions::{call, size};

@@ -6,24 +6,12 @@ use chrono::{Datelike, NaiveDate};
 
 use super::attributes::in_cedar;
 use super::cedar_ids::{self, Entries};
+use super::cedar_string::quoted;
 use super::logic::{Field, Logic, Question, Test, exactly};
 use super::profile::{Names, Profile};
 use super::xacml::describe;
 use crate::error::Result;
 use crate::policy::{Comparison, Decider, Effect, Kind, Policy, Reach, Rule, Term, TermUse};
-
-pub(super) fn quoted(text: &str) -> String {
-    let escape = |letter: char| {
-        if letter.is_control() {
-            letter.escape_unicode().to_string()
-        } else if "\"\\".contains(letter) {
-            format!("\\{letter}")
-        } else {
-            letter.into()
-        }
-    };
-    format!("\"{}\"", text.chars().map(escape).collect::<String>())
-}
 
 /// A field's name in the context.
 pub(super) fn key(field: &Field) -> String {

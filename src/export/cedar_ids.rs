@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::json;
 
 use super::attributes::{cedar_access, cedar_guard};
-use super::cedar::quoted;
+use super::cedar_string::quoted;
 use super::logic::Test;
 use crate::policy::{
     AttributeType, Catalogue, CedarName, Kind, SUBJECT_ID, Systems, TAGS, Target, TermUse,

@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Map, Value, json};
 
-use super::cedar::{key, quoted};
+use super::cedar::key;
 use super::cedar_ids::{RESOURCE_ID, cedar_name};
+use super::cedar_string::quoted;
 use super::logic::Field;
 use super::profile::Profile;
 use crate::error::Result;

@@ -4,6 +4,7 @@ mod attributes;
 mod cedar;
 mod cedar_ids;
 mod cedar_schema;
+mod cedar_string;
 #[cfg(test)]
 mod engine_tests;
 mod handover;

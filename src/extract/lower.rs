@@ -9,42 +9,12 @@ use super::nets::Account;
 use super::phrase::{self, Act};
 use super::qualifiers;
 use super::statement::{Action, Citation, Force, Phrase, Qualifier, Reference, Statement};
+use super::text::Text;
 use super::words::Words;
-use crate::document::Document;
 use crate::frames::window::LONGEST_UNIT;
 use crate::frames::{self, Argument, Frame, Key};
 use crate::lexicon::{self, list};
 use crate::policy::Condition;
-
-/// A document's words and believed frames.
-pub struct Text<'a> {
-    pub document: &'a Document,
-    pub words: &'a [Words<'a>],
-    pub frames: &'a [Vec<Frame>],
-}
-
-impl Text<'_> {
-    pub fn place(&self, argument: &Argument) -> (&Words<'_>, Range<usize>) {
-        let words = &self.words[argument.unit];
-        (words, words.within(argument.span))
-    }
-
-    /// The terms that a frame quotes under one key. `unit` is the frame's own.
-    pub fn phrases<'f>(
-        &self,
-        unit: usize,
-        quoted: impl Iterator<Item = &'f Argument>,
-    ) -> Vec<Phrase> {
-        let of_argument = |argument: &Argument| {
-            let (words, range) = self.place(argument);
-            let span = (argument.unit == unit).then_some(argument.span);
-            phrase::read(words, range)
-                .into_iter()
-                .map(move |phrase| Phrase { span, ..phrase })
-        };
-        quoted.flat_map(of_argument).collect()
-    }
-}
 
 /// One frame on its way to statements.
 struct Lowering<'a> {

@@ -14,6 +14,7 @@ mod statement;
 mod surroundings;
 mod tables;
 mod terms;
+mod text;
 mod typed;
 mod words;
 
@@ -34,7 +35,7 @@ use crate::document::{Document, UnitKind};
 use crate::frames::{self, Frame, Key};
 use crate::lexicon::list;
 use belief::Belief;
-use lower::Text;
+use text::Text;
 use words::Words;
 
 /// A heading or a line of code that is no longer than this is a label, and no sentence.

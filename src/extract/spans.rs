@@ -1,7 +1,7 @@
 //! Setting a frame's quotations in order by closed-class words, before it is lowered.
 
-use super::lower::Text;
 use super::qualifiers::starts_typed;
+use super::text::Text;
 use crate::frames::{Argument, Force, Frame, Key};
 use crate::lexicon::{self, list};
 

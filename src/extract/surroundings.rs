@@ -3,8 +3,8 @@
 use chrono::{Datelike, NaiveDate};
 
 use super::belief::{self, Belief};
-use super::lower::Text;
 use super::statement::{Bearing, Citation, Qualifier, Surrounding, Target};
+use super::text::Text;
 use super::{citation, qualifiers, typed};
 use crate::frames::{Argument, Extent, Force, Frame, Key};
 use crate::lexicon::{self, list};

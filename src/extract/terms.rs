@@ -1,8 +1,8 @@
 //! What `means` and `same` frames say of terms.
 
 use super::belief::{self, Belief};
-use super::lower::Text;
 use super::statement::{Definition, Phrase, Reference};
+use super::text::Text;
 use crate::frames::{Argument, Force, Frame, Key};
 use crate::lexicon::{self, list};
 

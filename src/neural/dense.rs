@@ -12,7 +12,7 @@ pub enum Dense {
     Trained(FloatLinear),
 }
 
-fn values(tensor: &Tensor) -> Result<Vec<f32>> {
+fn copied(tensor: &Tensor) -> Result<Vec<f32>> {
     Ok(tensor.flatten_all()?.to_vec1()?)
 }
 
@@ -23,8 +23,8 @@ impl Dense {
             return Ok(Self::Learning { weight, bias });
         }
         Ok(Self::Trained(FloatLinear::new(
-            matrix(&values(&weight)?, weight.dim(1)?),
-            Some(values(&bias)?),
+            matrix(&copied(&weight)?, weight.dim(1)?),
+            Some(copied(&bias)?),
         )))
     }
 
@@ -33,7 +33,7 @@ impl Dense {
             Self::Learning { weight, bias } => Ok(input.matmul(weight)?.broadcast_add(bias)?),
             Self::Trained(linear) => {
                 let mut out = Vec::new();
-                linear.apply(&values(input)?, &mut out);
+                linear.apply(&copied(input)?, &mut out);
                 Ok(Tensor::from_vec(out, (input.dim(0)?, ()), &Device::Cpu)?)
             }
         }
@@ -47,8 +47,8 @@ pub fn row_products(left: &Tensor, right: &Tensor) -> Result<Tensor> {
     }
     let (rows, width) = left.dims2()?;
     let products = product(
-        matrix(&values(left)?, width),
-        matrix(&values(right)?, width).transposed(),
+        matrix(&copied(left)?, width),
+        matrix(&copied(right)?, width).transposed(),
     );
     Ok(Tensor::from_vec(products, (rows, ()), &Device::Cpu)?)
 }

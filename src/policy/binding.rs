@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 use super::attribute::{AttributeTest, AttributeValue};
 use super::catalogue::Catalogue;
 use super::condition::{Condition, Fact};
-use super::request::{Query, Request, Value};
+use super::request::{Query, Request};
+use super::value::Value;
 use super::vocabulary::{Kind, Vocabulary};
 use crate::error::{Error, Result};
 

@@ -66,6 +66,43 @@ impl Condition {
             .unwrap_or_else(|| vec![Case::default()])
     }
 
+    fn term_cases(
+        kind: Kind,
+        term: &Term,
+        holds: bool,
+        vocabulary: &Vocabulary,
+        lean: Lean,
+    ) -> Vec<Case> {
+        // A prohibition applies where its test is open; a permit does not.
+        let (hierarchy, open_counts) = (&vocabulary[kind], lean == Lean::Wide);
+        let passes = |other: &&Term| match Self::term_truth(
+            hierarchy,
+            Some(&TermUse::Exactly((*other).clone())),
+            term,
+            lean,
+            FactKind::Purpose,
+        ) {
+            Truth::Unknown(_) => open_counts,
+            known => known == Truth::True,
+        };
+        let passing = hierarchy
+            .overlapping(term)
+            .into_iter()
+            .filter(passes)
+            .cloned();
+        vec![if holds {
+            Case {
+                only: [(kind, passing.collect())].into(),
+                ..Case::default()
+            }
+        } else {
+            Case {
+                never: passing.map(|term| (kind, term)).collect(),
+                ..Case::default()
+            }
+        }]
+    }
+
     fn cases_where(&self, holds: bool, vocabulary: &Vocabulary, lean: Lean) -> Option<Vec<Case>> {
         let within = |dimension: Dimension, (low, high): (i64, i64), (least, most): (i64, i64)| {
             let ranges = if holds {
@@ -90,36 +127,7 @@ impl Condition {
                 (bound, all.1)
             }
         };
-        let terms = |kind: Kind, term: &Term| {
-            // A prohibition applies where its test is open; a permit does not.
-            let (hierarchy, open_counts) = (&vocabulary[kind], lean == Lean::Wide);
-            let passes = |other: &&Term| match Self::term_truth(
-                hierarchy,
-                Some(&TermUse::Exactly((*other).clone())),
-                term,
-                lean,
-                FactKind::Purpose,
-            ) {
-                Truth::Unknown(_) => open_counts,
-                known => known == Truth::True,
-            };
-            let passing = hierarchy
-                .overlapping(term)
-                .into_iter()
-                .filter(passes)
-                .cloned();
-            vec![if holds {
-                Case {
-                    only: [(kind, passing.collect())].into(),
-                    ..Case::default()
-                }
-            } else {
-                Case {
-                    never: passing.map(|term| (kind, term)).collect(),
-                    ..Case::default()
-                }
-            }]
-        };
+        let terms = |kind, term| Self::term_cases(kind, term, holds, vocabulary, lean);
         let mut cases = match self {
             Self::Not(inner) => inner.cases_where(!holds, vocabulary, !lean)?,
             Self::All(parts) | Self::Any(parts) if matches!(self, Self::All(_)) == holds => parts

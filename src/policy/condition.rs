@@ -6,8 +6,8 @@ use std::fmt;
 use chrono::{Datelike, NaiveDate, NaiveDateTime, Timelike};
 use serde::{Deserialize, Serialize};
 
-use super::request::Value;
 use super::source::content_id;
+use super::value::Value;
 use super::vocabulary::{Hierarchy, Kind, Term, TermUse, Vocabulary};
 use crate::lexicon;
 

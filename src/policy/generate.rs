@@ -128,6 +128,63 @@ pub fn with_conditions(rules: impl IntoIterator<Item = (Effect, Condition)>) -> 
     }
 }
 
+fn sentence(random: &mut Rng, id: String, doc: String, number: usize) -> Sentence {
+    Sentence {
+        id,
+        doc,
+        line: Some(number + 1),
+        page: None,
+        section: random.bool().then(|| "3.2.a(1)".into()),
+        span: Some(Span::new(number, number + 9)),
+        text: "He said \"</Description>\" \\ & {left}; é".into(),
+        parent: None,
+        heading: false,
+        class: Class::DigitalPolicy,
+        confidence: 90,
+        statement_type: random.bool().then_some(StatementType::Procedure),
+        access: true,
+        outcome: Outcome::Rule,
+        remarks: random
+            .bool()
+            .then(|| {
+                [
+                    Remark::Defines("staff".into()),
+                    Remark::RestsOn("s-0".into()),
+                    Remark::Misfit("its lead-in".into()),
+                ]
+            })
+            .into_iter()
+            .flatten()
+            .collect(),
+    }
+}
+
+fn add_subtleties(random: &mut Rng, rule: &mut Rule, number: usize, size: usize) {
+    let (effect, open) = (rule.effect, rule.effect == Effect::Deny);
+    rule.origin = if open && random.u8(..4) == 0 {
+        Origin::Gate
+    } else {
+        Origin::Stated
+    };
+    rule.held_because
+        .extend((effect == Effect::Permit && random.u8(..8) == 0).then(|| "a doubt".into()));
+    rule.overrides.extend(
+        (0..size)
+            .filter(|other| effect == Effect::Permit && random.u8(..5) == 0 && *other != number)
+            .map(|other| format!("r-{other}")),
+    );
+    rule.limit = (effect == Effect::Oblige).then(|| Limit {
+        kind: LimitKind::Deadline,
+        minutes: 60,
+        words: "within an hour".into(),
+    });
+    rule.inferences.extend(random.bool().then(|| Inference {
+        note: "a step".into(),
+        evidence: Some("s-0".into()),
+        confidence: 80,
+    }));
+}
+
 fn generate(seed: u64, size: usize, subtle: bool) -> Policy {
     let random = &mut Rng::with_seed(seed);
     let vocabulary =
@@ -176,61 +233,11 @@ fn generate(seed: u64, size: usize, subtle: bool) -> Policy {
             Condition::ALWAYS
         };
         if subtle {
-            rule.origin = if open && random.u8(..4) == 0 {
-                Origin::Gate
-            } else {
-                Origin::Stated
-            };
-            rule.held_because.extend(
-                (effect == Effect::Permit && random.u8(..8) == 0).then(|| "a doubt".into()),
-            );
-            rule.overrides.extend(
-                (0..size)
-                    .filter(|other| {
-                        effect == Effect::Permit && random.u8(..5) == 0 && *other != number
-                    })
-                    .map(|other| format!("r-{other}")),
-            );
-            rule.limit = (effect == Effect::Oblige).then(|| Limit {
-                kind: LimitKind::Deadline,
-                minutes: 60,
-                words: "within an hour".into(),
-            });
-            rule.inferences.extend(random.bool().then(|| Inference {
-                note: "a step".into(),
-                evidence: Some("s-0".into()),
-                confidence: 80,
-            }));
+            add_subtleties(random, &mut rule, number, size);
         }
         policy.rules.push(rule);
-        policy.sentences.push(Sentence {
-            id,
-            doc: policy.documents[number * 2 / size].path.clone(),
-            line: Some(number + 1),
-            page: None,
-            section: random.bool().then(|| "3.2.a(1)".into()),
-            span: Some(Span::new(number, number + 9)),
-            text: "He said \"</Description>\" \\ & {left}; é".into(),
-            parent: None,
-            heading: false,
-            class: Class::DigitalPolicy,
-            confidence: 90,
-            statement_type: random.bool().then_some(StatementType::Procedure),
-            access: true,
-            outcome: Outcome::Rule,
-            remarks: random
-                .bool()
-                .then(|| {
-                    [
-                        Remark::Defines("staff".into()),
-                        Remark::RestsOn("s-0".into()),
-                        Remark::Misfit("its lead-in".into()),
-                    ]
-                })
-                .into_iter()
-                .flatten()
-                .collect(),
-        });
+        let doc = policy.documents[number * 2 / size].path.clone();
+        policy.sentences.push(sentence(random, id, doc, number));
     }
     if subtle {
         let day = chrono::NaiveDate::from_ymd_opt(2026, 3, 2);

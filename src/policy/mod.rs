@@ -10,12 +10,15 @@ mod decide;
 #[cfg(test)]
 pub mod generate;
 mod judgement;
+mod kind;
 pub mod likeness;
 mod realise;
 mod request;
+mod review;
 mod rule;
 mod samples;
 mod source;
+mod value;
 mod vocabulary;
 pub mod wording;
 
@@ -27,12 +30,11 @@ pub use binding::{Binding, Bindings, FactBinding, Systems, Target, TermBinding};
 pub use cases::{Case, Dimension};
 pub use catalogue::{Attribute, Catalogue, CatalogueEntry, CedarName};
 pub use condition::{Circumstances, Comparison, Condition, Fact, FactKind, Lean, Truth};
-pub use correction::{
-    Correction, Directive, Entry, Part, Quote, Review, ReviewKind, Signature, Written,
-};
+pub use correction::{Correction, Directive, Entry, Part, Quote, Written};
 pub use decide::{Decider, separation_guards};
 pub use judgement::{Evidence, Judgement, Verdict};
-pub use request::{Answer, Decision, Query, Request, Value};
+pub use request::{Answer, Decision, Query, Request};
+pub use review::{Review, ReviewKind, Signature};
 pub use rule::{
     AWAITING_REVIEW, Effect, Inference, Limit, LimitKind, Mention, Origin, Policy, Rule, Scope,
     Separation, Status,
@@ -42,4 +44,5 @@ pub use source::{
     Class, DocumentRecord, Outcome, Remark, Sentence, Span, StatementType, content_id, is_named,
     is_rules_file,
 };
+pub use value::Value;
 pub use vocabulary::{Concept, Hierarchy, Kind, Link, Passage, Reach, Term, TermUse, Vocabulary};

@@ -7,7 +7,8 @@ use petgraph::graphmap::UnGraphMap;
 
 use super::attribute::{AttributeTest, AttributeType, AttributeValue, Predicate, TAGS};
 use super::binding::{Systems, Target};
-use super::request::{Request, Value};
+use super::request::Request;
+use super::value::Value;
 use super::vocabulary::Kind;
 
 type Wanted<'a> = [(&'a AttributeTest, bool)];

@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use chrono::{Datelike, Days, NaiveDate};
 
 use super::condition::{Comparison, Condition};
-use super::request::{Request, Value};
+use super::request::Request;
+use super::value::Value;
 use super::vocabulary::{Kind, Vocabulary};
 
 /// A purpose and a recipient that no document names.
@@ -99,11 +100,17 @@ pub fn circumstances<'a>(
             .collect(),
         ..Request::default()
     };
+    let (choices, is_whole) = choices(&sizes, most);
+    (choices.into_iter().map(request).collect(), is_whole)
+}
+
+/// Every way to choose one of each size, or a fixed sample of `most`; the flag says whether they are all there.
+fn choices(sizes: &[usize], most: usize) -> (Vec<Vec<usize>>, bool) {
     let total = sizes
         .iter()
         .fold(1usize, |total, size| total.saturating_mul(*size));
     let mut random = fastrand::Rng::with_seed(1);
-    let mut choice = |number: usize| {
+    let choice = |number: usize| {
         let mut rest = number;
         let digit = |size: &usize| {
             let digit = rest % size;
@@ -119,12 +126,7 @@ pub fn circumstances<'a>(
         };
         sizes.iter().map(digit).collect()
     };
-    (
-        (0..total.min(most))
-            .map(|number| request(choice(number)))
-            .collect(),
-        total <= most,
-    )
+    ((0..total.min(most)).map(choice).collect(), total <= most)
 }
 
 fn local_times(

@@ -7,40 +7,13 @@ use petgraph::graphmap::DiGraphMap;
 use petgraph::visit::{Bfs, EdgeFiltered, Walker};
 use serde::{Deserialize, Serialize};
 
+pub use super::kind::{Kind, Passage};
 use super::likeness;
 use super::wording::{MOST_MODIFIERS, fold_with, generalisations_with, split_qualifier};
 use crate::lexicon::Lexicon;
 
 /// A term's one name, among all its wordings.
 pub type Term = String;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Kind {
-    Role,
-    Action,
-    Resource,
-    Purpose,
-}
-
-impl Kind {
-    pub const ALL: [Self; 4] = [Self::Role, Self::Action, Self::Resource, Self::Purpose];
-}
-
-impl std::fmt::Display for Kind {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(["role", "action", "resource", "purpose"][*self as usize])
-    }
-}
-
-/// Why one term lies beneath another. Prohibitions pass through every link, permits through the first two kinds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Passage {
-    Stated,
-    Harmless,
-    Modifier,
-}
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Link {

@@ -1,6 +1,6 @@
 //! When two wordings are one term, and when one is the other with a modifier.
 
-use super::vocabulary::{Kind, Passage};
+use super::kind::{Kind, Passage};
 use crate::lexicon::{self, Lexicon};
 
 /// Every way to drop this many modifiers can be listed. A term with more is compared with each other term instead.

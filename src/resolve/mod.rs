@@ -1,10 +1,12 @@
 //! From statements and the outline to rules and a vocabulary, with every inference recorded.
 
+mod analysed;
 mod attach;
 mod cast;
 mod citations;
 mod classes;
 mod corrections;
+mod source;
 
 mod drafts;
 mod exceptions;
@@ -19,97 +21,16 @@ mod surroundings;
 mod tests;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
-use crate::classify::{Classification, Traversal};
-use crate::document::Document;
-use crate::extract::{self, Extracted, Force, Statement};
-use crate::frames::Frame;
-use crate::policy::{
-    DocumentRecord, Effect, Entry, Policy, ReviewKind, Rule, Separation, content_id,
-};
+use crate::policy::{DocumentRecord, Effect, Policy, Rule, Separation, content_id};
+pub use analysed::Analysed;
+use source::Source;
 
 use drafts::Draft;
 
-/// A document with what the earlier stages found in each of its units.
-#[derive(Debug)]
-pub struct Analysed {
-    pub document: Document,
-    pub frames: Vec<Vec<Frame>>,
-    /// The name of the user's model, for the units that it answered.
-    pub readers: HashMap<usize, String>,
-    pub classes: Vec<Classification>,
-    pub extracted: Vec<Extracted>,
-    /// For a `.rules` file, the entry that each unit is.
-    pub entries: Vec<Entry>,
-    /// The units that seem out of place, each with what it does not fit.
-    pub misfits: HashMap<usize, String>,
-    /// Each unit's dependency graph. Only a corrected class needs them, to find its near copies.
-    pub graphs: OnceLock<Vec<Traversal>>,
-}
-
-impl Analysed {
-    pub fn new(document: Document, frames: Vec<Vec<Frame>>, classes: Vec<Classification>) -> Self {
-        Self {
-            extracted: extract::extract(&document, &frames),
-            document,
-            frames,
-            classes,
-            readers: HashMap::new(),
-            entries: Vec::new(),
-            misfits: HashMap::new(),
-            graphs: OnceLock::new(),
-        }
-    }
-
-    /// The sentences and items that a unit stands under, nearest first.
-    fn lead_ins(&self, unit: usize) -> impl Iterator<Item = usize> + '_ {
-        self.document
-            .ancestors(unit)
-            .take_while(|&above| !self.document.units[above].is_heading())
-    }
-
-    /// Who gave a statement. A disputed prohibition is one that the user's model lacked.
-    fn reader_of(&self, unit: usize, statement: &Statement) -> &str {
-        match self.readers.get(&unit) {
-            _ if statement.in_table => "table",
-            Some(model) if !(statement.disputed && statement.force == Force::Deny) => model,
-            _ => "built-in",
-        }
-    }
-}
-
-/// An analysed document within a build.
-struct Source<'a> {
-    analysed: &'a Analysed,
-    name: String,
-    cast: cast::Cast,
-    /// Each unit's sentence id.
-    ids: Vec<String>,
-    /// The units that each unit's meaning rests on.
-    contexts: Vec<BTreeSet<usize>>,
-    /// With people's corrections.
-    classes: Vec<Classification>,
-    /// What a person said of the units that they ruled on.
-    verdicts: HashMap<usize, ReviewKind>,
-}
-
 impl Source<'_> {
-    /// Whether nobody rejected a unit.
-    fn stands(&self, unit: usize) -> bool {
-        self.verdicts.get(&unit) != Some(&ReviewKind::Reject)
-    }
-
-    /// What extraction found in the units that stand.
-    fn standing(&self) -> impl Iterator<Item = (usize, &Extracted)> {
-        self.extracted
-            .iter()
-            .enumerate()
-            .filter(|(unit, _)| self.stands(*unit))
-    }
-
     fn find_contexts(&self, resolved: &[references::Resolved]) -> Vec<BTreeSet<usize>> {
         let above = |unit: usize| {
             self.lead_ins(unit)
@@ -129,14 +50,6 @@ impl Source<'_> {
             );
         }
         contexts
-    }
-}
-
-impl std::ops::Deref for Source<'_> {
-    type Target = Analysed;
-
-    fn deref(&self) -> &Analysed {
-        self.analysed
     }
 }
 

@@ -1,8 +1,7 @@
-//! `bind` statements, read and printed.
+//! `bind` statements.
 
 use std::collections::BTreeSet;
 
-use super::print::{self, term, text};
 use super::rule::{self, has, name, part, parts, words};
 use super::{Fault, Pair, Rule};
 use crate::policy::{
@@ -152,57 +151,5 @@ pub(super) fn needs_reason(binding: &Binding) -> bool {
     match binding {
         Binding::Term(binding) => binding.targets().next().is_none(),
         Binding::Fact(binding) => binding.condition.atoms().is_empty(),
-    }
-}
-
-/// Up to and with `to`. With no kind, it is a fact's.
-pub fn bind_opening(kind: Option<Kind>, words: &str) -> String {
-    match kind {
-        Some(kind) => format!("bind {kind} {} to", term(words)),
-        None => format!("bind fact {} to", text(words)),
-    }
-}
-
-pub(super) fn to_text(binding: &Binding) -> String {
-    match binding {
-        Binding::Fact(binding) => {
-            let to = formula_text(&binding.condition, binding);
-            format!("{} {to}", bind_opening(None, &binding.name))
-        }
-        Binding::Term(binding) => {
-            let target = |target: &Target| match target {
-                Target::Entry(id) => text(id),
-                Target::Prefix(prefix) => format!("prefix {}", text(prefix)),
-                Target::Tag(tag) => format!("tag {}", text(tag)),
-            };
-            let partly = binding.partly.iter();
-            let partly = partly.map(|each| format!("part of {}", target(each)));
-            let mut targets: Vec<String> =
-                binding.wholly.iter().map(target).chain(partly).collect();
-            if targets.is_empty() {
-                targets.push("nothing".into());
-            }
-            let opening = bind_opening(Some(binding.kind), &binding.words);
-            format!("{opening} {}", targets.join(", "))
-        }
-    }
-}
-
-fn formula_text(condition: &Condition, binding: &FactBinding) -> String {
-    let nested = |part: &Condition| match part {
-        Condition::All(_) | Condition::Any(_) => format!("({})", formula_text(part, binding)),
-        _ => formula_text(part, binding),
-    };
-    let joined =
-        |parts: &[Condition], word| parts.iter().map(nested).collect::<Vec<_>>().join(word);
-    match condition {
-        Condition::All(parts) | Condition::Any(parts) if parts.is_empty() => {
-            condition.is_always().to_string()
-        }
-        Condition::All(parts) => joined(parts, " and "),
-        Condition::Any(parts) => joined(parts, " or "),
-        Condition::Not(inner) => format!("not {}", nested(inner)),
-        Condition::Fact(fact) if binding.is_test(fact) => fact.id.clone(),
-        atom => print::condition(atom),
     }
 }

@@ -10,12 +10,11 @@ mod save;
 #[cfg(test)]
 mod tests;
 
-pub use binding::bind_opening;
 pub use edit::{append, replace};
 pub use faults::Fault;
 pub use file::{parse, parse_rules, states_format};
 pub use print::text as quoted;
-pub use print::{Printer, entry_text, rule_text};
+pub use print::{Printer, bind_opening, entry_text, rule_text};
 pub use save::{Rewrite, Saved, text_of};
 
 /// The version of the language. A later release reads every earlier one.

@@ -7,8 +7,8 @@ use pest::Parser;
 use super::Grammar;
 use super::rule::{DAYS, UNITS};
 use crate::policy::{
-    Comparison, Condition, Directive, Effect, FactKind, Kind, Limit, LimitKind, Origin, Part,
-    Policy, Quote, Rule, Scope, Sentence, Signature, Written,
+    Binding, Comparison, Condition, Directive, Effect, FactBinding, FactKind, Kind, Limit,
+    LimitKind, Origin, Part, Policy, Quote, Rule, Scope, Sentence, Signature, Target, Written,
 };
 
 pub fn text(words: &str) -> String {
@@ -239,7 +239,7 @@ pub fn entry_text(directive: &Directive, signature: &Signature) -> String {
             lines.extend(correction.rules.iter().map(rule_text));
             lines
         }
-        Directive::Bind(binding) => vec![super::binding::to_text(binding)],
+        Directive::Bind(binding) => vec![binding_text(binding)],
         Directive::Rule(written) => vec![rule_text(written)],
         Directive::Term(kind, name) => vec![format!("{} {}", word(kind), term(name))],
         Directive::Same(other, name) => {
@@ -425,5 +425,57 @@ impl<'a> Printer<'a> {
                 .filter_map(entry)
                 .collect::<String>()
         )
+    }
+}
+
+/// Up to and with `to`. With no kind, it is a fact's.
+pub fn bind_opening(kind: Option<Kind>, words: &str) -> String {
+    match kind {
+        Some(kind) => format!("bind {kind} {} to", term(words)),
+        None => format!("bind fact {} to", text(words)),
+    }
+}
+
+fn binding_text(binding: &Binding) -> String {
+    match binding {
+        Binding::Fact(binding) => {
+            let to = formula_text(&binding.condition, binding);
+            format!("{} {to}", bind_opening(None, &binding.name))
+        }
+        Binding::Term(binding) => {
+            let target = |target: &Target| match target {
+                Target::Entry(id) => text(id),
+                Target::Prefix(prefix) => format!("prefix {}", text(prefix)),
+                Target::Tag(tag) => format!("tag {}", text(tag)),
+            };
+            let partly = binding.partly.iter();
+            let partly = partly.map(|each| format!("part of {}", target(each)));
+            let mut targets: Vec<String> =
+                binding.wholly.iter().map(target).chain(partly).collect();
+            if targets.is_empty() {
+                targets.push("nothing".into());
+            }
+            let opening = bind_opening(Some(binding.kind), &binding.words);
+            format!("{opening} {}", targets.join(", "))
+        }
+    }
+}
+
+fn formula_text(condition: &Condition, binding: &FactBinding) -> String {
+    let nested = |part: &Condition| match part {
+        Condition::All(_) | Condition::Any(_) => format!("({})", formula_text(part, binding)),
+        _ => formula_text(part, binding),
+    };
+    let joined =
+        |parts: &[Condition], word| parts.iter().map(nested).collect::<Vec<_>>().join(word);
+    match condition {
+        Condition::All(parts) | Condition::Any(parts) if parts.is_empty() => {
+            condition.is_always().to_string()
+        }
+        Condition::All(parts) => joined(parts, " and "),
+        Condition::Any(parts) => joined(parts, " or "),
+        Condition::Not(inner) => format!("not {}", nested(inner)),
+        Condition::Fact(fact) if binding.is_test(fact) => fact.id.clone(),
+        atom => self::condition(atom),
     }
 }

@@ -4,7 +4,6 @@
 use oxigraph::model::{Literal, Term};
 use rustc_hash::FxHashSet;
 
-use super::Store;
 use super::names::node;
 use super::quads::Quads;
 
@@ -22,22 +21,20 @@ pub fn state(quads: &mut Quads) {
     quads.all.insert(0, [build, property, count, build]);
 }
 
-impl Store {
-    /// A graph may have gained statements, such as a user's notes. Those of the first release state no count.
-    pub fn check_whole(&self) -> Result<(), String> {
-        let property = self.quads.find(node("triples"));
-        let stated = self.quads.all.iter().find(|quad| Some(quad[1]) == property);
-        let Some(Term::Literal(stated)) = stated.map(|quad| self.quads.term(quad[2])) else {
-            return Ok(());
-        };
-        let (stated, present) = (stated.value(), count_triples(&self.quads));
-        if stated.parse().is_ok_and(|stated: usize| present >= stated) {
-            Ok(())
-        } else {
-            Err(format!(
-                "it has {present} of its {stated} triples, so it is cut short; copy it or build it again"
-            ))
-        }
+/// A graph may have gained statements, such as a user's notes. Those of the first release state no count.
+pub fn check_whole(quads: &Quads) -> Result<(), String> {
+    let property = quads.find(node("triples"));
+    let stated = quads.all.iter().find(|quad| Some(quad[1]) == property);
+    let Some(Term::Literal(stated)) = stated.map(|quad| quads.term(quad[2])) else {
+        return Ok(());
+    };
+    let (stated, present) = (stated.value(), count_triples(quads));
+    if stated.parse().is_ok_and(|stated: usize| present >= stated) {
+        Ok(())
+    } else {
+        Err(format!(
+            "it has {present} of its {stated} triples, so it is cut short; copy it or build it again"
+        ))
     }
 }
 

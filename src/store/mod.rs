@@ -4,6 +4,7 @@ mod exists;
 mod extent;
 mod formats;
 mod names;
+mod node;
 mod odrl;
 mod quads;
 mod read;
@@ -26,9 +27,6 @@ pub use sparql::{Answers, Sparql, Table};
 use crate::error::{Error, Result};
 use crate::policy::Policy;
 use quads::Quads;
-
-/// The version of the graph's shape. A later release reads every earlier one.
-pub const FORMAT: i64 = 2;
 
 pub struct Store {
     quads: Arc<Quads>,
@@ -64,6 +62,10 @@ impl Store {
         read::policy(&self.quads)
     }
 
+    pub fn check_whole(&self) -> Result<(), String> {
+        extent::check_whole(&self.quads)
+    }
+
     pub fn len(&self) -> usize {
         self.quads.all.len()
     }
@@ -73,6 +75,7 @@ impl Store {
 mod tests {
     use super::*;
     use crate::policy::generate;
+    use names::FORMAT;
 
     #[test]
     fn a_policy_survives_rdf_whole() {

@@ -6,6 +6,9 @@ use serde::de::DeserializeOwned;
 
 use crate::policy::Kind;
 
+/// The version of the graph's shape. A later release reads every earlier one.
+pub const FORMAT: i64 = 2;
+
 pub const PREFIXES: [(&str, &str); 9] = [
     ("ord", "urn:ordain:"),
     ("odrl", "http://www.w3.org/ns/odrl/2/"),

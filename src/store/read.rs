@@ -4,160 +4,14 @@ mod bindings;
 
 use std::collections::BTreeSet;
 
-use oxigraph::model::Term;
-use rayon::prelude::*;
-
-use super::names::{PREFIXES, SCOPES, expand, from_word, local_id, node, word};
+use super::names::{SCOPES, from_word, local_id, node, word};
+use super::node::{Graph, Node, each, in_order};
 use super::quads::Quads;
 use crate::policy::{
     Concept, DocumentRecord, Effect, Evidence, Hierarchy, Inference, Judgement, Limit, Link,
-    Mention, Origin, Policy, Remark, Review, Rule, Scope, Sentence, Separation, Signature, Span,
-    Status, Vocabulary,
+    Mention, Origin, Policy, Remark, Review, Rule, Scope, Sentence, Separation, Signature, Status,
+    Vocabulary,
 };
-
-struct Graph<'a> {
-    quads: &'a Quads,
-    /// By prefixed name; our own have no prefix.
-    properties: rustc_hash::FxHashMap<String, u32>,
-}
-
-#[derive(Clone, Copy)]
-pub struct Node<'a> {
-    graph: &'a Graph<'a>,
-    number: u32,
-    /// Or, for a literal, its text.
-    pub iri: &'a str,
-}
-
-fn lexical(term: &Term) -> &str {
-    match term {
-        Term::NamedNode(node) => node.as_str(),
-        Term::BlankNode(node) => node.as_str(),
-        Term::Literal(literal) => literal.value(),
-    }
-}
-
-impl<'a> Graph<'a> {
-    fn new(quads: &'a Quads) -> Self {
-        let short = |number: u32| {
-            let (prefix, local) = PREFIXES.iter().find_map(|(prefix, namespace)| {
-                Some((
-                    *prefix,
-                    lexical(quads.term(number)).strip_prefix(namespace)?,
-                ))
-            })?;
-            Some((
-                if prefix == "ord" {
-                    local.into()
-                } else {
-                    format!("{prefix}:{local}")
-                },
-                number,
-            ))
-        };
-        let used: rustc_hash::FxHashSet<u32> = quads.all.iter().map(|quad| quad[1]).collect();
-        Self {
-            quads,
-            properties: used.into_iter().filter_map(short).collect(),
-        }
-    }
-
-    fn node(&'a self, number: u32) -> Node<'a> {
-        Node {
-            graph: self,
-            number,
-            iri: lexical(self.quads.term(number)),
-        }
-    }
-
-    /// The members of some classes, in the order in which they were written.
-    fn all(&'a self, classes: &[&str]) -> Vec<Node<'a>> {
-        let typings = classes.iter().filter_map(|class| {
-            Some(self.quads.with(
-                2,
-                self.quads.find(node(class))?,
-                Some(*self.properties.get("rdf:type")?),
-            ))
-        });
-        let members: BTreeSet<u32> = typings.flatten().map(|quad| quad[0]).collect();
-        in_order(members.into_iter().map(|member| self.node(member)))
-    }
-}
-
-fn in_order<'a>(nodes: impl Iterator<Item = Node<'a>>) -> Vec<Node<'a>> {
-    let mut nodes: Vec<Node> = nodes.collect();
-    nodes.sort_by_cached_key(|node| node.parsed::<usize>("position"));
-    nodes
-}
-
-impl<'a> Node<'a> {
-    pub fn values(self, predicate: &str) -> impl Iterator<Item = &'a str> + use<'a> {
-        self.nodes(predicate).map(|node| node.iri)
-    }
-
-    pub fn value(self, predicate: &str) -> Option<&'a str> {
-        self.values(predicate).next()
-    }
-
-    fn text(self, predicate: &str) -> Option<String> {
-        self.value(predicate).map(str::to_owned)
-    }
-
-    fn parsed<T: std::str::FromStr>(self, predicate: &str) -> Option<T> {
-        self.value(predicate)?.parse().ok()
-    }
-
-    pub fn nodes(self, predicate: &str) -> impl Iterator<Item = Self> + use<'a> {
-        let quads = self
-            .graph
-            .properties
-            .get(predicate)
-            .map(|&property| self.graph.quads.with(0, self.number, Some(property)));
-        quads
-            .into_iter()
-            .flatten()
-            .map(move |quad| self.graph.node(quad[2]))
-    }
-
-    fn ids(self, predicate: &str) -> impl Iterator<Item = String> + use<'a> {
-        self.nodes(predicate).filter_map(Self::id)
-    }
-
-    pub fn id(self) -> Option<String> {
-        local_id(self.iri).map(|(_, id)| id)
-    }
-
-    pub fn is(self, class: &str) -> bool {
-        let class = expand(class);
-        self.values("rdf:type").any(|own| own == class)
-    }
-
-    fn span(self, predicate: &str) -> Option<Span> {
-        self.nodes(predicate).find_map(|selector| {
-            Some(Span::new(
-                selector.parsed("oa:start")?,
-                selector.parsed("oa:end")?,
-            ))
-        })
-    }
-}
-
-fn each<'a, T: Send>(
-    nodes: Vec<Node<'a>>,
-    read: impl Fn(Node<'a>) -> Option<T> + Sync,
-) -> Result<Vec<T>, String> {
-    nodes
-        .into_par_iter()
-        .map(|node| {
-            read(node).ok_or_else(|| {
-                format!(
-                    "<{}> lacks a property that ontologies/shapes.ttl requires",
-                    node.iri
-                )
-            })
-        })
-        .collect()
-}
 
 pub fn policy(quads: &Quads) -> Result<Policy, String> {
     let graph = Graph::new(quads);
@@ -165,7 +19,7 @@ pub fn policy(quads: &Quads) -> Result<Policy, String> {
     let build = graph.node(quads.find(node("build")).ok_or(FOREIGN)?);
     match build.parsed::<i64>("format") {
         None => return Err(FOREIGN.into()),
-        Some(format) if format > super::FORMAT => {
+        Some(format) if format > super::names::FORMAT => {
             return Err(format!(
                 "its format {format} is newer than this ordain reads; upgrade ordain"
             ));

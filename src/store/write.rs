@@ -166,7 +166,7 @@ impl Writer<'_> {
     fn build(&mut self) {
         let build = node("build");
         self.typed(&build, "prov:Activity");
-        self.add(&build, "format", Literal::from(super::FORMAT));
+        self.add(&build, "format", Literal::from(super::names::FORMAT));
         for (name, version) in &self.policy.tools {
             let tool = individual("tool", name);
             self.add(&build, "prov:wasAssociatedWith", tool.clone());

@@ -7,7 +7,7 @@ use candle_core::Tensor;
 use super::adapted::AdaptedEncoder;
 use super::epochs::{self, Run, Task, cross_entropy};
 use super::parameters::Parameters;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::neural::{Hub, MINILM, Precision, Pretrained, Weights, WordPieces};
 use crate::syntax::network::{Edit, Input, Labels, Network};
 use crate::syntax::parser::{MOST_PIECES, assemble};

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use chrono::{Months, Timelike};
 
 use super::function::{Function, Operation, Quantifier};
-use super::response::Status;
+use super::outcome::Status;
 use super::value::{Data, DataType, Moment, Value};
 
 /// A cross product larger than this is refused, so that a request cannot stall the evaluator.

@@ -1,7 +1,7 @@
 //! The combining algorithms, with extended Indeterminate.
 
 use super::model::{Algorithm, Effect};
-use super::response::{Fulfilment, Status};
+use super::outcome::{Fulfilment, Status};
 
 #[derive(Clone, Debug)]
 pub enum Verdict {

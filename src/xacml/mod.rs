@@ -6,6 +6,7 @@ mod evaluate;
 mod explain;
 mod function;
 mod model;
+mod outcome;
 mod read;
 mod request;
 mod response;

@@ -3,8 +3,8 @@
 use serde_json::{Value as Json, json};
 
 use super::model::Designator;
+use super::outcome::Status;
 use super::read::{Fault, check_namespace, required};
-use super::response::Status;
 use super::value::{Data, DataType, Value};
 use super::write::with_optional;
 use super::{CATEGORIES, NAMESPACE};

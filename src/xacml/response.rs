@@ -5,29 +5,13 @@ use serde_json::{Value as Json, json};
 use super::NAMESPACE;
 use super::combine::Verdict;
 use super::model::{Designator, Effect};
+use super::outcome::{Fulfilment, Status};
 use super::request::{
     Attribute, XacmlRequest, attributes_as_json, attributes_as_xml, value_as_json,
 };
 use super::value::Value;
 use super::write::with_optional;
 use crate::xml::Element;
-
-/// Why a decision is Indeterminate.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Status {
-    MissingAttribute(Box<Designator>),
-    Syntax(String),
-    Processing(String),
-}
-
-/// An obligation or advice with its values.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Fulfilment {
-    pub id: String,
-    pub is_obligation: bool,
-    /// Each attribute's id, category, issuer and value.
-    pub assignments: Vec<(String, Option<String>, Option<String>, Value)>,
-}
 
 /// The four decisions of XACML.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -17,6 +17,7 @@ mod reviews;
 mod scenarios;
 mod servers;
 mod stored;
+mod structure;
 mod workbench;
 
 use std::path::{Path, PathBuf};

@@ -38,6 +38,12 @@ struct Open {
     last: Option<usize>,
 }
 
+/// A table's header and rows, each with its unit. Its notes are known only at the end of the document.
+struct Grid {
+    header: (usize, Vec<Text>),
+    rows: Vec<(usize, Vec<Text>)>,
+}
+
 struct Outline<'a> {
     origins: &'a Origins,
     line_starts: Vec<usize>,
@@ -47,7 +53,7 @@ struct Outline<'a> {
     interrupted: Option<Vec<Open>>,
     paragraph: usize,
     notes: Notes,
-    grids: Vec<tables::Grid>,
+    grids: Vec<Grid>,
 }
 
 pub fn build(mut blocks: Vec<Block>, origins: &Origins) -> Vec<Unit> {

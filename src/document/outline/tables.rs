@@ -2,18 +2,12 @@
 
 use std::sync::Arc;
 
-use super::{Outline, Role};
+use super::{Grid, Outline, Role};
 use crate::document::block::DEFINED_TERM;
 use crate::document::marker::read_marker;
 use crate::document::tables::{Part, Passage, arrange, joined};
 use crate::document::text::Text;
 use crate::document::{Caveat, Cell, Row, Table, UnitKind, sentences};
-
-/// A table's header and rows, each with its unit. Its notes are known only at the end of the document.
-pub struct Grid {
-    header: (usize, Vec<Text>),
-    rows: Vec<(usize, Vec<Text>)>,
-}
 
 impl Outline<'_> {
     pub(super) fn table(&mut self, rows: Vec<Vec<Text>>) {

@@ -1,27 +1,14 @@
 //! Telling a grid of short cells from a table that only lays out sentences, and from its titles and legends.
 
 use super::ColumnName;
-use super::prose::{self, Passage, is_statement};
+use super::parts::{Part, distinct, is_mark, joined};
+use super::prose::{self, is_statement};
 use crate::document::fields;
 use crate::document::text::Text;
 use crate::lexicon::list;
 
-pub enum Part {
-    Paragraph(Text),
-    Field(Text),
-    Header(Vec<Text>),
-    Row(Vec<Text>),
-    Passage(Passage),
-    /// Cells beside a statement, such as its owner.
-    Aside(Text),
-}
-
 fn filled(row: &[Text]) -> usize {
     row.iter().filter(|cell| !cell.is_empty()).count()
-}
-
-pub fn is_mark(cell: &Text) -> bool {
-    list("cells").has(&cell.as_str().to_lowercase())
 }
 
 pub fn arrange(rows: Vec<Vec<Text>>) -> Vec<Part> {
@@ -192,28 +179,4 @@ fn grid_row(row: &[Text]) -> Vec<Part> {
     band.into_iter()
         .chain([Part::Paragraph(text.rest(end.unwrap_or(0)))])
         .collect()
-}
-
-/// A merged cell repeats its text in every column that it spans.
-pub fn distinct(row: &[Text]) -> Vec<&Text> {
-    let mut cells: Vec<&Text> = row.iter().filter(|cell| !cell.is_empty()).collect();
-    cells.dedup_by(|a, b| a.as_str() == b.as_str());
-    cells
-}
-
-pub fn joined<'a>(cells: impl IntoIterator<Item = &'a Text>, separator: &str) -> Text {
-    let cells: Vec<&Text> = cells.into_iter().collect();
-    let (mut text, mut origin) = (
-        Text::default(),
-        cells
-            .iter()
-            .find_map(|cell| cell.origins())
-            .map_or(0, |(first, _)| first),
-    );
-    for (index, cell) in cells.iter().enumerate() {
-        text.push(if index == 0 { "" } else { separator }, origin, false);
-        text.append(cell);
-        origin = cell.origins().map_or(origin, |(_, last)| last);
-    }
-    text
 }

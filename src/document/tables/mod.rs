@@ -1,12 +1,13 @@
 //! Tables as the later stages see them.
 
 mod arrange;
+mod parts;
 mod prose;
 
 use std::sync::Arc;
 
-pub(super) use arrange::{Part, arrange, distinct, joined};
-pub(super) use prose::Passage;
+pub(super) use arrange::arrange;
+pub(super) use parts::{Part, Passage, distinct, joined};
 
 use super::Caveat;
 use crate::lexicon::{self, list};

@@ -1,20 +1,11 @@
 //! Tables of sentences. What else a row or its header says stands over its sentences, or limits them.
 
 use super::ColumnName;
-use super::arrange::{Part, is_mark, joined};
+use super::parts::{Part, Passage, is_mark, joined};
 use crate::document::Caveat;
 use crate::document::outline::has_modal;
 use crate::document::text::Text;
 use crate::lexicon::{self, list};
-
-/// The sentences of one cell.
-pub struct Passage {
-    /// Its row's name and its column's, as headings.
-    pub labels: Vec<Text>,
-    pub text: Text,
-    /// "Condition: by day", for each other cell that limits it.
-    pub notes: Vec<Text>,
-}
 
 pub fn is_statement(cell: &Text) -> bool {
     let words = lexicon::words(cell.as_str());

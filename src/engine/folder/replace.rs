@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use crate::error::{Error, Result};
 use crate::files::{self, OUTPUT_MARK};
 
+pub const CACHE: &str = ".cache";
 const STAGING: &str = ".ordain-new-";
 const READY: &str = ".ordain-ready";
 
@@ -187,7 +188,7 @@ fn check_may_write(out: &Path, own: &[&str]) -> Result<()> {
     let has_build = out.join(OUTPUT_MARK).is_file();
     for name in own {
         let present = out.join(name).symlink_metadata();
-        let is_ours = || has_build || *name == super::CACHE && is_cache(&out.join(name));
+        let is_ours = || has_build || *name == CACHE && is_cache(&out.join(name));
         if present.is_ok_and(|about| !about.is_file() || !is_ours()) {
             return Err(Error::input(
                 out.join(name).display(),

@@ -1,5 +1,6 @@
 //! Documents under review: kept in step with the disk, corrected, and built again.
 
+mod amendment;
 mod bindings;
 mod draft;
 mod edit;
@@ -13,6 +14,7 @@ mod plan;
 mod queue;
 mod rulings;
 mod synonyms;
+mod undo;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -34,7 +36,7 @@ use crate::files;
 use crate::policy::{Policy, is_rules_file};
 use crate::resolve::Analysed;
 use crate::review::{Rewrite, Saved, text_of};
-use history::History;
+use history::{History, reversed};
 
 /// Documents and their `.rules` files, as a person or a program reviews them.
 ///
@@ -234,14 +236,6 @@ impl Project {
             self.stamps = now;
         }
         Ok(())
-    }
-}
-
-fn reversed(rewrite: &Rewrite) -> Rewrite {
-    Rewrite {
-        path: rewrite.path.clone(),
-        before: rewrite.after.clone(),
-        after: rewrite.before.clone(),
     }
 }
 

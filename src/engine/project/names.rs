@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use super::Project;
+use super::amendment::Part;
 use super::edit::Refusal;
-use super::plan::Part;
 use crate::extract::from_words;
 use crate::lexicon::{self, list};
 use crate::policy::wording::{fold, split_qualifier};

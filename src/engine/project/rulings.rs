@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
+use super::amendment::{Amendment, Part};
 use super::edit::{Obstacle, Refusal};
 use super::held::{enforce, enforceable, gaps, missing_parts};
-use super::plan::{Amendment, Part};
 use super::{Project, draft};
 use crate::engine::reach::Reach;
 use crate::policy::{

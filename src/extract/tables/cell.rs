@@ -1,8 +1,8 @@
 //! What one cell of a permission table says.
 
-use super::Uncertainty;
 use super::deeds::{self, Deed};
 use super::legend::{Legend, Tone, tone};
+use super::uncertainty::Uncertainty;
 use crate::extract::{Force, Qualifier, forbids};
 use crate::lexicon::{self, list};
 use crate::policy::Condition;

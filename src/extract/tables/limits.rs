@@ -1,7 +1,7 @@
 //! The cells that limit their row: conditions, dates, amounts, switches, and whatever is not understood.
 
-use super::Uncertainty;
 use super::cell::{self, Mark};
+use super::uncertainty::Uncertainty;
 use crate::document::{Cell, ColumnName};
 use crate::extract::{Qualifier, forbids, qualifiers};
 use crate::lexicon::{self, list};

@@ -11,47 +11,16 @@ mod place;
 mod rules;
 #[cfg(test)]
 mod tests;
+mod uncertainty;
 
 use std::collections::HashMap;
-use std::fmt;
 
 pub use legend::is_legend;
 
 use super::{Extracted, definitions};
-use crate::document::{Caveat, ColumnName, Document, Table, UnitKind};
-use crate::lexicon::{self, list};
+use crate::document::{ColumnName, Document, Table, UnitKind};
+use crate::lexicon::list;
 use legend::Legend;
-
-/// Why a permit from a table is held.
-#[derive(Clone, Debug, PartialEq)]
-enum Uncertainty {
-    AmbiguousMark,
-    UnknownCell,
-    MissingLabel,
-    DoubtfulCaption,
-    Describes,
-    /// A column's name and its cell.
-    Column(String),
-    Caveat(Caveat),
-}
-
-impl fmt::Display for Uncertainty {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::AmbiguousMark => {
-                formatter.write_str("its mark has several meanings, and no legend says which")
-            }
-            Self::UnknownCell => formatter.write_str("its cell is neither a mark nor an action"),
-            Self::MissingLabel => formatter.write_str("its row or column has no name"),
-            Self::DoubtfulCaption => formatter.write_str("its table may list what is not allowed"),
-            Self::Describes => {
-                formatter.write_str("its table says what a role does, and not that it is allowed")
-            }
-            Self::Column(wording) => write!(formatter, "its row says “{wording}”"),
-            Self::Caveat(caveat) => caveat.fmt(formatter),
-        }
-    }
-}
 
 /// Adds what each table row says to what was found in the units of a document.
 pub fn read_into(document: &Document, found: &mut [Extracted]) {
@@ -104,9 +73,4 @@ fn is_glossary(document: &Document, header: usize, table: &Table) -> bool {
     table.header.len() == 2
         && (ColumnName::of(&table.header[0].text) == Some(ColumnName::Term)
             || document.is_under(header, list("glossary-headings")))
-}
-
-fn is_limiting_topic(text: &str) -> bool {
-    let words = lexicon::words(text);
-    list("limiting-topics").occurs_in(&words) || list("prepositions").prefix_of(&words).is_some()
 }

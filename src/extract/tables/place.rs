@@ -5,7 +5,7 @@ use super::deeds::{self, Deed};
 use super::layout::Axis;
 use super::legend::{Tone, tone};
 use super::limits::Limits;
-use super::{Uncertainty, is_limiting_topic};
+use super::uncertainty::{Uncertainty, is_limiting_topic};
 use crate::document::Cell;
 use crate::extract::{Doubt, Force, Phrase, Qualifier, Reference, Statement};
 use crate::policy::Condition;

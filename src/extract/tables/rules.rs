@@ -5,7 +5,7 @@ use super::deeds;
 use super::layout::{Axis, Column, Layout, band};
 use super::legend::{Legend, Tone, tone};
 use super::place::Place;
-use super::{Uncertainty, is_limiting_topic};
+use super::uncertainty::{Uncertainty, is_limiting_topic};
 use crate::document::{Caveat, Cell, ColumnName, Table};
 use crate::extract::{Extracted, Force, Phrase, Qualifier, Statement, forbids};
 use crate::lexicon::{self, list};

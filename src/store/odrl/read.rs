@@ -6,7 +6,7 @@ use std::collections::HashSet;
 
 use crate::policy::{Comparison, Condition, Fact};
 use crate::store::names::{expand, from_word};
-use crate::store::read::Node;
+use crate::store::node::Node;
 
 /// Deeper conditions are a cycle.
 const DEEPEST: usize = 64;

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::{Graph, Node, each};
 use crate::policy::{
     Attribute, Binding, Bindings, Catalogue, CatalogueEntry, CedarName, Kind, Target, TermBinding,
 };
 use crate::store::names::{from_word, local_id};
+use crate::store::node::{Graph, Node, each};
 
 pub(super) fn read<'a>(graph: &'a Graph<'a>) -> Result<Bindings, String> {
     let mut catalogue = Catalogue::default();

@@ -15,12 +15,25 @@ use crate::document::block::{Block, Reading, Refusal};
 use crate::document::text::Text;
 use crate::document::{Caveat, sentences};
 use crate::xml::Element;
-use runs::{Field, Version};
 use styles::Styles;
 
 const TRACKED: &str = "it has tracked changes; the permits that they touch are held, and the prohibitions of both versions apply";
 /// Text boxes and notes can hold others, and a note can cite itself.
 const DEEPEST_INSET: usize = 3;
+
+/// A paragraph with its tracked changes all accepted, or all rejected.
+#[derive(Clone, Copy, PartialEq)]
+enum Version {
+    Accepted,
+    Rejected,
+}
+
+/// The part of an open field that the runs are in. Only a result shows.
+#[derive(Clone, Copy, PartialEq)]
+enum Field {
+    Code,
+    Result,
+}
 
 struct Reader<'a> {
     package: Package<'a>,

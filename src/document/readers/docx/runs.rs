@@ -1,27 +1,13 @@
 //! The words of a paragraph as they show: fields by their results, controls by their state, symbols by their looks.
 
 use super::styles::is_on;
-use super::{Reader, note_label, shows_placeholder};
+use super::{Field, Reader, Version, note_label, shows_placeholder};
 use crate::document::block::{HIDDEN, STRUCK_OUT};
 use crate::document::readers::numbering::value;
 use crate::document::readers::package::descendants;
 use crate::document::text::Text;
 use crate::document::{Caveat, notes, symbols};
 use crate::xml::Element;
-
-/// A paragraph with its tracked changes all accepted, or all rejected.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Version {
-    Accepted,
-    Rejected,
-}
-
-/// The part of an open field that the runs are in. Only a result shows.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Field {
-    Code,
-    Result,
-}
 
 /// The formatting of a run, nearest first.
 struct Format<'a>(Vec<&'a Element>);

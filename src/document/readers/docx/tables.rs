@@ -1,6 +1,6 @@
 //! Word's tables.
 
-use super::{Reader, TRACKED, is_tracked, shows_placeholder};
+use super::{Reader, TRACKED, Version, is_tracked, shows_placeholder};
 use crate::document::Caveat;
 use crate::document::block::Block;
 use crate::document::readers::grid::Grid;
@@ -8,8 +8,6 @@ use crate::document::readers::numbering::value;
 use crate::document::readers::package::descendants;
 use crate::document::text::Text;
 use crate::xml::Element;
-
-use super::runs::Version;
 
 fn continues(cell: &Element, merge: &str) -> bool {
     let merge = cell.child("tcPr").and_then(|own| own.child(merge));

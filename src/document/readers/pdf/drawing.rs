@@ -11,7 +11,6 @@ use hayro_interpret::{
     InterpreterCache, InterpreterSettings, Paint, SoftMask, TransformExt, interpret_page,
 };
 
-use super::visible::{Cover, Ink, Patch};
 use crate::document::symbols;
 
 /// The sizes of a box to tick.
@@ -71,6 +70,34 @@ pub struct Ruling {
     pub at: f64,
     pub from: f64,
     pub to: f64,
+}
+
+/// An area that was painted.
+#[derive(Clone, Copy, Debug)]
+pub struct Patch {
+    pub bounds: Rect,
+    pub paint: Cover,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Cover {
+    /// An opaque rectangle.
+    Solid([u8; 3]),
+    Picture,
+    /// A shape or a shading, which may be of any colour at a point, or let what is beneath it show.
+    Other,
+}
+
+/// How a glyph was painted.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Ink {
+    /// `None` for a pattern.
+    pub colour: Option<[u8; 3]>,
+    /// It leaves no mark, as the text that OCR lays over a picture does.
+    pub is_invisible: bool,
+    pub is_clipped: bool,
+    /// How many patches were painted before it.
+    pub patches_before: usize,
 }
 
 #[derive(Default)]

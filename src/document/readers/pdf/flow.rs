@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::lines::{Line, PageText, Part};
+use super::lines::Line;
+use super::page::{PageText, Part};
 use crate::document::block::Block;
 use crate::document::marker::{Style, read_marker};
 use crate::document::notes;

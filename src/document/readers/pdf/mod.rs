@@ -5,6 +5,7 @@ mod drawing;
 mod flow;
 mod lines;
 mod margins;
+mod page;
 mod ruled;
 mod visible;
 
@@ -75,7 +76,7 @@ pub fn read(bytes: &[u8], embedded: Embedded) -> Result<Reading, Refusal> {
                 reading.margins.push(passage);
             }
         }
-        pages.push(lines::arrange(drawn, index + 1));
+        pages.push(page::arrange(drawn, index + 1));
     }
     let remedy = "run OCR on it, for instance with ocrmypdf";
     if !pictures.is_empty()

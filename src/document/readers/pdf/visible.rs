@@ -2,40 +2,12 @@
 
 use hayro_interpret::kurbo::{Point, Rect};
 
-use super::drawing::{Drawing, Glyph};
+use super::drawing::{Cover, Drawing, Glyph, Ink, Patch};
 use crate::document::symbols;
 
 /// Colours that differ by no more than this in each channel look the same.
 const ALIKE: u8 = 12;
 const PAPER: [u8; 3] = [255; 3];
-
-/// An area that was painted.
-#[derive(Clone, Copy, Debug)]
-pub struct Patch {
-    pub bounds: Rect,
-    pub paint: Cover,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Cover {
-    /// An opaque rectangle.
-    Solid([u8; 3]),
-    Picture,
-    /// A shape or a shading, which may be of any colour at a point, or let what is beneath it show.
-    Other,
-}
-
-/// How a glyph was painted.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Ink {
-    /// `None` for a pattern.
-    pub colour: Option<[u8; 3]>,
-    /// It leaves no mark, as the text that OCR lays over a picture does.
-    pub is_invisible: bool,
-    pub is_clipped: bool,
-    /// How many patches were painted before it.
-    pub patches_before: usize,
-}
 
 #[derive(PartialEq)]
 enum Sight {

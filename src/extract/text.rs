@@ -1,0 +1,39 @@
+//! What the lowering reads.
+
+use std::ops::Range;
+
+use super::phrase;
+use super::statement::Phrase;
+use super::words::Words;
+use crate::document::Document;
+use crate::frames::{Argument, Frame};
+
+/// A document's words and believed frames.
+pub struct Text<'a> {
+    pub document: &'a Document,
+    pub words: &'a [Words<'a>],
+    pub frames: &'a [Vec<Frame>],
+}
+
+impl Text<'_> {
+    pub fn place(&self, argument: &Argument) -> (&Words<'_>, Range<usize>) {
+        let words = &self.words[argument.unit];
+        (words, words.within(argument.span))
+    }
+
+    /// The terms that a frame quotes under one key. `unit` is the frame's own.
+    pub fn phrases<'f>(
+        &self,
+        unit: usize,
+        quoted: impl Iterator<Item = &'f Argument>,
+    ) -> Vec<Phrase> {
+        let of_argument = |argument: &Argument| {
+            let (words, range) = self.place(argument);
+            let span = (argument.unit == unit).then_some(argument.span);
+            phrase::read(words, range)
+                .into_iter()
+                .map(move |phrase| Phrase { span, ..phrase })
+        };
+        quoted.flat_map(of_argument).collect()
+    }
+}

@@ -1,0 +1,209 @@
+//! The shape of the source: no files import each other in a circle. It follows names, and does not see method calls.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::fs;
+use std::path::Path;
+
+/// A path such as `crate::policy::Rule`, by its segments.
+type Name = Vec<String>;
+
+fn segments(path: &str) -> Name {
+    path.split("::").map(|part| part.trim().into()).collect()
+}
+
+/// The product's code by module, without its tests.
+fn sources(folder: &Path, module: &str, found: &mut BTreeMap<String, String>) {
+    for path in fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+    {
+        let stem = path.file_stem().unwrap().to_str().unwrap();
+        let name = match stem {
+            "mod" | "lib" => module.to_owned(),
+            _ => format!("{module}::{stem}"),
+        };
+        if stem.ends_with("tests") {
+            continue;
+        } else if path.is_dir() {
+            sources(&path, &name, found);
+        } else if path.extension().is_some_and(|extension| extension == "rs") {
+            let text = fs::read_to_string(&path).unwrap();
+            let code = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
+            found.insert(name, code.into());
+        }
+    }
+}
+
+fn product() -> BTreeMap<String, String> {
+    let mut found = BTreeMap::new();
+    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    sources(&source, "crate", &mut found);
+    found
+}
+
+/// The paths of a `use` tree, each by the name that it binds.
+fn bindings(tree: &str) -> Vec<(String, Name)> {
+    let (mut found, mut open, mut current) = (Vec::new(), vec![String::new()], String::new());
+    for letter in tree.chars().chain([',']) {
+        if !"{},".contains(letter) {
+            current.push(letter);
+            continue;
+        }
+        let own = std::mem::take(&mut current);
+        let whole = open.concat() + own.trim();
+        if letter == '{' {
+            open.push(own.trim().into());
+        } else if !own.trim().is_empty() {
+            let (path, alias) = whole.split_once(" as ").unwrap_or((&whole, ""));
+            let path = segments(path.trim_end_matches("::self"));
+            let bound = if alias.is_empty() {
+                &path[path.len() - 1]
+            } else {
+                alias
+            };
+            found.push((bound.to_owned(), path));
+        }
+        if letter == '}' {
+            open.pop();
+        }
+    }
+    found
+}
+
+#[derive(Default)]
+struct Module {
+    bound: BTreeMap<String, Name>,
+    /// What it imports for itself, and the paths in its code. Passing a name on is no use of it.
+    used: Vec<Name>,
+}
+
+impl Module {
+    fn read(code: &str) -> Self {
+        let mut module = Self::default();
+        let mut lines = code
+            .lines()
+            .map(str::trim)
+            .filter(|line| !line.starts_with("//"));
+        while let Some(line) = lines.next() {
+            let import = line
+                .split_once("use ")
+                .filter(|(before, _)| ["", "pub ", "pub(crate) ", "pub(super) "].contains(before));
+            let Some((visibility, start)) = import else {
+                module.used.extend(paths_in(line));
+                continue;
+            };
+            let mut tree = start.to_owned();
+            while !tree.ends_with(';') {
+                tree += lines.next().unwrap_or(";");
+            }
+            for (name, path) in bindings(tree.trim_end_matches(';')) {
+                if visibility.is_empty() {
+                    module.used.push(path.clone());
+                }
+                module.bound.insert(name, path);
+            }
+        }
+        module
+    }
+}
+
+/// The paths, types and calls on a line, outside its strings.
+fn paths_in(line: &str) -> Vec<Name> {
+    let is_part = |letter: char| letter.is_alphanumeric() || "_:.".contains(letter);
+    let code = line.split('"').step_by(2);
+    let words = code.flat_map(|code| code.split_inclusive(move |letter| !is_part(letter)));
+    let path = |word: &str| {
+        let path = word.trim_end_matches(|letter| !is_part(letter));
+        let path = path
+            .trim_start_matches("..")
+            .split('.')
+            .next()?
+            .trim_end_matches(':');
+        let is_item = path.contains("::")
+            || path.starts_with(char::is_uppercase)
+            || word.strip_prefix(path) == Some("(");
+        is_item.then(|| segments(path))
+    };
+    words.filter_map(path).collect()
+}
+
+/// The module that defines the item that `path` names in the module `from`.
+fn definer(modules: &BTreeMap<String, Module>, from: &str, path: &[String]) -> Option<String> {
+    let mut at = from.to_owned();
+    for (index, segment) in path.iter().enumerate() {
+        let child = format!("{at}::{segment}");
+        let bound = modules.get(&at)?.bound.get(segment);
+        if segment == "crate" {
+            at = "crate".into();
+        } else if segment == "super" {
+            at = at.rsplit_once("::")?.0.into();
+        } else if modules.contains_key(&child) && index + 1 < path.len() {
+            at = child;
+        } else if let Some(bound) =
+            bound.filter(|bound| bound[0] != *segment || index + 1 == path.len())
+        {
+            return definer(modules, &at, &[bound, &path[index + 1..]].concat());
+        } else if modules.contains_key(&child) {
+            return None;
+        } else if segment != "self" {
+            return (index > 0).then_some(at);
+        }
+    }
+    None
+}
+
+/// For each module on a circle, the shortest one through it.
+fn circles(sources: &BTreeMap<String, String>) -> BTreeSet<String> {
+    let read = |(name, code): (&String, &String)| (name.clone(), Module::read(code));
+    let modules: BTreeMap<String, Module> = sources.iter().map(read).collect();
+    let imports = |name: &String| -> BTreeSet<String> {
+        let used = modules[name].used.iter();
+        let definers = used.filter_map(|path| definer(&modules, name, path));
+        definers.filter(|other| other != name).collect()
+    };
+    let imports: BTreeMap<_, _> = modules.keys().map(|name| (name, imports(name))).collect();
+    let circle = |start: &String| {
+        let (mut seen, mut ways) = (BTreeSet::new(), VecDeque::from([vec![start.clone()]]));
+        while let Some(mut way) = ways.pop_front() {
+            let next = &imports[&way[way.len() - 1]];
+            if next.contains(start) {
+                let first = (0..way.len()).min_by_key(|&index| &way[index])?;
+                way.rotate_left(first);
+                return Some(way.join(" -> "));
+            }
+            let unseen = next.iter().filter(|name| seen.insert(*name));
+            ways.extend(unseen.map(|name| [&way[..], std::slice::from_ref(name)].concat()));
+        }
+        None
+    };
+    modules.keys().filter_map(circle).collect()
+}
+
+#[test]
+fn no_files_import_each_other_in_a_circle() {
+    let found = circles(&product());
+    assert!(
+        found.is_empty(),
+        "move what these share into a file of its own: {found:#?}"
+    );
+}
+
+#[test]
+fn a_circle_is_found_through_names_that_are_passed_on() {
+    let with = |last: &str| {
+        let files = [
+            ("crate", "pub use a::{inner::One as First};"),
+            ("crate::a", "pub use inner::One;"),
+            (
+                "crate::a::inner",
+                "use crate::{b::{self, Two}};\npub struct One(Two);",
+            ),
+            ("crate::b", last),
+        ];
+        circles(&files.map(|(name, code)| (name.into(), code.into())).into())
+    };
+    assert!(with("pub struct Two; // It is not crate\n// crate::First").is_empty());
+    for last in ["use super::a::One;", "pub struct Two(Box<crate::First>);"] {
+        assert_eq!(with(last), ["crate::a::inner -> crate::b".into()].into());
+    }
+}
