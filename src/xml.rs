@@ -1,9 +1,10 @@
-//! A small XML tree over quick-xml. It reads no DTD and no external entity.
+//! An owned XML tree, which roxmltree reads and quick-xml writes. It reads no DTD and no external entity.
 
 use std::borrow::Cow;
 
+use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesEnd, BytesStart, BytesText, Event};
-use quick_xml::{Reader, Writer, XmlVersion};
+use roxmltree::{Error, Node};
 
 pub const DEEPEST: usize = 200;
 
@@ -52,7 +53,7 @@ impl Element {
     pub fn attribute(&self, name: &str) -> Option<&str> {
         self.attributes
             .iter()
-            .find(|(key, _)| key.rsplit(':').next() == Some(name))
+            .find(|(key, _)| key == name)
             .map(|(_, value)| value.as_str())
     }
 
@@ -64,78 +65,63 @@ impl Element {
         self.all(name).next()
     }
 
-    /// The error is the cause, with its line.
+    /// The error is the cause, with its line. Names lose their prefixes, and the root has its namespace as `xmlns`.
     pub fn parse(source: &str) -> Result<Self, String> {
-        let mut reader = Reader::from_str(source);
-        reader.config_mut().expand_empty_elements = true;
-        let mut open = vec![Self::default()];
-        loop {
-            let offset = reader.buffer_position() as usize;
-            let wrong = |cause: &dyn std::fmt::Display| {
-                format!("line {}: {cause}", line_at(source, offset))
-            };
-            let (depth, event) = (
-                open.len(),
-                reader.read_event().map_err(|error| wrong(&error))?,
-            );
-            let inner = open
-                .last_mut()
-                .ok_or_else(|| wrong(&"an end tag has no start"))?;
-            match event {
-                Event::Start(_) if depth > DEEPEST => {
-                    return Err(wrong(&format!("elements nest more than {DEEPEST} deep")));
+        // Editors leave blank lines before the declaration, where the standard allows none.
+        let text = source.trim_start_matches(['\u{feff}', ' ', '\n', '\r', '\t']);
+        let skipped = source.len() - text.len();
+        let document = roxmltree::Document::parse(text).map_err(|error| {
+            let own = line_at(source, skipped) - 1 + error.pos().row as usize;
+            let last = line_at(source, source.trim_end().len());
+            match error {
+                Error::DtdDetected => "a DOCTYPE is not allowed; remove it".into(),
+                Error::UnclosedRootNode | Error::UnexpectedEndOfStream => {
+                    format!("line {last}: the file ends inside an element")
                 }
-                Event::Start(start) => {
-                    let text_before = inner.text.len();
-                    let element = Self::opened(&start, offset).map_err(|error| wrong(&error))?;
-                    open.push(Self {
-                        text_before,
-                        ..element
-                    })
+                Error::NoRootNode | Error::UnknownToken(_) => {
+                    format!("line {own}: not XML: expected one root element")
                 }
-                Event::End(_) => {
-                    let done = open.pop();
-                    open.last_mut()
-                        .into_iter()
-                        .zip(done)
-                        .for_each(|(outer, done)| outer.children.push(done));
+                _ => {
+                    let cause = error
+                        .to_string()
+                        .replace(&format!(" at {}", error.pos()), "");
+                    format!("line {own}: {cause}")
                 }
-                Event::Text(text) => inner.text += &text.xml10_content(),
-                Event::CData(text) => inner.text += &text.xml10_content(),
-                Event::GeneralRef(name) => {
-                    inner.text += &quick_xml::escape::unescape(&format!("&{};", &*name))
-                        .map_err(|error| wrong(&error))?
-                }
-                Event::DocType(_) => return Err(wrong(&"a DOCTYPE is not allowed; remove it")),
-                Event::Eof if depth > 1 => {
-                    return Err(wrong(&format!("the file ends inside <{}>", inner.name)));
-                }
-                Event::Eof
-                    if inner.children.len() == 1
-                        && inner
-                            .text
-                            .trim_matches(['\u{feff}', ' ', '\n', '\r', '\t'])
-                            .is_empty() =>
-                {
-                    return Ok(inner.children.remove(0));
-                }
-                Event::Eof => return Err(wrong(&"not XML: expected one root element")),
-                _ => {}
             }
-        }
+        })?;
+        let root = document.root_element();
+        let element = Self::of(root, skipped, 1).map_err(|offset| {
+            let line = line_at(source, offset);
+            format!("line {line}: elements nest more than {DEEPEST} deep")
+        })?;
+        Ok(match root.tag_name().namespace() {
+            Some(namespace) => element.with("xmlns", namespace),
+            None => element,
+        })
     }
 
-    fn opened(start: &BytesStart, offset: usize) -> Result<Self, quick_xml::Error> {
+    /// The error is the offset of an element that lies too deep.
+    fn of(node: Node, skipped: usize, depth: usize) -> Result<Self, usize> {
+        let attributes = node.attributes();
         let mut element = Self {
-            offset,
-            ..Self::new(start.name().0.rsplit(':').next().unwrap_or_default())
+            offset: skipped + node.range().start,
+            attributes: attributes
+                .map(|each| (each.name().into(), each.value().into()))
+                .collect(),
+            ..Self::new(node.tag_name().name())
         };
-        for attribute in start.attributes() {
-            let attribute = attribute?;
-            element.attributes.push((
-                attribute.key.0.into(),
-                attribute.normalized_value(XmlVersion::Implicit1_0)?.into(),
-            ));
+        if depth > DEEPEST {
+            return Err(element.offset);
+        }
+        for child in node.children() {
+            if child.is_element() {
+                element.children.push(Self {
+                    text_before: element.text.len(),
+                    ..Self::of(child, skipped, depth + 1)?
+                });
+            } else if child.is_text() {
+                element.text += child.text().unwrap_or_default();
+            }
         }
         Ok(element)
     }
@@ -225,10 +211,36 @@ mod tests {
                 .unwrap_err()
                 .starts_with("line 2")
         );
-        assert!(
-            Element::parse(&"<a>".repeat(500))
-                .unwrap_err()
-                .contains("nest")
+        let nested = |depth: usize| Element::parse(&("<a>".repeat(depth) + &"</a>".repeat(depth)));
+        assert!(nested(DEEPEST).is_ok());
+        for depth in [DEEPEST + 1, 200_000] {
+            assert!(nested(depth).unwrap_err().contains("nest"));
+        }
+    }
+
+    #[test]
+    fn a_fault_names_its_line_and_cause() {
+        for (source, cause) in [
+            ("\n\n<a>\n<b>\n", "line 4: the file ends inside an element"),
+            ("<a/>\n<b/>", "line 2: not XML: expected one root element"),
+            ("words", "line 1: not XML: expected one root element"),
+            ("\n<a>\n</b>", "line 3: expected 'a' tag, not 'b'"),
+            ("<a>\n<w:b/></a>", "line 2: an unknown namespace prefix 'w'"),
+        ] {
+            assert_eq!(Element::parse(source).unwrap_err(), cause);
+        }
+    }
+
+    #[test]
+    fn prefixes_are_resolved_and_places_are_kept() {
+        let source = "\u{feff}\n<?xml version='1.0'?><p:a xmlns:p='urn:p' xmlns:k='urn:k' k:k='1'>x<!-- y --><![CDATA[<]]><p:b/>z</p:a>";
+        let root = Element::parse(source).unwrap();
+        assert_eq!(
+            ["xmlns", "k"].map(|name| root.attribute(name)),
+            [Some("urn:p"), Some("1")]
         );
+        let inner = root.child("b").unwrap();
+        assert_eq!((root.text.as_str(), inner.text_before), ("x<z", 2));
+        assert!(source[inner.offset..].starts_with("<p:b/>"));
     }
 }

@@ -37,11 +37,7 @@ fn unexpected<T>(element: &Element) -> Read<T> {
 }
 
 pub fn check_namespace(root: &Element) -> Read<()> {
-    let declared = root
-        .attributes
-        .iter()
-        .any(|(key, value)| key.starts_with("xmlns") && value == NAMESPACE);
-    if declared {
+    if root.attribute("xmlns") == Some(NAMESPACE) {
         Ok(())
     } else {
         Err((

@@ -169,14 +169,14 @@ fn docx_numbers_are_computed_and_notes_follow_their_paragraph() {
         (
             "word/main2.xml",
             &format!(
-                "<w:document><w:body>{}</w:body></w:document>",
+                "<w:document xmlns:w='urn:w'><w:body>{}</w:body></w:document>",
                 body.concat()
             ),
         ),
         (
             "word/n.xml",
             &format!(
-                "<w:numbering><w:abstractNum w:abstractNumId='0'>{}{}</w:abstractNum><w:num w:numId='1'><w:abstractNumId w:val='0'/></w:num></w:numbering>",
+                "<w:numbering xmlns:w='urn:w'><w:abstractNum w:abstractNumId='0'>{}{}</w:abstractNum><w:num w:numId='1'><w:abstractNumId w:val='0'/></w:num></w:numbering>",
                 level(0, "decimal", "%1."),
                 level(1, "lowerLetter", "(%2)")
             ),
@@ -184,7 +184,7 @@ fn docx_numbers_are_computed_and_notes_follow_their_paragraph() {
         (
             "word/f.xml",
             &format!(
-                "<w:footnotes><w:footnote w:id='2'><w:p>{}</w:p></w:footnote></w:footnotes>",
+                "<w:footnotes xmlns:w='urn:w'><w:footnote w:id='2'><w:p>{}</w:p></w:footnote></w:footnotes>",
                 run("Gates are doors.")
             ),
         ),
