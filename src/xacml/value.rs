@@ -4,7 +4,8 @@ use std::cmp::Ordering;
 use std::sync::{Arc, LazyLock};
 
 use base64::Engine;
-use chrono::{NaiveDate, NaiveDateTime, NaiveTime, TimeDelta};
+use chrono::{NaiveDate, NaiveDateTime, TimeDelta};
+use oxsdatatypes as xsd;
 use regex::Regex;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -333,82 +334,37 @@ impl Value {
 }
 
 fn moment(kind: DataType, text: &str) -> Option<Moment> {
-    static FORM: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(
-            r"^(?<date>-?[0-9]{4,}-[0-9]{2}-[0-9]{2})?(?<mark>T)?(?<time>[0-9]{2}:[0-9]{2}:[0-9]{2}(\.[0-9]+)?)?(?<zone>Z|(?<hours>[+-][0-9]{2}):(?<minutes>[0-5][0-9]))?$",
-        )
-    });
-    let found = FORM.captures(text)?;
-    let part = |name: &str| found.name(name).map(|part| part.as_str());
-    if [
-        part("date").is_some(),
-        part("mark").is_some(),
-        part("time").is_some(),
-    ] != [
-        kind != DataType::Time,
-        kind == DataType::DateTime,
-        kind != DataType::Date,
-    ] {
-        return None;
-    }
-    let ends_day = part("time").is_some_and(|time| time.trim_end_matches(['0', '.', ':']) == "24");
-    let time = part("time")
-        .filter(|_| !ends_day)
-        .map_or(Some(NaiveTime::MIN), |time| time.parse().ok())?;
-    // XQuery compares times on this day.
-    let date: NaiveDate = part("date").unwrap_or("1972-12-31").parse().ok()?;
-    let date = if ends_day && kind == DataType::DateTime {
-        date.succ_opt()?
-    } else {
-        date
+    let read: xsd::DateTime = match kind {
+        DataType::Date => text.parse::<xsd::Date>().ok()?.try_into().ok()?,
+        // XQuery compares times on this day.
+        DataType::Time => format!("1972-12-31T{}", text.parse::<xsd::Time>().ok()?)
+            .parse()
+            .ok()?,
+        _ => text.parse().ok()?,
     };
-    let zone = match part("hours").zip(part("minutes")) {
-        Some((hours, minutes)) => Some(
-            hours.parse::<i32>().ok()? * 3600
-                + minutes.parse::<i32>().ok()? * if hours.starts_with('-') { -60 } else { 60 },
-        ),
-        None => part("zone").map(|_| 0),
-    };
+    let year = read.year().try_into().ok()?;
+    let day = NaiveDate::from_ymd_opt(year, read.month().into(), read.day().into())?;
+    let minute = day.and_hms_opt(read.hour().into(), read.minute().into(), 0)?;
     Some(Moment {
-        local: date.and_time(time),
-        zone,
+        local: minute.checked_add_signed(span(read.second())?)?,
+        zone: read
+            .timezone()
+            .map(|zone| (zone.hours() * 3600 + zone.minutes() * 60) as i32),
     })
 }
 
 fn duration(kind: DataType, text: &str) -> Option<Data> {
-    static FORM: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(
-            r"^(-)?P(?:([0-9]+)Y)?(?:([0-9]+)M)?(?:([0-9]+)D)?(?:T(?:([0-9]+)H)?(?:([0-9]+)M)?(?:([0-9]+(?:\.[0-9]+)?)S)?)?$",
-        )
-    });
-    let found = FORM
-        .captures(text)
-        .filter(|_| !text.ends_with(['P', 'T']))?;
-    let count = |group: usize| {
-        found
-            .get(group)
-            .map_or(Some(0), |digits| digits.as_str().parse::<i32>().ok())
-            .map(i64::from)
-    };
-    let (sign, has) = (
-        if found.get(1).is_some() { -1 } else { 1 },
-        |groups: std::ops::Range<usize>| groups.into_iter().any(|group| found.get(group).is_some()),
-    );
-    if kind == DataType::YearMonthDuration {
-        return (!has(4..8)).then_some(Data::Integer(
-            i64::from(sign) * (count(2)? * 12 + count(3)?),
-        ));
+    if kind == DataType::DayTimeDuration {
+        return span(text.parse::<xsd::DayTimeDuration>().ok()?.as_seconds()).map(Data::Span);
     }
-    let seconds = found.get(7).map_or(Some(0.0), |digits| {
-        digits
-            .as_str()
-            .parse::<f64>()
-            .ok()
-            .filter(|seconds| *seconds < 9e9)
-    })?;
-    let span = TimeDelta::try_seconds(((count(4)? * 24 + count(5)?) * 60 + count(6)?) * 60)?
-        + TimeDelta::nanoseconds((seconds * 1e9).round() as i64);
-    (!has(2..4)).then_some(Data::Span(span * sign))
+    let read: xsd::YearMonthDuration = text.parse().ok()?;
+    Some(Data::Integer(read.years() * 12 + read.months()))
+}
+
+fn span(seconds: xsd::Decimal) -> Option<TimeDelta> {
+    let whole = |number: xsd::Decimal| xsd::Integer::try_from(number).ok().map(i64::from);
+    let nanoseconds = whole(seconds.checked_rem(1)?.checked_mul(1_000_000_000)?)?;
+    TimeDelta::try_seconds(whole(seconds)?)?.checked_add(&TimeDelta::nanoseconds(nanoseconds))
 }
 
 /// RFC 2253's parts, without regard to case, spacing or the order within a part.
@@ -457,6 +413,10 @@ mod tests {
                 "2026-01-31T24:00:00-05:30",
                 "2026-02-01T00:00:00-05:30",
             ),
+            (DataType::Time, "24:00:00Z", "00:00:00Z"),
+            (DataType::Time, "08:00:01.25-00:30", "08:00:01.250-00:30"),
+            (DataType::Date, "2024-02-29+14:00", "2024-02-29+14:00"),
+            (DataType::YearMonthDuration, "-P14M", "-P1Y2M"),
             (DataType::Boolean, " 1 ", "true"),
         ];
         for (kind, written, canonical) in cases {
@@ -470,6 +430,11 @@ mod tests {
             (DataType::Double, "infinity"),
             (DataType::Date, "2026-02-30"),
             (DataType::Time, "2026-01-01"),
+            (DataType::Date, "2026-02-29"),
+            (DataType::Time, "10:00:00+25:00"),
+            (DataType::Time, "24:00:01"),
+            (DataType::DayTimeDuration, "PT"),
+            (DataType::DayTimeDuration, "P9999999999999D"),
             (DataType::HexBinary, "ABC"),
             (DataType::DayTimeDuration, "P1Y"),
             (DataType::Rfc822Name, "nobody"),
