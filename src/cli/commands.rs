@@ -96,7 +96,7 @@ pub enum Command {
         /// The output folder [default: ordain-out]
         #[arg(long, value_name = "DIR")]
         out: Option<PathBuf>,
-        /// Parse every sentence afresh
+        /// Read every sentence afresh
         #[arg(long)]
         no_cache: bool,
         /// Write nothing while `check` would fail
@@ -208,7 +208,7 @@ pub enum Command {
         #[arg(long)]
         editable: bool,
     },
-    /// Show the parse, patterns, inferences and rules of a sentence
+    /// Show the parse, frames, inferences and rules of a sentence
     Explain {
         /// A sentence's or a rule's id, or some of the sentence's words
         what: String,

@@ -9,6 +9,7 @@ mod compile;
 mod comply;
 #[cfg(feature = "train")]
 mod evaluate;
+mod help;
 mod inspect;
 #[cfg(feature = "train")]
 mod learn;
@@ -35,7 +36,7 @@ pub fn main() -> ExitCode {
     std::panic::set_hook(Box::new(move |panic| {
         _ = (!crate::document::is_reading()).then(|| report_panic(panic))
     }));
-    match run(terminal::arguments()) {
+    match run(terminal::arguments(help::grouped())) {
         Ok(failed) => ExitCode::from(u8::from(failed)),
         Err(error) => {
             terminal::diagnose(&format!("ordain: {error}"));
@@ -141,42 +142,13 @@ fn run(arguments: Arguments) -> Result<Failed> {
         #[cfg(feature = "train")]
         Command::Dataset(options) => done(learn::dataset(&session, options)),
         Command::Models(options) => done(models::models(&session, options)),
-        Command::Man => done(terminal::print(manual().map_err(Error::io("the manual"))?)),
+        Command::Man => done(terminal::print(
+            help::manual().map_err(Error::io("the manual"))?,
+        )),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "ordain", &mut script);
             done(terminal::print(script))
         }
     }
-}
-
-/// One page, with a section for each command.
-fn manual() -> std::io::Result<Vec<u8>> {
-    let (root, mut page) = (Arguments::command(), Vec::new());
-    clap_mangen::Man::new(root.clone()).render(&mut page)?;
-    let named = root.get_subcommands().flat_map(|command| {
-        let inner = command.get_subcommands().map(move |inner| {
-            (
-                format!("{} {}", command.get_name(), inner.get_name()),
-                inner,
-            )
-        });
-        [(command.get_name().to_owned(), command)]
-            .into_iter()
-            .chain(inner)
-    });
-    for (name, command) in named.filter(|(_, command)| command.get_arguments().next().is_some()) {
-        let mut options = Vec::new();
-        clap_mangen::Man::new(command.clone()).render_options_section(&mut options)?;
-        page.extend(
-            String::from_utf8_lossy(&options)
-                .replacen(
-                    ".SH OPTIONS",
-                    &format!(".SH \"ORDAIN {}\"", name.to_uppercase()),
-                    1,
-                )
-                .bytes(),
-        );
-    }
-    Ok(page)
 }

@@ -4,13 +4,18 @@ use std::borrow::Cow;
 use std::io::{IsTerminal, Write};
 use std::sync::{LazyLock, Mutex};
 
+use comfy_table::{ContentArrangement, Table, presets};
 use indicatif::{ProgressBar, ProgressStyle};
 use regex::{Captures, Regex};
+use terminal_size::Width;
 
 use super::arguments::TableFormat;
 use crate::error::{Error, Result};
 use crate::progress::Event;
 use crate::report;
+
+/// A table with more columns than have room for this many letters each is not wrapped.
+const NARROWEST_COLUMN: usize = 10;
 
 /// Spells out what a terminal would obey: control codes, and the marks that reorder a line. File names, terms and
 /// servers' answers may hold them. The spelling is JSON's and Turtle's own, so those keep their meaning.
@@ -88,25 +93,49 @@ pub fn diagnose(line: &str) {
 }
 
 /// The arguments, or an exit with the usage. A shell's `*` can pass a file name that looks like an option.
-pub fn arguments<T: clap::Parser>() -> T {
-    T::try_parse().unwrap_or_else(|error| {
-        let is_harmless = |word: &str| harmless(word) == word;
-        if std::env::args_os().all(|word| is_harmless(&word.to_string_lossy())) {
-            error.exit();
-        }
-        diagnose(error.to_string().trim_end());
-        std::process::exit(error.exit_code())
-    })
+pub fn arguments<T: clap::FromArgMatches>(command: clap::Command) -> T {
+    let matches = command.try_get_matches();
+    matches
+        .and_then(|matches| T::from_arg_matches(&matches))
+        .unwrap_or_else(|error| {
+            let is_harmless = |word: &str| harmless(word) == word;
+            if std::env::args_os().all(|word| is_harmless(&word.to_string_lossy())) {
+                error.exit();
+            }
+            diagnose(error.to_string().trim_end());
+            std::process::exit(error.exit_code())
+        })
 }
 
 pub fn print_json<T: serde::Serialize>(rows: impl IntoIterator<Item = T>) -> Result<()> {
     print(crate::engine::lines(rows))
 }
 
+/// A table whose cells wrap within their columns. A pipe gets one line a row instead, for `grep`.
+fn fitted(rows: &[Vec<String>], width: u16) -> String {
+    if rows.first().map_or(0, Vec::len) * NARROWEST_COLUMN > width.into() {
+        return report::aligned(rows);
+    }
+    let cell = |text: &String| harmless(&text.replace(char::is_control, " ")).into_owned();
+    let mut table = Table::new();
+    table
+        .load_style(presets::NOTHING)
+        .set_content_arrangement(ContentArrangement::Dynamic)
+        .set_width(width)
+        .add_rows(rows.iter().map(|row| row.iter().map(cell)));
+    for column in table.column_iter_mut() {
+        column.set_padding((0, 2));
+    }
+    table.trim_fmt() + "\n"
+}
+
 /// The first row is the header.
 pub fn print_table(rows: &[Vec<String>], format: TableFormat) -> Result<()> {
     match format {
-        TableFormat::Table => print(report::aligned(rows)),
+        TableFormat::Table => match terminal_size::terminal_size_of(std::io::stdout()) {
+            Some((Width(width), _)) => print(fitted(rows, width)),
+            None => print(report::aligned(rows)),
+        },
         TableFormat::Csv => print_data(report::csv(rows)),
         TableFormat::Json => print_json(rows.iter().skip(1).map(|row| {
             rows[0]
@@ -156,5 +185,22 @@ pub fn progress() -> impl Fn(Event<'_>) + Send + Sync {
             .take_if(|_| done >= total)
             .iter()
             .for_each(ProgressBar::finish_and_clear);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_cell_wraps_within_its_column() {
+        let rows = [
+            ["role", "rule"],
+            ["clerk", "may view\u{1b} the deeds of any sealed register"],
+        ];
+        assert_eq!(
+            fitted(&rows.map(|row| row.map(String::from).into()), 30),
+            "role   rule\nclerk  may view  the deeds\n       of any sealed\n       register\n"
+        );
     }
 }
