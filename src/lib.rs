@@ -61,7 +61,7 @@ mod syntax;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
-#[cfg(feature = "fuzzing")]
+#[cfg(any(feature = "fuzzing", all(test, feature = "compile")))]
 #[doc(hidden)]
 pub mod fuzzing;
 #[cfg(feature = "cli")]
