@@ -243,7 +243,7 @@ impl Linker<'_> {
 }
 
 /// The attribute and the strings of an AnyOf that only lists strings for one attribute.
-fn listed(any: &[Vec<Match>]) -> Option<(&Designator, Vec<&Arc<str>>)> {
+pub(super) fn listed(any: &[Vec<Match>]) -> Option<(&Designator, Vec<&Arc<str>>)> {
     let designator = &any.first()?.first()?.designator;
     let is_plain = |only: &Match| {
         only.function.operation == Operation::Equal

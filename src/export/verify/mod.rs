@@ -16,7 +16,7 @@ use crate::error::{Error, Result};
 use crate::exact::{Domain, Example, Person, Space};
 use crate::policy::{Decider, Decision, Effect, Kind, Predicate, Request};
 use crate::xacml::{
-    Attribute, Attributes, DataType, Designator, Possible, Reading, Survey, XacmlDecision,
+    Attribute, Attributes, DataType, Designator, Possible, Reading, Survey, Sweep, XacmlDecision,
     XacmlPolicy, XacmlRequest,
 };
 
@@ -162,6 +162,7 @@ struct Search<'a> {
     space: Space<'a>,
     names: &'a Names<'a>,
     deployed: &'a XacmlPolicy,
+    sweep: Sweep<'a>,
     terms: &'a [Terms; 4],
     /// A choice among the domain's actions.
     action: Variable,
@@ -187,6 +188,7 @@ impl<'a> Search<'a> {
             space,
             names,
             deployed,
+            sweep: Sweep::new(deployed, &names.designator(&Field::Resource)),
             terms,
             attributes: Attributes::default(),
             read: Vec::new(),
@@ -321,7 +323,7 @@ impl<'a> Search<'a> {
             Possible::bag(vec![(Bit::TRUE, value)], true),
         );
         let outcome = self
-            .deployed
+            .sweep
             .outcome(&mut self.space.circuit, &self.attributes);
         if !outcome.is_complete {
             self.doubts.insert("a function of too many values".into());

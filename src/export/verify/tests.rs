@@ -7,7 +7,7 @@ use crate::export::{xacml, xacml_request};
 use crate::policy::{Comparison, Condition, Fact, Policy, Query, generate};
 use crate::xacml::tests::{attribute, call, policy, rule, set};
 use crate::xacml::{
-    self as language, Algorithm, Directive, Expression, Function, Match, Node, Value, to_xml,
+    self as language, Algorithm, Body, Directive, Expression, Function, Match, Node, Value, to_xml,
 };
 
 const DENY_OVERRIDES: Algorithm = Algorithm::Overrides(language::Effect::Deny);
@@ -252,6 +252,96 @@ fn a_lost_obligation_is_a_departure() {
     assert_eq!(verify(&documents, &deployed).unwrap().len(), 1);
 }
 
+/// Most targets name resources, and conditions share variables on the resource and on a long list of roles.
+fn node_on_resources(random: &mut Rng, id: String, depth: usize) -> Node {
+    let mut node = random_node(random, id.clone(), depth);
+    let name = |random: &mut Rng, count: u8| Value::string(&random.u8(..count).to_string());
+    let variable = |name: &str| Expression::Variable(name.into());
+    let mut children = |depth| {
+        Vec::from_iter(
+            (0..3).map(|place| node_on_resources(random, format!("{id}.{place}"), depth)),
+        )
+    };
+    match &mut node.body {
+        Body::PolicySet { children: own, .. } => *own = children(depth - 1),
+        Body::Policy {
+            rules, variables, ..
+        } => {
+            *rules = children(0);
+            for (id, count) in [("resource", 4), ("role", 20)] {
+                let listed = call("string-bag", [Expression::Value(name(random, count))]);
+                let bag = Expression::Designator(attribute(id, DataType::String));
+                variables.insert(
+                    id.into(),
+                    call("string-at-least-one-member-of", [bag, listed]),
+                );
+            }
+            variables.insert(
+                "either".into(),
+                call("or", [variable("role"), variable("resource")]),
+            );
+        }
+        Body::Rule { condition, .. } => {
+            *condition = Some(variable(["role", "resource", "either"][random.usize(..3)]))
+        }
+        Body::Reference { .. } => {}
+    }
+    let is_named = random.u8(..10) < if depth == 0 { 9 } else { 3 };
+    let named = Match {
+        function: Function::named("string-equal"),
+        value: name(random, 4),
+        designator: attribute("resource", DataType::String),
+    };
+    node.target = Vec::from_iter(is_named.then(|| vec![vec![named]]));
+    node
+}
+
+#[test]
+fn a_sweep_skips_and_remembers_only_what_cannot_change_the_answer() {
+    let [resource, role] = ["resource", "role"].map(|id| attribute(id, DataType::String));
+    let value = |number: usize| Value::string(&number.to_string());
+    let mut answers = [0, 0];
+    for seed in 0..100 {
+        let node = node_on_resources(&mut Rng::with_seed(seed), "p".into(), 1 + seed as usize % 3);
+        let deployed = XacmlPolicy::parse(&to_xml(&node)).unwrap();
+        let (mut circuit, mut attributes) =
+            (crate::circuit::Circuit::default(), Attributes::default());
+        let flags = [(); 20].map(|()| circuit.flag());
+        let roles = (0..20).map(|place| (circuit.is_set(flags[place]), value(place)));
+        attributes.set(&role, Possible::bag(roles.collect(), false));
+        let mut sweep = Sweep::new(&deployed, &resource);
+        for asked in 0..5 {
+            attributes.set(
+                &resource,
+                Possible::bag(vec![(Bit::TRUE, value(asked))], true),
+            );
+            let outcome = sweep.outcome(&mut circuit, &attributes);
+            for (held, flag) in flags.iter().enumerate() {
+                let mut request = XacmlRequest::default();
+                request
+                    .attributes
+                    .extend(
+                        [(&resource, asked), (&role, held)].map(|(designator, number)| Attribute {
+                            category: designator.category.clone(),
+                            id: designator.id.clone(),
+                            issuer: None,
+                            include_in_result: false,
+                            values: vec![value(number)],
+                        }),
+                    );
+                let permits = deployed.evaluate(&request).decision() == XacmlDecision::Permit;
+                let foreseen = circuit.holds(outcome.permit, &[(*flag, 1)].into());
+                assert_eq!(
+                    foreseen, permits,
+                    "seed {seed}, resource {asked}, role {held}"
+                );
+                answers[usize::from(permits)] += 1;
+            }
+        }
+    }
+    assert!(answers.iter().all(|count| *count > 500), "{answers:?}");
+}
+
 fn random_test(random: &mut Rng, depth: usize) -> Expression {
     let mut bag = attribute(["a", "b"][random.usize(..2)], DataType::Integer);
     bag.must_be_present = random.u8(..5) == 0;
@@ -361,7 +451,7 @@ fn the_formula_of_any_policy_agrees_with_the_evaluator() {
                 .zip((0..).map(Value::integer));
             attributes.set(designator, Possible::bag(members.collect(), false));
         }
-        let outcome = deployed.outcome(&mut circuit, &attributes);
+        let outcome = Sweep::new(&deployed, &designators[0]).outcome(&mut circuit, &attributes);
         for combination in 0..64 {
             let values = flags
                 .into_iter()

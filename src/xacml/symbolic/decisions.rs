@@ -1,12 +1,14 @@
 //! Targets, rules and the combining algorithms as formulas. It restates `evaluate.rs` and `combine.rs`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use super::expressions::{Attributes, Evaluator, Possible, Scope};
+use super::sieve::Sieves;
 use crate::circuit::{Bit, Circuit};
 use crate::xacml::evaluate::{Prepared, XacmlPolicy};
+use crate::xacml::function::Operation;
 use crate::xacml::model::Target;
-use crate::xacml::{Algorithm, Body, Data, Effect, Match, Node};
+use crate::xacml::{Algorithm, Body, Data, Designator, Effect, Expression, Match, Node};
 
 const PERMIT: usize = Effect::Permit as usize;
 const DENY: usize = Effect::Deny as usize;
@@ -56,14 +58,38 @@ struct Matched {
     no: Bit,
 }
 
-impl XacmlPolicy {
-    pub(crate) fn outcome(&self, circuit: &mut Circuit, attributes: &Attributes) -> Outcome {
+/// A policy's outcomes on one circuit, as one attribute takes value after value. Each costs only the rules that the
+/// value can reach.
+pub struct Sweep<'a> {
+    root: &'a Prepared,
+    sieves: Sieves,
+    steady: HashMap<*const Expression, Possible>,
+    generation: usize,
+}
+
+impl<'a> Sweep<'a> {
+    pub fn new(policy: &'a XacmlPolicy, swept: &Designator) -> Self {
+        Self {
+            root: &policy.root,
+            sieves: Sieves::new(&policy.root, swept),
+            steady: HashMap::new(),
+            generation: 0,
+        }
+    }
+
+    pub fn outcome(&mut self, circuit: &mut Circuit, attributes: &Attributes) -> Outcome {
+        if std::mem::replace(&mut self.generation, attributes.generation) != attributes.generation {
+            self.steady.clear();
+        }
         let mut evaluator = Evaluator {
             circuit,
             attributes,
+            sieves: &self.sieves,
+            steady: &mut self.steady,
+            is_changing: false,
             is_complete: true,
         };
-        let (_, verdict) = evaluator.decide(&self.root, &mut Scope::default());
+        let (_, verdict) = evaluator.decide(self.root, &mut Scope::default());
         let mut obligations = BTreeMap::new();
         for (id, when) in verdict.obligations {
             let known = obligations.entry(id).or_insert(Bit::FALSE);
@@ -80,6 +106,11 @@ impl XacmlPolicy {
 impl Evaluator<'_> {
     fn matches_one(&mut self, each: &Match) -> Matched {
         let bag = self.bag(&each.designator);
+        if each.function.operation == Operation::Equal {
+            let yes = self.contains(&bag, &each.value);
+            let no = self.circuit.all([!yes, !bag.error]);
+            return Matched { yes, no };
+        }
         let literal = Possible::bag(vec![(Bit::TRUE, each.value.clone())], true);
         let (results, error) = self.each_result(&each.function, &[literal, bag.clone()]);
         let holding = results
@@ -150,10 +181,14 @@ impl Evaluator<'_> {
                 verdict.could_be[*effect as usize] = self.circuit.any([!matched.yes, error]);
             }
             Body::Policy { algorithm, .. } | Body::PolicySet { algorithm, .. } => {
-                let children = prepared
-                    .children
-                    .iter()
-                    .map(|child| self.decide(child, scope));
+                let swept = self.attributes.get(&self.sieves.swept);
+                let values = swept.into_iter().flat_map(|bag| bag.members.iter());
+                let reachable = self
+                    .sieves
+                    .reachable(prepared, values.map(|(_, value)| value));
+                let children = reachable
+                    .into_iter()
+                    .map(|place| self.decide(&prepared.children[place], scope));
                 let children = children
                     .filter(|(matched, _)| matched.no != Bit::TRUE)
                     .collect();

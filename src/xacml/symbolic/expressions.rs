@@ -1,15 +1,22 @@
 //! Expressions over attributes that each hold some of a few candidates. It restates `evaluate.rs` and `apply.rs`.
 
-use std::collections::{BTreeMap, HashMap};
+use std::cell::OnceCell;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::rc::Rc;
+use std::sync::Arc;
 
+use super::sieve::Sieves;
 use crate::circuit::{Bit, Circuit};
 use crate::xacml::apply::on_values;
 use crate::xacml::function::{Function, Operation, Quantifier};
-use crate::xacml::{Data, Designator, Expression, Value};
+use crate::xacml::{Data, DataType, Designator, Expression, Value};
 
 /// A function is not tried on more combinations of candidates than this.
 const MOST_COMBINATIONS: usize = 1_000_000;
+/// In a bag of more, a string is found through an index.
+const MOST_SCANNED: usize = 16;
+
+type ByString = HashMap<Arc<str>, Vec<Bit>>;
 
 /// A bag or a single value, for all requests at once.
 #[derive(Clone)]
@@ -20,6 +27,7 @@ pub struct Possible {
     pub at_most_one: bool,
     pub(super) is_bag: bool,
     pub(super) error: Bit,
+    by_string: Rc<OnceCell<ByString>>,
 }
 
 impl Possible {
@@ -32,7 +40,20 @@ impl Possible {
             at_most_one,
             is_bag: true,
             error: Bit::FALSE,
+            by_string: Rc::default(),
         }
+    }
+
+    fn by_string(&self) -> &ByString {
+        self.by_string.get_or_init(|| {
+            let mut index = ByString::new();
+            for (when, value) in self.members.iter() {
+                if let (DataType::String, Data::Text(text)) = (value.kind, &value.data) {
+                    index.entry(text.clone()).or_default().push(*when);
+                }
+            }
+            index
+        })
     }
 
     fn one(members: Vec<(Bit, Value)>, error: Bit) -> Self {
@@ -56,17 +77,26 @@ impl Possible {
 
 /// What each attribute may hold, by its id.
 #[derive(Default)]
-pub struct Attributes(HashMap<String, Vec<(Designator, Possible)>>);
+pub struct Attributes {
+    by_id: HashMap<String, Vec<(Designator, Possible)>>,
+    /// The ids that were set more than once.
+    changing: HashSet<String>,
+    /// It rises whenever what was computed from the other ids may no longer hold.
+    pub(super) generation: usize,
+}
 
 impl Attributes {
     pub fn set(&mut self, designator: &Designator, values: Possible) {
-        let namesakes = self.0.entry(designator.id.clone()).or_default();
+        let namesakes = self.by_id.entry(designator.id.clone()).or_default();
+        if namesakes.is_empty() || self.changing.insert(designator.id.clone()) {
+            self.generation += 1;
+        }
         namesakes.retain(|(own, _)| !own.is_same_attribute(designator));
         namesakes.push((designator.clone(), values));
     }
 
     pub fn get(&self, designator: &Designator) -> Option<&Possible> {
-        let mut namesakes = self.0.get(&designator.id)?.iter();
+        let mut namesakes = self.by_id.get(&designator.id)?.iter();
         namesakes
             .find(|(own, _)| own.is_same_attribute(designator))
             .map(|(_, values)| values)
@@ -77,18 +107,25 @@ impl Attributes {
 #[derive(Default)]
 pub(super) struct Scope<'a> {
     pub definitions: Option<&'a BTreeMap<String, Expression>>,
+    /// Those that read a changing attribute.
     pub known: HashMap<&'a str, Possible>,
 }
 
 pub(super) struct Evaluator<'a> {
     pub circuit: &'a mut Circuit,
     pub attributes: &'a Attributes,
+    pub sieves: &'a Sieves,
+    /// The variables that read no changing attribute, by their definitions.
+    pub steady: &'a mut HashMap<*const Expression, Possible>,
+    /// Whether the variable that is being evaluated has read one.
+    pub is_changing: bool,
     /// False once a function had too many combinations to try.
     pub is_complete: bool,
 }
 
 impl Evaluator<'_> {
     pub fn bag(&mut self, designator: &Designator) -> Possible {
+        self.is_changing |= self.attributes.changing.contains(&designator.id);
         let mut bag = self
             .attributes
             .get(designator)
@@ -104,7 +141,14 @@ impl Evaluator<'_> {
         self.contains(value, &Value::boolean(true))
     }
 
-    fn contains(&mut self, bag: &Possible, value: &Value) -> Bit {
+    pub fn contains(&mut self, bag: &Possible, value: &Value) -> Bit {
+        if let (DataType::String, Data::Text(text)) = (value.kind, &value.data)
+            && bag.members.len() > MOST_SCANNED
+        {
+            return self
+                .circuit
+                .any(bag.by_string().get(text).into_iter().flatten().copied());
+        }
         let equal = bag.members.iter().filter(|(_, member)| member == value);
         self.circuit.any(equal.map(|(when, _)| *when))
     }
@@ -150,13 +194,24 @@ impl Evaluator<'_> {
 
     fn variable<'a>(&mut self, id: &'a str, scope: &mut Scope<'a>) -> Possible {
         if let Some(known) = scope.known.get(id) {
+            self.is_changing = true;
             return known.clone();
         }
         let Some(definition) = scope.definitions.and_then(|all| all.get(id)) else {
             return Possible::one(Vec::new(), Bit::TRUE);
         };
+        if let Some(known) = self.steady.get(&std::ptr::from_ref(definition)) {
+            return known.clone();
+        }
+        let outer = std::mem::take(&mut self.is_changing);
         let value = self.evaluate(definition, scope);
-        scope.known.insert(id, value.clone());
+        // A gap in the evaluation has to be met, and reported, each time.
+        if self.is_changing || !self.is_complete {
+            scope.known.insert(id, value.clone());
+        } else {
+            self.steady.insert(definition, value.clone());
+        }
+        self.is_changing |= outer;
         value
     }
 
@@ -240,7 +295,9 @@ impl Evaluator<'_> {
             }
             (Operation::BagSize, [bag]) => self.size(bag),
             (Operation::IsIn | Operation::AtLeastOne, [one, other]) => {
-                let shared = self.shared(one, other);
+                let mut both = [one, other];
+                both.sort_by_key(|bag| bag.members.len());
+                let shared = self.shared(both[0], both[1]);
                 Possible::truth(self.is_filled(&shared), Bit::FALSE)
             }
             (Operation::Subset, [one, other]) => {

@@ -6,7 +6,9 @@
 
 mod decisions;
 mod expressions;
+mod sieve;
 mod survey;
 
+pub use decisions::Sweep;
 pub use expressions::{Attributes, Possible};
 pub use survey::{Reading, Survey};
