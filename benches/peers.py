@@ -1,4 +1,4 @@
-"""Time ordain beside spaCy and ONNX Runtime on the same texts. `benches/peers` installs them and runs this."""
+"""Time ordain beside its last release, spaCy and ONNX Runtime on the same texts. `benches/peers` installs them and runs this."""
 
 import argparse
 import itertools
@@ -24,6 +24,7 @@ Measured = TypeVar("Measured", float, tuple[float, float])
 @dataclass
 class Bench:
     binary: str
+    release: str
     texts: list[Path]
     scratch: Path
     runs: int
@@ -44,14 +45,13 @@ class Bench:
         return self.process(self.binary, "--quiet", *arguments)
 
     def process(self, *words: object) -> tuple[float, float]:
-        """A command's seconds, and its peak memory in MB."""
-        started = time.perf_counter()
+        """A command's processor seconds, which other work on the machine hardly changes, and its peak memory in MB."""
         with tempfile.TemporaryFile() as printed:
             child = subprocess.Popen(list(map(str, words)), cwd=self.scratch, stdout=printed)
             _, status, usage = os.wait4(child.pid, 0)
         if status:
             sys.exit(f"{words} failed")
-        return time.perf_counter() - started, usage.ru_maxrss / 1024
+        return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
     def pages(self, count: int) -> Path:
         """The first pages of the longest text."""
@@ -103,29 +103,14 @@ def encoder(bench: Bench) -> None:
 
 def build(bench: Bench) -> None:
     parse = "import spacy, sys; list(spacy.load('en_core_web_sm', exclude=['ner']).pipe(open(p, errors='replace').read() for p in sys.argv[1:]))"
-    (theirs, their_memory), (ours, memory) = bench.in_turn(
-        lambda: bench.process(sys.executable, "-c", parse, *bench.texts),
+    measured = bench.in_turn(
         lambda: bench.ordain("build", *bench.texts, "--no-cache"),
+        lambda: bench.process(bench.release, "--quiet", "build", *bench.texts, "--no-cache", "--out", "released"),
+        lambda: bench.process(sys.executable, "-c", parse, *bench.texts),
     )
-    print(
-        f"whole build: {ours:.1f} s, {memory:.0f} MB; spaCy's parse {theirs:.1f} s, {their_memory:.0f} MB; ratio {ours / theirs:.2f}"
-    )
-
-
-def scale(bench: Bench) -> None:
-    """Distinct sentences, a thousand to a document. It runs once, since it is long."""
-    seconds = []
-    for documents in (10, 100):
-        folder = bench.scratch / f"scale-{documents}"
-        folder.mkdir()
-        for document in range(documents):
-            modals = ("may view", "may edit", "must sign", "must not sell")
-            sentences = (f"Team {document} clerks {modals[item % 4]} series {item} files." for item in range(1000))
-            (folder / f"{document}.md").write_text("\n\n".join(sentences))
-        taken, memory = bench.ordain("build", folder, "--no-cache")
-        seconds.append(taken)
-        print(f"{documents * 1000} sentences: {taken:.1f} s, {memory:.0f} MB")
-    print(f"ten times the sentences cost {seconds[1] / seconds[0]:.1f} times the time")
+    ours, _ = measured[0]
+    for name, (seconds, memory) in zip(("whole build", "the release's", "spaCy's parse"), measured, strict=True):
+        print(f"{name}: {seconds:.1f} s, {memory:.0f} MB; ours takes {ours / seconds:.2f} times as long")
 
 
 def comply(bench: Bench) -> None:
@@ -153,9 +138,10 @@ def latency(bench: Bench) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (encoder, build, comply, latency, scale)}
+    parts = {part.__name__: part for part in (encoder, build, comply, latency)}
     cli = argparse.ArgumentParser(description=__doc__)
     cli.add_argument("binary")
+    cli.add_argument("release")
     cli.add_argument("texts", type=Path, help="a folder of .txt files")
     cli.add_argument("parts", nargs="*", default=list(parts), help=f"some of {', '.join(parts)}")
     cli.add_argument("--runs", type=int, default=3)
@@ -165,7 +151,7 @@ def main() -> None:
         cli.error("name a folder that has .txt files, and only parts that are listed")
     with tempfile.TemporaryDirectory() as scratch:
         for part in arguments.parts:
-            parts[part](Bench(arguments.binary, texts, Path(scratch), arguments.runs))
+            parts[part](Bench(arguments.binary, arguments.release, texts, Path(scratch), arguments.runs))
 
 
 if __name__ == "__main__":

@@ -1,9 +1,10 @@
 //! How checking and deciding scale: `cargo bench --bench scale`. The policies are generated as RDF, so no model runs.
 
 use std::fmt::Write;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use ordain::{Build, Format, Request, XacmlDecision, XacmlPolicy};
+use ordain::{Answers, Build, Format, Request, XacmlDecision, XacmlPolicy};
+use oxigraph::sparql::{QueryResults, SparqlEvaluator};
 
 /// One role for every 50 rules and one resource for every 5, each in a tree that branches eight ways. One rule in five
 /// forbids, one in three has a condition, and one in twenty names a broad term.
@@ -68,7 +69,56 @@ fn policy(rules: usize) -> (Build, Vec<Request>) {
     (Build::open(file.path()).unwrap(), requests)
 }
 
+/// The same engine and join over our indexes and over Oxigraph's memory store. Ours also reads the policy as it opens.
+fn compare_stores(rules: usize) {
+    const JOIN: &str = "PREFIX odrl: <http://www.w3.org/ns/odrl/2/> SELECT ?one ?other {
+        ?one a odrl:Permission ; odrl:target ?resource ; odrl:action ?action ; odrl:assignee ?role .
+        ?other odrl:target ?resource ; odrl:action ?action ; a odrl:Prohibition }";
+    fn least_seconds<T>(job: impl Fn() -> T) -> (T, f64) {
+        let run = |_| {
+            let started = Instant::now();
+            (job(), started.elapsed().as_secs_f64())
+        };
+        (0..3).map(run).min_by(|a, b| a.1.total_cmp(&b.1)).unwrap()
+    }
+    let folder = tempfile::tempdir().unwrap();
+    policy(rules).0.save(folder.path()).unwrap();
+    let limit = Duration::from_secs(600);
+    let (build, our_loading) = least_seconds(|| {
+        let build = Build::open(folder.path()).unwrap();
+        build.query("ASK {}", limit).unwrap();
+        build
+    });
+    let (store, their_loading) = least_seconds(|| {
+        let store = oxigraph::store::Store::new().unwrap();
+        let quads = std::fs::read(folder.path().join("policy.nq")).unwrap();
+        store
+            .load_from_slice(oxigraph::io::RdfFormat::NQuads, &quads)
+            .unwrap();
+        store
+    });
+    let (our_rows, ours) = least_seconds(|| match build.query(JOIN, limit).unwrap() {
+        Answers::Table(table) => table.rows.len(),
+        _ => unreachable!("it selects"),
+    });
+    let (their_rows, theirs) = least_seconds(|| {
+        let mut query = SparqlEvaluator::new().parse_query(JOIN).unwrap();
+        query.dataset_mut().set_default_graph_as_union();
+        match query.on_store(&store).execute().unwrap() {
+            QueryResults::Solutions(rows) => rows.count(),
+            _ => unreachable!("it selects"),
+        }
+    });
+    assert_eq!(our_rows, their_rows);
+    println!(
+        "opening {rules} rules, {} quads: {our_loading:.2} s; Oxigraph's store {their_loading:.2} s",
+        store.len().unwrap()
+    );
+    println!("a join of {our_rows} rows: {ours:.3} s; Oxigraph's store {theirs:.3} s");
+}
+
 fn main() {
+    compare_stores(10_000);
     let (build, requests) = policy(1000);
     let deployed = XacmlPolicy::parse(&build.export(Format::Xacml).unwrap()).unwrap();
     let requests: Vec<_> = requests
@@ -90,7 +140,7 @@ fn main() {
     let seconds = [10_000, 100_000].map(|rules| {
         let (build, _) = policy(rules);
         let started = Instant::now();
-        build.query("ASK {}", std::time::Duration::from_secs(600)).unwrap();
+        build.query("ASK {}", Duration::from_secs(600)).unwrap();
         let (loading, started) = (started.elapsed().as_secs_f64(), Instant::now());
         let conflicts = build.findings().unwrap().iter().filter(|finding| finding.is_conflict()).count();
         println!(
