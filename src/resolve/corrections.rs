@@ -99,6 +99,13 @@ pub fn verdicts<'a>(attachments: &'a [Attachment]) -> HashMap<Place, &'a Attachm
         .collect()
 }
 
+pub fn stale_rejections<'a>(attachments: &'a [Attachment]) -> impl Iterator<Item = Place> {
+    let rejections = attachments
+        .iter()
+        .filter(|each| each.stale.is_some() && each.correction.kind == ReviewKind::Reject);
+    rejections.flat_map(|each| each.about.iter().copied())
+}
+
 fn draft(
     sources: &[Source],
     finder: &Finder,

@@ -73,6 +73,7 @@ pub fn resolve<'a>(documents: &[&'a Analysed]) -> Policy {
             contexts: Vec::new(),
             classes,
             verdicts: HashMap::new(),
+            disputed: BTreeSet::new(),
         };
         let resolved = drafts::resolve_references(&source);
         source.contexts = source.find_contexts(&resolved);
@@ -92,6 +93,9 @@ pub fn resolve<'a>(documents: &[&'a Analysed]) -> Policy {
         sources[document]
             .verdicts
             .insert(unit, verdict.correction.kind);
+    }
+    for (document, unit) in corrections::stale_rejections(&attachments) {
+        sources[document].disputed.insert(unit);
     }
     let finder = attach::Finder::new(&sources);
     let extracted =

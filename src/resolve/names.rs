@@ -48,8 +48,10 @@ impl<'a> Glossary<'a> {
             definers: HashMap::new(),
             synonyms: synonyms.collect(),
         };
-        for (document, _, definition) in definitions(sources) {
-            if let Definition::Alias { short, long } = definition {
+        for (document, unit, definition) in definitions(sources) {
+            if let Definition::Alias { short, long } = definition
+                && !sources[document].disputed.contains(&unit)
+            {
                 glossary
                     .aliases
                     .entry(noun(short))
@@ -385,27 +387,32 @@ fn stated_links(glossary: &Glossary) -> Vec<Stated> {
         sentence: glossary.sources[document].ids[unit].clone(),
         declared: !glossary.sources[document].entries.is_empty(),
     };
-    let defined =
-        definitions(glossary.sources).filter_map(|(document, unit, definition)| match definition {
+    let defined = definitions(glossary.sources).flat_map(|(document, unit, definition)| {
+        let link = |names, passage| link(document, unit, names, passage);
+        // Until a stale rejection is renewed, its definition passes prohibitions and no permit.
+        let is_disputed = glossary.sources[document].disputed.contains(&unit);
+        let doubtful = Some(Passage::Modifier);
+        match definition {
             Definition::Beneath {
                 narrower,
                 broader,
                 sure,
-            } => Some(link(
-                document,
-                unit,
-                [narrower, broader],
-                Some(if *sure {
-                    Passage::Stated
-                } else {
-                    Passage::Modifier
-                }),
-            )),
-            Definition::NotBeneath { narrower, broader } => {
-                Some(link(document, unit, [narrower, broader], None))
+            } if *sure && !is_disputed => vec![link([narrower, broader], Some(Passage::Stated))],
+            Definition::NotBeneath { narrower, broader } if !is_disputed => {
+                vec![link([narrower, broader], None)]
             }
-            _ => None,
-        });
+            Definition::Beneath {
+                narrower, broader, ..
+            }
+            | Definition::NotBeneath { narrower, broader } => {
+                vec![link([narrower, broader], doubtful)]
+            }
+            Definition::Alias { short, long } if is_disputed => {
+                vec![link([short, long], doubtful), link([long, short], doubtful)]
+            }
+            Definition::Alias { .. } | Definition::Term(_) => Vec::new(),
+        }
+    });
     defined
         .filter(|link| !link.narrower.is_empty() && !link.broader.is_empty())
         .collect()

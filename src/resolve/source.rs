@@ -20,6 +20,8 @@ pub struct Source<'a> {
     pub classes: Vec<Classification>,
     /// What a person said of the units that they ruled on.
     pub verdicts: HashMap<usize, ReviewKind>,
+    /// The units whose rejection has gone stale.
+    pub disputed: BTreeSet<usize>,
 }
 
 impl Source<'_> {

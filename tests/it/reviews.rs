@@ -299,3 +299,36 @@ fn a_prohibition_as_people_type_it_forbids_or_is_refused() {
         crate::ENGINE.compile_bytes(&[("review.rules", "format 1\npilot may nto view chart")]);
     assert!(slip.is_err_and(|error| error.to_string().contains("write `not`")));
 }
+
+#[test]
+fn a_rejected_definition_that_changes_passes_prohibitions_and_no_permit() {
+    let rules = "senior archivist may view deed\nanyone may edit deed\nsenior archivist must not edit deed\nrole courier";
+    for (rejected, changed) in [
+        (
+            "\"Senior archivist\" includes couriers and porters.",
+            "\"Senior archivist\" includes couriers and drivers.",
+        ),
+        (
+            "This policy concerns the Senior Archivist (the \"Courier\").",
+            "This document concerns the Senior Archivist (the \"Courier\").",
+        ),
+    ] {
+        let review = format!("{rules}\nsentence {rejected:?}\n  reject");
+        let answers = |text: &str, review: &str| {
+            let build = reviewed("a.md", text, review);
+            ["courier/view/deed", "courier/edit/deed"].map(|request| decide(&build, request))
+        };
+        use Decision::{Deny, NotApplicable, Permit};
+        assert_eq!(answers(changed, rules), [Permit, Deny], "{changed}");
+        assert_eq!(
+            answers(rejected, &review),
+            [NotApplicable, Permit],
+            "{rejected}"
+        );
+        assert_eq!(
+            answers(changed, &review),
+            [NotApplicable, Deny],
+            "{changed}"
+        );
+    }
+}
