@@ -1,5 +1,6 @@
 //! The output folder. It holds one whole build at every moment, and files that are not ours are never touched.
 
+mod moves;
 mod replace;
 
 use std::fs::File;

@@ -1,19 +1,19 @@
 //! Putting new files in place of a folder's old ones, all or none, without harming anything else in it.
 //!
 //! Where it can, it fills a twin of the folder and swaps the two in one step. Otherwise it fills a folder inside,
-//! renames that to [`READY`], which commits it, and moves the files out. Whoever comes after a kill finishes the moves.
+//! renames that to [`READY`], which commits it, and moves the files out by the steps in `moves.rs`.
 
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::moves::{self, READY, names};
 use crate::error::{Error, Result};
 use crate::files::{self, OUTPUT_MARK};
 
 pub const CACHE: &str = ".cache";
 const STAGING: &str = ".ordain-new-";
-const READY: &str = ".ordain-ready";
 
 const CAN_SWAP: bool = cfg!(target_os = "linux");
 
@@ -34,45 +34,8 @@ pub fn locate(folder: &Path, name: &str) -> PathBuf {
     }
 }
 
-fn names(folder: &Path) -> io::Result<Vec<OsString>> {
-    let entries = fs::read_dir(folder)?;
-    entries.map(|entry| Ok(entry?.file_name())).collect()
-}
-
 fn is_staging(name: &OsString) -> bool {
     name.as_encoded_bytes().starts_with(STAGING.as_bytes())
-}
-
-/// One step from a committed build to a finished one.
-enum Move {
-    RemoveOld(OsString),
-    PlaceNew(OsString),
-}
-
-/// The old files all go before a new one comes, so that no program ever sees two builds mixed. The mark stays, since
-/// it says that the folder is ours.
-fn moves(out: &Path) -> io::Result<Vec<Move>> {
-    let (mark, others): (Vec<_>, Vec<_>) = names(&out.join(READY))?
-        .into_iter()
-        .partition(|name| name == OUTPUT_MARK);
-    let old = others.iter().filter(|name| out.join(name).exists());
-    let mut moves: Vec<Move> = old.cloned().map(Move::RemoveOld).collect();
-    moves.extend(mark.into_iter().chain(others).map(Move::PlaceNew));
-    Ok(moves)
-}
-
-impl Move {
-    fn make(&self, out: &Path) -> io::Result<()> {
-        match self {
-            Self::RemoveOld(name) => fs::remove_file(out.join(name)),
-            Self::PlaceNew(name) => fs::rename(out.join(READY).join(name), out.join(name)),
-        }
-    }
-}
-
-fn finish_moves(out: &Path) -> io::Result<()> {
-    moves(out)?.iter().try_for_each(|step| step.make(out))?;
-    fs::remove_dir(out.join(READY))
 }
 
 /// The new files of a locked folder, while they are written.
@@ -96,7 +59,7 @@ impl<'a> Replacement<'a> {
         let (locked, whole) = (lock(out, File::lock), out.canonicalize());
         let whole = whole.map_err(Error::io(out))?;
         if whole.join(READY).exists() {
-            finish_moves(&whole).map_err(Error::io(out))?;
+            moves::finish(&whole).map_err(Error::io(out))?;
         }
         if locked.is_some() {
             clear_what_kills_left(&whole, own);
@@ -129,7 +92,7 @@ impl<'a> Replacement<'a> {
             return self.return_latecomers();
         }
         self.mark_ready()?;
-        finish_moves(&self.out)
+        moves::finish(&self.out)
     }
 
     fn is_own(&self, name: &OsString) -> bool {
@@ -306,6 +269,7 @@ mod tests {
     use std::collections::BTreeSet;
     use std::io::Write;
 
+    use super::moves::Move;
     use super::*;
 
     const OWN: [&str; 4] = ["policy.xml", "policy.nq", ".cache", OUTPUT_MARK];
@@ -323,32 +287,69 @@ mod tests {
         read.flatten().collect()
     }
 
+    /// What a program that knows nothing of ordain finds, after each number of moves.
+    fn seen_after_each_kill(is_first: bool, plan: fn(&Path) -> Vec<Move>) -> Vec<Vec<String>> {
+        let mut seen = Vec::new();
+        for made in 0.. {
+            let project = tempfile::tempdir().unwrap();
+            let out = project.path().join("out");
+            files::write_whole(&out.join(".git/HEAD"), b"mine").unwrap();
+            if !is_first {
+                staged(&out, "old").commit().unwrap();
+            }
+            staged(&out, "new").mark_ready().unwrap();
+            let steps = plan(&out);
+            for step in steps.iter().take(made) {
+                step.make(&out).unwrap();
+            }
+            let read = OWN[..3]
+                .iter()
+                .map(|name| fs::read_to_string(out.join(name)));
+            seen.push(read.flatten().collect());
+            for name in OWN {
+                assert_eq!(fs::read_to_string(locate(&out, name)).unwrap(), "new");
+            }
+            staged(&out, "next").commit().unwrap();
+            assert_eq!(
+                texts(OWN.map(|name| out.join(name))),
+                ["next".into()].into()
+            );
+            assert!(OWN.iter().all(|name| !out.join(name).is_symlink()));
+            assert_eq!(names(&out).unwrap().len(), OWN.len() + 1);
+            assert_eq!(names(project.path()).unwrap(), ["out"]);
+            assert_eq!(fs::read(out.join(".git/HEAD")).unwrap(), b"mine");
+            if made == steps.len() {
+                break;
+            }
+        }
+        seen
+    }
+
     #[test]
-    fn a_kill_between_any_two_moves_mixes_nothing_and_blocks_nothing() {
+    #[cfg(unix)]
+    fn a_kill_beside_a_folder_of_the_users_leaves_one_whole_build() {
+        let plan = |out: &Path| {
+            let mut steps = moves::switching(out).unwrap();
+            steps.extend(moves::placing(out).unwrap());
+            steps
+        };
+        for (is_first, before) in [(true, &[][..]), (false, &["old"; 3])] {
+            let mut seen = seen_after_each_kill(is_first, plan);
+            seen.dedup();
+            assert_eq!(seen, [before, &["new"; 3]]);
+        }
+    }
+
+    #[test]
+    fn without_links_a_kill_mixes_nothing_and_blocks_nothing() {
+        let plan = |out: &Path| {
+            let mut steps = moves::removing(out).unwrap();
+            steps.extend(moves::placing(out).unwrap());
+            steps
+        };
         for is_first in [true, false] {
-            for made in 0..2 * OWN.len() {
-                let project = tempfile::tempdir().unwrap();
-                let out = project.path().join("out");
-                files::write_whole(&out.join(".git/HEAD"), b"mine").unwrap();
-                if !is_first {
-                    staged(&out, "old").commit().unwrap();
-                }
-                staged(&out, "new").mark_ready().unwrap();
-                for step in moves(&out).unwrap().iter().take(made) {
-                    step.make(&out).unwrap();
-                }
-                assert!(texts(OWN[..3].iter().map(|name| out.join(name))).len() <= 1);
-                for name in OWN {
-                    assert_eq!(fs::read_to_string(locate(&out, name)).unwrap(), "new");
-                }
-                staged(&out, "next").commit().unwrap();
-                assert_eq!(
-                    texts(OWN.map(|name| out.join(name))),
-                    ["next".into()].into()
-                );
-                assert_eq!(names(&out).unwrap().len(), OWN.len() + 1);
-                assert_eq!(names(project.path()).unwrap(), ["out"]);
-                assert_eq!(fs::read(out.join(".git/HEAD")).unwrap(), b"mine");
+            for seen in seen_after_each_kill(is_first, plan) {
+                assert!(seen.iter().all(|text| *text == seen[0]), "{seen:?}");
             }
         }
     }
