@@ -19,18 +19,37 @@ const UPDATE_TIME_LIMIT: Duration = Duration::from_secs(300);
 const LOG_IN: &str = "set ORDAIN_SPARQL_TOKEN, or ORDAIN_SPARQL_USER and ORDAIN_SPARQL_PASSWORD, for an account that may do this";
 
 /// The count of the triples, and a sum of their hashes. Servers rewrite numbers, truth values and times, so those are
-/// first put in a form that all agree on. Virtuoso hashes letters outside ASCII in its own way, so they are left out of
-/// literals. They still count through the ids and the documents' checksums.
-const DIGEST: &str = r#"SELECT (COUNT(*) AS ?triples) (SUM(?hash) AS ?digest) {
-  GRAPH ?graph { ?s ?p ?o }
+/// first put in a form that all agree on.
+fn digest_query() -> String {
+    format!(
+        r#"SELECT (COUNT(*) AS ?triples) (SUM(?hash) AS ?digest) {{
+  GRAPH ?graph {{ ?s ?p ?o }}
   BIND (IF(isIRI(?o), STR(?o),
         IF(DATATYPE(?o) = xsd:boolean, IF(STR(?o) IN ("true", "1"), "1", "0"),
         IF(isNumeric(?o), STR(IF(ABS(?o) > 1000000000000000, ?o, xsd:integer(ROUND(?o * 100)))),
         IF(DATATYPE(?o) = xsd:time, SUBSTR(STR(?o), 1, 8),
-        IF(DATATYPE(?o) = xsd:date, SUBSTR(STR(?o), 1, 10), REPLACE(STR(?o), "[^ -~]+", "?")))))) AS ?value)
+        IF(DATATYPE(?o) = xsd:date, SUBSTR(STR(?o), 1, 10),
+        IF(REGEX(STR(?o), "[^ -~]"), {}, STR(?o))))))) AS ?value)
   BIND (MD5(CONCAT(STR(?graph), " ", STR(?s), " ", STR(?p), " ", ?value)) AS ?hex)
   BIND (xsd:integer(CONCAT("1", SUBSTR(REPLACE(?hex, "[a-f]", ""), 1, 8))) AS ?hash)
-}"#;
+}}"#,
+        in_ascii("STR(?o)")
+    )
+}
+
+/// Virtuoso hashes other letters in its own way, so they are percent-encoded. It leaves those of Latin-1 unencoded, and
+/// garbles a second `REPLACE` on them, so for each bit of their codes one pass marks where that bit is set.
+fn in_ascii(text: &str) -> String {
+    let pass = |bit: u8| {
+        let codes = (0x80..=0xFF_u8).filter(|code| (code >> bit) & 1 == 1);
+        let letters = String::from_iter(codes.map(|code| format!("\\u{code:04X}")));
+        format!(r#"REPLACE({text}, "[{letters}]|[^{letters}]+", "{bit}")"#)
+    };
+    format!(
+        r#"CONCAT(REPLACE({text}, "[^ -~]+", "?"), ENCODE_FOR_URI(REPLACE({text}, "[ -~\u0080-\u00FF]+", "x")), {})"#,
+        Vec::from_iter((0..7).map(pass)).join(", ")
+    )
+}
 
 pub struct Endpoint {
     query_url: String,
@@ -205,10 +224,11 @@ impl Endpoint {
     }
 
     fn holds(&self, store: &Store) -> Result<bool> {
-        let theirs = self.results(DIGEST, &self.own, UPDATE_TIME_LIMIT)?;
+        let digest = digest_query();
+        let theirs = self.results(&digest, &self.own, UPDATE_TIME_LIMIT)?;
         // A triple that cannot be hashed leaves the sum unbound, and two such sums prove nothing.
         let is_summed = matches!(&theirs, Answers::Table(table) if table.rows.iter().flatten().all(Option::is_some));
-        Ok(is_summed && theirs == store.query(DIGEST, UPDATE_TIME_LIMIT)?)
+        Ok(is_summed && theirs == store.query(&digest, UPDATE_TIME_LIMIT)?)
     }
 
     /// Itself, if the server holds the store's triples. An empty or stale server would pass checks that this build fails.

@@ -196,7 +196,7 @@ fn mock(
 }
 
 fn small_build() -> tempfile::TempDir {
-    let folder = project(&[("a.rules", "format 1\nclerk may view deed")]);
+    let folder = project(&[("a.rules", "format 1\nclerk may view deed\n  by \"Zoë Жук\"")]);
     assert_eq!(run(folder.path(), &["build", "a.rules"]).0, 0);
     folder
 }
@@ -207,7 +207,9 @@ fn a_server_with_other_triples_of_the_same_count_does_not_pass() {
     let graph = std::fs::read_to_string(folder.path().join("ordain-out/policy.nq")).unwrap();
     let stale = graph.replace("\"enforced\"", "\"held\"");
     assert_ne!(stale, graph);
-    for (held, status) in [(graph, 0), (stale, 2)] {
+    let reworded = [('ë', "é"), ('Ж', "Щ")].map(|(old, new)| (graph.replace(old, new), 2));
+    assert!(reworded.iter().all(|(held, _)| *held != graph));
+    for (held, status) in [(graph, 0), (stale, 2)].into_iter().chain(reworded) {
         let store = oxigraph::store::Store::new().unwrap();
         store
             .load_from_slice(oxigraph::io::RdfFormat::NQuads, &held)
