@@ -120,3 +120,29 @@ fn office_formats_give_the_rules_of_the_markdown() {
         );
     }
 }
+
+#[test]
+fn a_cell_is_typed_however_it_is_spelt_unless_it_could_mean_two_things() {
+    let read = |date: &str, amount: &str| {
+        let csv = format!(
+            "Role;Action;Resource;End date;Max amount ($)\nClerk;Pay;Bills;{date};{amount}\n"
+        );
+        rules(&ENGINE.compile_bytes(&[("a.csv", csv)]).unwrap())
+    };
+    let typed = [
+        "clerk may pay bill, if on or before 2026-03-31 and the amount in dollars ≤ 1500.5 Enforced",
+    ];
+    for date in [
+        "2026-03-31",
+        "31/03/2026",
+        "3/31/2026",
+        "31.03.2026",
+        "2026/03/31",
+    ] {
+        assert_eq!(read(date, "1500.50"), typed, "{date}");
+    }
+    assert_eq!(read("2026-03-31", "$1,500.50"), typed);
+    for date in ["01/02/2026", "31/03/26"] {
+        assert!(read(date, "1500.50")[0].contains(&format!("“until {date}”")));
+    }
+}

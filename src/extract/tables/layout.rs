@@ -63,6 +63,8 @@ struct Survey<'a> {
     header: &'a [Cell],
     rows: Vec<&'a [Cell]>,
     legend: &'a Legend,
+    /// A heading names the table's role.
+    role_above: bool,
     /// A caption says whom the table permits or forbids.
     names_whom: bool,
 }
@@ -299,14 +301,11 @@ impl Survey<'_> {
         let is_whole = has(columns, Axis::Role)
             && has(columns, Axis::Action)
             && (has(columns, Axis::Resource) || answering.len() == 1);
+        let headers = Vec::from_iter(answering.iter().map(|&at| self.header[at].text.as_str()));
+        let are_states = (self.role_above || has(columns, Axis::Role)) && name_states(&headers);
         for &at in &answering {
             let header = &self.header[at].text;
-            let is_property = lexicon::words(header).last().is_some_and(|last| {
-                !lexicon::is_noun(&lexicon::singular(last))
-                    && ["able", "ible", "ed"]
-                        .iter()
-                        .any(|ending| last.ends_with(ending))
-            });
+            let is_property = names_property(header) && !are_states;
             let is_odd = acts_across
                 && has(columns, Axis::Role)
                 && deeds::read(header).is_none()
@@ -350,6 +349,27 @@ fn name_of(header: &str) -> Option<ColumnName> {
         .or(ColumnName::of(header).filter(|_| !deeds::is_plain_action(header)))
 }
 
+/// "Billable", "Audited"
+fn names_property(header: &str) -> bool {
+    lexicon::words(header).last().is_some_and(|last| {
+        !lexicon::is_noun(&lexicon::singular(last))
+            && ["able", "ible", "ed"]
+                .iter()
+                .any(|ending| last.ends_with(ending))
+    })
+}
+
+/// "Private | Shared": adjectives side by side are alternatives, though one could name a role and another a property.
+fn name_states(headers: &[&str]) -> bool {
+    let is_state = |header: &&str| {
+        !deeds::is_plain_action(header)
+            && (names_property(header) || lexicon::is_adjective(&header.to_lowercase()))
+    };
+    headers.len() > 1
+        && headers.iter().all(is_state)
+        && !headers.iter().copied().all(names_property)
+}
+
 fn names_thing_acted_on(label: &str) -> bool {
     deeds::read(label).is_some_and(|deeds| deeds.iter().any(|deed| !deed.objects.is_empty()))
 }
@@ -363,15 +383,22 @@ fn has_second_header(table: &Table, legend: &Legend) -> bool {
         !pair[0].text.is_empty() && (pair[1].text.is_empty() || pair[0].text == pair[1].text)
     });
     let corner = &row[0].text;
+    // "Grant | Grant | Grant | Terms" over "Role | Action | Resource | End date"
+    let names_columns = table.header[0].text == table.header[1].text
+        && row[..2]
+            .iter()
+            .all(|cell| ColumnName::exactly(&cell.text).is_some());
     let is_corner = corner.is_empty()
         || *corner == table.header[0].text
-        || table.header[0].text.is_empty() && ColumnName::of(corner).is_some();
+        || table.header[0].text.is_empty() && ColumnName::of(corner).is_some()
+        || names_columns;
     let has_names = row[1..].iter().all(|cell| {
         cell.text.is_empty()
+            || names_columns && ColumnName::of(&cell.text).is_some()
             || cell::mark(&cell.text).is_none_or(|mark| mark == Mark::Full)
                 && (cell.text.len() > 1 || legend.meaning(&cell.text).is_none())
     });
-    is_grouped && is_corner && has_names && band(row).is_none()
+    (is_grouped || names_columns) && is_corner && has_names && band(row).is_none()
 }
 
 impl Layout {
@@ -399,6 +426,7 @@ impl Layout {
                 .take(SAMPLE)
                 .collect(),
             legend,
+            role_above,
             names_whom: role_above && legend.tone != Tone::Silent,
         };
         let columns = survey.columns();
@@ -445,7 +473,11 @@ impl Layout {
                     deeds::names_role,
                 ) >= 0.5
             });
-            let axis = axis_across(&labels, &taken, cells_act, seeks_role && !roles_higher);
+            let axis = if (role_above || taken.contains(&Axis::Role)) && name_states(&labels) {
+                Axis::Circumstance
+            } else {
+                axis_across(&labels, &taken, cells_act, seeks_role && !roles_higher)
+            };
             taken.push(axis);
             axes.insert(0, axis);
         }
@@ -458,6 +490,15 @@ impl Layout {
 
     pub fn header(&self, column: usize) -> &Cell {
         &self.headers[self.headers.len() - 1].1[column]
+    }
+
+    /// The names over groups of columns that are no answers, which label nothing.
+    pub fn idle_groups(&self) -> impl Iterator<Item = &str> {
+        let upper = self.headers[..self.headers.len() - 1].iter();
+        let cells = upper.flat_map(|(_, level)| level.iter().zip(&self.columns));
+        cells
+            .filter(|(_, column)| **column != Column::Answers)
+            .map(|(cell, _)| cell.text.as_str())
     }
 
     pub fn has(&self, axis: Axis) -> bool {

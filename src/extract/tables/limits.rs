@@ -1,5 +1,7 @@
 //! The cells that limit their row: conditions, dates, amounts, switches, and whatever is not understood.
 
+use chrono::{Datelike, NaiveDate};
+
 use super::cell::{self, Mark};
 use super::uncertainty::Uncertainty;
 use crate::document::{Cell, ColumnName};
@@ -43,6 +45,7 @@ impl Limits {
             found
                 .map(|(_, cell)| cell.text.as_str())
                 .filter(|text| !is_unrestricted(text))
+                .map(|text| only_date(text).map_or(text.into(), |date| date.to_string()))
         };
         match (filled(ColumnName::Start), filled(ColumnName::End)) {
             (Some(start), Some(end)) => {
@@ -97,10 +100,8 @@ impl Limits {
                 .qualifiers
                 .push(Qualifier::Unless(qualifiers::from_text(text))),
             Some(Name::Maximum) => {
-                let sign = name
-                    .matches(['$', '£', '€', '¥'])
-                    .next()
-                    .unwrap_or_default();
+                let mut signs = name.matches(['$', '£', '€', '¥']);
+                let sign = signs.find(|sign| !text.contains(sign)).unwrap_or_default();
                 let amount = qualifiers::from_text(&format!("up to {sign}{text}"));
                 self.when(if is_typed(&amount) {
                     amount
@@ -119,6 +120,17 @@ impl Limits {
             _ => self.when(Condition::named(&wording)),
         }
     }
+}
+
+/// The day that a date in figures must be. 31/03/2026 has one, and 01/02/2026 two.
+fn only_date(text: &str) -> Option<NaiveDate> {
+    let figures = text.replace(['.', '-'], "/");
+    let formats = ["%Y/%m/%d", "%d/%m/%Y", "%m/%d/%Y"].into_iter();
+    let dates = formats.filter_map(|format| NaiveDate::parse_from_str(&figures, format).ok());
+    let mut dates = dates.filter(|date| date.year() >= 1000);
+    dates
+        .next()
+        .filter(|first| dates.all(|other| other == *first))
 }
 
 fn is_unrestricted(text: &str) -> bool {

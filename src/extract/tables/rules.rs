@@ -63,6 +63,9 @@ pub fn read(table: &Table, legend: &Legend) -> Vec<Extracted> {
         .limits
         .uncertainties
         .extend((tone == Tone::Doubtful).then_some(Uncertainty::DoubtfulCaption));
+    let may_limit = |group: &&str| forbids(group) || is_limiting_topic(group);
+    let groups = layout.idle_groups().filter(may_limit);
+    (whole.limits.uncertainties).extend(groups.map(|group| Uncertainty::Group(group.into())));
     let lists_work = |(at, column): (usize, &Column)| {
         let name = lexicon::singular(&layout.header(at).text.to_lowercase());
         *column == Column::Listing(Force::Permit)

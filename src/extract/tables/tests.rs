@@ -123,6 +123,26 @@ fn the_roles_are_found_whatever_the_corner_says() {
             "# Pilot // Action|Production|Sandbox // Edit charts|N|Y",
             "pilot not edit chart?, pilot edit chart?",
         ),
+        (
+            "# Pilot // Action|Private|Shared // Edit charts|N|Y",
+            "pilot not edit chart?, pilot edit chart?",
+        ),
+        (
+            "Role|Action|Public|Private|Archived // Pilot|Edit charts|Y|N|N",
+            "pilot edit chart?, pilot not edit chart?, pilot not edit chart?",
+        ),
+        (
+            "Action|Private|Sergeant // Edit charts|N|Y",
+            "private not edit chart, sergeant edit chart",
+        ),
+        (
+            "Grant,Grant,Grant,Details,Details // Role,Action,Resource,Ref,Enabled // Pilot,View,Charts,A1,TRUE",
+            "pilot view chart",
+        ),
+        (
+            "Who,Who,Prohibited,Prohibited // Role,Ref,Action,Resource // Pilot,A1,View,Charts",
+            "pilot view chart!",
+        ),
         ("Plan|Monthly|Yearly // Backups|Yes|Yes", ""),
         (
             "Role,View charts // Pilot,Yes // Role,Delete logs // Cook,Yes",

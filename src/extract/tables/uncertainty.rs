@@ -15,6 +15,8 @@ pub enum Uncertainty {
     Describes,
     /// A column's name and its cell.
     Column(String),
+    /// A name over several columns.
+    Group(String),
     Caveat(Caveat),
 }
 
@@ -31,6 +33,7 @@ impl fmt::Display for Uncertainty {
                 formatter.write_str("its table says what a role does, and not that it is allowed")
             }
             Self::Column(wording) => write!(formatter, "its row says “{wording}”"),
+            Self::Group(name) => write!(formatter, "its table’s header says “{name}”"),
             Self::Caveat(caveat) => caveat.fmt(formatter),
         }
     }
