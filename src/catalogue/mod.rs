@@ -51,7 +51,8 @@ fn read_one<'a>(source: Source<'a>, draft: &mut Draft<'a>) -> Result<()> {
     if source.name.to_lowercase().ends_with(".cedarschema") {
         return cedar::read(source, &cedar_syntax::to_json(source)?, draft);
     }
-    if !source.text.trim_start().starts_with(['{', '[']) {
+    let is_json = source.name.to_lowercase().ends_with(".json");
+    if !is_json && !source.text.trim_start().starts_with(['{', '[']) {
         return table::read(source, draft);
     }
     let json: Value = serde_json::from_str(source.text)

@@ -16,7 +16,10 @@ type Fields = Map<String, Value>;
 
 impl Expectation {
     pub(crate) fn parse(name: &str, text: &str, catalogue: &Catalogue) -> Result<Vec<Self>> {
-        let rows = if text.trim_start().starts_with('{') {
+        let is_json = [".jsonl", ".json"]
+            .iter()
+            .any(|end| name.to_lowercase().ends_with(end));
+        let rows = if is_json || text.trim_start().starts_with('{') {
             json_rows(name, text)?
         } else {
             csv_rows(name, text, catalogue)?
@@ -86,6 +89,10 @@ fn json_rows(name: &str, text: &str) -> Result<Vec<(String, Fields)>> {
     let row = |(line, number): (&str, usize)| {
         let place = format!("{name}:{number}");
         match serde_json::from_str(line) {
+            _ if !line.starts_with('{') => Err(Error::input(
+                place,
+                "write each test as one JSON object on a line of its own",
+            )),
             Ok(fields) => Ok((place, fields)),
             Err(error) => {
                 let cause = error.to_string().replace(" at line 1 column", " at column");
