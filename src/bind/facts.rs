@@ -213,7 +213,7 @@ fn check_types(test: &AttributeTest, catalogue: &Catalogue) -> Result<(), String
         }
         Predicate::Contains(_) => own == Set,
         Predicate::ContainsValueOf(_) => own == Set && other == Some(Text),
-        Predicate::InNetwork(_) => own == Ip,
+        Predicate::InNetworks(_) => own == Ip,
     };
     if test.attributes().any(|id| id == crate::policy::TAGS) {
         return Err("a tag is no test; write `bind resource TERM to tag \"…\"`".into());

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::policy::{Catalogue, Hierarchy, Kind, Policy, Target, Term, TermUse};
+use crate::policy::{Catalogue, Hierarchy, Kind, Policy, Selector, Target, Term, TermUse};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Meaning {
@@ -83,26 +83,18 @@ fn stated(policy: &Policy, kind: Kind) -> BTreeMap<&Target, Meaning> {
     stated
 }
 
-pub fn selects(selector: &Target, id: &str, tags: &BTreeSet<String>) -> bool {
-    match selector {
-        Target::Entry(_) => false,
-        Target::Prefix(prefix) => id.starts_with(prefix),
-        Target::Tag(tag) => tags.contains(tag),
-    }
-}
-
 pub fn of_catalogue(policy: &Policy, kind: Kind) -> Meanings {
     let (catalogue, hierarchy) = (&*policy.bindings.catalogue, &policy.vocabulary[kind]);
     let (mut own, mut selectors) = (BTreeMap::new(), Vec::new());
     for (target, meaning) in stated(policy, kind) {
         match target {
             Target::Entry(id) => _ = own.insert(id.as_str(), meaning),
-            selector => selectors.push((selector, meaning)),
+            other => selectors.extend(other.selector().map(|selector| (selector, meaning))),
         }
     }
     let select = |meaning: &mut Meaning, id: &str, tags: &BTreeSet<String>| {
         for (selector, selected) in &selectors {
-            if selects(selector, id, tags) {
+            if selector.selects(id, tags) {
                 meaning.add(selected);
             }
         }
@@ -129,8 +121,13 @@ pub fn of_catalogue(policy: &Policy, kind: Kind) -> Meanings {
     }
     for (selector, meaning) in &selectors {
         let mut meaning = meaning.clone();
-        if let Target::Prefix(prefix) = selector {
+        if let Selector::Prefix(prefix) = selector {
             select(&mut meaning, prefix, &BTreeSet::new());
+        } else {
+            let unknown = meanings.entry(Selector::UnknownTags.to_string());
+            let terms = meaning.whole.iter().filter_map(term_of);
+            let parts = &mut unknown.or_default().parts;
+            parts.extend(terms.chain(&meaning.parts).cloned());
         }
         meanings.insert(selector.to_string(), meaning);
     }

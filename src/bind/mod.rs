@@ -20,7 +20,9 @@ pub use gaps::Unbound;
 pub use rules::stated_id;
 
 use crate::error::Result;
-use crate::policy::{Binding, Catalogue, Decider, Kind, Policy, Systems, Target, TermBinding};
+use crate::policy::{
+    Binding, Catalogue, Decider, Kind, Policy, Selector, Systems, Target, TermBinding,
+};
 use fault::fault;
 use meaning::Meanings;
 
@@ -54,11 +56,13 @@ impl Bound {
             };
             check_targets(binding, &bindings.catalogue)
                 .map_err(|cause| fault(policy, statement, cause))?;
-            let selectors = binding
-                .targets()
-                .filter(|target| !matches!(target, Target::Entry(_)));
-            let named = selectors.map(|target| (target.to_string(), target.clone()));
+            let selectors = binding.targets().filter_map(Target::selector);
+            let named = selectors.map(|selector| (selector.to_string(), selector));
             systems.selectors.extend(named);
+        }
+        if systems.reads_tags() {
+            let unknown = Selector::UnknownTags;
+            systems.selectors.insert(unknown.to_string(), unknown);
         }
         let rules = facts::substitute(policy, &stated.rules, &mut systems.tests)?;
         let mut in_words = Decider::new(&Policy {

@@ -4,10 +4,13 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use rayon::prelude::*;
 
-use super::meaning::{Meaning, Meanings, selects};
+use super::meaning::{Meaning, Meanings};
 use super::{Bound, Deployed, rules, stated_id};
 use crate::error::{Error, Result};
-use crate::policy::{Answer, AttributeValue, Decider, Kind, Query, Request, TAGS, TermUse};
+use crate::policy::{
+    Answer, AttributeValue, Decider, Fact, FactKind, Kind, Query, Request, Selector, TAGS, Term,
+    TermUse,
+};
 
 /// What a request means by a name.
 #[derive(Clone, Default)]
@@ -18,6 +21,8 @@ struct Reading {
     needs_ids: bool,
     /// It cannot be decided in the organisation's ids alone.
     needs_words: bool,
+    /// It may have any of the bound tags.
+    lacks_tags: bool,
 }
 
 impl Bound {
@@ -32,7 +37,7 @@ impl Bound {
         };
         let selectors = systems.selectors.iter();
         let selectors: Vec<&String> = selectors
-            .filter(|(_, selector)| kind == Kind::Resource && selects(selector, name, tags))
+            .filter(|(_, selector)| kind == Kind::Resource && selector.selects(name, tags))
             .map(|(selector, _)| selector)
             .collect();
         let listed = known.get_key_value(name);
@@ -45,7 +50,7 @@ impl Bound {
             return Reading {
                 needs_words: !meanings.is_empty(),
                 meanings,
-                needs_ids: false,
+                ..Reading::default()
             };
         }
         let needs_ids = !is_term || !selectors.is_empty();
@@ -55,8 +60,13 @@ impl Bound {
             names.push(format!("“” {:?}", uses[0]));
             meaning.whole.extend(uses);
         }
+        let lacks_tags = kind == Kind::Resource
+            && tags.is_empty()
+            && systems.reads_tags()
+            && !systems.catalogue.is_tagged(name);
+        let unknown_tags = lacks_tags.then(|| Selector::UnknownTags.to_string());
         let sources = listed.map(|(id, _)| id).into_iter().chain(selectors);
-        for source in sources {
+        for source in sources.chain(&unknown_tags) {
             let before = meaning.clone();
             meaning.add(&known[source]);
             if names.is_empty() || meaning != before {
@@ -71,6 +81,7 @@ impl Bound {
             meanings: vec![(name, meaning)],
             needs_ids,
             needs_words,
+            lacks_tags,
         }
     }
 }
@@ -91,6 +102,7 @@ pub struct Renamed {
     pub in_words: bool,
     /// It names no term where the export has ids.
     pub fits_export: bool,
+    lacks_tags: bool,
 }
 
 impl Renamer<'_> {
@@ -108,6 +120,7 @@ impl Renamer<'_> {
         let mut renamed = request.clone();
         let mut recipients = Vec::from_iter(renamed.recipient.take());
         let (mut has_id, mut has_words, mut used) = (false, false, Vec::new());
+        let mut lacks_tags = false;
         for (kind, names) in [
             (Kind::Role, &mut renamed.subject),
             (Kind::Action, &mut renamed.action),
@@ -121,6 +134,7 @@ impl Renamer<'_> {
                 let reading = self.reading(kind, &name, request);
                 has_id |= reading.needs_ids;
                 has_words |= reading.needs_words;
+                lacks_tags |= reading.lacks_tags;
                 if reading.meanings.is_empty() {
                     names.push(name);
                 }
@@ -135,6 +149,7 @@ impl Renamer<'_> {
                 request: request.clone(),
                 in_words: true,
                 fits_export: false,
+                lacks_tags: false,
             };
         }
         for (kind, name, meaning) in used {
@@ -148,6 +163,7 @@ impl Renamer<'_> {
             request: renamed,
             in_words: false,
             fits_export: !has_words,
+            lacks_tags,
         }
     }
 }
@@ -167,6 +183,7 @@ impl<'a> Deployed<'a> {
                 request: request.clone(),
                 in_words: true,
                 fits_export: true,
+                lacks_tags: false,
             };
             return Batch {
                 deployed: self,
@@ -195,6 +212,16 @@ impl<'a> Deployed<'a> {
         }
     }
 
+    /// The exported rules, in which `name` is a resource that is all these entries, prefixes and tags at once.
+    pub fn joining(self, name: &str, sources: &[Term]) -> Option<Decider> {
+        let bound = self.bound?;
+        let (mut meanings, mut joint) = (bound.meanings.clone(), Meaning::default());
+        let known = meanings.get_mut(&Kind::Resource)?;
+        sources.iter().for_each(|id| joint.add(&known[id]));
+        known.insert(name.into(), joint);
+        Some(rules::in_ids(&bound.in_words, &meanings))
+    }
+
     /// The documents' terms that a name is or holds.
     pub fn terms_of(self, kind: Kind, name: &str) -> Vec<TermUse> {
         let Some(bound) = self
@@ -203,8 +230,12 @@ impl<'a> Deployed<'a> {
         else {
             return self.stated.vocabulary[kind].interpret(name, None);
         };
+        // What a resource may turn out to be is not among them.
+        let mut request = Request::default();
+        let no_bound_tag = AttributeValue::Texts([String::new()].into());
+        request.attributes.insert(TAGS.into(), no_bound_tag);
         let mut uses = Vec::new();
-        for (_, meaning) in bound.read(kind, name, &Request::default()).meanings {
+        for (_, meaning) in bound.read(kind, name, &request).meanings {
             uses.extend(meaning.whole);
             if kind != Kind::Role {
                 uses.extend(meaning.parts.into_iter().map(TermUse::Exactly));
@@ -262,6 +293,11 @@ impl Batch<'_> {
             *id = stated_id(id).into();
         }
         answer.rules.dedup();
+        let is_scope = |fact: &Fact| fact.kind == FactKind::Scope;
+        if self.requests[index].lacks_tags && answer.missing.iter().any(is_scope) {
+            let tags = Fact::new(TAGS, FactKind::Scope, "the resource's tags");
+            answer.missing.insert(0, tags);
+        }
         Ok(answer)
     }
 

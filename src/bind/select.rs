@@ -1,7 +1,7 @@
 //! Which of the exported terms a name covers.
 
 use super::Deployed;
-use super::meaning::{selects, term_of};
+use super::meaning::term_of;
 use crate::policy::{Kind, Lean, Term, TermUse};
 
 impl<'a> Deployed<'a> {
@@ -30,7 +30,7 @@ impl<'a> Deployed<'a> {
         }
         let [TermUse::Exactly(term)] = &documents.interpret(name, None)[..] else {
             let selectors = systems.selectors.iter().filter(|_| kind == Kind::Resource);
-            let matching = selectors.filter(|(_, own)| selects(own, name, &Default::default()));
+            let matching = selectors.filter(|(_, own)| own.selects(name, &Default::default()));
             // The longest prefix has the meanings of the shorter ones.
             let longest = matching.map(|(own, _)| own).max_by_key(|own| own.len());
             return Vec::from_iter(longest);

@@ -49,6 +49,10 @@ impl Built {
             catalogue: Catalogue::parse(&files)?.into(),
             stated: entries.into_iter().map(binding).collect(),
         };
+        Self::of(policy)
+    }
+
+    pub fn of(policy: Policy) -> crate::Result<Self> {
         let stated = Decider::new(&policy);
         Ok(Self {
             bound: Bound::new(&policy, &stated)?,
@@ -154,8 +158,10 @@ fn random_fact_bindings(random: &mut Rng, is_extended: bool) -> String {
         "false\n  because \"it is not\"",
         "context.ip in 10.8.0.0/14",
         "not context.ip in 10.0.0.0/8 and context.risk > 1.5",
+        "context.ip in [10.8.0.0/14, fc00::/7]",
+        "not context.ip in [10.0.0.0/8, ::/1]",
     ];
-    let mut test = || tests[random.usize(..tests.len() - if is_extended { 0 } else { 2 })];
+    let mut test = || tests[random.usize(..tests.len() - if is_extended { 0 } else { 4 })];
     let (own, consent) = (test(), test());
     let consent = if random.u8(..5) == 0 {
         "not their own"
@@ -229,13 +235,17 @@ pub fn random_request(random: &mut Rng, built: &Built) -> Request {
                 "10.11.255.255",
                 "10.12.0.0",
                 "110.8.0.1",
-                "::1"
+                "::1",
+                "FDff:0::01",
+                "fe00::",
+                "::ffff:10.8.0.0",
+                "::ffff:a08:0"
             ]),
         ),
         ("context.risk", json!([1.5, 1.505, 50.25, 100.5, 150.751])),
         (
             TAGS,
-            json!([[], [], [], ["red"], ["blue"], ["red", "blue"]]),
+            json!([[], ["grey"], ["grey"], ["red"], ["blue"], ["red", "blue"]]),
         ),
     ] {
         let values: Vec<AttributeValue> = serde_json::from_value(values).unwrap();
@@ -531,7 +541,14 @@ fn bindings_that_cannot_work_are_refused() {
             "bind fact \"a\" to context.ip in 10.0.0.1/8",
             "first address",
         ),
-        ("bind fact \"a\" to context.ip in fd00::/8", "IPv4"),
+        (
+            "bind fact \"a\" to context.ip in fd00::1/8",
+            "first address",
+        ),
+        (
+            "bind fact \"a\" to context.ip in ::ffff:a00:0/104",
+            "own notation",
+        ),
     ] {
         let fault = crate::review::parse(&format!("format 1\n{line}")).unwrap_err();
         assert!(
@@ -584,4 +601,89 @@ fn a_prohibition_is_lost_only_with_a_finding() {
         }
     }
     assert!(lost > 5);
+}
+
+fn in_ids(rules: &str, catalogue: &str, statements: &str) -> Built {
+    let text = format!("format 1\n{rules}");
+    let engine = crate::Engine::new(crate::Options::default()).unwrap();
+    let build = engine.compile_bytes(&[("a.rules", text)]).unwrap();
+    Built::new(build.deployed().policy.clone(), catalogue, statements)
+}
+
+/// What `decide` answers, once the XACML is seen to agree.
+fn answer(built: &Built, request: serde_json::Value) -> crate::policy::Answer {
+    let request: Request = serde_json::from_value(request).unwrap();
+    let deployed = built.deployed();
+    let query = deployed.exported_query(&request).unwrap();
+    let sent = export::xacml_request(deployed.exported(), &Profile::default(), &query).unwrap();
+    let answer = deployed.batch([&request]).answer(0).unwrap();
+    assert_eq!(
+        built.xacml().evaluate(&sent).decision() == XacmlDecision::Permit,
+        answer.decision == Decision::Permit,
+        "{request}"
+    );
+    answer
+}
+
+#[test]
+fn a_resource_whose_tags_nobody_gives_has_the_prohibitions_of_them_all() {
+    use Decision::{Conditional, Deny, Permit};
+    for rules in [
+        "clerk may view file\nclerk must not view will",
+        "clerk may view anything (except will)",
+    ] {
+        let built = in_ids(
+            &format!("{rules}\njudge may view file"),
+            "resource,bare,,,\nresource,shelf,,,public\nresource,box,shelf,,\n",
+            "bind resource file to \"bare\", \"shelf\", prefix \"s3:\"\nbind resource will to tag \"will\"",
+        );
+        let ask = |role: &str, resource: &str, attributes: serde_json::Value| {
+            let request = json!({"subject": role, "action": "view", "resource": resource, "attributes": attributes});
+            answer(&built, request)
+        };
+        let is_ban = rules.contains("must not");
+        for resource in ["bare", "s3:new"] {
+            for unsaid in [json!({}), json!({TAGS: []})] {
+                let answer = ask("clerk", resource, unsaid.clone());
+                assert_ne!(answer.decision, Permit, "{rules}");
+                assert!(!is_ban || answer.decision == Conditional && answer.missing[0].id == TAGS);
+                assert_eq!(ask("judge", resource, unsaid).decision, Permit);
+            }
+            assert_eq!(
+                ask("clerk", resource, json!({TAGS: ["untagged"]})).decision,
+                Permit
+            );
+        }
+        assert_eq!(ask("clerk", "box", json!({})).decision, Permit);
+        let tagged = ask("clerk", "box", json!({TAGS: ["will"]})).decision;
+        assert!(tagged != Permit && (!is_ban || tagged == Deny));
+    }
+}
+
+#[test]
+fn an_address_is_outside_a_list_of_ranges_only_if_the_list_has_its_version() {
+    use Decision::{Conditional, Deny, Permit};
+    for (ranges, expected) in [
+        ("10.0.0.0/8", [Deny, Permit, Conditional, Conditional]),
+        ("fd00::/8", [Conditional, Conditional, Deny, Permit]),
+        ("[10.0.0.0/8, fd00::/8]", [Deny, Permit, Deny, Permit]),
+    ] {
+        let built = in_ids(
+            "clerk may view file\nclerk must not view file if \"in the lobby\"",
+            EXTENDED,
+            &format!("bind fact \"in the lobby\" to context.ip in {ranges}"),
+        );
+        let from = |ip: &str| {
+            let request = json!({"subject": "clerk", "action": "view", "resource": "file", "attributes": {"context.ip": ip}});
+            answer(&built, request).decision
+        };
+        assert_eq!(
+            ["10.1.2.3", "192.0.2.1", "FD00:0::1", "2001:db8::1"].map(from),
+            expected
+        );
+        assert_eq!(
+            ["::ffff:10.1.2.3", "::ffff:a01:203"].map(from),
+            [Conditional; 2]
+        );
+    }
 }

@@ -263,6 +263,6 @@ impl Build {
     /// Requests that another XACML policy answers differently, and how many combinations of a role, an action and a
     /// resource were examined. An empty list is a proof; where there can be none, this fails and says why.
     pub fn verify(&self, deployed: &XacmlPolicy) -> Result<(Vec<Departure>, usize)> {
-        export::departures(self.exported(), &self.profile, deployed)
+        export::departures(self.deployed(), &self.profile, deployed)
     }
 }

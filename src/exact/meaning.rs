@@ -1,12 +1,14 @@
 //! `policy::decide` as a formula: when a request is permitted.
 
+use std::collections::BTreeSet;
+
 use chrono::Datelike;
 
 use super::memory::{Known, Pass};
 use super::space::{Input, Space};
 use crate::circuit::Bit;
 use crate::policy::{
-    Comparison, Condition, Effect, FactKind, Kind, Lean, Reach, Rule, Term, TermUse, Truth,
+    Comparison, Condition, Effect, FactKind, Kind, Lean, Reach, Rule, Scope, Term, TermUse, Truth,
 };
 
 /// Who asks.
@@ -30,7 +32,14 @@ struct Point<'a> {
     pass: Pass,
     person: Person<'a>,
     action: &'a TermUse,
-    resource: &'a TermUse,
+    resource: Thing<'a>,
+}
+
+#[derive(Clone, Copy)]
+enum Thing<'a> {
+    One(&'a TermUse),
+    /// One resource that is each of these entries, prefixes and tags when its bit holds.
+    Joint(&'a [(Bit, TermUse)]),
 }
 
 impl<'a> Space<'a> {
@@ -42,12 +51,38 @@ impl<'a> Space<'a> {
         actions: &[TermUse],
         resources: &[TermUse],
     ) -> Permission {
+        self.permits_things(version, person, actions, resources.iter().map(Thing::One))
+    }
+
+    /// The same for one resource that is each of these entries, prefixes and tags when its bit holds.
+    pub fn permits_joint(
+        &mut self,
+        version: usize,
+        person: Person,
+        actions: &[TermUse],
+        facets: &[(Bit, TermUse)],
+    ) -> Permission {
+        self.permits_things(version, person, actions, [Thing::Joint(facets)].into_iter())
+    }
+
+    fn permits_things<'t>(
+        &mut self,
+        version: usize,
+        person: Person,
+        actions: &[TermUse],
+        resources: impl ExactSizeIterator<Item = Thing<'t>>,
+    ) -> Permission {
         let decider = self.domain.versions[version];
-        let mut needs = vec![Bit::from(!actions.is_empty() && !resources.is_empty())];
+        let mut needs = vec![Bit::from(!actions.is_empty() && resources.len() > 0)];
         let mut grounds = Vec::new();
         for resource in resources {
-            let (permits, bans): (Vec<usize>, Vec<usize>) = decider
-                .candidates(resource)
+            let candidates: BTreeSet<usize> = match resource {
+                Thing::One(used) => decider.candidates(used),
+                Thing::Joint(facets) => (facets.iter())
+                    .flat_map(|(_, used)| decider.candidates(used))
+                    .collect(),
+            };
+            let (permits, bans): (Vec<usize>, Vec<usize>) = candidates
                 .into_iter()
                 .partition(|&index| decider.rules[index].effect == Effect::Permit);
             for action in actions {
@@ -143,12 +178,8 @@ impl<'a> Space<'a> {
         if action == Reach::None {
             return Known::NO;
         }
-        let reach = action.min(rule.resource.reach(
-            rule.effect,
-            point.resource,
-            &vocabulary[Kind::Resource],
-        ));
-        if reach == Reach::None {
+        let resource = self.reaches(point.pass.version, rule, point.resource);
+        if resource.no == Bit::TRUE {
             return Known::NO;
         }
         let bound = self.binds(point.pass.version, rule, point.person);
@@ -156,12 +187,8 @@ impl<'a> Space<'a> {
             return Known::NO;
         }
         let reached = Known {
-            yes: if reach == Reach::Whole {
-                bound
-            } else {
-                Bit::FALSE
-            },
-            no: !bound,
+            yes: (self.circuit).all([bound, resource.yes, (action == Reach::Whole).into()]),
+            no: self.circuit.any([!bound, resource.no]),
         };
         let condition = match self.memory.conditions.get(&(point.pass, index)) {
             Some(known) => *known,
@@ -177,6 +204,38 @@ impl<'a> Space<'a> {
                 .map(|&exception| !self.applies(exception, point)),
         );
         self.all_known(&parts)
+    }
+
+    /// That a rule covers all of a resource, and that it covers none.
+    fn reaches(&mut self, version: usize, rule: &Rule, resource: Thing) -> Known {
+        let hierarchy = &self.domain.versions[version].vocabulary[Kind::Resource];
+        let facets = match resource {
+            Thing::Joint(facets) => facets,
+            Thing::One(used) => {
+                let reach = rule.resource.reach(rule.effect, used, hierarchy);
+                return Known {
+                    yes: (reach == Reach::Whole).into(),
+                    no: (reach == Reach::None).into(),
+                };
+            }
+        };
+        let mut some_facet = |effect: Effect, scope: &Scope, least: Reach| {
+            let is_reached = |used| scope.reach(effect, used, hierarchy) >= least;
+            let reached = facets.iter().filter(|(_, used)| is_reached(used));
+            self.circuit.any(reached.map(|(when, _)| *when))
+        };
+        let mut needs = vec![some_facet(rule.effect, &rule.resource, Reach::Whole)];
+        let no = !some_facet(rule.effect, &rule.resource, Reach::Part);
+        // What a permit excludes of one facet, it excludes of the whole.
+        for term in (rule.resource.except.iter()).filter(|_| rule.effect == Effect::Permit) {
+            let excluded = Scope {
+                term: Some(term.clone()),
+                ..Scope::default()
+            };
+            needs.push(!some_facet(Effect::Deny, &excluded, Reach::Part));
+        }
+        let yes = self.circuit.all(needs);
+        Known { yes, no }
     }
 
     fn all_known(&mut self, parts: &[Known]) -> Known {

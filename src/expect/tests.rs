@@ -50,7 +50,10 @@ fn an_invariant_is_refuted_by_a_permitted_request_or_has_none() {
         let requests = (0..300).map(|_| {
             let mut request = random_request(random, &built);
             request.resource = vec![resource.clone()];
-            request.attributes.remove(crate::policy::TAGS);
+            let unbound = crate::policy::AttributeValue::Texts(["grey".into()].into());
+            request
+                .attributes
+                .insert(crate::policy::TAGS.into(), unbound);
             request
                 .subject
                 .retain(|role| !excepted.iter().any(|own| role.ends_with(own.as_str())));

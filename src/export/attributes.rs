@@ -1,17 +1,18 @@
 //! A test on one of the catalogue's attributes, in XACML and in Cedar. An absent attribute passes neither the test nor
 //! its opposite.
 
+use std::collections::BTreeSet;
+
+use super::addresses::{families, pattern};
 use super::cedar_string::quoted;
 use super::logic::Field;
 use super::profile::Names;
 use super::questions::{call, size};
 use crate::policy::{
     AttributeTest, AttributeType, AttributeValue, Catalogue, Network, Order, Predicate, SUBJECT_ID,
-    TAGS, Target,
+    Selector, TAGS,
 };
 use crate::xacml::{DataType, Designator, Expression, Function, Value};
-
-const OCTET: &str = "(25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])";
 
 fn string(text: &str) -> Expression {
     Expression::Value(Value::string(text))
@@ -25,23 +26,6 @@ fn has_values(count: i64, attribute: &Designator) -> Expression {
 fn only(attribute: &Designator) -> Expression {
     let function = format!("{}-one-and-only", attribute.kind.name());
     call(&function, [Expression::Designator(attribute.clone())])
-}
-
-/// XACML has no function for a range of addresses, and not every engine has their data type.
-fn pattern(network: Network) -> String {
-    let octets = network
-        .first
-        .octets()
-        .into_iter()
-        .zip(network.last().octets());
-    let octet = |(first, last): (u8, u8)| match (first, last) {
-        (0, 255) => OCTET.to_owned(),
-        _ => {
-            let values: Vec<String> = (first..=last).map(|value| value.to_string()).collect();
-            format!("({})", values.join("|"))
-        }
-    };
-    format!("^{}$", octets.map(octet).collect::<Vec<_>>().join("\\."))
 }
 
 fn compares(attribute: &Designator, order: Order, hundredths: i64) -> Expression {
@@ -109,16 +93,21 @@ pub fn in_xacml(names: &Names, test: &AttributeTest, truth: bool) -> Expression 
         Predicate::ContainsValueOf(other) => {
             call("string-is-in", [only(&names.attribute(other)), bag()])
         }
-        Predicate::InNetwork(network) => {
-            parts.extend((!truth).then(|| matches(Network::EVERY)));
-            matches(*network)
+        Predicate::InNetworks(networks) => {
+            let any_matches =
+                |networks: &BTreeSet<Network>| call("or", networks.iter().copied().map(matches));
+            parts.extend((!truth).then(|| any_matches(&families(networks))));
+            if networks.iter().any(|network| network.first.is_ipv6()) {
+                parts.push(call("not", [matches(Network::MAPPED)]));
+            }
+            any_matches(networks)
         }
     };
     parts.push(if truth { holds } else { call("not", [holds]) });
     call("and", parts)
 }
 
-pub fn selected(names: &Names, selector: &Target) -> Expression {
+pub fn selected(names: &Names, selector: &Selector) -> Expression {
     let is_in = |value, attribute| {
         call(
             "string-is-in",
@@ -126,9 +115,9 @@ pub fn selected(names: &Names, selector: &Target) -> Expression {
         )
     };
     match selector {
-        Target::Entry(id) => is_in(id, names.designator(&Field::Resource)),
-        Target::Prefix(prefix) => starts_with(names.designator(&Field::Resource), prefix),
-        Target::Tag(tag) => is_in(tag, names.attribute(TAGS)),
+        Selector::UnknownTags => has_values(0, &names.attribute(TAGS)),
+        Selector::Prefix(prefix) => starts_with(names.designator(&Field::Resource), prefix),
+        Selector::Tag(tag) => is_in(tag, names.attribute(TAGS)),
     }
 }
 
@@ -207,13 +196,31 @@ pub fn in_cedar(catalogue: &Catalogue, test: &AttributeTest, truth: bool) -> Str
             parts.push(format!("!{own}.isEmpty()"));
             format!("{own}.contains({other})")
         }
-        Predicate::InNetwork(network) => {
-            parts.push(format!("{own}.isIpv4()"));
-            format!("{own}.isInRange(ip(\"{network}\"))")
+        Predicate::InNetworks(networks) => {
+            parts.push(in_ranges(own, &families(networks)));
+            if networks.iter().any(|network| network.first.is_ipv6()) {
+                parts.push(format!("!{}", in_ranges(own, &[Network::MAPPED].into())));
+            }
+            in_ranges(own, networks)
         }
     };
     parts.push(if truth { holds } else { format!("!({holds})") });
     format!("({})", parts.join(" && "))
+}
+
+fn in_ranges(value: &str, networks: &BTreeSet<Network>) -> String {
+    let test = |network: &Network| {
+        // Cedar refuses the dotted form in which Rust prints this range.
+        let range = match *network {
+            Network::MAPPED => "::ffff:0:0/96".into(),
+            other => other.to_string(),
+        };
+        format!("{value}.isInRange(ip(\"{range}\"))")
+    };
+    format!(
+        "({})",
+        Vec::from_iter(networks.iter().map(test)).join(" || ")
+    )
 }
 
 fn cedar_comparison(value: &str, order: Order, hundredths: i64, is_decimal: bool) -> String {

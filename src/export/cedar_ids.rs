@@ -8,7 +8,7 @@ use super::attributes::{cedar_access, cedar_guard};
 use super::cedar_string::quoted;
 use super::logic::Test;
 use crate::policy::{
-    AttributeType, Catalogue, CedarName, Kind, SUBJECT_ID, Systems, TAGS, Target, TermUse,
+    AttributeType, Catalogue, CedarName, Kind, SUBJECT_ID, Selector, Systems, TAGS, TermUse,
 };
 
 /// Cedar has no test of an entity's own id, so a prefix is tested on this attribute.
@@ -103,19 +103,22 @@ impl<'a> Entries<'a> {
     }
 }
 
-pub fn is_selected(selector: &Target) -> String {
+pub fn is_selected(selector: &Selector) -> String {
     match selector {
-        Target::Prefix(prefix) => {
+        Selector::Prefix(prefix) => {
             let (given, value) = cedar_access(RESOURCE_ID);
             let mut pattern = quoted(prefix).replace('*', "\\*");
             pattern.insert(pattern.len() - 1, '*');
             format!("({given} && {value} like {pattern})")
         }
-        Target::Tag(tag) => {
+        Selector::Tag(tag) => {
             let (given, value) = cedar_access(TAGS);
             format!("({given} && {value}.contains({}))", quoted(tag))
         }
-        Target::Entry(_) => "false".into(),
+        Selector::UnknownTags => {
+            let (given, value) = cedar_access(TAGS);
+            format!("(if {given} then {value}.isEmpty() else true)")
+        }
     }
 }
 
@@ -139,8 +142,8 @@ pub fn guards<'a>(
             }
             Test::Selected(selector) => {
                 let (id, value_type) = match selector {
-                    Target::Tag(_) => (TAGS, AttributeType::Set),
-                    _ => (RESOURCE_ID, AttributeType::String),
+                    Selector::Prefix(_) => (RESOURCE_ID, AttributeType::String),
+                    _ => (TAGS, AttributeType::Set),
                 };
                 guards.insert(cedar_access(id).0);
                 guards.extend(cedar_guard(id, value_type));
@@ -154,7 +157,7 @@ pub fn guards<'a>(
 /// The catalogue as Cedar's entities, to which a program adds its users and its unlisted resources.
 pub fn cedar_entities(systems: &Systems) -> String {
     let catalogue = &systems.catalogue;
-    let has = |wanted: fn(&Target) -> bool| systems.selectors.values().any(wanted);
+    let has = |wanted: fn(&Selector) -> bool| systems.selectors.values().any(wanted);
     let mut entities = Vec::new();
     for (&kind, entries) in &catalogue.entries {
         let uid = |id: &String| {
@@ -164,10 +167,10 @@ pub fn cedar_entities(systems: &Systems) -> String {
         for (id, entry) in entries {
             let parents: Vec<_> = entry.parents.iter().filter_map(uid).collect();
             let mut attributes = json!({});
-            if kind == Kind::Resource && has(|own| matches!(own, Target::Prefix(_))) {
+            if kind == Kind::Resource && has(|own| matches!(own, Selector::Prefix(_))) {
                 attributes["id"] = json!(id);
             }
-            if kind == Kind::Resource && has(|own| matches!(own, Target::Tag(_))) {
+            if kind == Kind::Resource && has(|own| matches!(own, Selector::Tag(_))) {
                 attributes["tags"] = json!(entry.tags);
             }
             entities.extend(

@@ -10,7 +10,7 @@ use super::cedar_string::quoted;
 use super::logic::Field;
 use super::profile::Profile;
 use crate::error::Result;
-use crate::policy::{AttributeType, CedarName, Decider, Kind, SUBJECT_ID, TAGS, Target, TermUse};
+use crate::policy::{AttributeType, CedarName, Decider, Kind, SUBJECT_ID, Selector, TAGS, TermUse};
 
 #[derive(Clone)]
 struct Member {
@@ -84,8 +84,8 @@ fn attributes(decider: &Decider, owner: &str) -> Record {
         .chain(tested.filter(|id| *id == SUBJECT_ID));
     let typed = listed.filter_map(|id| Some((id.as_str(), catalogue.attribute_type(id)?)));
     let selected = systems.selectors.values().map(|selector| match selector {
-        Target::Tag(_) => (TAGS, AttributeType::Set),
-        _ => (RESOURCE_ID, AttributeType::String),
+        Selector::Prefix(_) => (RESOURCE_ID, AttributeType::String),
+        _ => (TAGS, AttributeType::Set),
     });
     let member = |(id, value_type): (&str, AttributeType)| {
         let name = id.strip_prefix(owner)?.strip_prefix('.')?;

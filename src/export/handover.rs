@@ -6,7 +6,9 @@ use super::logic::{Field, Logic, Test};
 use super::profile::Profile;
 use crate::bind::{Deployed, Unbound};
 use crate::error::Result;
-use crate::policy::{Decider, Effect, LimitKind, Origin, Outcome, TAGS, Target, TermUse};
+use crate::policy::{Decider, Effect, LimitKind, Origin, Outcome, Selector, TAGS, TermUse};
+
+const ABOUT_TAGS: &str = "Every tag of the resource. If it has none, send one that is bound to nothing, such as \"untagged\".";
 
 /// A header, then a row for each attribute that the policy reads.
 pub fn attributes(decider: &Decider, profile: &Profile) -> Result<Vec<Vec<String>>> {
@@ -23,7 +25,7 @@ pub fn attributes(decider: &Decider, profile: &Profile) -> Result<Vec<Vec<String
     for leaf in tests.iter().flat_map(Test::leaves) {
         match leaf {
             Test::Attribute(test, _) => read.extend(test.attributes().map(String::as_str)),
-            Test::Selected(Target::Tag(_)) => _ = read.insert(TAGS),
+            Test::Selected(Selector::Tag(_)) => _ = read.insert(TAGS),
             _ => {}
         }
     }
@@ -31,8 +33,10 @@ pub fn attributes(decider: &Decider, profile: &Profile) -> Result<Vec<Vec<String
         let (designator, catalogue) = (names.attribute(id), &systems.catalogue);
         let described = catalogue.attributes.get(id).into_iter();
         let words = described.flat_map(|own| [own.name.as_str(), &own.description]);
+        let advice = (id == TAGS).then_some(ABOUT_TAGS);
         let words = [id]
             .into_iter()
+            .chain(advice)
             .chain(words.filter(|words| !words.is_empty()));
         let values = catalogue.attribute_type(id).map(|own| own.to_string());
         vec![

@@ -10,8 +10,8 @@ use std::collections::BTreeSet;
 use chrono::NaiveDate;
 
 use crate::policy::{
-    AttributeTest, Comparison, Condition, Decider, Effect, Fact, FactKind, Kind, Lean, Reach, Rule,
-    Scope, Target, Term, TermUse, Truth,
+    AttributeTest, Comparison, Condition, Decider, Effect, Fact, FactKind, Kind, Lean, Predicate,
+    Reach, Rule, Scope, Selector, Term, TermUse, Truth,
 };
 
 pub const MINUTES_A_DAY: u16 = 1440;
@@ -44,8 +44,8 @@ pub enum Test {
     Is(Field, Question),
     /// The request shows a test of the catalogue's attributes to have this truth.
     Attribute(AttributeTest, bool),
-    /// The resource has this prefix or tag.
-    Selected(Target),
+    /// The request gives the resource this prefix or tag, or no tag.
+    Selected(Selector),
     /// A test worth a name, since it recurs.
     Named(String, Box<Test>),
 }
@@ -222,12 +222,24 @@ impl Logic<'_> {
         let mut selected = Vec::new();
         values.retain(|used| match used {
             TermUse::Exactly(term) if selectors.contains_key(term) => {
-                selected.push(Test::Selected(selectors[term].clone()));
+                selected.push(self.is_selected(&selectors[term]));
                 false
             }
             other => hierarchy.can_name(other),
         });
         Test::any([Test::has(field, values)].into_iter().chain(selected))
+    }
+
+    fn is_selected(&self, selector: &Selector) -> Test {
+        let by_request = Test::Selected(selector.clone());
+        if *selector != Selector::UnknownTags {
+            return by_request;
+        }
+        let catalogue = &self.0.systems.catalogue;
+        let ids = catalogue.of_kind(Kind::Resource).map(|(id, _)| id);
+        let tagged = exactly(ids.filter(|id| catalogue.is_tagged(id)));
+        Test::all([by_request, !Test::has(Field::Resource, tagged)])
+            .named("may have any tag".into())
     }
 
     /// A resource can be an entry and have prefixes and tags too, so an exclusion is a test of its own.
@@ -376,6 +388,10 @@ impl Logic<'_> {
                 Question::Hundredths(*comparison, *bound),
             ),
             (Condition::Fact(fact), _) => match self.0.systems.tests.get(&fact.id) {
+                // The pattern for a range of addresses is long.
+                Some(test) if matches!(test.predicate, Predicate::InNetworks(_)) => {
+                    Test::Attribute(test.clone(), truth).named(format!("{test} is {truth}"))
+                }
                 Some(test) => Test::Attribute(test.clone(), truth),
                 None => is(Field::Fact(fact.clone()), Question::Equals(true)),
             },

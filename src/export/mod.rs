@@ -1,5 +1,6 @@
 //! From a policy to what is deployed: XACML, Cedar, and requests to test them with.
 
+mod addresses;
 mod attributes;
 mod cedar;
 mod cedar_ids;

@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
-use std::net::{IpAddr, Ipv4Addr};
+use std::net::IpAddr;
 
 use serde::{Deserialize, Serialize};
 
 use super::condition::{Fact, FactKind};
+use super::network::Network;
 
 /// These two need no row in a catalogue.
 pub const SUBJECT_ID: &str = "subject.id";
@@ -148,40 +149,6 @@ impl Order {
     }
 }
 
-/// A range of IPv4 addresses, as `10.0.0.0/8`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Network {
-    pub first: Ipv4Addr,
-    pub bits: u8,
-}
-
-impl Network {
-    pub const EVERY: Self = Self {
-        first: Ipv4Addr::UNSPECIFIED,
-        bits: 0,
-    };
-
-    /// `None` unless the address is the range's first.
-    pub fn new(first: Ipv4Addr, bits: u8) -> Option<Self> {
-        let network = Self { first, bits };
-        (bits <= 32 && first.to_bits() & network.host_mask() == 0).then_some(network)
-    }
-
-    fn host_mask(self) -> u32 {
-        u32::MAX.checked_shr(self.bits.into()).unwrap_or(0)
-    }
-
-    pub fn last(self) -> Ipv4Addr {
-        Ipv4Addr::from_bits(self.first.to_bits() | self.host_mask())
-    }
-}
-
-impl fmt::Display for Network {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}/{}", self.first, self.bits)
-    }
-}
-
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Predicate {
@@ -193,7 +160,7 @@ pub enum Predicate {
     SameAs(String),
     Contains(String),
     ContainsValueOf(String),
-    InNetwork(Network),
+    InNetworks(BTreeSet<Network>),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -221,7 +188,14 @@ impl AttributeTest {
         [&self.attribute].into_iter().chain(self.other())
     }
 
-    /// `None` if an attribute is not given. An IPv6 address is neither in an IPv4 range nor known to be outside it.
+    pub fn networks(&self) -> Vec<Network> {
+        match &self.predicate {
+            Predicate::InNetworks(networks) => networks.iter().copied().collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// `None` if an attribute is not given.
     pub fn truth(&self, given: &BTreeMap<String, AttributeValue>) -> Option<bool> {
         use AttributeValue::{Boolean, Number, Text, Texts};
         let text_of = |other: &String| match given.get(other)? {
@@ -240,9 +214,7 @@ impl AttributeTest {
             (Predicate::ContainsValueOf(other), Texts(members)) => {
                 Some(members.contains(text_of(other)?))
             }
-            (Predicate::InNetwork(network), Text(text)) => {
-                Some((network.first..=network.last()).contains(&text.parse::<Ipv4Addr>().ok()?))
-            }
+            (Predicate::InNetworks(networks), Text(text)) => Network::any_holds(networks, text),
             _ => None,
         }
     }
@@ -267,7 +239,12 @@ impl fmt::Display for AttributeTest {
             Predicate::SameAs(other) => write!(f, " == {other}"),
             Predicate::Contains(member) => write!(f, " contains {}", quoted(member)),
             Predicate::ContainsValueOf(other) => write!(f, " contains {other}"),
-            Predicate::InNetwork(network) => write!(f, " in {network}"),
+            Predicate::InNetworks(networks) => {
+                match &Vec::from_iter(networks.iter().map(Network::to_string))[..] {
+                    [only] => write!(f, " in {only}"),
+                    several => write!(f, " in [{}]", several.join(", ")),
+                }
+            }
         }
     }
 }

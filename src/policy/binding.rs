@@ -24,13 +24,52 @@ pub enum Target {
     Tag(String),
 }
 
-/// A prefix or a tag is shown in quotation marks that no id has.
+/// Resources, listed or not, that something other than an entry's id picks out.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Selector {
+    Prefix(String),
+    Tag(String),
+    /// Those for which neither the request nor the catalogue gives a tag. They may have any.
+    UnknownTags,
+}
+
+impl Target {
+    pub fn selector(&self) -> Option<Selector> {
+        match self {
+            Self::Entry(_) => None,
+            Self::Prefix(prefix) => Some(Selector::Prefix(prefix.clone())),
+            Self::Tag(tag) => Some(Selector::Tag(tag.clone())),
+        }
+    }
+}
+
+impl Selector {
+    /// Whether the id or one of the tags shows a resource to be among them.
+    pub fn selects(&self, id: &str, tags: &BTreeSet<String>) -> bool {
+        match self {
+            Self::Prefix(prefix) => id.starts_with(prefix),
+            Self::Tag(tag) => tags.contains(tag),
+            Self::UnknownTags => false,
+        }
+    }
+}
+
+/// It is shown in quotation marks that no id has.
+impl fmt::Display for Selector {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Prefix(prefix) => write!(f, "prefix “{prefix}”"),
+            Self::Tag(tag) => write!(f, "tag “{tag}”"),
+            Self::UnknownTags => f.write_str("tag “”"),
+        }
+    }
+}
+
 impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Entry(id) => f.write_str(id),
-            Self::Prefix(prefix) => write!(f, "prefix “{prefix}”"),
-            Self::Tag(tag) => write!(f, "tag “{tag}”"),
+            other => other.selector().iter().try_for_each(|own| own.fmt(f)),
         }
     }
 }
@@ -106,12 +145,17 @@ impl Bindings {
 pub struct Systems {
     pub catalogue: Arc<Catalogue>,
     /// The prefixes and tags, by the resource term that stands for each.
-    pub selectors: BTreeMap<String, Target>,
+    pub selectors: BTreeMap<String, Selector>,
     /// By the id of the fact that stands for each.
     pub tests: BTreeMap<String, AttributeTest>,
 }
 
 impl Systems {
+    pub fn reads_tags(&self) -> bool {
+        let mut selectors = self.selectors.values();
+        selectors.any(|selector| matches!(selector, Selector::Tag(_)))
+    }
+
     /// Several ids in one request could not be told from one resource with several meanings, so they are refused.
     pub fn take_one_thing(&self) -> bool {
         self.catalogue.lists(Kind::Action) || self.catalogue.lists(Kind::Resource)

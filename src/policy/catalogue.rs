@@ -75,6 +75,13 @@ impl Catalogue {
         found
     }
 
+    /// Whether it gives a tag to a resource, or to one that the resource lies beneath.
+    pub(crate) fn is_tagged(&self, id: &str) -> bool {
+        let lineage = self.lineage(Kind::Resource, id).into_iter();
+        let mut entries = lineage.filter_map(|id| self.entry(Kind::Resource, id));
+        entries.any(|entry| !entry.tags.is_empty())
+    }
+
     /// An attribute's value as someone types it.
     pub(crate) fn read_value(&self, id: &str, typed: &str) -> Result<AttributeValue, String> {
         let wanted = (self.attribute_type(id))

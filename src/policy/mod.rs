@@ -12,6 +12,7 @@ pub mod generate;
 mod judgement;
 mod kind;
 pub mod likeness;
+mod network;
 mod realise;
 mod request;
 mod review;
@@ -23,16 +24,16 @@ mod vocabulary;
 pub mod wording;
 
 pub use attribute::{
-    AttributeTest, AttributeType, AttributeValue, Network, OWNERS, Order, Predicate, SUBJECT_ID,
-    TAGS,
+    AttributeTest, AttributeType, AttributeValue, OWNERS, Order, Predicate, SUBJECT_ID, TAGS,
 };
-pub use binding::{Binding, Bindings, FactBinding, Systems, Target, TermBinding};
+pub use binding::{Binding, Bindings, FactBinding, Selector, Systems, Target, TermBinding};
 pub use cases::{Case, Dimension};
 pub use catalogue::{Attribute, Catalogue, CatalogueEntry, CedarName};
 pub use condition::{Circumstances, Comparison, Condition, Fact, FactKind, Lean, Truth};
 pub use correction::{Correction, Directive, Entry, Part, Quote, Written};
 pub use decide::{Decider, separation_guards};
 pub use judgement::{Evidence, Judgement, Verdict};
+pub use network::Network;
 pub use request::{Answer, Decision, Query, Request};
 pub use review::{Review, ReviewKind, Signature};
 pub use rule::{

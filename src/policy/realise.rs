@@ -1,12 +1,12 @@
 //! From a generated request, which speaks of tests, prefixes and tags, to one that an enforcement point could send.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::net::Ipv4Addr;
 
 use petgraph::graphmap::UnGraphMap;
 
 use super::attribute::{AttributeTest, AttributeType, AttributeValue, Predicate, TAGS};
-use super::binding::{Systems, Target};
+use super::binding::{Selector, Systems};
+use super::network::Network;
 use super::request::Request;
 use super::value::Value;
 use super::vocabulary::Kind;
@@ -75,15 +75,10 @@ impl Systems {
                 near.map(AttributeValue::Number).collect()
             }
             Some(AttributeType::Ip) => {
-                let edges = own().flat_map(|(test, _)| match test.predicate {
-                    Predicate::InNetwork(network) => {
-                        let (first, last) = (network.first.to_bits(), network.last().to_bits());
-                        vec![first, last.wrapping_add(1), first.wrapping_sub(1)]
-                    }
-                    _ => Vec::new(),
-                });
-                let address = |bits| AttributeValue::Text(Ipv4Addr::from_bits(bits).to_string());
-                edges.map(address).collect()
+                let networks = own().flat_map(|(test, _)| test.networks());
+                let edges = networks.chain([Network::MAPPED]).flat_map(Network::edges);
+                let texts = edges.map(|edge| AttributeValue::Text(edge.to_string()));
+                texts.collect()
             }
             Some(AttributeType::Set) => {
                 let held = own().filter_map(|(test, truth)| match &test.predicate {
@@ -98,26 +93,45 @@ impl Systems {
         }
     }
 
-    /// The request with an unlisted resource in place of a prefix or a tag.
+    /// The request with an unlisted resource in place of a prefix or a tag, and with tags where it needs them.
     pub fn with_ids(&self, mut request: Request) -> Request {
         for resource in &mut request.resource {
-            match self.selectors.get(resource) {
-                Some(Target::Prefix(prefix)) => *resource = self.unlisted_id(prefix),
-                Some(Target::Tag(tag)) => {
-                    *resource = self.unlisted_id("");
-                    let tags = AttributeValue::Texts([tag.clone()].into());
-                    request.attributes.insert(TAGS.into(), tags);
+            let selector = self.selectors.get(resource);
+            let tag = match selector {
+                Some(Selector::Tag(tag)) => Some(tag.clone()),
+                Some(Selector::UnknownTags) => None,
+                _ if self.reads_tags() && !self.catalogue.is_tagged(resource) => {
+                    Some(self.unbound_tag())
                 }
-                _ => {}
+                _ => None,
+            };
+            match selector {
+                Some(Selector::Prefix(prefix)) => *resource = self.unlisted_id(prefix),
+                Some(_) => *resource = self.unlisted_id(""),
+                None => {}
             }
+            let tags = tag.map(|tag| (TAGS.into(), AttributeValue::Texts([tag].into())));
+            request.attributes.extend(tags);
         }
         request
+    }
+
+    /// A tag that says only that a resource has none of the bound ones.
+    fn unbound_tag(&self) -> String {
+        let mut tag = String::from("untagged");
+        while self
+            .selectors
+            .contains_key(&Selector::Tag(tag.clone()).to_string())
+        {
+            tag.push('_');
+        }
+        tag
     }
 
     /// An id that has this prefix and no longer one.
     fn unlisted_id(&self, prefix: &str) -> String {
         let is_taken = |id: &String| {
-            let is_longer = |selector: &Target| matches!(selector, Target::Prefix(other) if other.len() > prefix.len() && id.starts_with(other));
+            let is_longer = |selector: &Selector| matches!(selector, Selector::Prefix(other) if other.len() > prefix.len() && id.starts_with(other));
             self.catalogue.entry(Kind::Resource, id).is_some()
                 || self.selectors.values().any(is_longer)
         };
@@ -137,7 +151,9 @@ fn search(
     };
     for candidate in candidates {
         given.insert((*id).clone(), candidate.clone());
-        let fits = |(test, truth): &(&AttributeTest, bool)| test.truth(given) != Some(!truth);
+        let fits = |(test, truth): &(&AttributeTest, bool)| {
+            test.attributes().any(|id| !given.contains_key(id)) || test.truth(given) == Some(*truth)
+        };
         if wanted.iter().all(fits) && search(rest, wanted, given) {
             return true;
         }

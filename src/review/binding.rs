@@ -108,7 +108,10 @@ fn attribute_test(pair: &Pair, tests: &mut BTreeSet<AttributeTest>) -> Result<Co
     let equal = match (sign.as_rule(), operand.as_rule(), order) {
         (Rule::CONTAINS, Rule::text, _) => test(Predicate::Contains(words(&operand))),
         (Rule::CONTAINS, ..) => test(Predicate::ContainsValueOf(written())),
-        (_, Rule::network, _) => test(Predicate::InNetwork(network(&operand)?)),
+        (_, Rule::networks, _) => {
+            let listed = parts(&operand, Rule::network).map(|each| network(&each));
+            test(Predicate::InNetworks(listed.collect::<Result<_, _>>()?))
+        }
         (_, Rule::texts, _) => {
             let listed = parts(&operand, Rule::text).map(|text| words(&text));
             test(Predicate::Among(listed.collect()))
@@ -132,18 +135,17 @@ fn attribute_test(pair: &Pair, tests: &mut BTreeSet<AttributeTest>) -> Result<Co
 }
 
 fn network(pair: &Pair) -> Result<Network, Fault> {
-    let (address, bits) = pair
-        .as_str()
-        .split_once('/')
-        .unwrap_or((pair.as_str(), "32"));
-    let parsed = address.parse().ok().zip(bits.parse().ok());
-    let network = parsed.and_then(|(first, bits)| Network::new(first, bits));
-    network.ok_or_else(|| {
-        Fault::at(
-            pair,
-            "write an IPv4 range by its first address, as 10.8.0.0/16",
-        )
-    })
+    let network = match pair.as_str().split_once('/') {
+        Some((first, bits)) => (first.parse().ok().zip(bits.parse().ok()))
+            .and_then(|(first, bits)| Network::new(first, bits)),
+        None => pair.as_str().parse().ok().map(Network::of_one),
+    };
+    let advice = match network {
+        Some(network) if !Network::MAPPED.contains(network.first) => return Ok(network),
+        Some(_) => "write an IPv4 range in its own notation, as 10.8.0.0/16",
+        None => "write a range by its first address, as 10.8.0.0/16 or fd00::/8",
+    };
+    Err(Fault::at(pair, advice))
 }
 
 /// Whether it takes something out of every decision, which a reader of the file should find explained.

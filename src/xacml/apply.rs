@@ -232,11 +232,7 @@ fn test(operation: Operation, values: &[&Value]) -> Option<bool> {
         (Operation::StartsWith, [part, whole]) => whole.text().starts_with(&part.text()),
         (Operation::EndsWith, [part, whole]) => whole.text().ends_with(&part.text()),
         (Operation::Contains, [part, whole]) => whole.text().contains(&part.text()),
-        (Operation::Regexp, [pattern, text]) => {
-            regex::Regex::new(&from_schema_syntax(&pattern.text()))
-                .ok()?
-                .is_match(&text.text())
-        }
+        (Operation::Regexp, [pattern, text]) => matches_pattern(pattern.text(), &text.text())?,
         (
             Operation::MatchName,
             [
@@ -300,6 +296,22 @@ fn test(operation: Operation, values: &[&Value]) -> Option<bool> {
             since_start(time) <= since_start(to)
         }
         _ => return None,
+    })
+}
+
+/// Compiling a pattern takes far longer than matching it, so each thread keeps some.
+fn matches_pattern(pattern: String, text: &str) -> Option<bool> {
+    use std::cell::RefCell;
+    use std::collections::HashMap;
+    const MOST_KEPT: usize = 64;
+    thread_local!(static KEPT: RefCell<HashMap<String, Option<regex::Regex>>> = RefCell::default());
+    KEPT.with_borrow_mut(|kept| {
+        if kept.len() == MOST_KEPT && !kept.contains_key(&pattern) {
+            kept.clear();
+        }
+        let compile = |pattern: &String| regex::Regex::new(&from_schema_syntax(pattern)).ok();
+        let compiled = kept.entry(pattern).or_insert_with_key(compile);
+        Some(compiled.as_ref()?.is_match(text))
     })
 }
 

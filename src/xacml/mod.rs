@@ -26,7 +26,7 @@ pub(crate) use model::{
 pub(crate) use request::Attribute;
 pub use request::XacmlRequest;
 pub use response::{XacmlDecision, XacmlResponse};
-pub(crate) use symbolic::{Attributes, Possible, Reading, Survey, Sweep};
+pub(crate) use symbolic::{Attributes, Possible, Reading, Relation, Subtlety, Survey, Sweep};
 pub(crate) use value::{Data, DataType, Moment, Value};
 pub(crate) use write::to_xml;
 

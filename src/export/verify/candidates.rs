@@ -23,10 +23,18 @@ pub struct Terms {
 }
 
 /// The literals, and for `equal-ignore-case` each in another case.
-fn strings(reading: &Reading) -> impl Iterator<Item = String> {
+pub fn strings(reading: &Reading) -> impl Iterator<Item = String> {
     let recased = reading.literals.keys().filter(|_| reading.ignores_case);
     let recased = recased.flat_map(|text| [text.to_uppercase(), text.to_lowercase()]);
     reading.literals.keys().cloned().chain(recased)
+}
+
+/// An id with this prefix that is none of these, and starts with none that is longer.
+fn fresh_id(prefix: &str, taken: &[String]) -> String {
+    let initials = ('e'..=char::MAX).filter(|letter| letter.is_alphabetic());
+    let mut starts = initials.map(|initial| format!("{prefix}{initial}"));
+    let start = starts.find(|start| !taken.iter().any(|id| id.starts_with(start)));
+    start.unwrap_or_default() + "xample"
 }
 
 /// The declared values of a kind, then those that only the deployed policy names, then unknown ones.
@@ -35,6 +43,7 @@ pub fn terms(
     names: &Names,
     kind: Kind,
     readings: &[&Reading],
+    prefixes: &BTreeSet<&str>,
 ) -> (Vec<Name>, Terms) {
     let hierarchy = &decider.vocabulary[kind];
     let (mut all, mut terms, mut seen) = (Vec::new(), Terms::default(), HashSet::new());
@@ -51,7 +60,11 @@ pub fn terms(
             });
         }
     };
-    for term in hierarchy.terms() {
+    let selectors = &decider.systems.selectors;
+    for term in hierarchy
+        .terms()
+        .filter(|term| !selectors.contains_key(*term))
+    {
         let used = TermUse::Exactly(term.clone());
         add(names.value(kind, &used), term.clone(), vec![used], true);
     }
@@ -69,6 +82,16 @@ pub fn terms(
             hierarchy.interpret(&text, None),
             false,
         );
+    }
+    if kind == Kind::Resource && !prefixes.is_empty() {
+        let declared = hierarchy.terms();
+        let declared = declared.map(|term| names.value(kind, &TermUse::Exactly(term.clone())));
+        let mut taken = Vec::from_iter(declared.chain(prefixes.iter().map(|own| own.to_string())));
+        taken.extend(readings.iter().flat_map(|reading| strings(reading)));
+        for prefix in prefixes.iter().chain([&""]) {
+            let id = fresh_id(prefix, &taken);
+            add(id.clone(), id.clone(), vec![TermUse::Unknown(id)], false);
+        }
     }
     let unknown = if kind == Kind::Role {
         &[OTHER, ANOTHER][..]

@@ -1,6 +1,7 @@
 //! A deployed XACML policy against the documents, on every request for one action and one resource.
 
 mod candidates;
+mod systems;
 #[cfg(test)]
 mod tests;
 
@@ -9,15 +10,17 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use self::candidates::Terms;
+use self::systems::Supply;
 use super::logic::Field;
 use super::profile::{Clock, Names, Profile};
+use crate::bind::Deployed;
 use crate::circuit::{Bit, Variable};
 use crate::error::{Error, Result};
 use crate::exact::{Domain, Example, Person, Space};
-use crate::policy::{Decider, Decision, Effect, Kind, Predicate, Request};
+use crate::policy::{Decider, Decision, Effect, Kind, Query, Request, Selector, Term, TermUse};
 use crate::xacml::{
-    Attribute, Attributes, DataType, Designator, Possible, Reading, Survey, Sweep, XacmlDecision,
-    XacmlPolicy, XacmlRequest,
+    Attribute, Attributes, DataType, Designator, Possible, Reading, Relation, Subtlety, Survey,
+    Sweep, XacmlDecision, XacmlPolicy, XacmlRequest,
 };
 
 /// The search for departures of one sort stops after this many.
@@ -51,20 +54,20 @@ enum Sort<'a> {
 /// The departures, over-grants first, and how many combinations of a role, an action and a resource were examined.
 /// It is an error to find none in a policy that could not be examined whole.
 pub fn departures(
-    decider: &Decider,
+    build: Deployed,
     profile: &Profile,
     deployed: &XacmlPolicy,
 ) -> Result<(Vec<Departure>, usize)> {
-    let mut tests = decider.systems.tests.values();
-    if !decider.systems.selectors.is_empty()
-        || tests.any(|test| test.predicate != Predicate::IsTrue)
-    {
-        return Err(Error::Usage(
-            "a build with a prefix, a tag or a comparison of attributes cannot be verified exactly; run your tests on the policy with `ordain test FILE --xacml POLICY`".into(),
-        ));
-    }
+    let decider = build.exported();
     let (names, survey) = (profile.names(decider)?, Survey::of(deployed));
     let readings = match_fields(decider, &names, &survey);
+    let of_policy = (survey.subtleties.iter()).filter_map(|each| resource_prefix(&names, each));
+    let of_build = decider.systems.selectors.values();
+    let of_build = of_build.filter_map(|selector| match selector {
+        Selector::Prefix(prefix) => Some(prefix.as_str()),
+        _ => None,
+    });
+    let prefixes = of_policy.chain(of_build).collect();
     let mut terms: [Terms; 4] = Default::default();
     let domain_names = Kind::ALL.map(|kind| {
         let is_of_kind = |field: &Field| {
@@ -74,13 +77,12 @@ pub fn departures(
             .iter()
             .filter(|(_, fields)| fields.iter().any(is_of_kind));
         let own: Vec<&Reading> = own.map(|(reading, _)| *reading).collect();
-        let (domain_names, values) = candidates::terms(decider, &names, kind, &own);
+        let (domain_names, values) = candidates::terms(decider, &names, kind, &own, &prefixes);
         terms[kind as usize] = values;
         domain_names
     });
     let domain = Domain::with_names(decider, domain_names);
-    let mut search = Search::new(&domain, &names, deployed, &terms);
-    search.doubts.clone_from(&survey.doubts);
+    let mut search = Search::new(build, &domain, &names, (deployed, &survey), &terms);
     search.supply(&readings);
     for resource in 0..domain.names(Kind::Resource).len() {
         search.examine(resource);
@@ -92,7 +94,7 @@ pub fn departures(
         return Err(Error::input(
             "the deployed policy",
             format!(
-                "no departure was found, but not every request could be examined, because of {}; only comparisons of an attribute with fixed values are decided exactly",
+                "no departure was found, but not every request could be examined, because of {}; comparisons with fixed values, prefixes of the resource and the build's own tests are decided exactly",
                 Vec::from_iter(doubts).join("; ")
             ),
         ));
@@ -111,6 +113,14 @@ pub fn departures(
     ))
 }
 
+fn resource_prefix<'a>(names: &Names, subtlety: &'a Subtlety) -> Option<&'a str> {
+    let Relation::StartsWith(prefix) = &subtlety.relation else {
+        return None;
+    };
+    let resource = names.designator(&Field::Resource);
+    (resource.is_same_attribute(&subtlety.attributes[0])).then_some(prefix)
+}
+
 /// Each attribute that the policy reads, with the fields that the profile sends in it.
 fn match_fields<'a>(
     decider: &Decider,
@@ -118,7 +128,9 @@ fn match_fields<'a>(
     survey: &'a Survey,
 ) -> Vec<(&'a Reading, Vec<Field>)> {
     use Field::*;
-    let facts: BTreeSet<Field> = decider.facts.values().cloned().map(Fact).collect();
+    let facts = decider.facts.values();
+    let facts = facts.filter(|fact| !decider.systems.tests.contains_key(&fact.id));
+    let facts: BTreeSet<Field> = facts.cloned().map(Fact).collect();
     let fields = [
         Role, Action, Resource, Purpose, Recipient, Time, Weekday, Date,
     ]
@@ -159,7 +171,13 @@ fn match_fields<'a>(
 }
 
 struct Search<'a> {
+    build: Deployed<'a>,
     space: Space<'a>,
+    systems: Supply<'a>,
+    /// The entry, prefixes and tags that the resource under examination may be, if it may be several.
+    facets: Vec<(Bit, TermUse)>,
+    /// The rules for the last such resource that was described.
+    joined: Option<(Vec<Term>, Decider)>,
     names: &'a Names<'a>,
     deployed: &'a XacmlPolicy,
     sweep: Sweep<'a>,
@@ -171,30 +189,48 @@ struct Search<'a> {
     read: Vec<(Designator, bool)>,
     /// That the request has no more than it needs of those attributes.
     wishes: Vec<Bit>,
+    /// What holds of every request.
+    laws: Bit,
     found: Vec<(Sort<'a>, Departure)>,
     doubts: BTreeSet<String>,
 }
 
 impl<'a> Search<'a> {
     fn new(
+        build: Deployed<'a>,
         domain: &'a Domain<'a>,
         names: &'a Names<'a>,
-        deployed: &'a XacmlPolicy,
+        (deployed, survey): (&'a XacmlPolicy, &'a Survey),
         terms: &'a [Terms; 4],
     ) -> Self {
         let mut space = Space::new(domain);
+        let systems = Supply::new(&mut space.circuit, &build.exported().systems, names, survey);
+        let mut laws = vec![systems.laws(&mut space)];
+        // An engine's own clock is never missing.
+        if names.profile.clock == Clock::Engine {
+            laws.push(space.circuit.is_set(space.second.given));
+        }
+        let open = survey.subtleties.iter().filter(|each| {
+            resource_prefix(names, each).is_none() && !systems.has_candidates_for(each)
+        });
+        let doubts = open.map(|each| &each.doubt).chain(&survey.doubts);
         Self {
+            doubts: doubts.cloned().collect(),
             action: space.circuit.choice(),
+            laws: space.circuit.all(laws),
+            wishes: systems.wishes.clone(),
+            build,
             space,
+            systems,
+            facets: Vec::new(),
+            joined: None,
             names,
             deployed,
             sweep: Sweep::new(deployed, &names.designator(&Field::Resource)),
             terms,
             attributes: Attributes::default(),
             read: Vec::new(),
-            wishes: Vec::new(),
             found: Vec::new(),
-            doubts: BTreeSet::new(),
         }
     }
 
@@ -209,8 +245,10 @@ impl<'a> Search<'a> {
             let is_integer = |(other, own): &(&Reading, Vec<Field>)| {
                 own == fields && other.designator.kind == DataType::Integer
             };
+            let of_systems = self.systems.values(&reading.designator);
+            let is_foreign = fields.is_empty() && of_systems.is_none();
             let values = match fields.first() {
-                None => self.foreign(reading),
+                None => of_systems.unwrap_or_else(|| self.foreign(reading)),
                 Some(Field::Action) => {
                     let actions = &self.terms[Kind::Action as usize].values;
                     candidates::one_of(&mut self.space.circuit, Bit::TRUE, self.action, actions)
@@ -234,8 +272,7 @@ impl<'a> Search<'a> {
                     .insert(format!("the number of values of {}", reading.designator.id));
             }
             self.attributes.set(&reading.designator, values);
-            self.read
-                .push((reading.designator.clone(), fields.is_empty()));
+            self.read.push((reading.designator.clone(), is_foreign));
         }
     }
 
@@ -272,9 +309,11 @@ impl<'a> Search<'a> {
         );
         let (mut permitted, mut duties) = (Vec::new(), BTreeMap::<&str, Vec<Bit>>::new());
         for (place, action) in domain.names(Kind::Action).iter().enumerate() {
-            let permission = self
-                .space
-                .permits(0, Person::Any, &action.uses[0], resources);
+            let (space, actions) = (&mut self.space, &action.uses[0]);
+            let permission = match &self.facets[..] {
+                [] => space.permits(0, Person::Any, actions, resources),
+                facets => space.permits_joint(0, Person::Any, actions, facets),
+            };
             let is_chosen = self.is_action(place);
             let here = self.space.circuit.all([is_chosen, permission.permitted]);
             permitted.push(here);
@@ -318,6 +357,12 @@ impl<'a> Search<'a> {
 
     fn examine(&mut self, resource: usize) {
         let value = self.terms[Kind::Resource as usize].values[resource].clone();
+        self.facets = self.systems.facets(&mut self.space.circuit, &value.text());
+        if !self.facets.is_empty() {
+            let uses = &self.space.domain.names(Kind::Resource)[resource].uses[0];
+            self.facets
+                .extend(uses.iter().map(|used| (Bit::TRUE, used.clone())));
+        }
         self.attributes.set(
             &self.names.designator(&Field::Resource),
             Possible::bag(vec![(Bit::TRUE, value)], true),
@@ -350,13 +395,8 @@ impl<'a> Search<'a> {
                 circuit.all([outcome.permit, owed, !imposed]),
             ));
         }
-        // An engine's own clock is never missing.
-        let has_time = match self.names.profile.clock {
-            Clock::Engine => circuit.is_set(self.space.second.given),
-            Clock::Request => Bit::TRUE,
-        };
         for (sort, goal) in goals {
-            let goal = self.space.circuit.all([goal, has_time]);
+            let goal = self.space.circuit.all([goal, self.laws]);
             if self.has_room(sort) && self.space.is_possible(goal) {
                 self.list(sort, goal, resource);
             }
@@ -394,10 +434,8 @@ impl<'a> Search<'a> {
                         .insert("a request whose answer could not be foreseen".into());
                     return;
                 }
-                self.found.push((
-                    sort,
-                    self.describe(sort, &example, &request, [action, resource]),
-                ));
+                let departure = self.describe(sort, &example, &request, [action, resource]);
+                self.found.push((sort, departure));
             }
         }
     }
@@ -439,17 +477,48 @@ impl<'a> Search<'a> {
         }
     }
 
+    /// The example in the terms of the rules that decide it.
+    fn query(&mut self, example: &Example, [action, resource]: [usize; 2]) -> (&Decider, Query) {
+        const JOINT: &str = "“” the resource";
+        let mut query = self.space.query(0, example, action, resource);
+        let facets = self.facets.iter();
+        let sources = Vec::from_iter(facets.filter_map(|(when, used)| match used {
+            TermUse::Exactly(term) if self.space.circuit.holds(*when, &example.values) => {
+                Some(term.clone())
+            }
+            _ => None,
+        }));
+        if let [only] = &sources[..] {
+            query.resources = vec![TermUse::Exactly(only.clone())];
+        } else if !sources.is_empty() {
+            if self
+                .joined
+                .as_ref()
+                .is_none_or(|(last, _)| *last != sources)
+            {
+                let decider = self.build.joining(JOINT, &sources);
+                self.joined = decider.map(|decider| (sources, decider));
+            }
+            if let Some((_, decider)) = &self.joined {
+                query.resources = vec![TermUse::Exactly(JOINT.into())];
+                return (decider, query);
+            }
+        }
+        (self.build.exported(), query)
+    }
+
     fn describe(
-        &self,
+        &mut self,
         sort: Sort,
         example: &Example,
         sent: &XacmlRequest,
         [action, resource]: [usize; 2],
     ) -> Departure {
-        let (decider, query) = (
-            self.space.domain.versions[0],
-            self.space.query(0, example, action, resource),
-        );
+        let mut request = self.space.request(example, action, resource);
+        let tests = &self.build.exported().systems.tests;
+        request.facts.retain(|id, _| !tests.contains_key(id));
+        request.attributes = self.systems.in_example(&self.space.circuit, example);
+        let (decider, query) = self.query(example, [action, resource]);
         let (mut behind, answer) = (decider.reaching(&query), decider.decide(&query));
         behind.retain(|rule| {
             answer.rules.contains(&rule.id)
@@ -467,7 +536,7 @@ impl<'a> Search<'a> {
             }
         }
         Departure {
-            request: self.space.request(example, action, resource),
+            request,
             attributes,
             over_grants: sort != Sort::Refused,
             lost_duty: match sort {

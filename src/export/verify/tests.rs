@@ -3,6 +3,7 @@
 use fastrand::Rng;
 
 use super::*;
+use crate::bind::tests::{Built, random_build, random_request};
 use crate::export::{xacml, xacml_request};
 use crate::policy::{Comparison, Condition, Fact, Policy, Query, generate};
 use crate::xacml::tests::{attribute, call, policy, rule, set};
@@ -17,7 +18,20 @@ fn exported(policy: &Policy, profile: &Profile) -> XacmlPolicy {
 }
 
 fn verify(policy: &Policy, deployed: &XacmlPolicy) -> Result<Vec<Departure>> {
-    Ok(departures(&Decider::new(policy), &Profile::default(), deployed)?.0)
+    verify_with(policy, &Profile::default(), deployed)
+}
+
+fn verify_with(
+    policy: &Policy,
+    profile: &Profile,
+    deployed: &XacmlPolicy,
+) -> Result<Vec<Departure>> {
+    let build = Deployed {
+        policy,
+        stated: &Decider::new(policy),
+        bound: None,
+    };
+    Ok(departures(build, profile, deployed)?.0)
 }
 
 fn nurses_may_view() -> Policy {
@@ -71,12 +85,8 @@ fn an_export_has_no_departure_under_any_profile() {
             .map(|rule| rule.id.clone())
             .collect();
         let profile: Profile = toml::from_str(profiles[seed as usize % 2]).unwrap();
-        let found = departures(
-            &Decider::new(&policy),
-            &profile,
-            &exported(&policy, &profile),
-        );
-        assert_eq!(found.unwrap().0, [], "seed {seed}");
+        let found = verify_with(&policy, &profile, &exported(&policy, &profile));
+        assert_eq!(found.unwrap(), [], "seed {seed}");
     }
 }
 
@@ -243,12 +253,7 @@ fn a_lost_obligation_is_a_departure() {
 
     let own_name: Profile = toml::from_str("[duties]\nr-1 = 'urn:x:log'").unwrap();
     let deployed = exported(&documents, &own_name);
-    assert_eq!(
-        departures(&Decider::new(&documents), &own_name, &deployed)
-            .unwrap()
-            .0,
-        []
-    );
+    assert_eq!(verify_with(&documents, &own_name, &deployed).unwrap(), []);
     assert_eq!(verify(&documents, &deployed).unwrap().len(), 1);
 }
 
@@ -340,6 +345,122 @@ fn a_sweep_skips_and_remembers_only_what_cannot_change_the_answer() {
         }
     }
     assert!(answers.iter().all(|count| *count > 500), "{answers:?}");
+}
+
+#[test]
+fn an_export_with_prefixes_tags_and_comparisons_has_no_departure() {
+    for seed in 0..30 {
+        let built = random_build(seed, true);
+        let found = departures(built.deployed(), &Profile::default(), &built.xacml());
+        assert_eq!(found.unwrap().0, [], "seed {seed}");
+    }
+}
+
+#[test]
+fn in_ids_each_departure_is_real_and_each_difference_is_found() {
+    let (mut confirmed, mut sampled) = (0, 0);
+    for seed in 0..40 {
+        let (built, random) = (random_build(seed, true), &mut Rng::with_seed(seed));
+        let mut other = built.policy.clone();
+        other.rules.retain(|rule| {
+            rule.effect != [Effect::Deny, Effect::Permit][seed as usize % 2] || random.bool()
+        });
+        let deployed = Built::of(other).unwrap().xacml();
+        let (build, profile) = (built.deployed(), Profile::default());
+        let found = departures(build, &profile, &deployed).unwrap().0;
+        let permits = |request: &Request| {
+            let query = build.exported().interpret(request).unwrap();
+            let sent = xacml_request(build.exported(), &profile, &query).unwrap();
+            deployed.evaluate(&sent).decision() == XacmlDecision::Permit
+        };
+        for departure in found
+            .iter()
+            .step_by(3)
+            .filter(|own| own.attributes.is_empty())
+        {
+            let request = &departure.request;
+            assert_eq!(
+                built.decide(request),
+                departure.expected,
+                "seed {seed}: {request}"
+            );
+            assert_eq!(
+                permits(request),
+                departure.over_grants,
+                "seed {seed}: {request}"
+            );
+            assert_eq!(
+                departure.expected != Decision::Permit,
+                departure.over_grants
+            );
+            confirmed += 1;
+        }
+        let requests = Vec::from_iter((0..300).map(|_| random_request(random, &built)));
+        for (request, answer) in requests.iter().zip(build.batch(&requests).answers()) {
+            let is_permitted = permits(request);
+            if is_permitted != (answer.unwrap().decision == Decision::Permit) {
+                let is_listed = |id: &String| {
+                    build
+                        .exported()
+                        .systems
+                        .catalogue
+                        .entry(Kind::Resource, id)
+                        .is_some()
+                };
+                let is_like = |own: &Departure| {
+                    own.over_grants == is_permitted
+                        && (own.request.resource == request.resource
+                            || !is_listed(&request.resource[0]))
+                };
+                assert!(
+                    found.len() >= MOST_DEPARTURES || found.iter().any(is_like),
+                    "seed {seed}: {request}"
+                );
+                sampled += 1;
+            }
+        }
+    }
+    assert!(confirmed > 50 && sampled > 20, "{confirmed} and {sampled}");
+}
+
+#[test]
+fn a_changed_bound_prefix_or_pair_of_attributes_is_found() {
+    let catalogue = "resource,ehr\nattribute,subject.level,,decimal\nattribute,resource.owner,,string\n\
+        attribute,resource.readers,,set\nattribute,context.ip,,ip";
+    let build = |resource: &str, fact: &str| {
+        let policy = generate::with_conditions([(Effect::Permit, Condition::named("a"))]);
+        let statements = format!("bind resource chart to {resource}\nbind fact \"a\" to {fact}");
+        Built::new(policy, catalogue, &statements)
+    };
+    let (prefix, own) = ("prefix \"s3:ab\"", "resource.owner == subject.id");
+    for (ours, theirs) in [
+        ((prefix, own), ("prefix \"s3:a\"", own)),
+        (("tag \"x\"", own), ("tag \"x\", tag \"y\"", own)),
+        (
+            (prefix, "subject.level > 2"),
+            (prefix, "subject.level >= 2"),
+        ),
+        (
+            (
+                prefix,
+                &format!("{own} and resource.readers contains subject.id")[..],
+            ),
+            (prefix, own),
+        ),
+        (
+            (prefix, "context.ip in fd00::/8"),
+            (prefix, "context.ip in fc00::/7"),
+        ),
+    ] {
+        let (built, deployed) = (build(ours.0, ours.1), build(theirs.0, theirs.1).xacml());
+        let found = departures(built.deployed(), &Profile::default(), &deployed)
+            .unwrap()
+            .0;
+        assert!(
+            !found.is_empty() && found.iter().all(|own| own.over_grants),
+            "{theirs:?}"
+        );
+    }
 }
 
 fn random_test(random: &mut Rng, depth: usize) -> Expression {

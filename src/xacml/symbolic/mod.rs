@@ -11,4 +11,4 @@ mod survey;
 
 pub use decisions::Sweep;
 pub use expressions::{Attributes, Possible};
-pub use survey::{Reading, Survey};
+pub use survey::{Reading, Relation, Subtlety, Survey};

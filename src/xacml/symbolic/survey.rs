@@ -24,6 +24,38 @@ pub struct Survey {
     readings: IndexMap<(String, String, DataType, Option<String>), Reading>,
     /// The tests that may tell apart values that no literal does.
     pub doubts: BTreeSet<String>,
+    pub subtleties: Vec<Subtlety>,
+}
+
+/// A test that is in doubt unless the caller chooses candidates for it.
+pub struct Subtlety {
+    pub relation: Relation,
+    pub attributes: Vec<Designator>,
+    pub doubt: String,
+}
+
+pub enum Relation {
+    StartsWith(String),
+    Matches(String),
+    /// Two attributes have a value in common.
+    Shares,
+}
+
+fn relation(operation: Operation, operands: &[Flow]) -> Option<Relation> {
+    use Operation::{AtLeastOne, Equal, IsIn, Regexp, StartsWith};
+    let [first, second] = operands else {
+        return None;
+    };
+    let shape = |flow: &Flow| (flow.form, flow.attributes.len(), flow.literals.len());
+    let (attribute, literal) = ((Form::Plain, 1, 0), (Form::Plain, 0, 1));
+    let shapes = [shape(first), shape(second)];
+    let text = || first.literals[0].text();
+    match operation {
+        StartsWith if shapes == [literal, attribute] => Some(Relation::StartsWith(text())),
+        Regexp if shapes == [literal, attribute] => Some(Relation::Matches(text())),
+        Equal | IsIn | AtLeastOne if shapes == [attribute; 2] => Some(Relation::Shares),
+        _ => None,
+    }
 }
 
 /// What an expression's value is made of.
@@ -178,6 +210,7 @@ impl Survey {
         };
         let open = operands.iter().filter(is_open).count();
         let are_bounds_open = operands.iter().skip(1).any(|operand| is_open(&operand));
+        let relation = relation(function.operation, &operands);
         let mut all = Flow::default();
         for operand in operands {
             all.attributes.extend(operand.attributes);
@@ -212,14 +245,7 @@ impl Survey {
         };
         let counts_in_doubt = self.record(&all, function.operation);
         if open > 0 && !is_exact || counts_in_doubt {
-            let ids: Vec<&str> = all
-                .attributes
-                .iter()
-                .map(|place| &*self.readings[*place].designator.id)
-                .collect();
-            let name = function.id.rsplit(':').next().unwrap_or_default();
-            self.doubts
-                .insert(format!("{name} on {}", ids.join(" and ")));
+            self.doubt(function, &all, relation);
         }
         match form {
             Some(form @ (Form::Size | Form::MixedSize)) => Flow {
@@ -229,6 +255,22 @@ impl Survey {
             },
             Some(form) => Flow { form, ..all },
             None => Flow::default(),
+        }
+    }
+
+    fn doubt(&mut self, function: &Function, met: &Flow, relation: Option<Relation>) {
+        let places = met.attributes.iter();
+        let attributes = Vec::from_iter(places.map(|at| self.readings[*at].designator.clone()));
+        let ids = Vec::from_iter(attributes.iter().map(|own| own.id.as_str()));
+        let name = function.id.rsplit(':').next().unwrap_or_default();
+        let doubt = format!("{name} on {}", ids.join(" and "));
+        match relation {
+            None => _ = self.doubts.insert(doubt),
+            Some(relation) => self.subtleties.push(Subtlety {
+                relation,
+                attributes,
+                doubt,
+            }),
         }
     }
 
