@@ -129,6 +129,8 @@ test("search covers the rules as well as the text", async (t) => {
     "policy.md": prose("Clerks may view deeds.", "Guests may view maps.", "Charts may be copied."),
     "review.rules": readAs("Charts may be copied.", "navigator may copy chart"),
   });
+  // The selected sentence stays whatever is searched for.
+  await row(page, "Clerks may view deeds").click();
   await page.locator("#find").fill("navigators");
   assert.equal(await row(page, "Charts may be copied").count(), 1);
   assert.equal(await row(page, "Guests may view maps").count(), 0);
