@@ -99,7 +99,7 @@ pub fn verdicts<'a>(attachments: &'a [Attachment]) -> HashMap<Place, &'a Attachm
         .collect()
 }
 
-pub fn stale_rejections<'a>(attachments: &'a [Attachment]) -> impl Iterator<Item = Place> {
+pub fn stale_rejections(attachments: &[Attachment]) -> impl Iterator<Item = Place> {
     let rejections = attachments
         .iter()
         .filter(|each| each.stale.is_some() && each.correction.kind == ReviewKind::Reject);
