@@ -31,7 +31,7 @@ pub fn in_frame(frame: &Frame) -> Belief {
         (Force::Means | Force::Same, _) => (0.45, 0.6),
 
         (_, Some(Extent::Document)) => (WHOLE_DOCUMENT, WHOLE_DOCUMENT),
-        (Force::Limits | Force::Voids | Force::Exempts, _) => (0.25, 0.5),
+        (Force::Limits | Force::Voids | Force::Exempts, _) => (0.15, 0.5),
     };
     match frame.probability {
         probability if probability >= sure => Belief::Sure,

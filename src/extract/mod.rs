@@ -1,13 +1,17 @@
 //! From frames and tables to statements, which may have holes, and to definitions.
 
+mod account;
 mod belief;
 mod citation;
 mod definitions;
 mod doubt;
+mod examples;
+mod exclusive;
 mod lower;
 mod nets;
 mod phrase;
 mod precedence;
+mod purposes;
 mod qualifiers;
 mod spans;
 mod statement;
@@ -144,6 +148,7 @@ fn of_prose(text: &Text, index: usize, all_frames: &[Frame], found: &mut Extract
     if !is_label && found.precedence.is_empty() {
         found.loses_prohibition |=
             nets::loses_prohibition(words, index, &text.frames[index], is_exclusive);
+        found.loses_prohibition |= nets::loses_gate(words, &text.frames[index]);
         found.loses_prohibition |= !is_forbidding
             && is_doubtful(frames::Force::Deny)
             && (is_negative && has_modal || list("waivable-things").occurs_in(&words.forms));
@@ -189,7 +194,8 @@ fn lower_into(found: &mut Extracted, text: &Text, unit: usize, frame: &Frame) {
             .surroundings
             .extend(surroundings::surrounding(text, unit, frame)),
         force => {
-            let statements = lower::statements(text, unit, frame);
+            let (statements, links) = lower::statements(text, unit, frame);
+            found.definitions.extend(links);
             found.loses_prohibition |= statements.is_empty()
                 && matches!(force, frames::Force::Deny | frames::Force::Separates);
             found.statements.extend(statements);

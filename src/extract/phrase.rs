@@ -88,7 +88,12 @@ pub fn without_brackets(text: &str) -> String {
 /// The phrases in one quotation, with what its determiner says of them.
 pub fn read(words: &Words, quoted: Range<usize>) -> Vec<Phrase> {
     let whole = words.forms[quoted.clone()].join(" ");
+    let is_acronym = whole.len() > 1
+        && !words.quote(quoted.clone()).contains(char::is_lowercase)
+        && words.quote(0..words.len()).contains(char::is_lowercase)
+        && whole != "you";
     let pronoun = match whole.as_str() {
+        _ if is_acronym => None,
         "we" | "us" | "our" | "ourselves" => Some(("we", Reference::Author)),
         "you" | "your" | "i" | "me" => Some(("you", Reference::Reader)),
         whole if list("negative-pronouns").has(whole) => Some(("anyone", Reference::Any)),
@@ -122,6 +127,22 @@ pub fn read(words: &Words, quoted: Range<usize>) -> Vec<Phrase> {
             .find(|at| !is_determiner(at))
             .unwrap_or(quoted.end - 1);
     }
+    if ["everything", "anything"].contains(&words.at(start))
+        && words.at(start + 1) == "in"
+        && start + 2 < quoted.end
+    {
+        start = (start + 2..quoted.end - 1)
+            .find(|at| !is_determiner(at))
+            .unwrap_or(quoted.end - 1);
+    }
+    // "Rights under this agreement" are rights.
+    let is_harmless = |at: &usize| {
+        list("prepositions").has(words.at(*at))
+            && list("harmless").has(&words.forms[*at..quoted.end].join(" "))
+    };
+    let end = (start + 1..quoted.end)
+        .find(is_harmless)
+        .unwrap_or(quoted.end);
     let determiners: Vec<&str> = (0..start)
         .rev()
         .take_while(is_determiner)
@@ -152,7 +173,7 @@ pub fn read(words: &Words, quoted: Range<usize>) -> Vec<Phrase> {
         is_readers: determiners.contains(&"your"),
         ..phrase
     };
-    conjuncts(&without_brackets(words.quote(start..quoted.end)))
+    conjuncts(&without_brackets(words.quote(start..end)))
         .into_iter()
         .map(complete)
         .collect()
@@ -178,7 +199,12 @@ fn conjuncts(text: &str) -> Vec<Phrase> {
     let has_tail = words
         .iter()
         .any(|word| list("prepositions").has(word) || list("relative-words").has(word));
-    let stacks = text.contains(" and ") && parts.first().is_some_and(is_modifier);
+    let has_conjunction = words.iter().any(|word| word == "and" || word == "or");
+    let stacks = text.contains(" and ") && parts.first().is_some_and(is_modifier)
+        || !has_conjunction
+            && parts
+                .first()
+                .is_some_and(|first| !first.plural && lexicon::is_adjective(&first.words));
     if parts.len() < 2 || has_tail || is_title || stacks {
         return Vec::from_iter(Some(from_words(text)).filter(|whole| !whole.words.is_empty()));
     }
@@ -190,8 +216,8 @@ pub fn is_modifier(phrase: &Phrase) -> bool {
     let word = phrase.words.as_str();
     !word.contains(' ')
         && !phrase.plural
-        && !lexicon::is_noun(word)
-        && (lexicon::is_adjective(word) || word.ends_with("ed"))
+        && (!lexicon::is_noun(word) && (lexicon::is_adjective(word) || word.ends_with("ed"))
+            || word.ends_with("ed") && lexicon::base_verb(word).is_some_and(|base| base != word))
 }
 
 pub fn share_last_noun(mut parts: Vec<Phrase>) -> Vec<Phrase> {
@@ -248,6 +274,12 @@ pub fn act(words: &[String]) -> Act {
         return Act::Any;
     } else if let Some(verb) = list("access-kinds").value(first) {
         return Act::Verb(verb.into());
+    } else if let Some(verb) = rest
+        .first()
+        .map(|second| format!("{first}-{second}"))
+        .filter(|verb| list("verbs").has(verb))
+    {
+        return Act::Verb(verb);
     } else if verb_of(first).as_deref() == Some("do")
         && rest.iter().all(|word| {
             list("pronouns").has(word) || ["so", "the", "likewise"].contains(&word.as_str())
@@ -260,6 +292,16 @@ pub fn act(words: &[String]) -> Act {
             .rsplit_once('-')
             .and_then(|(prefix, last)| Some(format!("{prefix}-{}", lexicon::base_verb(last)?)))
     };
+    // In "commercial use", the last word names the act.
+    if let Some(last) = rest.last().filter(|last| {
+        verb_of(first).is_none()
+            && compound().is_none()
+            && !list("function-words").has(first)
+            && !list("function-words").has(last)
+            && verb_of(last).is_some()
+    }) {
+        return act(std::slice::from_ref(last));
+    }
     let listed = list("acts")
         .value(&lexicon::singular(first))
         .map(str::to_owned);
@@ -269,8 +311,9 @@ pub fn act(words: &[String]) -> Act {
                 .into_iter()
                 .chain(
                     rest.iter()
+                        .map(|word| if word == "into" { "in" } else { word })
                         .filter(|word| list("verb-particles").has(word))
-                        .cloned(),
+                        .map(str::to_owned),
                 )
                 .collect::<Vec<_>>()
                 .join(" "),

@@ -10,9 +10,6 @@ use super::words::Words;
 use crate::lexicon::{self, list};
 use crate::policy::{Condition, Fact};
 
-/// A longer purpose is no term that a request would name.
-const LONGEST_PURPOSE: usize = 9;
-
 /// The condition in a text that stands alone, such as a table's cell.
 pub fn from_text(text: &str) -> Condition {
     let words = Words::of(text);
@@ -35,7 +32,7 @@ pub fn from_text(text: &str) -> Condition {
 }
 
 /// Without the marks and the "only" at its ends.
-fn trimmed(words: &Words, mut range: Range<usize>) -> Range<usize> {
+pub fn trimmed(words: &Words, mut range: Range<usize>) -> Range<usize> {
     let is_edge = |at: usize| {
         list("only-words").has(words.at(at))
             || ["and", "or", "but", ",", ";", ":", ".", "-", "–", "—"].contains(&words.at(at))
@@ -218,42 +215,6 @@ pub fn restriction(
         }
         None if lifts && forbids => Some(Qualifier::Unless(condition(words, range))),
         None => Some(Qualifier::When(condition(words, range))),
-    }
-}
-
-pub fn purpose(words: &Words, quoted: Range<usize>) -> Option<Condition> {
-    let range = trimmed(words, quoted);
-    let is_filler = |at: &usize| {
-        list("purpose-fillers").has(words.at(*at)) && words.at(*at) != "use"
-            || list("articles").has(words.at(*at))
-    };
-    let start = range.clone().find(|at| !is_filler(at))?;
-    let end = range.clone().rfind(|at| !is_filler(at))? + 1;
-    let mut content = lexicon::words(words.quote(start..end));
-    if matches!(&content[..], [_, .., preposition, party] if list("prepositions").has(preposition) && ["you", "us", "them"].contains(&party.as_str()))
-    {
-        content.truncate(content.len() - 2);
-    }
-    if content.iter().all(|word| list("any-purpose").has(word)) {
-        None
-    } else if content.len() > LONGEST_PURPOSE {
-        Some(Condition::named(&format!(
-            "for {}",
-            words.quote(start..end)
-        )))
-    } else {
-        // Single words joined by "or" are purposes of their own; longer ones may share words.
-        let alternatives: Vec<&[String]> = content.split(|word| word == "or").collect();
-        let are_words = alternatives.iter().all(|each| each.len() == 1);
-        let each = if are_words {
-            alternatives
-        } else {
-            vec![&content[..]]
-        };
-        Some(Condition::any(
-            each.into_iter()
-                .map(|purpose| Condition::Purpose(purpose.join(" "))),
-        ))
     }
 }
 

@@ -10,7 +10,11 @@ pub fn settled(text: &Text, unit: usize, frame: &Frame) -> Frame {
     join_halves(text, &mut frame);
     part_limits_from_names(text, &mut frame);
     mark_exclusions(text, &mut frame);
-    check_exclusive(text, unit, &mut frame);
+    end_at_exception_clause(text, unit, &mut frame);
+    super::exclusive::settle(text, unit, &mut frame);
+    complete_phrasal_verb(text, &mut frame);
+    keep_own_objects(text, unit, &mut frame);
+    find_pronoun_object(text, unit, &mut frame);
     find_resource(text, unit, &mut frame);
     find_pronoun_subject(text, unit, &mut frame);
     if frame.force == Force::Deny && !frame.has(Key::Unless) {
@@ -89,9 +93,23 @@ fn part_limits_from_names(text: &Text, frame: &mut Frame) {
         let is_typed = |at: usize| {
             starts_typed(words, at).is_some_and(|length| length > 1 && at + length <= range.end)
         };
-        if let Some(start) =
-            (range.start + 1..range.end).find(|&at| is_relative(at) || is_typed(at))
-        {
+        let is_participle = |at: usize| {
+            let word = words.at(at);
+            word.ends_with("ed")
+                && lexicon::base_verb(word).is_some_and(|base| base != word)
+                && lexicon::is_noun(&lexicon::singular(words.before(at)))
+                && at + 2 < range.end
+                && list("prepositions").has(words.at(at + 1))
+        };
+        let is_of_persons = |at: usize| {
+            name.key == Key::Subject
+                && at == range.start + 1
+                && list("persons").has(&lexicon::singular(words.before(at)))
+                && ["with", "without"].contains(&words.at(at))
+        };
+        let opens_limit =
+            |at: usize| is_relative(at) || is_typed(at) || is_participle(at) || is_of_persons(at);
+        if let Some(start) = (range.start + 1..range.end).find(|&at| opens_limit(at)) {
             limits.push(Argument {
                 key: Key::If,
                 span: words.span(start..range.end),
@@ -130,33 +148,95 @@ fn mark_exclusions(text: &Text, frame: &mut Frame) {
     }
 }
 
-/// Nothing is exclusive without a word for it, and "is restricted to X" is for X alone.
-fn check_exclusive(text: &Text, unit: usize, frame: &mut Frame) {
-    let near = || {
-        [unit]
-            .into_iter()
-            .chain(text.document.ancestors(unit).take(2))
+/// In "must not X, except that Y may Z", nothing of the second clause narrows the first. Nor does an exclusion with no
+/// word for it: a fragment never weakens a prohibition.
+fn end_at_exception_clause(text: &Text, unit: usize, frame: &mut Frame) {
+    let Some(action) = own_action(text, unit, frame).filter(|_| frame.force == Force::Deny) else {
+        return;
     };
-    if !near().any(|each| list("exclusive-words").occurs_in(&text.words[each].forms)) {
-        frame.only.clear();
-    }
-    let lacks_subject = frame.force == Force::Permit
-        && !frame.all(Key::Subject).any(|subject| subject.unit == unit);
-    for party in frame
+    let words = &text.words[unit];
+    let is_permit_after = |at: usize| {
+        let mut permits = text.frames[unit]
+            .iter()
+            .filter(|other| other.force == Force::Permit);
+        permits.any(|permit| own_action(text, unit, permit).is_some_and(|verb| verb.start > at))
+    };
+    let clause = (action.end..words.len()).find(|&at| {
+        list("exception-clauses")
+            .prefix_of(&words.forms[at..])
+            .is_some()
+            && is_permit_after(at)
+    });
+    frame.arguments.retain(|argument| {
+        let (own, range) = text.place(argument);
+        let has_word = || {
+            let above = text.document.ancestors(argument.unit).take(1);
+            let mut near = above.map(|each| &text.words[each]).chain([own]);
+            near.any(|each| list("exclusion-marks").occurs_in(&each.forms))
+        };
+        let is_in_clause =
+            argument.unit == unit && clause.is_some_and(|start| range.start >= start);
+        !is_in_clause && (argument.key != Key::Except || has_word())
+    });
+}
+
+/// "Log" before "in" or "into" is "log in".
+fn complete_phrasal_verb(text: &Text, frame: &mut Frame) {
+    for action in frame
         .arguments
         .iter_mut()
-        .filter(|argument| matches!(argument.key, Key::Subject | Key::Recipient))
+        .filter(|argument| argument.key == Key::Action)
     {
-        let (words, range) = text.place(party);
-        let before = &words.forms[range.start.saturating_sub(3)..range.start];
-        if frame.force == Force::Permit
-            && list("reserving-words").occurs_in(before)
-            && (lacks_subject || party.key == Key::Subject)
+        let (words, range) = text.place(action);
+        let verb = lexicon::base_verb(words.at(range.start)).unwrap_or_default();
+        if range.len() == 1
+            && ["log", "sign"].contains(&verb.as_str())
+            && ["in", "into"].contains(&words.at(range.end))
         {
-            party.key = Key::Subject;
-            frame.only.insert(Key::Subject);
+            action.span = words.span(range.start..range.end + 1);
         }
     }
+}
+
+/// In "suspend accounts or remove content", neither verb takes the other's object.
+fn keep_own_objects(text: &Text, unit: usize, frame: &mut Frame) {
+    let (Some(action), 1) = (
+        own_action(text, unit, frame),
+        frame.all(Key::Action).count(),
+    ) else {
+        return;
+    };
+    let words = &text.words[unit];
+    let is_own_resource =
+        |argument: &Argument| argument.key == Key::Resource && argument.unit == unit;
+    let start = |argument: &Argument| words.within(argument.span).start;
+    let objects = frame
+        .arguments
+        .iter()
+        .filter(|each| is_own_resource(each))
+        .map(start);
+    let Some(first) = objects.filter(|&at| at >= action.end).min() else {
+        return;
+    };
+    let peers = text.frames[unit]
+        .iter()
+        .filter(|other| other.force == frame.force);
+    let verbs: Vec<usize> = peers
+        .filter_map(|other| Some(own_action(text, unit, other)?.start))
+        .collect();
+    let is_coordinated = |verb: &usize| [",", "and", "or", "nor"].contains(&words.before(*verb));
+    let next = verbs
+        .iter()
+        .copied()
+        .filter(is_coordinated)
+        .filter(|&verb| verb > first)
+        .min();
+    let earliest = verbs.iter().copied().min().unwrap_or(action.start);
+    frame.arguments.retain(|argument| {
+        let at = start(argument);
+        !is_own_resource(argument)
+            || !((earliest..action.start).contains(&at) || next.is_some_and(|next| at > next))
+    });
 }
 
 /// Verbs in a row share their object, and "notify the team" or "log in to the portal" acts on what follows.
@@ -204,6 +284,21 @@ fn find_resource(text: &Text, unit: usize, frame: &mut Frame) {
     }
 }
 
+fn find_pronoun_object(text: &Text, unit: usize, frame: &mut Frame) {
+    let (Some(action), false) = (own_action(text, unit, frame), frame.has(Key::Resource)) else {
+        return;
+    };
+    let words = &text.words[unit];
+    if ["them", "it"].contains(&words.at(action.end)) {
+        frame.arguments.push(Argument {
+            key: Key::Resource,
+            unit,
+            span: words.span(action.end..action.end + 1),
+            probability: 1.0,
+        });
+    }
+}
+
 fn find_pronoun_subject(text: &Text, unit: usize, frame: &mut Frame) {
     let (Some(action), false) = (own_action(text, unit, frame), frame.has(Key::Subject)) else {
         return;
@@ -248,7 +343,7 @@ fn find_gate(text: &Text, unit: usize, frame: &mut Frame) {
     let is_prerequisite = (0..action.start)
         .take(2)
         .any(|at| ["before", "prior"].contains(&words.at(at)))
-        && !super::forbids(words.quote(0..words.len()));
+        && !super::nets::forbids(words.quote(0..words.len()));
     let start = match is_prerequisite {
         true => clause
             .clone()

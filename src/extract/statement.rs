@@ -87,6 +87,8 @@ pub enum Citation {
     Section(Vec<String>, String),
     /// "the foregoing", or what "however" answers.
     Previous,
+    /// What "except that" answers.
+    OwnSentence,
     ThisSection,
     ThisDocument,
     /// By words of its title.

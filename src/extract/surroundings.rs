@@ -82,9 +82,20 @@ fn conditions(text: &Text, frame: &Frame) -> Vec<Condition> {
         .collect()
 }
 
-/// `None` if it only gives a first day that has long passed.
+/// `None` if it limits nothing, such as a first day that has long passed.
 fn limit(text: &Text, unit: usize, frame: &Frame) -> Option<Condition> {
     let whole = || Condition::named(text.document.units[unit].text.trim_end_matches(['.', ':']));
+    let words = &text.words[unit].forms;
+    let has_figure = words
+        .iter()
+        .any(|word| word.contains(|letter: char| letter.is_ascii_digit()));
+    // That an agreement runs for its own term goes without saying.
+    if frame.extent == Some(Extent::Document)
+        && !has_figure
+        && list("term-clauses").occurs_in(words)
+    {
+        return None;
+    }
     let mut parts = conditions(text, frame);
     // One restriction is one fact, and its own sentence words it best.
     if parts.iter().any(|part| part.facts().next().is_some()) || frame.has(Key::Except) {

@@ -266,12 +266,7 @@ impl Decider {
             } else {
                 (Decision::Conditional, open_bans)
             }
-        } else if may_be_permitted
-            || !open_bans.is_empty()
-                && open_bans
-                    .iter()
-                    .all(|(index, _)| self.rules[*index].is_gate())
-        {
+        } else if may_be_permitted || self.is_gated(&open_bans) {
             (Decision::Conditional, [open_permits, open_bans].concat())
         } else if open_bans.is_empty() {
             (Decision::NotApplicable, Vec::new())
@@ -279,6 +274,25 @@ impl Decider {
             // No fact could open it, and a prohibition applies until its condition is known to be false.
             (Decision::Deny, open_bans)
         }
+    }
+
+    /// Whether a gate speaks of the request at least as exactly as any other prohibition that may apply.
+    fn is_gated(&self, open_bans: &[(usize, Truth)]) -> bool {
+        let exactness = |rule: &Rule| {
+            let concepts = &self.vocabulary[Kind::Resource].concepts;
+            let resource = rule
+                .resource
+                .term
+                .as_ref()
+                .and_then(|term| concepts.get(term));
+            (
+                resource.is_some_and(|own| !own.stand_in),
+                rule.action.term.is_some(),
+            )
+        };
+        let rules = open_bans.iter().map(|(index, _)| &self.rules[*index]);
+        let best = rules.map(|rule| (exactness(rule), rule.is_gate())).max();
+        best.is_some_and(|(_, is_gate)| is_gate)
     }
 
     fn reach(&self, index: usize, point: Point) -> Reach {

@@ -36,10 +36,11 @@ pub fn fold_with(lexicon: &Lexicon, kind: Kind, wording: &str) -> Vec<String> {
                 .map(|word| lexicon.one_spelling(&word))
                 .collect::<Vec<_>>()
                 .join(" ");
+            let phrase = without_preposition(lexicon, &phrase);
             vec![
                 lexicon
                     .list("same-actions")
-                    .value(&phrase)
+                    .value(phrase)
                     .map_or_else(|| phrase.replace('-', ""), str::to_owned),
             ]
         }
@@ -72,6 +73,21 @@ pub fn fold_with(lexicon: &Lexicon, kind: Kind, wording: &str) -> Vec<String> {
     };
     folded.extend(document.map(|document| format!("@{}", document.to_lowercase())));
     folded
+}
+
+/// "Vote for" is "vote", but "sign in" is not "sign", and "copy to" is not "copy from".
+fn without_preposition<'a>(lexicon: &Lexicon, phrase: &'a str) -> &'a str {
+    let Some((rest, last)) = phrase.rsplit_once(' ') else {
+        return phrase;
+    };
+    let is_part_of_verb = lexicon.list("same-actions").has(phrase)
+        || lexicon.list("phrasal-verbs").has(rest) && ["in", "on"].contains(&last)
+        || lexicon.list("directed-verbs").has(rest);
+    if lexicon.list("action-prepositions").has(last) && !is_part_of_verb {
+        rest
+    } else {
+        phrase
+    }
 }
 
 /// "A member of staff" and "a staff member" are staff. A member of a board has none of the board's powers.
@@ -229,6 +245,8 @@ mod tests {
             (Kind::Role, "the On-Call Counsellors", "on call counselor"),
             (Kind::Resource, "e-mails", "email"),
             (Kind::Action, "Reads", "view"),
+            (Kind::Action, "votes for", "vote"),
+            (Kind::Action, "sign in to", "log in"),
             (Kind::Action, "analyse", "analyzing"),
             (
                 Kind::Purpose,

@@ -25,9 +25,13 @@ pub struct Cast {
     pub readers: Option<Party>,
     /// The organisations and products that the document is about.
     pub own_names: BTreeSet<String>,
-    /// Those of them that are in its title or are its author, and so only say whose something is.
+    /// Those that are in its title, are its author or run through its whole set, and so only say whose something is.
     implied_names: BTreeSet<String>,
     pub shared_term: String,
+    /// It lays more rules on "you" than on "we", so what may be done is for its readers to do.
+    pub instructs: bool,
+    /// "The Council" and its one longer name.
+    pub bodies: Vec<(String, String)>,
 }
 
 impl Cast {
@@ -77,6 +81,7 @@ pub fn casts(documents: &[&Analysed], names: &[String]) -> Vec<Cast> {
     let author = agreed(casts.iter().map(|cast| &cast.author));
     let readers =
         agreed(casts.iter().map(|cast| &cast.readers)).or_else(|| usual_readers(documents));
+    let common = common_names(&casts);
     for ((cast, analysed), name) in casts.iter_mut().zip(documents).zip(names) {
         cast.shared_term = format!("you@{name}");
         cast.author = cast
@@ -101,10 +106,86 @@ pub fn casts(documents: &[&Analysed], names: &[String]) -> Vec<Cast> {
             .own_names
             .iter()
             .filter(|name| title.contains(*name) || is_author(name))
+            .chain(&common)
             .cloned()
             .collect();
     }
     casts
+}
+
+/// The own names of several documents, and of most of those that have any.
+fn common_names(casts: &[Cast]) -> Vec<String> {
+    let mut counts: BTreeMap<&String, usize> = BTreeMap::new();
+    for name in casts.iter().flat_map(|cast| &cast.own_names) {
+        *counts.entry(name).or_default() += 1;
+    }
+    let named = casts
+        .iter()
+        .filter(|cast| !cast.own_names.is_empty())
+        .count();
+    let common = counts
+        .into_iter()
+        .filter(|(_, count)| *count > 1 && count * 2 > named);
+    common.map(|(name, _)| name.clone()).collect()
+}
+
+fn instructs(analysed: &Analysed) -> bool {
+    let count = |references: &[Reference]| {
+        let statements = analysed
+            .extracted
+            .iter()
+            .flat_map(|found| &found.statements);
+        let subjects = statements.flat_map(|statement| &statement.subjects);
+        subjects
+            .filter(|subject| references.contains(&subject.reference))
+            .count()
+    };
+    let readers = count(&[Reference::Reader, Reference::Addressed]);
+    readers >= HABITUAL && readers > 2 * count(&[Reference::Author])
+}
+
+/// Each kind of body that the document calls by one longer name nine times in ten.
+fn bodies(analysed: &Analysed) -> Vec<(String, String)> {
+    let mut counts: BTreeMap<String, BTreeMap<String, usize>> = BTreeMap::new();
+    for unit in &analysed.document.units {
+        let words = lexicon::words(&unit.text);
+        for (at, noun) in words
+            .iter()
+            .enumerate()
+            .skip(1)
+            .filter(|(_, word)| list("named-bodies").has(word))
+        {
+            let is_modifier = |word: &String| {
+                !list("function-words").has(word)
+                    && !list("determiners").has(word)
+                    && !word.contains('\'')
+            };
+            let modifiers = words[..at]
+                .iter()
+                .rev()
+                .take_while(|word| is_modifier(word))
+                .count();
+            let article = words[..at - modifiers].last();
+            if (1..=3).contains(&modifiers)
+                && article.is_some_and(|word| list("determiners").has(word))
+            {
+                *counts
+                    .entry(noun.clone())
+                    .or_default()
+                    .entry(words[at - 1].clone())
+                    .or_default() += 1;
+            }
+        }
+    }
+    let long_name = |(noun, modifiers): (String, BTreeMap<String, usize>)| {
+        let all: usize = modifiers.values().sum();
+        let (modifier, _) = modifiers
+            .into_iter()
+            .find(|(_, count)| *count >= HABITUAL && count * 10 >= all * 9)?;
+        let long = format!("{modifier} {noun}");
+        Some((noun, long))
+    };
+    counts.into_iter().filter_map(long_name).collect()
 }
 
 fn agreed<'a>(parties: impl Iterator<Item = &'a Option<Party>>) -> Option<Party> {
@@ -130,6 +211,8 @@ fn stated(analysed: &Analysed) -> Cast {
         author: defined(analysed, "we"),
         readers: defined(analysed, "you").or_else(|| scope(analysed)),
         own_names: own_names(analysed),
+        instructs: instructs(analysed),
+        bodies: bodies(analysed),
         ..Cast::default()
     }
 }
@@ -275,6 +358,7 @@ fn own_names(analysed: &Analysed) -> BTreeSet<String> {
         !lexicon::is_word(word)
             && !list("function-words").has(word)
             && !list("pronouns").has(word)
+            && !["you", "your", "our"].contains(&word.as_str())
             && !lexicon::is_actor(&lexicon::singular(word))
     };
     counts

@@ -170,6 +170,7 @@ pub fn cited(
                 None => of_units(document, section(source, parts, Some(unit))),
             }
         }
+        Citation::OwnSentence => of_units(document, vec![unit]),
         Citation::ThisSection => {
             let heading = source.document.headings(unit).next();
             let is_inside = |&index: &usize| {

@@ -35,7 +35,7 @@ pub fn role(source: &Source, unit: usize) -> Option<Party> {
                 });
             let is_class = phrase.plural
                 || phrase.words == phrase.head() && list("collective-roles").has(phrase.head())
-                || heading > 0
+                || (heading > 0 || source.document.units[heading].text.contains("you"))
                     && !list("bodies").has(phrase.head())
                     && !lexicon::is_adjective(phrase.head());
             phrase.reference == Reference::Name

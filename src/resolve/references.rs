@@ -120,7 +120,16 @@ impl<'a> Resolver<'a> {
 
     /// The phrases that fit, from the nearest statement that has any in this slot.
     fn antecedent(&self, own: usize, slot: Slot, fits: impl Fn(&Phrase) -> bool) -> Option<Party> {
-        self.earlier(own).find_map(|unit| {
+        self.nearest(self.earlier(own), slot, fits)
+    }
+
+    fn nearest(
+        &self,
+        mut units: impl Iterator<Item = usize>,
+        slot: Slot,
+        fits: impl Fn(&Phrase) -> bool,
+    ) -> Option<Party> {
+        units.find_map(|unit| {
             let fitting = |statement| {
                 slot(statement)
                     .iter()
@@ -178,7 +187,15 @@ impl<'a> Resolver<'a> {
         slot: Slot,
         is_subject: bool,
     ) -> Option<Vec<Phrase>> {
-        let party = self.antecedent(resolved.unit, slot, |_| true)?;
+        // A pronoun in an item looks first to the item before it, and one in a lead-in past all the items.
+        let is_in_item =
+            phrase.span.is_some() && self.source.lead_ins(resolved.unit).next().is_some();
+        let beside = (resolved.unit.saturating_sub(1)..=resolved.unit)
+            .rev()
+            .filter(|_| is_in_item);
+        let party = self
+            .nearest(beside, slot, |_| true)
+            .or_else(|| self.antecedent(resolved.unit, slot, |_| true))?;
         let own = self
             .source
             .lead_ins(resolved.unit)
@@ -204,6 +221,15 @@ impl<'a> Resolver<'a> {
             Reference::Definite | Reference::Demonstrative => {
                 self.by_noun(unit, phrase, |statement| &statement.subjects)
             }
+            // At work, what "we" must not do the readers must not.
+            Reference::Author if force == Force::Deny && cast.author.is_none() => {
+                let readers = cast.readers.iter().flat_map(|party| &party.phrases);
+                let staff = readers.filter(|reader| reader.words == "employee");
+                return staff
+                    .cloned()
+                    .chain([unresolved(resolved, phrase)])
+                    .collect();
+            }
             Reference::Author => cast.author.clone(),
             Reference::Pronoun => {
                 match self.pronoun(resolved, phrase, |statement| &statement.subjects, true) {
@@ -228,6 +254,9 @@ impl<'a> Resolver<'a> {
             Reference::Elided => in_heading(),
             Reference::Unstated if force == Force::Oblige || resolved.statement.in_table => {
                 in_heading()
+            }
+            Reference::Unstated if cast.instructs && invites(&resolved.statement) => {
+                in_heading().or_else(|| cast.you())
             }
             Reference::Unstated => None,
         };
@@ -344,6 +373,16 @@ impl<'a> Resolver<'a> {
             self.done.push(copy);
         }
     }
+}
+
+/// Whether a permit with no agent is of a kind that readers act on. "Your files may be read" is not.
+fn invites(statement: &Statement) -> bool {
+    statement.force == Force::Permit
+        && list("handling-verbs").has(&statement.action.verb)
+        && statement
+            .resources
+            .iter()
+            .all(|resource| !resource.is_readers)
 }
 
 /// A guess may not narrow a prohibition, and leaves a permit held.

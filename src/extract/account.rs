@@ -1,0 +1,290 @@
+//! A check that needs no model, and that every reader's frames pass through: words that no frame accounts for limit or
+//! hold a permit.
+
+use std::ops::Range;
+
+use super::doubt::Doubt;
+use super::qualifiers::{is_harmless, is_harmless_aside, starts_typed};
+use super::words::Words;
+use crate::frames::{Argument, Force, Frame, Key};
+use crate::lexicon::{self, list};
+
+/// The words of one unit that a permit rests on, and which of them frames account for.
+pub struct Account<'a> {
+    words: &'a Words<'a>,
+    unit: usize,
+    taken: Vec<bool>,
+    /// The first word of the permit's action, if that is in this unit.
+    action: Option<usize>,
+}
+
+impl<'a> Account<'a> {
+    /// `others` are the frames of the same unit.
+    pub fn new(words: &'a Words<'a>, unit: usize, permit: &Frame, others: &[Frame]) -> Self {
+        let own = |argument: &&Argument| argument.unit == unit;
+        let action = permit
+            .all(Key::Action)
+            .find(own)
+            .map(|action| words.within(action.span).start);
+        let all = || others.iter().flat_map(|frame| &frame.arguments).filter(own);
+        let first_name = all()
+            .filter(|argument| !argument.key.narrows() && argument.key != Key::Despite)
+            .map(|argument| argument.span.start)
+            .min();
+        // A condition that opens the sentence governs all of it, whichever frame has it.
+        let is_fronted = |argument: &&Argument| {
+            matches!(argument.key, Key::If | Key::Unless) && Some(argument.span.start) < first_name
+        };
+        let mut taken = vec![false; words.len()];
+        for argument in all()
+            .filter(|argument| !is_fronted(argument))
+            .chain(permit.arguments.iter().filter(own))
+        {
+            taken[words.within(argument.span)].fill(true);
+        }
+        Self {
+            words,
+            unit,
+            taken,
+            action,
+        }
+    }
+
+    fn is_free(&self, at: usize) -> bool {
+        self.taken.get(at) == Some(&false)
+    }
+
+    /// Where the free words from here on reach a pause, a modal or a frame's quotation.
+    fn end_of_run(&self, start: usize) -> usize {
+        let is_verb_phrase =
+            |at: usize| Some(at) < self.action && list("modals").has(self.words.at(at));
+        (start + 1..)
+            .find(|&at| !self.is_free(at) || self.words.is_pause(at) || is_verb_phrase(at))
+            .unwrap_or(start + 1)
+    }
+
+    /// Widens a subject or resource by the modifiers and the "of" phrase that its quotation left out.
+    pub fn complete_name(&mut self, name: &mut Argument) {
+        let words = self.words;
+        let Range { mut start, mut end } = words.within(name.span);
+        let is_modifier = |at: usize| {
+            let word = words.at(at);
+            let describes = lexicon::is_adjective(word)
+                || word.ends_with("ed") && lexicon::base_verb(word).is_some()
+                || word.contains('-') && word.len() > 3;
+            self.is_free(at)
+                && describes
+                && !list("function-words").has(word)
+                && !list("determiners").has(word)
+                && !list("words-of-force").has(word)
+                && !list("harmless").has(word)
+                && !list("not-modifiers").has(word)
+        };
+        while start > 0 && !list("pronouns").has(words.at(start)) {
+            start = match start.checked_sub(2) {
+                _ if is_modifier(start - 1) && !list("determiners").has(words.at(start)) => {
+                    start - 1
+                }
+                Some(first)
+                    if words.before(start) == "and"
+                        && is_modifier(first)
+                        && (!lexicon::is_noun(words.at(first))
+                            || words.at(first).ends_with("ed")) =>
+                {
+                    first
+                }
+                _ => break,
+            };
+        }
+        if words.at(end) == "of" && self.is_free(end) {
+            let run = self.end_of_run(end);
+            let stop = (end + 1..run).find(|&at| {
+                list("prepositions").has(words.at(at))
+                    || list("limit-openers").has(words.at(at))
+                    || list("finite-verbs").has(words.at(at))
+            });
+            end = Some(stop.unwrap_or(run))
+                .filter(|&stop| stop > end + 1 && starts_typed(words, end).is_none())
+                .unwrap_or(end);
+        }
+        self.taken[start..end].fill(true);
+        name.span = words.span(start..end);
+    }
+
+    /// The limits that open with a closed-class word, or are times or amounts, and that no frame has.
+    pub fn stray_limits(&mut self, permit: &Frame) -> Vec<Argument> {
+        let words = self.words;
+        let names = permit.arguments.iter().filter(|argument| {
+            argument.unit == self.unit && matches!(argument.key, Key::Subject | Key::Resource)
+        });
+        let name_ends: Vec<usize> = names.map(|name| words.within(name.span).end).collect();
+        let mut found = Vec::new();
+        for at in 0..words.len() {
+            if !self.is_free(at) {
+                continue;
+            }
+            let rest = &words.forms[at..];
+            let narrows_name = name_ends.contains(&at)
+                && (list("relative-words").has(words.at(at))
+                    || words.at(at) == "not" && Some(at) > self.action);
+            let typed = starts_typed(words, at).filter(|&length| length > 1);
+            let opener = list("limit-openers")
+                .prefix_of(rest)
+                .or(self.opens_aside(at).then_some(1));
+            if opener.is_none() && !narrows_name && typed.is_none() {
+                continue;
+            }
+            let end = self.end_of_run(at).max(at + typed.unwrap_or(0));
+            let is_idiom = (at.saturating_sub(3)..=at).any(|start| {
+                let rest = &words.forms[start..];
+                list("harmless")
+                    .prefix_of(rest)
+                    .or(list("harmless-openers").prefix_of(rest))
+                    .is_some_and(|length| length > 1 && start + length > at)
+            });
+            // A bare opener belongs to the quotation that follows it.
+            let is_bare = end
+                <= at
+                    + opener.unwrap_or(1)
+                    + usize::from(list("determiners").has(words.at(end - 1)));
+            if !is_idiom && !is_bare && !is_harmless(&words.forms[at..end]) {
+                self.taken[at..end].fill(true);
+                found.push(self.limit(at..end));
+            }
+        }
+        // "Weather permitting" ends with its mark.
+        for at in (1..words.len())
+            .filter(|&at| list("closing-limits").has(words.at(at)) && words.is_pause(at + 1))
+        {
+            let start = (0..at)
+                .rfind(|&before| words.is_pause(before))
+                .map_or(0, |pause| pause + 1);
+            let is_quoted = permit.arguments.iter().any(|argument| {
+                argument.key.narrows() && argument.overlaps(self.unit, words.span(start..at + 1))
+            });
+            found.extend((!is_quoted).then(|| self.limit(start..at + 1)));
+        }
+        found
+    }
+
+    fn limit(&self, words: Range<usize>) -> Argument {
+        Argument {
+            key: Key::If,
+            unit: self.unit,
+            span: self.words.span(words),
+            probability: 1.0,
+        }
+    }
+
+    /// Whether brackets open with a preposition here, as in "(with consent)".
+    fn opens_aside(&self, at: usize) -> bool {
+        let words = self.words;
+        words.before(at) == "("
+            && list("prepositions").has(words.at(at))
+            && !is_harmless_aside(words.quote(at..self.end_of_run(at)))
+    }
+
+    /// A later clause that asks for approval, or for something first, whichever frame has its words.
+    pub fn later_prerequisite(&self, permit: &Frame, others: &[Frame]) -> Option<Argument> {
+        let (words, action) = (self.words, self.action?);
+        let opens_clause = |at: &usize| {
+            ["but", ";"].contains(&words.at(*at))
+                || words.at(*at) == "and" && list("modals").has(words.at(at + 1))
+        };
+        let clause = (action..words.len()).find(opens_clause)? + 1..words.len();
+        let forms = &words.forms[clause.clone()];
+        let decides = |frame: &&Frame| matches!(frame.force, Force::Permit | Force::Deny);
+        let mut quoted = others
+            .iter()
+            .filter(decides)
+            .chain([permit])
+            .flat_map(|frame| &frame.arguments);
+        let is_read =
+            quoted.any(|argument| argument.overlaps(self.unit, words.span(clause.clone())));
+        let is_waived = forms
+            .iter()
+            .any(|word| ["no", "not", "without"].contains(&word.as_str()));
+        (list("prior-steps").occurs_in(forms) && !is_read && !is_waived).then(|| self.limit(clause))
+    }
+
+    /// A permit that is whole before "in these cases:" holds only in the cases that its items list.
+    pub fn announced_limit(&self) -> Option<Argument> {
+        let words = self.words;
+        let last = words
+            .len()
+            .checked_sub(1)
+            .filter(|&last| words.at(last) == ":")?;
+        let start = (self.action?..last)
+            .rev()
+            .take_while(|&at| self.is_free(at))
+            .last()?;
+        let opens = |at: &usize| {
+            list("prepositions").has(words.at(*at)) || list("limit-openers").has(words.at(*at))
+        };
+        let opener = (start..last).find(opens)?;
+        let announces = |at: usize| {
+            ["list-announcers", "demonstratives", "limit-openers"]
+                .iter()
+                .any(|name| list(name).has(words.at(at)))
+        };
+        (opener..last)
+            .any(announces)
+            .then(|| self.limit(opener..last))
+    }
+
+    /// The key that a free "only" makes exclusive, by what it stands before.
+    pub fn exclusive_key(&self, permit: &Frame) -> Option<Key> {
+        let words = self.words;
+        let only = (0..words.len()).find(|&at| {
+            self.is_free(at) && list("only-words").has(words.at(at)) && words.before(at) != "not"
+        })?;
+        let own = || {
+            permit.arguments.iter().filter(|argument| {
+                argument.unit == self.unit && Key::EXCLUSIVE.contains(&argument.key)
+            })
+        };
+        let next = own()
+            .filter(|argument| words.within(argument.span).start > only)
+            .min_by_key(|argument| argument.span);
+        let before = || own().find(|argument| words.within(argument.span).end == only);
+        let key = next
+            .filter(|next| words.within(next.span).start <= only + 4)
+            .or_else(before)?
+            .key;
+        let limit = || {
+            [Key::Purpose, Key::If, Key::Recipient]
+                .into_iter()
+                .find(|&key| permit.has(key))
+        };
+        Some(if key == Key::Action {
+            limit().unwrap_or(key)
+        } else {
+            key
+        })
+    }
+
+    pub fn doubt(&self) -> Option<Doubt> {
+        let words = self.words;
+        let before = (0..self.action.unwrap_or(words.len())).rev();
+        let mut clause = before.take_while(|&at| {
+            !["but", ";", ",", ":", "however"].contains(&words.at(at)) || at + 1 == words.len()
+        });
+        let negates = |at: usize| {
+            let is_idiom = words.at(at + 1) == "only"
+                || words.forms[at..].iter().take(4).any(|word| {
+                    ["but", "except", "than", "limited", "obligation", "obliged"]
+                        .contains(&word.as_str())
+                });
+            self.is_free(at) && list("negations").has(words.at(at)) && !is_idiom
+        };
+        let is_past = |at: usize| {
+            ["was", "were"].contains(&words.at(at))
+                && list("words-of-force").has(words.at(at + 1))
+                && self.is_free(at)
+        };
+        if clause.clone().any(is_past) {
+            return Some(Doubt::NotInForce(words.quote(0..words.len()).into()));
+        }
+        clause.any(negates).then_some(Doubt::Negated)
+    }
+}

@@ -1,0 +1,87 @@
+//! What "only" makes exclusive. Where the word stands outranks what a reader says of it.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use super::text::Text;
+use crate::frames::{Force, Frame, Key};
+use crate::lexicon::list;
+
+pub fn settle(text: &Text, unit: usize, frame: &mut Frame) {
+    let mut near = [unit]
+        .into_iter()
+        .chain(text.document.ancestors(unit).take(2));
+    if !near.any(|each| list("exclusive-words").occurs_in(&text.words[each].forms)) {
+        frame.only.clear();
+    }
+    if frame.force == Force::Permit {
+        reserve_for_party(text, unit, frame);
+        follow_the_word(text, unit, frame);
+    }
+}
+
+/// "Is restricted to X" is for X alone.
+fn reserve_for_party(text: &Text, unit: usize, frame: &mut Frame) {
+    let lacks_subject = !frame.all(Key::Subject).any(|subject| subject.unit == unit);
+    for party in frame.arguments.iter_mut().filter(|argument| {
+        argument.key == Key::Subject || lacks_subject && argument.key == Key::Recipient
+    }) {
+        let (words, range) = text.place(party);
+        let before = &words.forms[range.start.saturating_sub(3)..range.start];
+        if list("reserving-words").occurs_in(before) {
+            party.key = Key::Subject;
+            frame.only.insert(Key::Subject);
+        }
+    }
+}
+
+fn follow_the_word(text: &Text, unit: usize, frame: &mut Frame) {
+    let words = &text.words[unit];
+    let is_only =
+        |at: &usize| ["only", "solely"].contains(&words.at(*at)) && words.before(*at) != "not";
+    let places: Vec<usize> = (0..words.len()).filter(is_only).collect();
+    let own = |key: Key| -> Vec<Range<usize>> {
+        let quoted = frame.all(key).filter(|argument| argument.unit == unit);
+        quoted.map(|argument| words.within(argument.span)).collect()
+    };
+    let (subjects, actions, limits) = (own(Key::Subject), own(Key::Action), own(Key::If));
+    let (&[only], Some(action)) = (&places[..], actions.first()) else {
+        return;
+    };
+    if action.start + 1 == only && list("access-nouns").has(words.at(only + 1)) {
+        frame.only = BTreeSet::from([Key::Action]);
+        return;
+    }
+    let is_article = |at: usize| list("determiners").has(words.at(at));
+    match subjects.first() {
+        // "Only pilots may"
+        Some(subject) if only < subject.start && subject.start < action.start => {
+            if (only + 1..subject.start).all(is_article) {
+                frame.only = BTreeSet::from([Key::Subject]);
+            }
+        }
+        // "May only be signed by pilots"
+        Some(subject) if action.start < subject.start => {
+            let agent = (0..subject.start).rfind(|&at| !is_article(at));
+            let is_agent = agent.is_some_and(|at| words.at(at) == "by");
+            if is_agent && (action.start.saturating_sub(2)..subject.start).contains(&only) {
+                frame.only.insert(Key::Subject);
+            }
+        }
+        // "Pilots may only sign" says nothing of others.
+        Some(_) if list("modals").has(words.before(only)) => {
+            if frame.only.remove(&Key::Subject) && frame.only.is_empty() {
+                let mut limits = [Key::Purpose, Key::If, Key::Recipient].into_iter();
+                let key = limits.find(|&key| frame.has(key));
+                frame.only.insert(key.unwrap_or(Key::Action));
+            }
+        }
+        _ => {}
+    }
+    let precede =
+        limits.len() == frame.all(Key::If).count() && limits.iter().all(|limit| limit.end <= only);
+    if precede && frame.has(Key::Purpose) && words.at(only + 1) == "for" {
+        frame.only.remove(&Key::If);
+        frame.only.insert(Key::Purpose);
+    }
+}
