@@ -207,9 +207,9 @@ impl Lowering<'_> {
                     _ => excluded.is_actor && !resources.iter().any(|resource| resource.is_actor),
                 };
                 let is_term = excluded.words.split(' ').count() <= 4
-                    && !list("prepositions")
+                    && list("prepositions")
                         .prefix_of(&lexicon::words(&excluded.words))
-                        .is_some()
+                        .is_none()
                     && !matches!(excluded.reference, Reference::Pronoun | Reference::Any)
                     && !excluded.words.starts_with("those ");
                 if is_term {

@@ -124,9 +124,7 @@ impl<'a> Glossary<'a> {
         let core = (1..parts.len())
             .find(|&at| list("prepositions").has(parts[at]))
             .unwrap_or(parts.len());
-        let ranges = [0..parts.len()]
-            .into_iter()
-            .chain((0..core).map(|start| start..core));
+        let ranges = std::iter::once(0..parts.len()).chain((0..core).map(|start| start..core));
         ranges.into_iter().find_map(|range| {
             let long = self.long_name(Some(document), &parts[range.clone()].join(" "))?;
             let has_it = noun(&parts[..range.end].join(" ")).ends_with(&noun(long));
