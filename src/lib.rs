@@ -13,6 +13,7 @@
 mod audit;
 mod bind;
 mod circuit;
+mod compare;
 mod encoding;
 mod engine;
 mod error;
@@ -69,7 +70,10 @@ mod serve;
 #[cfg(feature = "train")]
 mod train;
 
-pub use audit::{Access, Change, Finding, Severity};
+pub use audit::{Access, Change, Finding, Severity, TermLink};
+pub use compare::{
+    Direction, Force, Quotation, Revision, RevisionKind, Revisions, Shift, ShiftKind,
+};
 #[cfg(feature = "compile")]
 pub use engine::project::{
     Action, Candidates, Comparison, Edit, ExplainedRule, Explanation, Impact, Item, Obstacle,

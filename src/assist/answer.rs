@@ -26,6 +26,7 @@ pub fn accept(task: &Task, answer: &str, reader: &str, all: &mut [Answered]) -> 
             accept_frames(&lines[..end], units, reader, &mut all[*document])
         }
         About::Set => accept_set(&lines[..end], task, all),
+        About::Pairs(pairs) => super::pairs::accept(&lines[..end], pairs, reader, all),
     }
 }
 

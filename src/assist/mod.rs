@@ -2,6 +2,7 @@
 
 mod answer;
 mod links;
+mod pairs;
 mod server;
 mod task;
 
@@ -9,6 +10,7 @@ use std::path::{Path, PathBuf};
 
 pub use answer::accept;
 pub use links::definitions;
+pub use pairs::pair_tasks;
 pub use server::{ModelServer, Reply};
 pub use task::{Task, section_tasks, set_task};
 

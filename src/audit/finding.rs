@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::links::TermLink;
 use crate::policy::{Request, Review};
 
 /// How much a finding matters.
@@ -39,6 +40,9 @@ pub struct Finding {
     pub chain: Vec<String>,
     /// The ids of the sentences that state those links.
     pub definitions: Vec<String>,
+    /// For a suspected conflict, the links between terms that its rules lack to meet.
+    #[serde(default)]
+    pub links: Vec<TermLink>,
     /// A request on which the rules clash.
     pub witness: Option<Request>,
     /// What the exported policy does about it.
@@ -59,20 +63,45 @@ impl Finding {
     }
 
     /// Whether a review is a waiver of it, expired or not.
-    pub(crate) fn is_covered_by(&self, review: &Review) -> bool {
-        let waives = review.waives.as_ref();
-        let by_words = waives == Some(&self.kind)
-            && !self.sentences.is_empty()
+    fn is_covered_by(&self, review: &Review) -> bool {
+        let by_words = self.is_waived_in_part(review)
             && self.sentences.iter().all(|id| review.about.contains(id));
-        review.stale.is_none() && (by_words || waives == Some(&self.id))
+        by_words || review.stale.is_none() && review.waives.as_ref() == Some(&self.id)
+    }
+
+    fn is_waived_in_part(&self, review: &Review) -> bool {
+        let is_quoted = |id: &String| review.about.contains(id);
+        review.stale.is_none()
+            && review.waives.as_ref() == Some(&self.kind)
+            && self.sentences.iter().any(is_quoted)
+    }
+
+    /// Its waivers: those of the whole, or else those of each of the pairs that a group of equal rules makes.
+    pub(crate) fn waivers<'a>(&self, reviews: &'a [Review]) -> Vec<&'a Review> {
+        let whole = Vec::from_iter(reviews.iter().filter(|review| self.is_covered_by(review)));
+        let is_part = |review: &&Review| {
+            self.is_waived_in_part(review)
+                && review.about.len() > 1
+                && review.about.iter().all(|id| self.sentences.contains(id))
+        };
+        let parts = Vec::from_iter(reviews.iter().filter(is_part));
+        let is_quoted = |id: &String| parts.iter().any(|review| review.about.contains(id));
+        if whole.is_empty() && self.sentences.iter().all(is_quoted) {
+            parts
+        } else {
+            whole
+        }
     }
 
     /// Applies the waiver that covers it, or notes that the waiver has expired.
     pub(super) fn waive(&mut self, reviews: &[Review], today: chrono::NaiveDate) {
-        for review in reviews {
-            if !self.is_covered_by(review) {
-                continue;
-            }
+        let mut waivers = self.waivers(reviews);
+        if !waivers.iter().any(|review| self.is_covered_by(review)) {
+            // The parts hold together only until the first of them expires.
+            waivers.sort_by_key(|review| review.signature.until.unwrap_or(chrono::NaiveDate::MAX));
+            waivers.truncate(1);
+        }
+        for review in waivers {
             let signature = &review.signature;
             let [by, because] = [&signature.by, &signature.because]
                 .map(|words| words.as_deref().unwrap_or_default());
@@ -90,6 +119,49 @@ impl Finding {
                 }
             }
         }
+    }
+
+    /// Whether a model thinks that two statements disagree, and nothing proves it.
+    pub fn is_suspicion(&self) -> bool {
+        ["suspected-conflict", "differing-figures"].contains(&self.kind.as_str())
+    }
+
+    /// Whether two rules meet, but only if a guess is right.
+    pub(super) fn is_lesser_clash(&self) -> bool {
+        [
+            "held-clash",
+            "widened-clash",
+            "possible-clash",
+            "guessed-clash",
+        ]
+        .contains(&self.kind.as_str())
+    }
+
+    /// Takes over what a lesser clash between the same sentences shows.
+    pub(super) fn absorb(&mut self, lesser: Self) {
+        if self.witness.is_some() {
+            return;
+        }
+        let advice = match lesser.kind.as_str() {
+            "held-clash" => {
+                "The rules meet, but the permit is held and is not exported. Accepting it proves the conflict."
+            }
+            "guessed-clash" => {
+                "The rules meet, and the prohibition wins on export. Accepting both sentences proves the conflict."
+            }
+            _ => "The rules meet if their circumstances can, and the prohibition wins on export.",
+        };
+        self.details
+            .retain(|detail| self.links.iter().all(|link| *detail != link.question()));
+        self.details.extend(lesser.details);
+        self.links.retain(|_| lesser.kind == "possible-clash");
+        self.details
+            .extend(self.links.iter().map(TermLink::question));
+        if self.links.is_empty() {
+            self.resolution = Some(advice.into());
+        }
+        (self.rules, self.witness) = (lesser.rules, lesser.witness);
+        (self.chain, self.definitions) = (lesser.chain, lesser.definitions);
     }
 
     /// Whether two statements cannot both be followed.

@@ -6,6 +6,8 @@ mod diff;
 #[cfg(test)]
 mod exact_tests;
 mod finding;
+mod links;
+mod overlaps;
 #[cfg(test)]
 mod tests;
 mod unbound;
@@ -15,5 +17,6 @@ pub use access::{Access, who};
 pub use checks::{Check, built_in_checks, run_checks, saved_queries, user_checks};
 pub use diff::{Change, diff};
 pub use finding::{Finding, Severity};
+pub use links::TermLink;
 pub use unbound::unbound;
 pub use witness::explain_pair;

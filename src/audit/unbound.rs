@@ -17,6 +17,7 @@ fn finding(kind: &str, severity: Severity, message: &str, sentence: Option<&str>
         details: Vec::new(),
         chain: Vec::new(),
         definitions: Vec::new(),
+        links: Vec::new(),
         witness: None,
         resolution: None,
         waived: None,

@@ -1,16 +1,14 @@
 //! Showing that two rules clash, with a request that `decide` confirms, or saying why they do not.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use super::finding::Finding;
+use super::links::{TermLink, missing_links};
+use crate::exact::{Domain, Space};
 use crate::policy::{
-    Circumstances, Decider, Decision, Effect, Hierarchy, Kind, Lean, Link, Origin, Passage, Reach,
-    Request, Rule, Scope, Term, TermUse, Truth, Vocabulary, circumstances,
+    Decider, Decision, Effect, Hierarchy, Kind, Link, Origin, Passage, Reach, Request, Rule, Scope,
+    Term, TermUse, Vocabulary,
 };
-
-const MOST_CIRCUMSTANCES: usize = 2000;
-/// Of a finding's pairs of rules, how many are tried for a witness.
-const MOST_PAIRS: usize = 8;
 
 pub(super) fn message(kind: &str) -> Option<&'static str> {
     Some(match kind {
@@ -20,6 +18,9 @@ pub(super) fn message(kind: &str) -> Option<&'static str> {
         "held-clash" => "A held permit would clash with a prohibition",
         "widened-clash" => "A prohibition that names no resource may cover this rule",
         "possible-clash" => "These clash if their differently worded circumstances can meet",
+        "guessed-clash" => "These clash only if a guess about their words is right",
+        "suspected-conflict" => "These seem to contradict each other",
+        "differing-figures" => "These seem to give two figures, or two approvers, for one thing",
         "unread-prohibition" => "A prohibition could not be read",
         _ => return None,
     })
@@ -61,7 +62,10 @@ fn shared<'a>(hierarchy: &'a Hierarchy, kind: Kind, pair: [(&Rule, &Scope); 2]) 
     both
 }
 
-fn shared_terms<'a>(vocabulary: &'a Vocabulary, [one, other]: [&Rule; 2]) -> [Vec<&'a Term>; 3] {
+pub(super) fn shared_terms<'a>(
+    vocabulary: &'a Vocabulary,
+    [one, other]: [&Rule; 2],
+) -> [Vec<&'a Term>; 3] {
     std::array::from_fn(|slot| {
         let (kind, scope) = one.scopes()[slot];
         shared(
@@ -69,76 +73,6 @@ fn shared_terms<'a>(vocabulary: &'a Vocabulary, [one, other]: [&Rule; 2]) -> [Ve
             kind,
             [(one, scope), (other, other.scopes()[slot].1)],
         )
-    })
-}
-
-/// The circumstances in which both rules' conditions hold.
-fn common_circumstances(vocabulary: &Vocabulary, pair: [&Rule; 2]) -> Vec<Request> {
-    let holds = |request: &Request, rule: &Rule| {
-        let Ok(query) = (Request {
-            action: vec![String::new()],
-            resource: vec![String::new()],
-            ..request.clone()
-        })
-        .interpret(vocabulary) else {
-            return false;
-        };
-        let given = Circumstances {
-            at: query.at,
-            purpose: query.purposes.first(),
-            recipient: query.recipient.as_ref(),
-            facts: &query.facts,
-        };
-        if rule.effect == Effect::Deny {
-            rule.condition.truth(given, vocabulary, Lean::Wide) != Truth::False
-        } else {
-            rule.condition.truth(given, vocabulary, Lean::Narrow) == Truth::True
-        }
-    };
-    let (samples, _) = circumstances(
-        pair.map(|rule| (&rule.condition, vocabulary)),
-        MOST_CIRCUMSTANCES,
-    );
-    samples
-        .into_iter()
-        .filter(|request| pair.iter().all(|rule| holds(request, rule)))
-        .take(16)
-        .collect()
-}
-
-/// A request that both rules reach and that `decide` does not permit.
-fn witness(decider: &Decider, pair: [&Rule; 2], separated: bool) -> Option<(Request, Decision)> {
-    let vocabulary = &decider.vocabulary;
-    let [roles, mut actions, resources] = shared_terms(vocabulary, pair);
-    if separated {
-        actions = pair
-            .iter()
-            .filter_map(|rule| rule.action.term.as_ref())
-            .take(1)
-            .collect();
-    }
-    let situations = common_circumstances(vocabulary, if separated { [pair[0]; 2] } else { pair });
-    let points = roles.iter().take(8).flat_map(|role| {
-        resources
-            .iter()
-            .take(8)
-            .flat_map(|resource| {
-                actions
-                    .first()
-                    .map(|action| Request::new(role, action, resource))
-            })
-            .collect::<Vec<_>>()
-    });
-    let requests = points.flat_map(|point| {
-        situations
-            .iter()
-            .map(move |situation| point.clone().in_circumstances(situation))
-    });
-    requests.into_iter().find_map(|request| {
-        let answer = decider.decide(&request.interpret(vocabulary).ok()?);
-        let confirmed = answer.decision != Decision::Permit
-            && (separated || answer.rules.contains(&pair[1].id));
-        confirmed.then_some((request, answer.decision))
     })
 }
 
@@ -163,46 +97,28 @@ fn links_between<'a>(hierarchy: &'a Hierarchy, from: &'a str, to: &'a str) -> Ve
     chain
 }
 
-/// Adds the witness, the chain of terms and what the export does.
-pub(super) fn substantiate(finding: &mut Finding, pairs: &[[&Rule; 2]], decider: &Decider) {
-    let separated = finding.kind == "separation";
-    if !finding.is_conflict() && !finding.kind.ends_with("-clash") {
-        return;
-    }
-    let found = pairs
-        .iter()
-        .take(MOST_PAIRS)
-        .filter(|_| finding.kind != "limit")
-        .find_map(|&pair| Some((pair, witness(decider, pair, separated)?)));
-    let Some(pair) = found
-        .as_ref()
-        .map(|(pair, _)| *pair)
-        .or(pairs.first().copied())
-    else {
-        return;
-    };
+/// Adds the links that lead from the broadest term beneath both rules up to each.
+fn add_chain(finding: &mut Finding, pair: [&Rule; 2], vocabulary: &Vocabulary) {
     for slot in 0..3 {
-        let (kind, scopes) = (
-            pair[0].scopes()[slot].0,
-            pair.map(|rule| rule.scopes()[slot].1),
+        let kind = pair[0].scopes()[slot].0;
+        let hierarchy = &vocabulary[kind];
+        let terms = Vec::from_iter(
+            pair.iter()
+                .filter_map(|rule| rule.scopes()[slot].1.term.as_ref()),
         );
-        let hierarchy = &decider.vocabulary[kind];
-        let terms: Vec<&Term> = scopes
-            .iter()
-            .filter_map(|scope| scope.term.as_ref())
-            .collect();
+        let is_beneath_both = |term: &&Term| {
+            terms
+                .iter()
+                .all(|own| hierarchy.above(term).any(|(above, _)| above == *own))
+        };
         let meeting = terms
             .first()
             .into_iter()
             .flat_map(|first| hierarchy.below(first))
-            .filter(|term| {
-                terms
-                    .iter()
-                    .all(|own| hierarchy.above(term).any(|(above, _)| above == *own))
-            });
-        let Some(meeting) = meeting
-            .min_by_key(|term| hierarchy.above(term).count())
-            .filter(|_| !(separated && kind == Kind::Action))
+            .filter(is_beneath_both);
+        let meeting = meeting.min_by_key(|term| hierarchy.above(term).count());
+        let Some(meeting) =
+            meeting.filter(|_| finding.kind != "separation" || kind != Kind::Action)
         else {
             continue;
         };
@@ -210,27 +126,128 @@ pub(super) fn substantiate(finding: &mut Finding, pairs: &[[&Rule; 2]], decider:
             .iter()
             .flat_map(|term| links_between(hierarchy, meeting, term))
         {
-            finding.chain.push(format!(
-                "{} → {}{}",
-                link.narrower,
-                link.broader,
-                if link.passage == Passage::Stated || link.sentence.is_some() {
-                    ""
-                } else {
-                    " (by its wording)"
-                }
-            ));
-            finding.definitions.extend(
-                link.sentence
-                    .iter()
-                    .filter(|sentence| !finding.definitions.contains(sentence))
-                    .cloned()
-                    .collect::<Vec<_>>(),
-            );
+            let is_stated = link.passage == Passage::Stated || link.sentence.is_some();
+            let how = if is_stated { "" } else { " (by its wording)" };
+            finding
+                .chain
+                .push(format!("{} → {}{how}", link.narrower, link.broader));
+            let definition = link
+                .sentence
+                .clone()
+                .filter(|id| !finding.definitions.contains(id));
+            finding.definitions.extend(definition);
         }
     }
-    finding.resolution = Some(
-        match (finding.kind.as_str(), found.as_ref().map(|(_, (_, decision))| *decision)) {
+}
+
+/// What a search through every request found.
+enum Search {
+    Witness(Box<Request>, Decision),
+    /// No request can name what both rules are about.
+    NoTerms,
+    ConditionsApart,
+    /// An exception lifts the prohibition wherever they meet.
+    Lifted,
+}
+
+/// Finds witnesses. It is exact for the requests of someone with one role.
+pub(super) struct Prover<'a> {
+    domain: &'a Domain<'a>,
+    /// The place of each rule in the decider.
+    places: HashMap<&'a str, usize>,
+}
+
+impl<'a> Prover<'a> {
+    pub fn new(domain: &'a Domain<'a>) -> Self {
+        let ids = domain.versions[0].rules.iter().map(|rule| rule.id.as_str());
+        Self {
+            domain,
+            places: ids.zip(0..).collect(),
+        }
+    }
+
+    /// A request that the first rule covers, and that the second forbids or is separated from.
+    fn search(&self, pair @ [rule, ban]: [&Rule; 2], is_separation: bool) -> Search {
+        let (decider, mut space) = (self.domain.versions[0], Space::new(self.domain));
+        let [roles, mut actions, resources] = shared_terms(&decider.vocabulary, pair);
+        let holds = space.condition_of(0, rule).yes;
+        let place = self
+            .places
+            .get(ban.id.as_str())
+            .filter(|_| ban.effect == Effect::Deny);
+        if is_separation {
+            actions = Vec::from_iter(&rule.action.term);
+        } else {
+            let is_open = !space.condition_of(0, ban).no;
+            let both = space.circuit.all([holds, is_open]);
+            if !space.is_possible(both) {
+                return Search::ConditionsApart;
+            }
+        }
+        let points = roles.iter().flat_map(|role| {
+            let actions = &actions;
+            resources.iter().flat_map(move |resource| {
+                actions
+                    .iter()
+                    .map(move |action| [*role, *action, *resource])
+            })
+        });
+        let mut outcome = Search::NoTerms;
+        for point @ [role, action, resource] in points {
+            let uses = point.map(|term| TermUse::Exactly(term.clone()));
+            let applies = place.map(|&place| space.applies_to(0, place, &uses));
+            let goal = space
+                .circuit
+                .all([holds].into_iter().chain(applies.map(|known| !known.no)));
+            let Some(example) =
+                space.example(goal, &Vec::from_iter(applies.map(|known| known.yes)))
+            else {
+                outcome = Search::Lifted;
+                continue;
+            };
+            let request = Request::new(role, action, resource)
+                .in_circumstances(&space.circumstances(&example));
+            let answer = request
+                .interpret(&decider.vocabulary)
+                .map(|query| decider.decide(&query));
+            return match answer {
+                Ok(answer) if answer.decision != Decision::Permit => {
+                    Search::Witness(request.into(), answer.decision)
+                }
+                _ => Search::NoTerms,
+            };
+        }
+        outcome
+    }
+
+    /// Adds the witness, the chain of terms and what the export does. `None` if no request brings the rules together.
+    pub fn substantiate(&self, mut finding: Finding, pairs: &[[&Rule; 2]]) -> Option<Finding> {
+        let vocabulary = &self.domain.versions[0].vocabulary;
+        if finding.kind == "suspected-conflict" {
+            advise(&mut finding, pairs.first().copied(), vocabulary);
+        }
+        let Some(&first) = pairs
+            .first()
+            .filter(|_| finding.is_conflict() || finding.kind.ends_with("-clash"))
+        else {
+            return Some(finding);
+        };
+        let is_separation = finding.kind == "separation";
+        let (mut shown, mut decision) = (first, None);
+        let mut is_refuted = !is_separation && finding.kind != "limit";
+        for &pair in pairs.iter().filter(|_| finding.kind != "limit") {
+            match self.search(pair, is_separation) {
+                Search::Witness(request, decided) => {
+                    (shown, decision, finding.witness) = (pair, Some(decided), Some(*request));
+                    is_refuted = false;
+                    break;
+                }
+                Search::NoTerms => is_refuted = false,
+                Search::ConditionsApart | Search::Lifted => {}
+            }
+        }
+        add_chain(&mut finding, shown, vocabulary);
+        let resolution = match (finding.kind.as_str(), decision) {
             ("limit", _) => "Retention periods are not exported; a person must settle which holds.",
             ("separation", _) => {
                 "The export permits each action only on the fact that the person did not take the other."
@@ -241,10 +258,32 @@ pub(super) fn substantiate(finding: &mut Finding, pairs: &[[&Rule; 2]], decider:
                 "The prohibition wins for what it covers, and a request for the whole is not permitted."
             }
             _ => "The prohibition wins on export.",
+        };
+        finding.resolution = Some(resolution.into());
+        (!is_refuted).then_some(finding)
+    }
+}
+
+/// Adds what would turn a suspicion into a proof.
+fn advise(finding: &mut Finding, pair: Option<[&Rule; 2]>, vocabulary: &Vocabulary) {
+    let links = pair
+        .filter(|[_, ban]| !ban.is_gate())
+        .and_then(|pair| missing_links(pair, vocabulary));
+    finding.links = links.unwrap_or_default();
+    finding
+        .details
+        .extend(finding.links.iter().map(TermLink::question));
+    let statements = Vec::from_iter(finding.links.iter().map(TermLink::statement)).join("; ");
+    finding.resolution = Some(match pair {
+        _ if statements.is_empty() => {
+            "No link between terms would prove it. Correct or reword a sentence, or waive this."
+                .into()
         }
-        .into(),
-    );
-    finding.witness = found.map(|(_, (request, _))| request);
+        Some([rule, _]) if !rule.held_because.is_empty() => {
+            format!("If so, accept the held permit, and prove it in a .rules file: {statements}")
+        }
+        _ => format!("If so, prove it in a .rules file: {statements}"),
+    });
 }
 
 /// Whether two rules clash, and if not, why not.
@@ -254,8 +293,7 @@ pub fn explain_pair(decider: &Decider, one: &Rule, other: &Rule) -> String {
     } else {
         [one, other]
     };
-    let vocabulary = &decider.vocabulary;
-    let shared = shared_terms(vocabulary, pair);
+    let shared = shared_terms(&decider.vocabulary, pair);
     let apart = [
         "No role falls under both subjects.",
         "Their actions differ.",
@@ -270,28 +308,27 @@ pub fn explain_pair(decider: &Decider, one: &Rule, other: &Rule) -> String {
             "The text makes the first an exception to the prohibition."
         }
         () if ban.overrides.contains(&rule.id) => "The text says that the prohibition prevails.",
-        () if ban.is_gate() => "The prohibition is a gate: it adds a condition to the other rule.",
+        () if ban.is_gate() => {
+            "The prohibition is a gate: it adds a condition to the other rule, and clashes only with a permit that does without it."
+        }
         () if rule.sentence == ban.sentence || rule.origin == Origin::Suggested => {
             "One follows from the sentence of the other."
         }
-        () if common_circumstances(vocabulary, pair).is_empty() => {
-            return format!(
-                "They do not clash. Their conditions cannot both hold: {} and {}.",
-                rule.condition, ban.condition
-            );
-        }
-        () => match witness(decider, pair, false) {
-            Some((request, _)) => {
+        () => match Prover::new(&Domain::new([decider])).search(pair, false) {
+            Search::Witness(request, _) if rule.held_because.is_empty() => {
+                return format!("They clash: {request}.");
+            }
+            Search::Witness(request, _) => {
+                return format!("They clash, though the permit is held: {request}.");
+            }
+            Search::ConditionsApart => {
                 return format!(
-                    "They clash{}: {request}.",
-                    if rule.held_because.is_empty() {
-                        ""
-                    } else {
-                        ", though the permit is held"
-                    }
+                    "They do not clash. Their conditions cannot both hold: {} and {}.",
+                    rule.condition, ban.condition
                 );
             }
-            None => "Another rule's exception lifts the prohibition wherever they meet.",
+            Search::Lifted => "Another rule's exception lifts the prohibition wherever they meet.",
+            Search::NoTerms => "No request names what both are about.",
         },
     };
     format!("They do not clash. {reason}")

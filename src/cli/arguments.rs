@@ -24,6 +24,9 @@ pub struct Documents {
     /// Report items that fit neither their document's purpose nor what they stand under
     #[arg(long)]
     pub fit: bool,
+    /// Report no suspected conflicts or differing figures, which saves the time of their models
+    #[arg(long)]
+    pub proved_only: bool,
 }
 
 #[derive(Args)]

@@ -174,18 +174,8 @@ pub enum Command {
         after_help = "Example:\n  ordain reconcile entitlements.csv --format xlsx > review.xlsx"
     )]
     Reconcile(reconcile::Reconcile),
-    /// Show who gained and who lost access between two versions
-    Diff {
-        /// A build, a document, a folder of documents, or a project: its ordain.toml or the folder that holds it
-        old: PathBuf,
-        /// The same, for the newer version
-        new: PathBuf,
-        /// Exit with 1 if anyone gains access
-        #[arg(long)]
-        fail_on_new_access: bool,
-        #[arg(long, value_enum, default_value = "text")]
-        format: TextOrJson,
-    },
+    /// Show what a new version says differently, and who gains or loses access
+    Diff(super::diff::Diff),
     /// Load a build's graphs into a SPARQL 1.1 server
     Push {
         #[command(flatten)]

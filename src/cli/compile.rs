@@ -1,6 +1,5 @@
 //! `init`, `serve`, `build`, `check`, `export` and `diff`.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use super::arguments::{Check, Documents, ExportFormat, FindingsFormat, TextOrJson};
@@ -298,49 +297,4 @@ pub fn export(build: &Build, format: ExportFormat, strict: bool) -> Result<Faile
         ExportFormat::Jsonld => Format::JsonLd,
     };
     super::terminal::print_data(build.export(format)?).map(|()| false)
-}
-
-/// Whether anyone gained access.
-pub fn diff(session: &Session, paths: [PathBuf; 2], format: TextOrJson) -> Result<bool> {
-    let [old, new] = super::versions::open(session, paths)?;
-    let changes = old.diff(&new);
-    let gained = changes.iter().filter(|change| change.gained).count();
-    if format == TextOrJson::Json {
-        return print_json(&changes).map(|()| gained > 0);
-    }
-    let mut by_cause: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    changes.iter().for_each(|change| {
-        by_cause
-            .entry((!change.gained, &change.new_sentences, &change.old_sentences))
-            .or_default()
-            .push(change)
-    });
-    let mut out = String::new();
-    for ((lost, new_sentences, old_sentences), changes) in by_cause {
-        out.extend(changes.iter().map(|change| {
-            format!(
-                "{} {}\n",
-                if lost { "- lost  " } else { "+ gained" },
-                change.example
-            )
-        }));
-        for (label, build, ids) in [
-            ("before", &old, old_sentences),
-            ("now", &new, new_sentences),
-        ] {
-            out.extend(
-                ids.iter()
-                    .filter_map(|id| build.sentence(id))
-                    .map(|sentence| {
-                        format!("    {label}: {}: {}\n", sentence.citation(), sentence.text)
-                    }),
-            );
-        }
-        out.push('\n');
-    }
-    print(format!(
-        "{out}{gained} gained, {} lost.\n",
-        changes.len() - gained
-    ))
-    .map(|()| gained > 0)
 }

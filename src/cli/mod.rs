@@ -7,6 +7,7 @@ mod classify;
 mod commands;
 mod compile;
 mod comply;
+mod diff;
 #[cfg(feature = "train")]
 mod evaluate;
 mod help;
@@ -102,12 +103,7 @@ fn run(arguments: Arguments) -> Result<Failed> {
             format,
             strict,
         } => compile::export(&session.open(from.from)?, format, strict),
-        Command::Diff {
-            old,
-            new,
-            fail_on_new_access,
-            format,
-        } => Ok(compile::diff(&session, [old, new], format)? && fail_on_new_access),
+        Command::Diff(options) => diff::diff(&session, options),
         Command::Decide(decide) => done(ask::decide(&session, decide)),
         Command::Query(query) => done(ask::query(&session, query)),
         Command::Who(who) => done(ask::who(&session, who)),

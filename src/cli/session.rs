@@ -69,6 +69,7 @@ impl Session {
                 .unwrap_or_default(),
             only: documents.only.clone(),
             fit: documents.fit || self.settings.fit,
+            proved_only: documents.proved_only || self.settings.proved_only,
             judgement_cache: reuse.as_ref().and_then(|_| {
                 let home = std::env::var_os("XDG_CACHE_HOME")
                     .filter(|path| !path.is_empty())

@@ -68,10 +68,16 @@ fn version(session: &Session, path: &Path) -> Result<Build> {
             return compile_project(session, settings);
         }
     }
-    session.compile(&Documents {
-        paths: vec![path.into()],
+    session.compile(&documents(vec![path.into()]))
+}
+
+/// A comparison of two versions shows no findings.
+fn documents(paths: Vec<PathBuf>) -> Documents {
+    Documents {
+        paths,
+        proved_only: true,
         ..Documents::default()
-    })
+    }
 }
 
 /// With the project's own models, unless the command line names others.
@@ -89,5 +95,5 @@ fn compile_project(session: &Session, settings: Settings) -> Result<Build> {
         options,
         quiet: session.quiet,
     };
-    project.compile_reusing(&Documents::default(), Some(session.out(None)))
+    project.compile_reusing(&documents(Vec::new()), Some(session.out(None)))
 }

@@ -39,7 +39,7 @@ impl Engine {
             paths.iter().map(|path| path.as_ref().into()).collect(),
         );
         let inputs = self.read(&paths, &cache)?;
-        let vocabulary = self.resolve(&inputs, &cache, Some(&[]))?.vocabulary;
+        let policy = self.resolve_and_compare(&inputs, &cache, Some(&[]))?;
         let answered = |document| {
             Ok(Answered {
                 stored: assist::read_answers(&document)?,
@@ -56,9 +56,14 @@ impl Engine {
             .enumerate()
             .flat_map(|(index, each)| assist::section_tasks(index, each))
             .collect();
-        let terms = [Kind::Role, Kind::Resource]
-            .map(|kind| vocabulary[kind].terms().map(String::as_str).collect());
+        let terms = [Kind::Role, Kind::Resource].map(|kind| {
+            policy.vocabulary[kind]
+                .terms()
+                .map(String::as_str)
+                .collect()
+        });
         tasks.extend(assist::set_task(&documents, terms));
+        tasks.extend(assist::pair_tasks(&policy, &documents));
         Ok(Assistance {
             tasks,
             documents: documents.into(),

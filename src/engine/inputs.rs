@@ -68,6 +68,7 @@ fn of_statements(
 ) -> Analysed {
     let (units, definitions): (Vec<Unit>, Vec<_>) = statements.into_iter().unzip();
     Analysed {
+        pair_answers: Default::default(),
         frames: vec![Vec::new(); units.len()],
         graphs: Default::default(),
         readers: Default::default(),

@@ -14,6 +14,8 @@ mod binding;
 #[cfg(feature = "compile")]
 mod cache;
 #[cfg(feature = "compile")]
+mod comparison;
+#[cfg(feature = "compile")]
 mod compliance;
 #[cfg(feature = "compile")]
 mod inputs;

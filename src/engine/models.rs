@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use super::cache::Cache;
 use super::options::Options;
@@ -26,6 +26,7 @@ static PARSER: &[u8] = include_bytes!("../../models/parser.safetensors");
 static READER: &[u8] = include_bytes!("../../models/reader.safetensors");
 static CLASSIFIER: &[u8] = include_bytes!("../../models/classifier.safetensors");
 static JUDGE: &[u8] = include_bytes!("../../models/judge.safetensors");
+static CONFLICTS: &[u8] = include_bytes!("../../models/conflicts.safetensors");
 
 /// The models read this many sentences between two looks at whether the job was cancelled.
 const SENTENCES_A_STEP: usize = 2048;
@@ -91,6 +92,7 @@ pub struct Models {
     classifiers: Lazy<[TextClassifier]>,
     embedder: Lazy<Embedder>,
     judge: Lazy<dyn Inference>,
+    conflict_judge: Lazy<CrossEncoder>,
 }
 
 impl Models {
@@ -125,6 +127,7 @@ impl Models {
             classifiers: Lazy::new(),
             embedder: Lazy::new(),
             judge: Lazy::new(),
+            conflict_judge: Lazy::new(),
         })
     }
 
@@ -352,6 +355,19 @@ impl Models {
                     self.precision,
                 )?),
             })
+        })
+    }
+
+    /// The checksum of the model that tells whether two rules disagree.
+    pub fn conflict_judge_version() -> &'static str {
+        static CHECKSUM: LazyLock<String> = LazyLock::new(|| files::sha256(CONFLICTS));
+        &CHECKSUM
+    }
+
+    pub fn conflict_judge(&self) -> Result<Arc<CrossEncoder>> {
+        self.conflict_judge.get(|| {
+            CrossEncoder::adapted(&self.hub, "the built-in model", CONFLICTS, self.precision)
+                .map(Arc::new)
         })
     }
 

@@ -40,6 +40,8 @@ pub struct Options {
     pub judgement_cache: Option<PathBuf>,
     /// Look for items that fit neither their document's purpose nor what they stand under.
     pub fit: bool,
+    /// Report no suspected conflicts or differing figures, which saves the time of their models.
+    pub proved_only: bool,
     /// Run the models in 32-bit floats, which is about three times slower than the default 8-bit integers.
     pub full_precision: bool,
     /// The output folder of an earlier build, whose parses are reused where sentences are unchanged.

@@ -38,7 +38,7 @@ impl Engine {
             self.cache(),
             paths.iter().map(|path| path.as_ref().to_owned()).collect(),
         );
-        let policy = self.resolve(&self.read(&paths, &cache)?, &cache, None)?;
+        let policy = self.resolve_and_compare(&self.read(&paths, &cache)?, &cache, None)?;
         self.store(policy, Some(&cache))
     }
 
@@ -65,7 +65,8 @@ impl Engine {
                     .push(self.models.analyse(document, &answers, &cache)?);
             }
         }
-        self.store(self.resolve(&inputs, &cache, None)?, Some(&cache))
+        let policy = self.resolve_and_compare(&inputs, &cache, None)?;
+        self.store(policy, Some(&cache))
     }
 
     pub(crate) fn cache(&self) -> Cache {

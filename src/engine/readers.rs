@@ -59,6 +59,7 @@ pub fn analysed(
     }
     let mut analysed = Analysed {
         readers,
+        pair_answers: stored.pair_answers(),
         ..Analysed::new(document, frames, classes)
     };
     for (unit, link) in links {

@@ -25,6 +25,7 @@ pub struct Settings {
     pub nli: Option<PathBuf>,
     pub against: Vec<PathBuf>,
     pub fit: bool,
+    pub proved_only: bool,
     #[serde(deserialize_with = "one_or_many")]
     pub catalogue: Vec<PathBuf>,
     pub enforce: super::Enforce,

@@ -16,6 +16,15 @@ static ENGINE: LazyLock<Engine> = LazyLock::new(|| {
     .unwrap()
 });
 
+/// A suspicion takes the place of a lesser clash, so those show only without the judge.
+static PROVING: LazyLock<Engine> = LazyLock::new(|| {
+    Engine::new(Options {
+        proved_only: true,
+        ..Options::default()
+    })
+    .unwrap()
+});
+
 /// The text of a `.rules` file, of a regulation or of a model's answer may follow its name in brackets.
 fn compile(text: &str) -> Build {
     if let Some((text, regulation)) = text.split_once(" [against.txt] ") {
@@ -62,7 +71,12 @@ fn every_check_fires_and_stays_quiet_on_its_examples() {
             .map(|(named, _)| kind_of(named))
             .collect();
         let found = |text: &str| {
-            compile(&text.replace("\\n", "\n"))
+            let text = text.replace("\\n", "\n");
+            let build = match check.name.as_str() {
+                "clash" => PROVING.compile_bytes(&[("example.md", text)]).unwrap(),
+                _ => compile(&text),
+            };
+            build
                 .findings()
                 .unwrap()
                 .iter()

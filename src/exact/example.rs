@@ -189,11 +189,6 @@ impl Space<'_> {
     /// The example in words, for the action and the resource at these places among the domain's.
     pub fn request(&self, example: &Example, action: usize, resource: usize) -> Request {
         let words = |kind: Kind, place: usize| self.domain.names(kind)[place].words.clone();
-        let chosen = |kind: Kind, input: Input| {
-            example
-                .given(input)
-                .map(|place| words(kind, place as usize))
-        };
         Request {
             subject: example
                 .roles
@@ -202,6 +197,17 @@ impl Space<'_> {
                 .collect(),
             action: vec![words(Kind::Action, action)],
             resource: vec![words(Kind::Resource, resource)],
+            ..self.circumstances(example)
+        }
+    }
+
+    /// The example's purpose, recipient, time and facts.
+    pub fn circumstances(&self, example: &Example) -> Request {
+        let chosen = |kind: Kind, input: Input| {
+            let place = example.given(input)? as usize;
+            Some(self.domain.names(kind)[place].words.clone())
+        };
+        Request {
             purpose: Vec::from_iter(chosen(Kind::Purpose, self.purpose)),
             recipient: chosen(Kind::Role, self.recipient),
             at: self

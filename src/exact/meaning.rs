@@ -116,6 +116,37 @@ impl<'a> Space<'a> {
         }
     }
 
+    /// That a rule's condition is known to hold, and that it is not known to fail. The rule need not be the version's.
+    pub fn condition_of(&mut self, version: usize, rule: &Rule) -> Known {
+        self.truth(
+            Pass {
+                version,
+                purpose: 0,
+            },
+            &rule.condition,
+            lean(rule),
+        )
+    }
+
+    /// Whether the rule at this place in the decider applies, once the exceptions to it have had their say.
+    pub fn applies_to(
+        &mut self,
+        version: usize,
+        index: usize,
+        [role, action, resource]: &[TermUse; 3],
+    ) -> Known {
+        let point = Point {
+            pass: Pass {
+                version,
+                purpose: 0,
+            },
+            person: Person::Holding(std::slice::from_ref(role)),
+            action,
+            resource: Thing::One(resource),
+        };
+        self.applies(index, point)
+    }
+
     /// That [`Person::Any`] holds a role beneath this one: one that gets its permits, or if `lean` is wide, its
     /// prohibitions.
     pub fn is_a(&mut self, version: usize, role: &'a Term, lean: Lean) -> Bit {

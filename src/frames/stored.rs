@@ -29,11 +29,34 @@ pub struct SetAnswer {
     pub lines: Vec<String>,
 }
 
+/// What a model said of two statements.
+#[derive(Clone, Debug, PartialEq)]
+pub struct PairAnswer {
+    pub reader: String,
+    pub disagree: bool,
+}
+
+impl PairAnswer {
+    /// `None` unless the word is `conflict` or `compatible`.
+    pub fn new(word: &str, reader: &str) -> Option<Self> {
+        let disagree = ["compatible", "conflict"]
+            .iter()
+            .position(|known| word.eq_ignore_ascii_case(known))?
+            == 1;
+        Some(Self {
+            reader: reader.into(),
+            disagree,
+        })
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 struct Entries {
     /// By key, in the document's order.
     units: indexmap::IndexMap<String, Entry>,
     set: Option<SetAnswer>,
+    /// By the id of the pair.
+    pairs: BTreeMap<String, PairAnswer>,
 }
 
 /// Entries by document name.
@@ -85,6 +108,14 @@ impl StoredFrames {
                         .lines
                         .push(rest.into());
                 }
+                "pair" => {
+                    let (id, word) = rest.split_once(' ').unwrap_or_default();
+                    let answer = PairAnswer::new(word, &reader);
+                    let answer = answer.ok_or_else(|| {
+                        fault("expected `pair ID conflict` or `pair ID compatible`")
+                    })?;
+                    stored.answer_pair(&document, id, answer);
+                }
                 "unit" => {
                     let (own, comment) = rest
                         .split_once(" # ")
@@ -104,7 +135,7 @@ impl StoredFrames {
                 }
                 _ if super::Force::named(word).is_none() => {
                     return Err(fault(
-                        "expected `document`, `reader`, `unit`, `set`, `link` or a frame",
+                        "expected `document`, `reader`, `unit`, `set`, `link`, `pair` or a frame",
                     ));
                 }
                 _ => {
@@ -135,6 +166,21 @@ impl StoredFrames {
 
     pub fn answer_set(&mut self, name: &str, answer: SetAnswer) {
         self.0.entry(name.into()).or_default().set = Some(answer);
+    }
+
+    pub fn pair_answers(&self) -> BTreeMap<String, PairAnswer> {
+        self.0
+            .values()
+            .flat_map(|entries| entries.pairs.clone())
+            .collect()
+    }
+
+    pub fn answer_pair(&mut self, name: &str, id: &str, answer: PairAnswer) {
+        self.0
+            .entry(name.into())
+            .or_default()
+            .pairs
+            .insert(id.into(), answer);
     }
 
     /// Drops the entries of units that the document no longer has, and puts the rest in its order.
@@ -205,6 +251,17 @@ impl fmt::Display for StoredFrames {
                     .lines
                     .iter()
                     .try_for_each(|line| writeln!(f, "  {line}"))?;
+            }
+            for (id, answer) in &entries.pairs {
+                if reader.replace(&answer.reader) != Some(&answer.reader) {
+                    writeln!(f, "reader {}", answer.reader)?;
+                }
+                let word = if answer.disagree {
+                    "conflict"
+                } else {
+                    "compatible"
+                };
+                writeln!(f, "pair {id} {word}")?;
             }
             if let Some(SetAnswer { task, lines }) = &entries.set {
                 writeln!(f, "set {task}")?;

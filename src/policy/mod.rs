@@ -13,6 +13,7 @@ mod judgement;
 mod kind;
 pub mod likeness;
 mod network;
+mod pairing;
 mod realise;
 mod request;
 mod review;
@@ -29,11 +30,12 @@ pub use attribute::{
 pub use binding::{Binding, Bindings, FactBinding, Selector, Systems, Target, TermBinding};
 pub use cases::{Case, Dimension};
 pub use catalogue::{Attribute, Catalogue, CatalogueEntry, CedarName};
-pub use condition::{Circumstances, Comparison, Condition, Fact, FactKind, Lean, Truth};
+pub use condition::{Comparison, Condition, Fact, FactKind, Lean, Truth};
 pub use correction::{Correction, Directive, Entry, Part, Quote, Written};
 pub use decide::{Decider, separation_guards};
 pub use judgement::{Evidence, Judgement, Verdict};
 pub use network::Network;
+pub use pairing::{Ground, Pairing};
 pub use request::{Answer, Decision, Query, Request};
 pub use review::{Review, ReviewKind, Signature};
 pub use rule::{

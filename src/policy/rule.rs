@@ -361,6 +361,7 @@ pub struct Policy {
     pub vocabulary: Vocabulary,
     pub reviews: Vec<super::Review>,
     pub judgements: Vec<super::Judgement>,
+    pub pairings: Vec<super::Pairing>,
     pub bindings: super::Bindings,
     /// The versions of the compiler and its models.
     pub tools: BTreeMap<String, String>,

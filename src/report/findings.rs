@@ -9,6 +9,8 @@ use crate::audit::{Finding, Severity};
 use crate::policy::{Outcome, Policy, Rule, Sentence};
 
 const WIDTH: usize = 110;
+/// A finding on a group of equal rules may have thousands of sentences.
+const MOST_QUOTED: usize = 8;
 
 /// How much was read. "No conflicts" never comes without it.
 pub fn coverage(policy: &Policy) -> String {
@@ -135,6 +137,7 @@ pub fn text<'a>(policy: &Policy, findings: impl IntoIterator<Item = &'a Finding>
         for sentence in finding
             .sentences
             .iter()
+            .take(MOST_QUOTED)
             .filter_map(|id| sentences.get(id.as_str()))
         {
             let own = rules_in(finding, sentence, &rules);
@@ -142,6 +145,9 @@ pub fn text<'a>(policy: &Policy, findings: impl IntoIterator<Item = &'a Finding>
             own.iter()
                 .take(4)
                 .for_each(|rule| _ = writeln!(out, "   = {rule} ({})", rule.id));
+        }
+        if let rest @ 1.. = finding.sentences.len().saturating_sub(MOST_QUOTED) {
+            let _ = writeln!(out, "  and {rest} more, which --format json lists");
         }
         let defined = finding
             .definitions

@@ -16,6 +16,8 @@ pub struct Analysed {
     pub frames: Vec<Vec<Frame>>,
     /// The name of the user's model, for the units that it answered.
     pub readers: HashMap<usize, String>,
+    /// What the user's model said of pairs of statements, by the pair's id.
+    pub pair_answers: std::collections::BTreeMap<String, crate::frames::PairAnswer>,
     pub classes: Vec<Classification>,
     pub extracted: Vec<Extracted>,
     /// For a `.rules` file, the entry that each unit is.
@@ -34,6 +36,7 @@ impl Analysed {
             frames,
             classes,
             readers: HashMap::new(),
+            pair_answers: Default::default(),
             entries: Vec::new(),
             misfits: HashMap::new(),
             graphs: OnceLock::new(),

@@ -167,6 +167,7 @@ pub fn resolve<'a>(documents: &[&'a Analysed]) -> Policy {
         vocabulary,
         reviews: corrections::reviews(&sources, &finder, &attachments),
         judgements: Vec::new(),
+        pairings: Vec::new(),
         bindings: Default::default(),
         tools: BTreeMap::new(),
     }

@@ -1,6 +1,7 @@
 //! A policy from its quads, whatever graphs they are in.
 
 mod bindings;
+mod pairings;
 
 use std::collections::BTreeSet;
 
@@ -39,6 +40,7 @@ pub fn policy(quads: &Quads) -> Result<Policy, String> {
         reviews: each(graph.all(&["Review"]), review)?,
         bindings: bindings::read(&graph)?,
         judgements: each(graph.all(&["Judgement"]), judgement)?,
+        pairings: each(graph.all(&["Pairing"]), pairings::read)?,
         vocabulary: Vocabulary::from_fn(|kind| {
             let own = |sort: &str| sort == word(&kind);
             let concepts = graph.all(&["skos:Concept"]).into_iter().filter_map(|node| {

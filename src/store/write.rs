@@ -1,5 +1,6 @@
 //! A policy as quads. `ontologies/ordain.ttl` describes every name used here.
 
+mod auditing;
 mod bindings;
 
 use std::collections::{HashMap, HashSet};
@@ -111,6 +112,8 @@ pub fn quads(policy: &Policy) -> Quads {
         writer.review(position, review);
     }
     writer.bindings();
+    writer.footings(&graph_of);
+    writer.pairings(&graph_of);
     for (position, judgement) in policy.judgements.iter().enumerate() {
         writer.graph = documents
             .get(judgement.doc.as_str())
@@ -511,6 +514,7 @@ impl Writer<'_> {
             self.typed(&own, "odrl:LeftOperand");
             self.add(&own, "factType", text(&word(&fact.kind)));
             self.add(&own, "rdfs:label", text(&fact.text));
+            self.setting(&own, fact);
         }
         own
     }

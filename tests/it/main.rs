@@ -1,6 +1,7 @@
 //! The product as its users meet it. It is one test program, since each takes long to link.
 
 mod assist;
+mod auditing;
 mod catalogue;
 mod commands;
 mod compliance;

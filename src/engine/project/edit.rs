@@ -38,6 +38,8 @@ pub enum Action {
     Place { term: String, beneath: String },
     /// `term` is neither `from` nor a kind of it.
     Distinguish { term: String, from: String },
+    /// States the [links](crate::Finding::links) that a suspected conflict asks about.
+    Confirm { finding: String },
     /// One `bind` statement of the rule language. One to nothing or to a constant needs the edit's reason.
     Bind { binding: String },
     /// The finding no longer fails a check, up to the day `until`. The edit needs a reason.

@@ -96,7 +96,7 @@ impl Project {
         let stamps = stamps(&engine, &paths);
         let cache = engine.cache();
         let inputs = engine.read(&paths, &cache)?;
-        let build = engine.store(engine.resolve(&inputs, &cache, None)?, None)?;
+        let build = engine.store(engine.resolve_and_compare(&inputs, &cache, None)?, None)?;
         Ok(Self {
             engine,
             paths,
@@ -125,7 +125,9 @@ impl Project {
 
     fn rebuild(&mut self) -> Result<()> {
         let inputs = self.engine.read(&self.paths, &self.cache)?;
-        let policy = self.engine.resolve(&inputs, &self.cache, None)?;
+        let policy = self
+            .engine
+            .resolve_and_compare(&inputs, &self.cache, None)?;
         self.build = self.engine.store(policy, None)?.into();
         self.inputs = inputs;
         Ok(())
@@ -187,7 +189,9 @@ impl Project {
     fn try_out(&mut self, rewrites: &[Rewrite]) -> Result<Policy> {
         let replaced = self.put(rewrites)?;
         let judged = Some(self.build.judgements());
-        let policy = self.engine.resolve(&self.inputs, &self.cache, judged);
+        let policy = self
+            .engine
+            .resolve_and_compare(&self.inputs, &self.cache, judged);
         for (at, old) in replaced.into_iter().rev() {
             match old {
                 Some(old) => self.inputs.declarations[at] = old,

@@ -10,10 +10,10 @@ use super::amendment::{Amendment, Part, Plan, excerpt};
 use super::edit::{Action, Edit, Refusal};
 use super::impact::Summary;
 use super::names::Relation;
-use crate::audit::Finding;
+use crate::audit::{Finding, TermLink};
 use crate::engine::mapper::add_binding;
 use crate::files;
-use crate::policy::{Directive, Entry, Review, Sentence, Signature};
+use crate::policy::{Directive, Entry, Sentence, Signature};
 use crate::report::counted;
 use crate::review::{self, Printer, Rewrite, text_of};
 
@@ -103,6 +103,7 @@ impl Project {
             Action::Bind { binding } => self.bind(binding, signature),
             Action::Waive { finding, until } => self.waive(finding, *until, signature),
             Action::Unwaive { finding } => self.unwaive(finding),
+            Action::Confirm { finding } => return self.confirm(finding, signature),
             Action::Several { actions } => {
                 let mut parts = Vec::new();
                 for action in actions {
@@ -112,6 +113,22 @@ impl Project {
             }
         };
         Ok(vec![part?])
+    }
+
+    fn confirm(&self, finding: &str, signature: &Signature) -> Result<Vec<Part>, Refusal> {
+        let finding = self.finding(finding)?;
+        if finding.links.is_empty() {
+            return Err(Refusal::unsuitable("this finding asks about no link"));
+        }
+        let state = |link: &TermLink| {
+            let relation = if link.is_same {
+                Relation::Same
+            } else {
+                Relation::Beneath
+            };
+            self.relate(relation, [&link.term, &link.other], signature, true)
+        };
+        finding.links.iter().map(state).collect()
     }
 
     fn bind(&self, binding: &str, signature: &Signature) -> Result<Part, Refusal> {
@@ -250,8 +267,7 @@ impl Project {
 
     fn unwaive(&self, id: &str) -> Result<Part, Refusal> {
         let finding = self.finding(id)?;
-        let covers = |review: &&Review| finding.is_covered_by(review);
-        let waivers = self.build.policy.reviews.iter().filter(covers);
+        let waivers = finding.waivers(&self.build.policy.reviews).into_iter();
         let amendments = waivers.map(|review| self.removal(&review.statement));
         let amendments = amendments.collect::<Result<Vec<_>, _>>()?;
         if amendments.is_empty() {

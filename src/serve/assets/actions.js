@@ -7,7 +7,7 @@ import { writeBinding } from "./bindings.js";
 import { rulable, ruleOnTicked, waivable } from "./bulk.js";
 import { chooseClass } from "./classes.js";
 import { editRules } from "./editor.js";
-import { save, withdraw, withdrawWaiver } from "./edits.js";
+import { confirmLinks, save, withdraw, withdrawWaiver } from "./edits.js";
 import { pickPart } from "./gaps.js";
 import { nameParty } from "./questions.js";
 import { itemNow, ticked, untickAll } from "./queue.js";
@@ -74,6 +74,10 @@ export function actionsNow() {
   if (selection.terms) return [];
   const [sentence, finding] = [sentences.get(selection.sentence), findings.get(selection.finding)];
   const actions = sentence && !isEntry(sentence) ? onSentence(sentence) : [];
+
+  if (finding && finding.links.length > 0 && !finding.waived) {
+    actions.unshift({ key: "l", label: "Confirm the link", run: () => confirmLinks(finding) });
+  }
 
   const near = finding ? [finding] : findingsAbout(sentence?.id ?? "");
   const open = near.find((each) => each.canBeWaived && !each.waived);

@@ -100,4 +100,7 @@ export const redo = () => turn("redo", "Redo");
 export const withdraw = (statement) => save({ action: "withdraw", statement });
 
 /** @param {Finding} finding */
+export const confirmLinks = (finding) => save({ action: "confirm", finding: finding.id });
+
+/** @param {Finding} finding */
 export const withdrawWaiver = (finding) => save({ action: "unwaive", finding: finding.id });

@@ -3,7 +3,7 @@
 /** @import { Finding } from "./types.js" */
 
 import { button, byId, counted, h, matcher, offer, paged } from "./dom.js";
-import { withdrawWaiver } from "./edits.js";
+import { confirmLinks, withdrawWaiver } from "./edits.js";
 import { findingCard } from "./passages.js";
 import { tryRequest } from "./request.js";
 import { sentenceText } from "./search.js";
@@ -45,7 +45,9 @@ function card(finding) {
   const waiver = finding.waived
     ? button("Withdraw the waiver", () => withdrawWaiver(finding))
     : finding.canBeWaived && button("Waive", startWaiver);
-  element.append(h("div", "buttons", button("Review", review), waiver));
+  const label = finding.links.length > 1 ? "Confirm the links" : "Confirm the link";
+  const confirm = finding.links.length > 0 && !finding.waived && button(label, () => confirmLinks(finding));
+  element.append(h("div", "buttons", button("Review", review), confirm, waiver));
   return element;
 }
 

@@ -14,6 +14,7 @@ const HELP = [
   ["] [", "Next and previous group of the queue"],
   ["J K", "Next and previous sentence (or ↓ ↑ in the document)"],
   ["o", "The other passage of a conflict"],
+  ["l", "Confirm the link of a suspected conflict"],
   ["t T", "Tick the item, or its whole group, to rule on them together"],
   ["a", "Accept the sentence’s rules"],
   ["r", "Reject them: the sentence gives no rule"],

@@ -19,7 +19,7 @@ import { findings, findingsAbout, isEntry, on, select, selection, sentences, sta
 /** What the reviewer is asked, by the reason for being in the queue. @type {Record<string, string | undefined>} */
 const ADVICE = {
   "readers-disagree": "One reader has the frame above, and the other has not. Accept (a), correct (e) or reject (r).",
-  "suspected-conflict": "This is not proved. Correct a passage (e), relate its terms under Terms, or waive it (w).",
+  "suspected-conflict": "This is not proved. Confirm its link if it has one (l), correct a passage (e), or waive it (w).",
   description: "It says what is done, and grants nothing. Accept it (a) to make it a permit.",
   "unread-prohibition": "Write its rule (e), or reject it (r) if it forbids nothing.",
   conflict: "Correct the outlined passage (e), turn to the other (o), or waive the conflict (w).",

@@ -59,6 +59,7 @@
  * @property {string[]} details
  * @property {string[]} chain
  * @property {string[]} definitions
+ * @property {{term: string, other: string, is_same: boolean}[]} links
  * @property {AccessRequest | null} witness
  * @property {string | null} resolution
  * @property {string | null} waived

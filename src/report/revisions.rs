@@ -1,0 +1,211 @@
+//! What changed between two editions: as a change log, and as a page with both side by side.
+
+use std::fmt::Write;
+
+use quick_xml::escape::escape;
+
+use super::counted;
+use crate::audit::Change;
+use crate::compare::{
+    Direction, Edit, Line, Quotation, Revision, RevisionKind, Revisions, Shift, ShiftKind, edits,
+};
+use crate::store::word;
+
+/// The full list is for `--format json`.
+const MOST_ACCESS_ROWS: usize = 1000;
+
+/// Such as "duty removed".
+fn title(revision: &Revision) -> String {
+    format!("{} {}", word(&revision.force), word(&revision.kind))
+}
+
+/// The new edition's heading, or the old one's for what is gone.
+fn heading(revision: &Revision) -> Option<String> {
+    match revision.new.first() {
+        Some(quotation) => quotation.heading.clone(),
+        None => Some(format!(
+            "Formerly: {}",
+            revision.old.first()?.heading.as_ref()?
+        )),
+    }
+}
+
+/// The shifts that say more than that the whole came or went. Rules that came or went together share a line.
+fn reasons(revision: &Revision) -> impl Iterator<Item = String> {
+    let are_alike = |a: &Shift, b: &Shift| {
+        let key = |shift: &Shift| (shift.kind, shift.direction, shift.old.is_some());
+        a.kind == ShiftKind::Rule && key(a) == key(b)
+    };
+    let runs = revision.shifts.chunk_by(are_alike);
+    let parts = runs.filter(|run| run[0].kind != ShiftKind::Statement);
+    let mut lines = Vec::from_iter(parts.map(|run| {
+        let others = run[1..]
+            .iter()
+            .filter_map(|shift| shift.old.clone().or(shift.new.clone()));
+        let line = Vec::from_iter([run[0].to_string()].into_iter().chain(others)).join("; ");
+        match run[0].direction {
+            direction if direction == revision.direction => line,
+            direction => format!("{line} ({})", word(&direction)),
+        }
+    }));
+    lines.dedup();
+    lines.into_iter()
+}
+
+/// One line that counts them.
+pub fn revision_summary(revisions: &Revisions) -> String {
+    let of_kind = |kind| revisions.iter().filter(|each| each.kind == kind).count();
+    let going = |direction| {
+        revisions
+            .iter()
+            .filter(|each| each.direction == direction)
+            .count()
+    };
+    format!(
+        "{} added, {} removed, {} changed, {} only reworded: {} stricter, {} looser, {} mixed, {} unclear.",
+        counted(of_kind(RevisionKind::Added), "statement"),
+        of_kind(RevisionKind::Removed),
+        of_kind(RevisionKind::Changed),
+        of_kind(RevisionKind::Reworded),
+        going(Direction::Stricter),
+        going(Direction::Looser),
+        going(Direction::Mixed),
+        going(Direction::Unclear),
+    )
+}
+
+/// Each under its heading. Mere rewording is left out.
+pub fn change_log(revisions: &Revisions) -> String {
+    let (mut out, mut last_heading) = (String::new(), None);
+    for revision in revisions
+        .iter()
+        .filter(|each| each.kind != RevisionKind::Reworded)
+    {
+        if let Some(heading) =
+            heading(revision).filter(|own| last_heading.replace(own.clone()).as_ref() != Some(own))
+        {
+            let _ = writeln!(out, "# {heading}\n");
+        }
+        let _ = writeln!(out, "{}: {}", word(&revision.direction), title(revision));
+        for (label, quotations) in [("before", &revision.old), ("now", &revision.new)] {
+            for Quotation { citation, text, .. } in quotations {
+                let _ = writeln!(out, "    {label}: {citation}: {text}");
+            }
+        }
+        reasons(revision).for_each(|reason| _ = writeln!(out, "    = {reason}"));
+        out.push('\n');
+    }
+    out
+}
+
+/// Each side's words, with those struck out or put in marked.
+fn marked([old, new]: [&[Quotation]; 2]) -> [String; 2] {
+    let texts =
+        [old, new].map(|side| Vec::from_iter(side.iter().map(|each| each.text.as_str())).join(" "));
+    if old.is_empty() || new.is_empty() {
+        return texts.map(|text| escape(text).into());
+    }
+    let mut cells = [String::new(), String::new()];
+    for edit in edits(&texts[0], &texts[1]) {
+        let (Edit::Kept(was, is) | Edit::Replaced(was, is)) = edit;
+        for (cell, (run, tag)) in cells.iter_mut().zip([(was, "del"), (is, "ins")]) {
+            let _ = match edit {
+                Edit::Replaced(..) if !run.is_empty() => {
+                    write!(cell, "<{tag}>{}</{tag}>", escape(run))
+                }
+                _ => write!(cell, "{}", escape(run)),
+            };
+        }
+    }
+    cells
+}
+
+fn cell(quotations: &[Quotation], words: &str) -> String {
+    let citations = Vec::from_iter(quotations.iter().map(|each| {
+        // The column's heading has the folder.
+        each.citation.rsplit(['/', '\\']).next().unwrap_or_default()
+    }));
+    match quotations {
+        [] => "<td class=none>".into(),
+        _ => format!("<td><cite>{}</cite>{words}", escape(citations.join("; "))),
+    }
+}
+
+fn rows(revisions: &Revisions) -> String {
+    let (mut out, mut headings) = (String::new(), [None; 2]);
+    for line in &revisions.0 {
+        let (sides, class, note) = match line {
+            Line::Context([old, new]) => ([&old[..], new], "context".into(), String::new()),
+            Line::Revised(revision) => {
+                let direction = word(&revision.direction);
+                let reasons = reasons(revision).map(|reason| format!("<li>{}", escape(reason)));
+                let note = format!(
+                    "<b>{direction}</b> {}<ul>{}</ul>",
+                    title(revision),
+                    reasons.collect::<String>()
+                );
+                (
+                    [&revision.old[..], &revision.new],
+                    format!("{direction} {}", word(&revision.kind)),
+                    note,
+                )
+            }
+        };
+        let opened = [0, 1].map(|side| {
+            let heading = sides[side].first()?.heading.as_deref()?;
+            (headings[side].replace(heading) != Some(heading)).then_some(heading)
+        });
+        if opened.iter().any(Option::is_some) {
+            let [old, new] = opened.map(|heading| escape(heading.unwrap_or_default()));
+            let _ = writeln!(out, "<tr class=heading><th>{old}<th>{new}<th>");
+        }
+        let [old, new] = marked(sides);
+        let _ = writeln!(
+            out,
+            "<tr class=\"{class}\">{}{}<td>{note}",
+            cell(sides[0], &old),
+            cell(sides[1], &new)
+        );
+    }
+    out
+}
+
+fn access_rows(changes: &[Change]) -> String {
+    let row = |change: &Change| {
+        let (class, label) = if change.gained {
+            ("looser", "gained")
+        } else {
+            ("stricter", "lost")
+        };
+        format!(
+            "<tr class={class}><td><b>{label}</b><td>{}\n",
+            escape(change.example.to_string())
+        )
+    };
+    let rest = match changes.len().saturating_sub(MOST_ACCESS_ROWS) {
+        0 => String::new(),
+        rest => format!("<tr><td><td>{rest} more, which <code>--format json</code> lists\n"),
+    };
+    changes
+        .iter()
+        .take(MOST_ACCESS_ROWS)
+        .map(row)
+        .collect::<String>()
+        + &rest
+}
+
+/// One self-contained page. `names` are what to call the two editions.
+pub fn side_by_side(names: [&str; 2], revisions: &Revisions, changes: &[Change]) -> String {
+    let gained = changes.iter().filter(|change| change.gained).count();
+    format!(
+        include_str!("revisions.html"),
+        style = include_str!("revisions.css"),
+        old = escape(names[0]),
+        new = escape(names[1]),
+        summary = revision_summary(revisions),
+        rows = rows(revisions),
+        gained = gained,
+        lost = changes.len() - gained,
+        access = access_rows(changes),
+    )
+}
