@@ -73,7 +73,7 @@ pub fn resolve<'a>(documents: &[&'a Analysed]) -> Policy {
             contexts: Vec::new(),
             classes,
             verdicts: HashMap::new(),
-            disputed: BTreeSet::new(),
+            once_rejected: BTreeSet::new(),
         };
         let resolved = drafts::resolve_references(&source);
         source.contexts = source.find_contexts(&resolved);
@@ -95,7 +95,7 @@ pub fn resolve<'a>(documents: &[&'a Analysed]) -> Policy {
             .insert(unit, verdict.correction.kind);
     }
     for (document, unit) in corrections::stale_rejections(&attachments) {
-        sources[document].disputed.insert(unit);
+        sources[document].once_rejected.insert(unit);
     }
     let finder = attach::Finder::new(&sources);
     let extracted =

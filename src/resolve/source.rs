@@ -21,7 +21,7 @@ pub struct Source<'a> {
     /// What a person said of the units that they ruled on.
     pub verdicts: HashMap<usize, ReviewKind>,
     /// The units whose rejection has gone stale.
-    pub disputed: BTreeSet<usize>,
+    pub once_rejected: BTreeSet<usize>,
 }
 
 impl Source<'_> {

@@ -44,7 +44,7 @@ impl<'a> Glossary<'a> {
         };
         for (document, unit, definition) in definitions(sources) {
             if let Definition::Alias { short, long } = definition
-                && !sources[document].disputed.contains(&unit)
+                && !sources[document].once_rejected.contains(&unit)
             {
                 glossary
                     .aliases

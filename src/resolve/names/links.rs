@@ -32,15 +32,15 @@ pub fn stated_links(glossary: &Glossary) -> Vec<Stated> {
     let defined = definitions(glossary.sources).flat_map(|(document, unit, definition)| {
         let link = |names, passage| link(document, unit, names, passage);
         // Until a stale rejection is renewed, its definition passes prohibitions and no permit.
-        let is_disputed = glossary.sources[document].disputed.contains(&unit);
+        let was_rejected = glossary.sources[document].once_rejected.contains(&unit);
         let doubtful = Some(Passage::Modifier);
         match definition {
             Definition::Beneath {
                 narrower,
                 broader,
                 sure,
-            } if *sure && !is_disputed => vec![link([narrower, broader], Some(Passage::Stated))],
-            Definition::NotBeneath { narrower, broader } if !is_disputed => {
+            } if *sure && !was_rejected => vec![link([narrower, broader], Some(Passage::Stated))],
+            Definition::NotBeneath { narrower, broader } if !was_rejected => {
                 vec![link([narrower, broader], None)]
             }
             Definition::Beneath {
@@ -49,7 +49,7 @@ pub fn stated_links(glossary: &Glossary) -> Vec<Stated> {
             | Definition::NotBeneath { narrower, broader } => {
                 vec![link([narrower, broader], doubtful)]
             }
-            Definition::Alias { short, long } if is_disputed => {
+            Definition::Alias { short, long } if was_rejected => {
                 vec![link([short, long], doubtful), link([long, short], doubtful)]
             }
             Definition::Alias { .. } | Definition::Term(_) => Vec::new(),
