@@ -189,52 +189,10 @@ fn generate(seed: u64, size: usize, subtle: bool) -> Policy {
     let random = &mut Rng::with_seed(seed);
     let vocabulary =
         Vocabulary::from_fn(|kind| hierarchy(random, kind, subtle || kind == Kind::Role));
-    let documents: Vec<DocumentRecord> = ["a b.md", "c&d.txt"]
-        .map(|name| DocumentRecord {
-            path: format!("docs/{name}"),
-            name: name.into(),
-            sha256: "00".into(),
-            warnings: Vec::new(),
-            read: true,
-        })
-        .into();
-    let mut policy = Policy {
-        documents,
-        vocabulary,
-        tools: [("ordain".into(), "0".into())].into(),
-        ..Policy::default()
-    };
+    let mut policy = without_rules(vocabulary);
     for number in 0..size {
-        let (id, effect) = (
-            format!("s-{number}"),
-            [
-                Effect::Permit,
-                Effect::Permit,
-                Effect::Permit,
-                Effect::Deny,
-                Effect::Deny,
-                Effect::Oblige,
-            ][random.usize(..if subtle { 6 } else { 5 })],
-        );
-        let open = effect == Effect::Deny;
-        let mut rule = Rule::new(
-            effect,
-            &id,
-            [
-                scope(random, &ROLES, true, true),
-                scope(random, &ACTIONS, open, open),
-                scope(random, &RESOURCES, open, subtle || open),
-            ],
-        );
-        rule.id = format!("r-{number}");
-        rule.condition = if random.bool() {
-            condition(random, 0)
-        } else {
-            Condition::ALWAYS
-        };
-        if subtle {
-            add_subtleties(random, &mut rule, number, size);
-        }
+        let rule = numbered_rule(random, number, size, subtle);
+        let id = rule.sentence.clone();
         policy.rules.push(rule);
         let doc = policy.documents[number * 2 / size].path.clone();
         policy.sentences.push(sentence(random, id, doc, number));
@@ -285,6 +243,58 @@ fn generate(seed: u64, size: usize, subtle: bool) -> Policy {
         });
     }
     policy
+}
+
+fn without_rules(vocabulary: Vocabulary) -> Policy {
+    let documents: Vec<DocumentRecord> = ["a b.md", "c&d.txt"]
+        .map(|name| DocumentRecord {
+            path: format!("docs/{name}"),
+            name: name.into(),
+            sha256: "00".into(),
+            warnings: Vec::new(),
+            read: true,
+        })
+        .into();
+    Policy {
+        documents,
+        vocabulary,
+        tools: [("ordain".into(), "0".into())].into(),
+        ..Policy::default()
+    }
+}
+
+fn numbered_rule(random: &mut Rng, number: usize, size: usize, subtle: bool) -> Rule {
+    let (id, effect) = (
+        format!("s-{number}"),
+        [
+            Effect::Permit,
+            Effect::Permit,
+            Effect::Permit,
+            Effect::Deny,
+            Effect::Deny,
+            Effect::Oblige,
+        ][random.usize(..if subtle { 6 } else { 5 })],
+    );
+    let open = effect == Effect::Deny;
+    let mut rule = Rule::new(
+        effect,
+        &id,
+        [
+            scope(random, &ROLES, true, true),
+            scope(random, &ACTIONS, open, open),
+            scope(random, &RESOURCES, open, subtle || open),
+        ],
+    );
+    rule.id = format!("r-{number}");
+    rule.condition = if random.bool() {
+        condition(random, 0)
+    } else {
+        Condition::ALWAYS
+    };
+    if subtle {
+        add_subtleties(random, &mut rule, number, size);
+    }
+    rule
 }
 
 /// A request with several values, unknown and modified terms, and some facts left out.
