@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::links::Link;
 use super::task::{About, Task};
-use super::{Answered, name};
+use super::{Answered, name, verdicts};
 use crate::frames::notation::{self, Spelling};
 use crate::frames::{Frame, SetAnswer, unit_key};
 
@@ -25,6 +25,16 @@ pub fn accept(task: &Task, answer: &str, reader: &str, all: &mut [Answered]) -> 
         About::Units { document, units } => {
             accept_frames(&lines[..end], units, reader, &mut all[*document])
         }
+        About::Verdicts {
+            document,
+            requirements,
+            units,
+        } => verdicts::accept(
+            &lines[..end],
+            (requirements, units),
+            reader,
+            &mut all[*document],
+        ),
         About::Set => accept_set(&lines[..end], task, all),
         About::Pairs(pairs) => super::pairs::accept(&lines[..end], pairs, reader, all),
     }

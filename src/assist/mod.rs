@@ -5,6 +5,7 @@ mod links;
 mod pairs;
 mod server;
 mod task;
+mod verdicts;
 
 use std::path::{Path, PathBuf};
 
@@ -13,6 +14,7 @@ pub use links::definitions;
 pub use pairs::pair_tasks;
 pub use server::{ModelServer, Reply};
 pub use task::{Task, section_tasks, set_task};
+pub use verdicts::verdict_tasks;
 
 use crate::document::Document;
 use crate::error::Result;

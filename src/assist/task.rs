@@ -28,7 +28,7 @@ pub struct Task {
     pub(super) about: About,
 }
 
-/// A new kind of task is a variant here, with its text in this file and its check in `answer`.
+/// A new kind of task is a variant here. `answer` sends each to its check.
 #[derive(Clone, Debug)]
 pub(super) enum About {
     Units {
@@ -38,6 +38,11 @@ pub(super) enum About {
     Set,
     /// Each pair's id, and the document that its answer is stored with.
     Pairs(Vec<(String, usize)>),
+    Verdicts {
+        document: usize,
+        requirements: Vec<String>,
+        units: BTreeSet<usize>,
+    },
 }
 
 impl Task {
@@ -64,7 +69,7 @@ fn guide() -> String {
     sections.collect::<Vec<_>>().join("\n## ")
 }
 
-fn line(document: &Document, unit: usize) -> String {
+pub(super) fn line(document: &Document, unit: usize) -> String {
     let own = &document.units[unit];
     let mark = match (&own.kind, own.parent) {
         (UnitKind::Heading, _) => format!("{} ", "#".repeat(1 + document.headings(unit).count())),

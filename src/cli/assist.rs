@@ -19,6 +19,12 @@ pub struct Assist {
     /// Files or folders [default: `documents` in ordain.toml]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
+    /// Ask also about the doubtful verdicts against this regulation
+    #[arg(long, value_name = "REGULATION")]
+    against: Vec<PathBuf>,
+    /// Only the requirements under this id
+    #[arg(long, value_name = "ID")]
+    only: Vec<String>,
     /// A chat server with OpenAI's API, such as http://localhost:8080/v1. A key is taken from ORDAIN_API_KEY
     #[arg(long, value_name = "URL", requires = "model")]
     endpoint: Option<String>,
@@ -42,6 +48,8 @@ pub fn assist(session: &Session, options: Assist) -> Result<()> {
         .transpose()?;
     let documents = Documents {
         paths: options.paths,
+        against: options.against,
+        only: options.only,
         ..Documents::default()
     };
     let assistance = session

@@ -12,7 +12,7 @@ use super::terminal::{diagnose, print, print_json, print_table, read_json_lines}
 use crate::comply::{LABELS, Probabilities, built_in_regulations};
 use crate::engine::Engine;
 use crate::error::{Error, Result};
-use crate::policy::Verdict;
+use crate::policy::{Judgement, Verdict};
 use crate::report;
 
 #[derive(Args)]
@@ -24,6 +24,9 @@ pub struct Comply {
     /// Only the matrix of requirements by documents
     #[arg(long)]
     matrix: bool,
+    /// Judge the documents as one suite too. --fail-on then looks at the suite's verdicts alone
+    #[arg(long)]
+    together: bool,
     /// Exit with 1 on such a verdict
     #[arg(long, value_enum, value_name = "VERDICT")]
     fail_on: Option<FailOn>,
@@ -78,12 +81,19 @@ pub fn comply(session: &Session, comply: &Comply) -> Result<Failed> {
         (!comply.no_cache).then(|| session.out(None)),
     )?;
     let cache = engine.cache();
-    let policy = engine.resolve(
+    let mut policy = engine.resolve(
         &engine.read(session.paths(&comply.documents)?, &cache)?,
         &cache,
         None,
     )?;
     session.warn_of_gaps(&policy);
+    if comply.together {
+        let lists = policy
+            .judgements
+            .chunk_by(|a, b| a.regulation == b.regulation);
+        let with_joint = lists.flat_map(|own| [own.to_vec(), Judgement::together(own)]);
+        policy.judgements = with_joint.flatten().collect();
+    }
     match comply.format {
         format if comply.matrix => print_table(&report::coverage_matrix(&policy), format),
         TableFormat::Table => print(report::judgement_text(&policy)),
@@ -101,6 +111,7 @@ pub fn comply(session: &Session, comply: &Comply) -> Result<Failed> {
     Ok(policy
         .judgements
         .iter()
+        .filter(|judgement| !comply.together || judgement.doc == Judgement::TOGETHER)
         .any(|judgement| fails(judgement.verdict)))
 }
 

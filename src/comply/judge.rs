@@ -2,39 +2,78 @@
 
 use std::collections::HashMap;
 
+use super::calibration::{Signs, percent};
+use super::claims::Claims;
+use super::elements::{Obstacle, elements};
+use super::glossary::Glossary;
 use super::parties::Parties;
 use super::passages::{Passage, passages};
 use super::search::Search;
-use super::{Pair, Probabilities, Regulation, rulings};
-use crate::policy::{Effect, Evidence, Judgement, Policy, ReviewKind, Rule, Sentence, Verdict};
+use super::{Pair, Probabilities, answers, rulings};
+use crate::neural::softmax;
+use crate::policy::{
+    Demand, Effect, Evidence, Judgement, Policy, ReviewKind, Rule, Sentence, Verdict,
+};
 use crate::resolve::Analysed;
 
-/// How many passages the model reads for each requirement.
+/// How many passages are weighed for each claim.
 const CANDIDATES: usize = 12;
 const MOST_EVIDENCE: usize = 5;
 
-/// The log odds that a passage loses for each standard deviation by which the search puts it behind the first.
-const DISTANCE_COST: f32 = 0.45;
+/// The model is not asked about a passage whose cosine with the claim is lower.
+const UNRELATED: f32 = 0.2;
 
-/// The model is too sure of passages on another subject, which are all that a silent document has. They lose log odds in
-/// proportion to how far their cosine with the requirement falls below this.
-const RELATED: f32 = 0.45;
-const UNRELATED_COST: f32 = 20.0;
+/// The most log odds that a passage with an obstacle keeps: it meets nothing, and a person should look.
+const OBSTRUCTED: f32 = -0.4;
 
-/// The probabilities from which the best passage meets, or contradicts, a requirement. They hold for all requirements.
-const MEETS: f32 = 0.4;
-const CONTRADICTS: f32 = 0.6;
+/// The log odds of a document with no passage at all.
+const NOTHING: f32 = -10.0;
 
 pub struct Case<'a> {
-    path: &'a str,
-    pub regulation: &'a Regulation,
+    analysed: &'a Analysed,
+    pub claims: &'a Claims<'a>,
     pub passages: Vec<Passage<'a>>,
     parties: Parties,
-    /// For each requirement, all the passages with their scores in the search, best first.
+    /// For each claim, all the passages with their scores in the search, best first.
     pub ranked: Vec<Vec<(usize, f32)>>,
-    search: Search,
-    /// The requirements' vectors.
-    vectors: Vec<Vec<f32>>,
+    /// For each claim, the first of those.
+    pub candidates: Vec<Vec<Candidate>>,
+}
+
+pub struct Candidate {
+    pub passage: usize,
+    /// The passage's, with the definitions that this claim needs.
+    premise: String,
+    distance: f32,
+    likeness: f32,
+}
+
+/// A candidate with its log odds.
+struct Weighed<'a> {
+    passage: &'a Passage<'a>,
+    premise: &'a str,
+    /// Were there no obstacle.
+    agreeing: f32,
+    contradicting: f32,
+    obstacle: Option<Obstacle>,
+    reason: Option<String>,
+}
+
+impl Weighed<'_> {
+    fn meeting(&self) -> f32 {
+        match self.obstacle {
+            Some(_) => self.agreeing.min(OBSTRUCTED),
+            None => self.agreeing,
+        }
+    }
+
+    fn evidence(&self) -> Evidence {
+        Evidence {
+            sentence: self.passage.sentence.id.clone(),
+            supports: percent(self.meeting()),
+            contradicts: percent(self.contradicting),
+        }
+    }
 }
 
 impl<'a> Case<'a> {
@@ -43,153 +82,173 @@ impl<'a> Case<'a> {
         analysed: &'a Analysed,
         sentences: &'a [Sentence],
         rules: &'a [Rule],
-        regulation: &'a Regulation,
+        claims: &'a Claims<'a>,
         embed: impl Fn(&[&str]) -> Vec<Vec<f32>>,
     ) -> Self {
-        let (passages, parties) = passages(analysed, sentences, rules, regulation);
-        let premises: Vec<&str> = passages
-            .iter()
-            .map(|passage| passage.premise.as_str())
-            .collect();
-        let (search, texts): (_, Vec<&str>) = (
-            Search::new(&premises, embed(&premises)),
-            regulation
-                .requirements
-                .iter()
-                .map(|each| each.text.as_str())
-                .collect(),
-        );
-        let vectors = embed(&texts);
-        let ranked = texts
-            .iter()
-            .zip(&vectors)
-            .map(|(text, vector)| search.ranked(text, vector))
-            .collect();
+        let (passages, parties) = passages(analysed, sentences, rules, claims.regulation);
+        let glossary = Glossary::new(analysed);
+        let premises = Vec::from_iter(passages.iter().map(|each| each.premise.as_str()));
+        let searchable = Vec::from_iter(premises.iter().map(|each| glossary.searchable(each)));
+        let search = Search::new(&searchable, embed(&premises));
+        let (mut ranked, mut candidates) = (Vec::new(), Vec::new());
+        for claim in &claims.all {
+            let own = search.ranked(&claim.text, &claim.vector);
+            let candidate = |&(passage, score): &(usize, f32)| Candidate {
+                passage,
+                premise: glossary.gloss(premises[passage], &claim.text),
+                distance: own[0].1 - score,
+                likeness: search.likeness(passage, &claim.vector),
+            };
+            candidates.push(own.iter().take(CANDIDATES).map(candidate).collect());
+            ranked.push(own);
+        }
         Self {
-            path: &analysed.document.path,
-            regulation,
+            analysed,
+            claims,
             passages,
             parties,
             ranked,
-            search,
-            vectors,
+            candidates,
         }
-    }
-
-    pub fn candidates(&self, requirement: usize) -> &[(usize, f32)] {
-        &self.ranked[requirement][..self.passages.len().min(CANDIDATES)]
     }
 
     /// What the model has to read.
     pub fn pairs(&self) -> Vec<Pair<'_>> {
-        let requirements = self.regulation.requirements.iter().enumerate();
-        let pairs = requirements.flat_map(|(index, each)| {
-            self.candidates(index)
-                .iter()
-                .map(|(passage, _)| (self.passages[*passage].premise.as_str(), each.text.as_str()))
+        let claims = self.claims.all.iter().zip(&self.candidates);
+        let pairs = claims.flat_map(|(claim, candidates)| {
+            let related = candidates.iter().filter(|each| each.likeness >= UNRELATED);
+            related.map(|each| (each.premise.as_str(), claim.text.as_str()))
         });
         pairs.collect()
     }
 
-    /// `inferred` answers [`Self::pairs`]. `required` is the policy that the regulation's own sentences give.
-    pub fn judge(&self, inferred: &[Probabilities], required: &Policy) -> Vec<Judgement> {
-        let mut inferred = inferred.iter();
-        let judgement = |(index, requirement): (usize, &super::regulation::Requirement)| {
-            let rules: Vec<&Rule> = required
-                .rules
-                .iter()
-                .filter(|rule| rule.sentence == required.sentences[index].id)
-                .collect();
-            let weigh = |(&(passage, closeness), &[entails, neutral, contradicts]): (
-                &(usize, f32),
-                &Probabilities,
-            )| {
-                let doubt = DISTANCE_COST * (self.ranked[index][0].1 - closeness)
-                    + UNRELATED_COST
-                        * (RELATED - self.search.likeness(passage, &self.vectors[index])).max(0.0);
-                let weights = [entails, neutral * doubt.exp(), contradicts];
+    /// `inferred` answers [`Self::pairs`].
+    pub fn judge(&self, inferred: &[Probabilities]) -> Vec<Judgement> {
+        let mut inferred = inferred.iter().copied();
+        let claims = 0..self.claims.all.len();
+        let weighed = Vec::from_iter(claims.map(|claim| self.weigh(claim, &mut inferred)));
+        let judgement = |index: usize| {
+            let (own, claim) = (self.judgement(index, &weighed), &self.claims.all[index]);
+            let obstacle = |passage: &Passage| Obstacle::find(passage, claim, &self.parties);
+            answers::apply(own, self.analysed, &self.passages, obstacle)
+        };
+        (0..self.claims.demands.len()).map(judgement).collect()
+    }
 
-                let inferred = weights.map(|weight| weight / weights.iter().sum::<f32>());
-                let (shares, reason) = rulings::adjust(
-                    inferred,
-                    &self.passages[passage],
-                    &requirement.text,
-                    &rules,
-                    &self.parties,
-                );
-                (self.passages[passage].sentence, shares, reason)
+    /// A claim's candidates, those that come nearest to meeting it first.
+    fn weigh(
+        &self,
+        index: usize,
+        inferred: &mut impl Iterator<Item = Probabilities>,
+    ) -> Vec<Weighed<'_>> {
+        let claim = &self.claims.all[index];
+        let (rules, mut all) = (Vec::from_iter(&claim.rules), Vec::new());
+        for candidate in &self.candidates[index] {
+            let passage = &self.passages[candidate.passage];
+            let answer = (candidate.likeness >= UNRELATED).then(|| inferred.next());
+            let answer = answer.flatten().unwrap_or([0.0, 1.0, 0.0]);
+            let (inferred, reason) =
+                rulings::adjust(answer, passage, &claim.text, &rules, &self.parties);
+            let signs = Signs {
+                inferred,
+                distance: candidate.distance,
+                likeness: candidate.likeness,
             };
-            let mut weighed: Vec<_> = self
-                .candidates(index)
-                .iter()
-                .zip(inferred.by_ref())
-                .map(weigh)
-                .collect();
-            let best = |label: usize| {
-                weighed
-                    .iter()
-                    .map(|(_, shares, _)| shares[label])
-                    .fold(0.0, f32::max)
-            };
-            let (verdict, confidence) = verdict(best(0), best(2));
-            let weight = |shares: &Probabilities| match verdict {
-                Verdict::Met => shares[0],
-                Verdict::Contradicted => shares[2],
-                Verdict::NotAddressed => 1.0 - shares[1],
-            };
-            weighed.sort_by(|a, b| weight(&b.1).total_cmp(&weight(&a.1)));
-            let evidence = weighed
+            let obstacle = Obstacle::find(passage, claim, &self.parties);
+            all.push(Weighed {
+                passage,
+                premise: &candidate.premise,
+                agreeing: signs.meeting(),
+                contradicting: signs.contradicting(),
+                obstacle,
+                reason,
+            });
+        }
+        all.sort_by(|a, b| b.meeting().total_cmp(&a.meeting()));
+        all
+    }
+
+    fn judgement(&self, index: usize, weighed: &[Vec<Weighed>]) -> Judgement {
+        let (requirement, whole) = (&self.claims.regulation.requirements[index], &weighed[index]);
+        let places = self.claims.demands[index].clone();
+        // The model finds a whole requirement entailed by a passage that has only half, so only the demands count.
+        let best = |place: usize| weighed[place].first();
+        let odds = places
+            .clone()
+            .map(|place| best(place).map_or(NOTHING, Weighed::meeting));
+        let meeting = odds.fold(f32::MAX, f32::min);
+        let all = || {
+            places
+                .clone()
+                .flat_map(|place| &weighed[place])
+                .chain(whole)
+        };
+        let contradicting = all().map(|each| each.contradicting).fold(NOTHING, f32::max);
+        let (verdict, confidence) = verdict(meeting, contradicting);
+
+        let mut cited: Vec<&Weighed> = places.clone().filter_map(best).chain(whole).collect();
+        if verdict == Verdict::Contradicted {
+            cited = all().collect();
+            cited.sort_by(|a, b| b.contradicting.total_cmp(&a.contradicting));
+        }
+        let mut seen = std::collections::HashSet::new();
+        cited.retain(|each| seen.insert(&each.passage.sentence.id));
+        let reason = cited.first().and_then(|first| match verdict {
+            Verdict::NotAddressed => {
+                let obstacle = first.obstacle.as_ref().filter(|_| first.agreeing > 0.0);
+                obstacle.map(ToString::to_string)
+            }
+            _ => first.reason.clone(),
+        });
+        Judgement {
+            doc: self.analysed.document.path.clone(),
+            regulation: self.claims.regulation.name.clone(),
+            requirement: requirement.id.clone(),
+            citation: requirement.citation.clone(),
+            text: requirement.text.clone(),
+            verdict,
+            confidence,
+            reason,
+            evidence: cited
                 .iter()
                 .take(MOST_EVIDENCE)
-                .map(|(sentence, shares, _)| Evidence {
-                    sentence: sentence.id.clone(),
-                    supports: percent(shares[0]),
-                    contradicts: percent(shares[2]),
-                });
-            Judgement {
-                doc: self.path.into(),
-                regulation: self.regulation.name.clone(),
-                requirement: requirement.id.clone(),
-                citation: requirement.citation.clone(),
-                text: requirement.text.clone(),
-                verdict,
-                confidence: percent(confidence),
-                reason: weighed
-                    .first()
-                    .and_then(|(.., reason)| reason.clone())
-                    .filter(|_| verdict != Verdict::NotAddressed),
-                evidence: evidence.collect(),
-            }
-        };
-        self.regulation
-            .requirements
-            .iter()
-            .enumerate()
-            .map(judgement)
-            .collect()
+                .map(|each| each.evidence())
+                .collect(),
+            demands: places
+                .clone()
+                .map(|place| self.demand(place, best(place)))
+                .collect(),
+            model: None,
+        }
+    }
+
+    fn demand(&self, place: usize, best: Option<&Weighed>) -> Demand {
+        let claim = &self.claims.all[place];
+        let met_by = best.filter(|best| best.meeting() > 0.0);
+        Demand {
+            text: claim.text.clone(),
+            met_by: met_by.map(|best| best.passage.sentence.id.clone()),
+            supports: percent(best.map_or(NOTHING, Weighed::meeting)),
+            elements: elements(
+                claim,
+                best.map(|best| (best.passage, best.premise)),
+                best.is_some_and(|best| best.agreeing > 0.0),
+                &self.parties,
+            ),
+        }
     }
 }
 
-fn percent(share: f32) -> u8 {
-    (share * 100.0).round() as u8
-}
-
-/// From the best passages' probabilities of entailment and of contradiction.
-fn verdict(supports: f32, contradicts: f32) -> (Verdict, f32) {
-    let odds = |share: f32| (share + 0.02) / (1.02 - share);
-    let scores = [
-        (Verdict::Met, odds(supports) / odds(MEETS)),
-        (Verdict::Contradicted, odds(contradicts) / odds(CONTRADICTS)),
-        (Verdict::NotAddressed, 1.0),
-    ];
-    let (verdict, best) = scores
+/// From the best log odds of meeting and of contradicting, the likeliest verdict and its probability in percent.
+fn verdict(meeting: f32, contradicting: f32) -> (Verdict, u8) {
+    let verdicts = [Verdict::Met, Verdict::Contradicted, Verdict::NotAddressed];
+    let shares = softmax(&[meeting, contradicting, 0.0], 1.0);
+    let likeliest = verdicts
         .into_iter()
-        .max_by(|a, b| a.1.total_cmp(&b.1))
-        .unwrap_or(scores[2]);
-    (
-        verdict,
-        best / scores.iter().map(|(_, score)| score).sum::<f32>(),
-    )
+        .zip(shares)
+        .max_by(|a, b| a.1.total_cmp(&b.1));
+    let (verdict, share) = likeliest.unwrap_or((Verdict::NotAddressed, 0.0));
+    (verdict, (share * 100.0).round() as u8)
 }
 
 /// Holds the permits of each sentence that contradicts a requirement, unless a person has ruled on that sentence.
@@ -204,7 +263,7 @@ pub fn hold_contradicting(policy: &mut Policy) {
             .evidence
             .iter()
             .enumerate()
-            .filter(|(rank, cited)| *rank == 0 || cited.contradicts >= percent(CONTRADICTS));
+            .filter(|(rank, cited)| *rank == 0 || cited.contradicts > 50);
         citations.extend(against.map(|(_, cited)| (&cited.sentence, &judgement.citation)));
     }
     let rulings = policy.reviews.iter().filter(|review| {

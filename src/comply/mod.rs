@@ -1,15 +1,23 @@
 //! Documents against a regulation's requirements, by natural language inference.
 
+mod answers;
 pub mod baselines;
+mod calibration;
+mod claims;
 pub mod cross;
+mod elements;
+mod glossary;
 mod judge;
 mod parties;
 mod passages;
 mod regulation;
 mod rulings;
 mod search;
+mod standing;
 
+pub use answers::answer_key;
 pub use baselines::{Baseline, Design};
+pub use claims::Claims;
 pub use cross::CrossEncoder;
 pub use judge::{Case, hold_contradicting};
 pub use regulation::{Regulation, built_in_regulations};

@@ -4,7 +4,9 @@ use std::collections::HashMap;
 
 use super::Regulation;
 use super::parties::Parties;
+use super::standing::{self, NotBinding};
 use crate::document::UnitKind;
+use crate::extract::periods;
 use crate::policy::{Rule, Sentence};
 use crate::resolve::Analysed;
 
@@ -12,10 +14,14 @@ use crate::resolve::Analysed;
 const LEAD_IN_ENDS: usize = 30;
 
 pub struct Passage<'a> {
+    pub unit: usize,
     pub sentence: &'a Sentence,
     pub rules: Vec<&'a Rule>,
     /// With its lead-ins, its antecedent and the regulation's names for the parties.
     pub premise: String,
+    pub not_binding: Option<NotBinding>,
+    /// Whether it gives a period, or the next sentence of its paragraph does.
+    pub has_figure: bool,
 }
 
 fn shortened(lead_in: &str) -> String {
@@ -52,6 +58,7 @@ pub fn passages<'a>(
         .collect::<Vec<_>>()
         .join("\n");
     let parties = Parties::new(regulation, &text, &own);
+    let places = standing::by_place(analysed);
     let passage = |index: usize| {
         let unit = &document.units[index];
         let first = own.partition_point(|rule| units[rule.sentence.as_str()] < index);
@@ -88,7 +95,14 @@ pub fn passages<'a>(
             + &unit.text;
         let is_passage = unit.kind != UnitKind::TableHeader
             && words.split(' ').count() >= if unit.is_heading() { 12 } else { 3 };
+        let next = document.units.get(index + 1);
+        let next = next.filter(|next| next.paragraph == unit.paragraph);
+        let intention = standing::is_intention(&words).then_some(NotBinding::Intention);
         is_passage.then(|| Passage {
+            unit: index,
+            not_binding: places[index].clone().or(intention),
+            has_figure: !periods(&words).is_empty()
+                || next.is_some_and(|next| !periods(&next.text).is_empty()),
             sentence: &sentences[index],
             rules,
             premise: parties.rename(&words),
@@ -98,4 +112,23 @@ pub fn passages<'a>(
         (0..document.units.len()).filter_map(passage).collect(),
         parties,
     )
+}
+
+#[cfg(test)]
+pub(super) mod tests {
+    use crate::classify::Classification;
+    use crate::document::Document;
+    use crate::frames::notation;
+    use crate::resolve::Analysed;
+
+    /// A Markdown document with written frames, each after the number of its unit.
+    pub fn analysed(text: &str, written: &[(usize, &str)]) -> Analysed {
+        let document = Document::of("a.md", text);
+        let mut frames = vec![Vec::new(); document.units.len()];
+        for &(unit, frame) in written {
+            frames[unit].push(notation::parse(&document, unit, frame).unwrap());
+        }
+        let classes = vec![Classification::NO_STATEMENT; frames.len()];
+        Analysed::new(document, frames, classes)
+    }
 }

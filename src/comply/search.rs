@@ -18,7 +18,7 @@ pub struct Search {
     vectors: Vec<Vec<f32>>,
 }
 
-fn stems(text: &str) -> Vec<String> {
+pub fn stems(text: &str) -> Vec<String> {
     let words = lexicon::words(&text.replace('-', ""))
         .into_iter()
         .filter(|word| !list("unsearched").has(word));
@@ -42,7 +42,7 @@ fn standardised(scores: Vec<f32>) -> impl Iterator<Item = f32> {
 }
 
 impl Search {
-    pub fn new(passages: &[&str], vectors: Vec<Vec<f32>>) -> Self {
+    pub fn new(passages: &[String], vectors: Vec<Vec<f32>>) -> Self {
         let stems: Vec<Vec<String>> = passages.iter().map(|passage| stems(passage)).collect();
         let usual_length = stems.iter().map(Vec::len).sum::<usize>() as f32 / stems.len() as f32;
         let mut postings: HashMap<String, Vec<(usize, f32)>> = HashMap::new();

@@ -32,14 +32,15 @@ pub struct Unanswered {
 }
 
 impl Engine {
-    /// The tasks for the text of these files and folders that has no stored answer.
+    /// The tasks for the text of these files and folders that has no stored answer, and for the doubtful verdicts
+    /// against the regulations that the options name.
     pub fn assist(&self, paths: &[impl AsRef<Path>]) -> Result<Assistance> {
         let (cache, paths): (_, Vec<PathBuf>) = (
             self.cache(),
             paths.iter().map(|path| path.as_ref().into()).collect(),
         );
         let inputs = self.read(&paths, &cache)?;
-        let policy = self.resolve_and_compare(&inputs, &cache, Some(&[]))?;
+        let policy = self.resolve_and_compare(&inputs, &cache, None)?;
         let answered = |document| {
             Ok(Answered {
                 stored: assist::read_answers(&document)?,
@@ -64,6 +65,18 @@ impl Engine {
         });
         tasks.extend(assist::set_task(&documents, terms));
         tasks.extend(assist::pair_tasks(&policy, &documents));
+        let mut rest = &policy.sentences[..];
+        for (index, each) in documents.iter().enumerate() {
+            let sentences = rest
+                .split_off(..each.document.units.len())
+                .unwrap_or_default();
+            tasks.extend(assist::verdict_tasks(
+                index,
+                each,
+                sentences,
+                &policy.judgements,
+            ));
+        }
         Ok(Assistance {
             tasks,
             documents: documents.into(),

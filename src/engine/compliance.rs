@@ -2,11 +2,11 @@
 
 use super::Engine;
 use super::cache::Cache;
-use crate::comply::{Case, Probabilities, Regulation};
+use crate::comply::{Case, Claims, Probabilities, Regulation};
 use crate::error::Result;
 use crate::files;
 use crate::policy::{Judgement, Policy};
-use crate::resolve::{self, Analysed};
+use crate::resolve::Analysed;
 
 /// The model reads this many pairs between two reports of progress.
 const PAIRS_A_STEP: usize = 48;
@@ -20,6 +20,17 @@ impl Engine {
             .collect()
     }
 
+    pub(crate) fn claims<'a>(
+        &self,
+        regulation: &'a Regulation,
+        cache: &Cache,
+    ) -> Result<Claims<'a>> {
+        let read = self
+            .models
+            .analyse(regulation.to_document(), &Default::default(), cache)?;
+        Ok(Claims::new(regulation, &read, self.models.embedder()?))
+    }
+
     /// `policy` starts with the sentences of `documents`.
     pub(super) fn judge(
         &self,
@@ -29,27 +40,20 @@ impl Engine {
     ) -> Result<Vec<Judgement>> {
         let mut judgements = Vec::new();
         for regulation in self.regulations()? {
-            let (required, embedder) = (
-                resolve::resolve(&[&self.models.analyse(
-                    regulation.to_document(),
-                    &Default::default(),
-                    cache,
-                )?]),
-                self.models.embedder()?,
-            );
+            let (claims, embedder) = (self.claims(&regulation, cache)?, self.models.embedder()?);
             let mut rest = &policy.sentences[..];
             for (index, analysed) in documents.iter().enumerate() {
                 let sentences = rest
                     .split_off(..analysed.document.units.len())
                     .unwrap_or_default();
-                let case = Case::new(analysed, sentences, &policy.rules, &regulation, &embedder);
+                let case = Case::new(analysed, sentences, &policy.rules, &claims, &embedder);
                 let name = files::sha256(format!(
                     "{:?} {}",
                     std::path::absolute(&analysed.document.path),
                     regulation.name
                 ));
                 let stage = format!("judging document {} of {}", index + 1, documents.len());
-                judgements.extend(case.judge(&self.infer(&case, &name, &stage)?, &required));
+                judgements.extend(case.judge(&self.infer(&case, &name, &stage)?));
             }
         }
         Ok(judgements)

@@ -72,6 +72,7 @@ fn of_statements(
         frames: vec![Vec::new(); units.len()],
         graphs: Default::default(),
         readers: Default::default(),
+        answered_verdicts: Default::default(),
         classes: vec![Classification::NO_STATEMENT; units.len()],
         extracted: definitions
             .into_iter()

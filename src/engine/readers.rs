@@ -60,6 +60,7 @@ pub fn analysed(
     let mut analysed = Analysed {
         readers,
         pair_answers: stored.pair_answers(),
+        answered_verdicts: stored.verdicts(&name),
         ..Analysed::new(document, frames, classes)
     };
     for (unit, link) in links {

@@ -15,4 +15,4 @@ pub use annotated::{Labelled, read_annotated};
 pub use frame::{Argument, Extent, Force, Frame, Key, within_reach};
 pub use reader::{Reader, WindowFrames, read_document};
 pub use second::{combine, may_link};
-pub use stored::{PairAnswer, SetAnswer, StoredFrames, unit_key};
+pub use stored::{AnsweredVerdict, PairAnswer, SetAnswer, StoredFrames, unit_key};

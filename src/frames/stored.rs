@@ -8,6 +8,7 @@ use super::notation::{self, Spelling};
 use crate::document::Document;
 use crate::error::{Error, Result};
 use crate::files;
+use crate::policy::Verdict;
 
 const FORMAT: u32 = 1;
 
@@ -50,8 +51,35 @@ impl PairAnswer {
     }
 }
 
+/// What a model said of a document and a requirement.
+#[derive(Clone, Debug, PartialEq)]
+pub struct AnsweredVerdict {
+    pub reader: String,
+    pub verdict: Verdict,
+    /// The keys of the units that show it.
+    pub units: Vec<String>,
+    pub requirement: String,
+}
+
+impl AnsweredVerdict {
+    /// From `KEY VERDICT UNIT... # REQUIREMENT`, with its key.
+    fn parse(line: &str, reader: &str) -> Option<(String, Self)> {
+        let (own, requirement) = line.split_once(" # ")?;
+        let mut words = own.split(' ');
+        let key = words.next()?.into();
+        let answer = Self {
+            reader: reader.into(),
+            verdict: Verdict::named(words.next()?)?,
+            units: words.map(str::to_owned).collect(),
+            requirement: requirement.into(),
+        };
+        Some((key, answer))
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 struct Entries {
+    verdicts: BTreeMap<String, AnsweredVerdict>,
     /// By key, in the document's order.
     units: indexmap::IndexMap<String, Entry>,
     set: Option<SetAnswer>,
@@ -98,6 +126,12 @@ impl StoredFrames {
                         lines: Vec::new(),
                     },
                 ),
+                "verdict" => {
+                    let (key, answer) = AnsweredVerdict::parse(rest, &reader).ok_or_else(|| {
+                        fault("expected `verdict KEY VERDICT UNIT... # REQUIREMENT`")
+                    })?;
+                    stored.verdicts_mut(&document).insert(key, answer);
+                }
                 "link" => {
                     let answer = stored
                         .0
@@ -135,7 +169,7 @@ impl StoredFrames {
                 }
                 _ if super::Force::named(word).is_none() => {
                     return Err(fault(
-                        "expected `document`, `reader`, `unit`, `set`, `link`, `pair` or a frame",
+                        "expected `document`, `reader`, `unit`, `set`, `link`, `pair`, `verdict` or a frame",
                     ));
                 }
                 _ => {
@@ -181,6 +215,15 @@ impl StoredFrames {
             .or_default()
             .pairs
             .insert(id.into(), answer);
+    }
+
+    pub fn verdicts(&self, name: &str) -> BTreeMap<String, AnsweredVerdict> {
+        let entries = self.0.get(name);
+        entries.map(|own| own.verdicts.clone()).unwrap_or_default()
+    }
+
+    pub fn verdicts_mut(&mut self, name: &str) -> &mut BTreeMap<String, AnsweredVerdict> {
+        &mut self.0.entry(name.into()).or_default().verdicts
     }
 
     /// Drops the entries of units that the document no longer has, and puts the rest in its order.
@@ -262,6 +305,14 @@ impl fmt::Display for StoredFrames {
                     "compatible"
                 };
                 writeln!(f, "pair {id} {word}")?;
+            }
+            for (key, answer) in &entries.verdicts {
+                if reader.replace(&answer.reader) != Some(&answer.reader) {
+                    writeln!(f, "reader {}", answer.reader)?;
+                }
+                let units = String::from_iter(answer.units.iter().map(|unit| format!(" {unit}")));
+                let verdict = answer.verdict.name();
+                writeln!(f, "verdict {key} {verdict}{units} # {}", answer.requirement)?;
             }
             if let Some(SetAnswer { task, lines }) = &entries.set {
                 writeln!(f, "set {task}")?;

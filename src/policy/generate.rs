@@ -227,6 +227,17 @@ fn generate(seed: u64, size: usize, subtle: bool) -> Policy {
             confidence: 80,
             reason: Some("same".into()),
             evidence: vec![evidence(90), evidence(20)],
+            demands: vec![super::Demand {
+                text: "Keep it.".into(),
+                met_by: Some("s-0".into()),
+                supports: 90,
+                elements: vec![super::Element {
+                    kind: super::ElementKind::Act,
+                    words: "Keep".into(),
+                    found: true,
+                }],
+            }],
+            model: Some("local".into()),
         });
     }
     if subtle && random.bool() {

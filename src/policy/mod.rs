@@ -33,7 +33,7 @@ pub use catalogue::{Attribute, Catalogue, CatalogueEntry, CedarName};
 pub use condition::{Comparison, Condition, Fact, FactKind, Lean, Truth};
 pub use correction::{Correction, Directive, Entry, Part, Quote, Written};
 pub use decide::{Decider, separation_guards};
-pub use judgement::{Evidence, Judgement, Verdict};
+pub use judgement::{Demand, Element, ElementKind, Evidence, Judgement, Verdict};
 pub use network::Network;
 pub use pairing::{Ground, Pairing};
 pub use request::{Answer, Decision, Query, Request};

@@ -11,6 +11,9 @@ use crate::store::word;
 
 pub const NOT_LEGAL_ADVICE: &str = "This assists a legal review. It does not replace one.";
 
+/// From this probability of meeting a requirement, in percent, a passage that does not is shown.
+const NEAR: u8 = 15;
+
 type Sentences<'a> = HashMap<&'a str, &'a Sentence>;
 
 /// A sentence, or an item after its lead-ins and its own number.
@@ -56,6 +59,14 @@ pub(super) fn best<'a>(
         .map(|sentence| (*sentence, passage(sentence, sentences)))
 }
 
+/// What a document lacks, where it comes near enough for that to say more than the verdict does.
+pub(super) fn missing(judgement: &Judgement) -> Option<String> {
+    let missing = judgement.missing();
+    let nearest = judgement.evidence.first();
+    let is_near = nearest.is_some_and(|cited| cited.supports >= NEAR);
+    (is_near && !missing.is_empty()).then(|| format!("missing: {}", missing.join(", ")))
+}
+
 pub(super) fn verdict(judgement: &Judgement) -> String {
     word(&judgement.verdict).replace('-', " ") + if judgement.needs_review() { "?" } else { "" }
 }
@@ -65,6 +76,7 @@ pub fn judgement_rows(policy: &Policy) -> Vec<Value> {
     let row = |judgement: &Judgement| {
         let mut row = json!(judgement);
         row["review"] = judgement.needs_review().into();
+        row["missing"] = judgement.missing().into();
         for (index, cited) in judgement.evidence.iter().enumerate() {
             if let Some(sentence) = sentences.get(cited.sentence.as_str()) {
                 row["evidence"][index]["text"] = passage(sentence, &sentences).into();
@@ -186,7 +198,10 @@ pub fn judgement_text(policy: &Policy) -> String {
                 each.citation,
                 each.text
             );
-            if let Some((sentence, text)) = best(each, &sentences) {
+            let nearest = each.evidence.first().filter(|cited| cited.supports >= NEAR);
+            let nearest = nearest.and_then(|cited| sentences.get(cited.sentence.as_str()));
+            let nearest = nearest.map(|sentence| (*sentence, passage(sentence, &sentences)));
+            if let Some((sentence, text)) = best(each, &sentences).or(nearest) {
                 out += &super::quotation(
                     &Sentence {
                         text,
@@ -200,6 +215,7 @@ pub fn judgement_text(policy: &Policy) -> String {
                 "{}",
                 each.reason
                     .iter()
+                    .chain(&missing(each))
                     .map(|reason| format!("   = {reason}\n"))
                     .collect::<String>()
             );

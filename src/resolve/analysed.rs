@@ -1,12 +1,12 @@
 //! What resolution starts from.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::OnceLock;
 
 use crate::classify::{Classification, Traversal};
 use crate::document::Document;
 use crate::extract::{self, Extracted, Force, Statement};
-use crate::frames::Frame;
+use crate::frames::{AnsweredVerdict, Frame};
 use crate::policy::Entry;
 
 /// A document with what the earlier stages found in each of its units.
@@ -17,7 +17,9 @@ pub struct Analysed {
     /// The name of the user's model, for the units that it answered.
     pub readers: HashMap<usize, String>,
     /// What the user's model said of pairs of statements, by the pair's id.
-    pub pair_answers: std::collections::BTreeMap<String, crate::frames::PairAnswer>,
+    pub pair_answers: BTreeMap<String, crate::frames::PairAnswer>,
+    /// That model's verdicts, by their keys.
+    pub answered_verdicts: BTreeMap<String, AnsweredVerdict>,
     pub classes: Vec<Classification>,
     pub extracted: Vec<Extracted>,
     /// For a `.rules` file, the entry that each unit is.
@@ -37,6 +39,7 @@ impl Analysed {
             classes,
             readers: HashMap::new(),
             pair_answers: Default::default(),
+            answered_verdicts: Default::default(),
             entries: Vec::new(),
             misfits: HashMap::new(),
             graphs: OnceLock::new(),

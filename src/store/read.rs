@@ -9,9 +9,9 @@ use super::names::{SCOPES, from_word, local_id, node, word};
 use super::node::{Graph, Node, each, in_order};
 use super::quads::Quads;
 use crate::policy::{
-    Concept, DocumentRecord, Effect, Evidence, Hierarchy, Inference, Judgement, Limit, Link,
-    Mention, Origin, Policy, Remark, Review, Rule, Scope, Sentence, Separation, Signature, Status,
-    Vocabulary,
+    Concept, Demand, DocumentRecord, Effect, Element, Evidence, Hierarchy, Inference, Judgement,
+    Limit, Link, Mention, Origin, Policy, Remark, Review, Rule, Scope, Sentence, Separation,
+    Signature, Status, Vocabulary,
 };
 
 pub fn policy(quads: &Quads) -> Result<Policy, String> {
@@ -167,7 +167,26 @@ fn judgement(node: Node) -> Option<Judgement> {
             contradicts: cited.parsed("contradicts")?,
         })
     };
+    let element = |element: Node| {
+        Some(Element {
+            kind: from_word(element.value("elementKind")?)?,
+            words: element.text("rdfs:label")?,
+            found: element.parsed("found")?,
+        })
+    };
+    let demand = |demand: Node| {
+        let elements = in_order(demand.nodes("element")).into_iter();
+        Some(Demand {
+            text: demand.text("rdfs:label")?,
+            met_by: demand.ids("prov:used").next(),
+            supports: demand.parsed("supports")?,
+            elements: elements.map(element).collect::<Option<_>>()?,
+        })
+    };
+    let demands = in_order(node.nodes("demand")).into_iter();
     Some(Judgement {
+        demands: demands.map(demand).collect::<Option<_>>()?,
+        model: node.text("answeredBy"),
         doc: node.nodes("judges").next()?.text("path")?,
         regulation: node.text("regulation")?,
         requirement: node.text("requirement")?,

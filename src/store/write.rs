@@ -10,8 +10,8 @@ use oxigraph::model::{Literal, NamedNode, Term};
 use super::names::{SCOPES, everything, individual, node, term, word};
 use super::quads::Quads;
 use crate::policy::{
-    Case, Dimension, Effect, Fact, Judgement, Kind, Lean, Passage, Policy, Remark, Review, Rule,
-    Scope, Sentence, Span, content_id, separation_guards,
+    Case, Demand, Dimension, Effect, Fact, Judgement, Kind, Lean, Passage, Policy, Remark, Review,
+    Rule, Scope, Sentence, Span, content_id, separation_guards,
 };
 
 pub struct Writer<'a> {
@@ -406,6 +406,32 @@ impl Writer<'_> {
             );
             self.add(&cited, "supports", number(evidence.supports.into()));
             self.add(&cited, "contradicts", number(evidence.contradicts.into()));
+        }
+        self.add_all(&own, "answeredBy", judgement.model.as_deref().map(text));
+        for (position, demand) in judgement.demands.iter().enumerate() {
+            self.demand(&own, position, demand);
+        }
+    }
+
+    fn demand(&mut self, judgement: &NamedNode, position: usize, demand: &Demand) {
+        let own = part(judgement, &format!("demand{position}"));
+        self.add(judgement, "demand", own.clone());
+        self.add(&own, "position", number(position));
+        self.add(&own, "rdfs:label", text(&demand.text));
+        self.add(&own, "supports", number(demand.supports.into()));
+        let met_by = demand.met_by.iter();
+        self.add_all(
+            &own,
+            "prov:used",
+            met_by.map(|id| individual("sentence", id)),
+        );
+        for (position, element) in demand.elements.iter().enumerate() {
+            let each = part(&own, &format!("element{position}"));
+            self.add(&own, "element", each.clone());
+            self.add(&each, "position", number(position));
+            self.add(&each, "elementKind", text(&word(&element.kind)));
+            self.add(&each, "rdfs:label", text(&element.words));
+            self.add(&each, "found", Literal::from(element.found));
         }
     }
 

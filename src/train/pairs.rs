@@ -39,6 +39,10 @@ pub fn training_pairs(
     seed: u64,
 ) -> Result<Vec<Value>> {
     let (regulations, embedder) = (engine.regulations()?, engine.models.embedder()?);
+    let claims = regulations
+        .iter()
+        .map(|each| engine.claims(each, &Cache::default()));
+    let claims: Vec<_> = claims.collect::<Result<_>>()?;
     let (mut rows, mut random) = (Vec::new(), fastrand::Rng::with_seed(seed));
     for (index, each) in labelled.iter().enumerate() {
         let analysed = engine.models.analyse(
@@ -47,12 +51,12 @@ pub fn training_pairs(
             &Cache::default(),
         )?;
         let policy = resolve::resolve(&[&analysed]);
-        for regulation in &regulations {
+        for claims in &claims {
             let case = Case::new(
                 &analysed,
                 &policy.sentences,
                 &policy.rules,
-                regulation,
+                claims,
                 &embedder,
             );
             rows.extend(pairs_of(&case, each, &mut random));
@@ -73,7 +77,7 @@ fn pairs_of(case: &Case, labelled: &LabelledDocument, random: &mut fastrand::Rng
         .map(|passage| Quote::essence(&passage.sentence.text))
         .collect();
     let mut rows = Vec::new();
-    for (index, requirement) in case.regulation.requirements.iter().enumerate() {
+    for (index, requirement) in case.claims.regulation.requirements.iter().enumerate() {
         let Some(Label { verdict, evidence }) = labelled.labels.get(&requirement.id) else {
             continue;
         };
@@ -93,10 +97,9 @@ fn pairs_of(case: &Case, labelled: &LabelledDocument, random: &mut fastrand::Rng
             .filter(is_evidence)
             .filter(is_whole)
             .take(MOST_POSITIVES);
-        let mut negatives: Vec<usize> = case
-            .candidates(index)
+        let mut negatives: Vec<usize> = case.candidates[index]
             .iter()
-            .map(|(passage, _)| *passage)
+            .map(|candidate| candidate.passage)
             .filter(|passage| !is_evidence(passage))
             .collect();
         random.shuffle(negatives.get_mut(1..).unwrap_or_default());

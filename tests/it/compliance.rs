@@ -185,3 +185,123 @@ fn a_document_on_another_subject_gets_no_sure_verdict_but_silence() {
         "{spoken:#?}"
     );
 }
+
+/// Each row of `comply . --against law.csv`.
+fn judged(folder: &tempfile::TempDir, flags: &[&str]) -> Vec<Value> {
+    let command = [
+        "comply",
+        "docs",
+        "--against",
+        "law.csv",
+        "--format",
+        "jsonl",
+        "--no-cache",
+    ];
+    let (status, printed, errors) = run(folder.path(), &[&command, flags].concat());
+    assert_eq!(status, 0, "{errors}");
+    rows(&printed)
+}
+
+fn with_law(requirement: &str, documents: &[&str]) -> tempfile::TempDir {
+    let folder = with_files(&[("law.csv", &format!("id,text\nr,{requirement}"))]);
+    fs::create_dir(folder.path().join("docs")).unwrap();
+    for (index, text) in documents.iter().enumerate() {
+        fs::write(folder.path().join(format!("docs/{index}.md")), text).unwrap();
+    }
+    folder
+}
+
+#[test]
+fn a_requirement_is_met_only_with_each_of_its_elements() {
+    let folder = with_law(
+        "The processor shall notify the controller of a personal data breach within 72 hours.",
+        &[
+            "\"Event\" means a personal data breach.\n\nThe Vendor shall notify the Customer of any Event within 48 hours.",
+            "The Vendor shall notify the Customer of a personal data breach.",
+            "The Vendor plans to notify the Customer of a personal data breach within 72 hours.",
+            "The Customer shall notify the Vendor of a personal data breach within 72 hours.",
+        ],
+    );
+    let all = judged(&folder, &[]);
+    assert_eq!(all[0]["verdict"], "met");
+    let missing = [
+        "the figure “within 72 hours”",
+        "words that bind now",
+        "the party “processor”",
+    ];
+    for (row, missing) in all[1..].iter().zip(missing) {
+        assert_eq!(row["verdict"], "not-addressed", "{row}");
+        assert!(
+            row["missing"].as_array().unwrap().contains(&missing.into()),
+            "{row}"
+        );
+    }
+}
+
+#[test]
+fn demands_are_met_by_several_passages_or_by_several_documents_together() {
+    let [first, second] = [
+        "All backups must be encrypted.",
+        "All backups must be tested every month.",
+    ];
+    let law = "The organisation shall encrypt and test backups.";
+    let both = with_law(law, &[&format!("{first}\n\n{second}")]);
+    assert_eq!(judged(&both, &[])[0]["verdict"], "met");
+
+    let apart = with_law(law, &[first, second]);
+    let all = judged(&apart, &["--together", "--fail-on", "unmet"]);
+    let verdicts = Vec::from_iter(all.iter().map(|row| &row["verdict"]));
+    assert_eq!(verdicts, ["not-addressed", "not-addressed", "met"]);
+    assert_eq!(
+        all[0]["missing"][0],
+        "“The organisation shall test backups.”"
+    );
+    assert_eq!(all[2]["doc"], "(together)");
+    assert_eq!(all[2]["evidence"][1]["text"], second);
+}
+
+#[test]
+fn the_users_model_answers_a_doubtful_verdict_until_the_document_changes() {
+    let text = "The Vendor shall notify the Customer of a personal data breach.";
+    let law =
+        "The processor shall notify the controller of a personal data breach within 72 hours.";
+    let folder = with_law(law, &[text]);
+    let assist = |way: &str| {
+        run(
+            folder.path(),
+            &[
+                "assist",
+                "docs",
+                "--against",
+                "law.csv",
+                way,
+                "work",
+                "--model",
+                "local",
+            ],
+        )
+    };
+    let answered = |answer: &str| {
+        let _ = fs::remove_file(folder.path().join("docs/0.md.answers"));
+        assist("--tasks");
+        let mut names = fs::read_dir(folder.path().join("work")).unwrap().flatten();
+        let task = names.find(|file| file.file_name().to_string_lossy().starts_with("verdicts-"));
+        let path = task.expect("the verdict is doubtful").path();
+        fs::write(path.with_extension("").with_extension("txt"), answer).unwrap();
+        assist("--answers");
+        let row = judged(&folder, &[]).remove(0);
+        serde_json::json!([row["verdict"], row["review"], row["model"]]).to_string()
+    };
+    // The passage lacks the figure, whatever the answer says.
+    assert_eq!(answered("R1 met 0\nend"), r#"["not-addressed",true,null]"#);
+    assert_eq!(
+        answered("R1 contradicted 0\nend"),
+        r#"["contradicted",false,"local"]"#
+    );
+    fs::write(
+        folder.path().join("docs/0.md"),
+        format!("{text}\n\nFees are due monthly."),
+    )
+    .unwrap();
+    assert_eq!(judged(&folder, &[])[0]["verdict"], "not-addressed");
+}
