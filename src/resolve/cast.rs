@@ -329,6 +329,10 @@ fn named_author(analysed: &Analysed, own_names: &BTreeSet<String>) -> Option<Par
 
 /// Capitalised words that are in no dictionary, are no acronym that the document spells out, and pervade it.
 fn own_names(analysed: &Analysed) -> BTreeSet<String> {
+    // A review file only quotes names. Taking one for its own would drop it from the reviewer's terms.
+    if !analysed.entries.is_empty() {
+        return BTreeSet::new();
+    }
     let mut counts: BTreeMap<String, usize> = BTreeMap::new();
     for (unit, own) in analysed.document.units.iter().enumerate() {
         let words = own
