@@ -89,9 +89,9 @@ pub use export::{Departure, Profile};
 #[cfg(feature = "compile")]
 pub use mapping::{Bindable, Suggestion};
 pub use policy::{
-    Answer, AttributeValue, Catalogue, Class, Decision, Demand, Effect, Element, ElementKind,
-    Evidence, Fact, FactKind, Judgement, Outcome, Request, Rule, Sentence, Span, StatementType,
-    Status, Value, Verdict,
+    Answer, Aspect, AttributeValue, Catalogue, Class, Control, Decision, Demand, Effect, Element,
+    ElementKind, Evidence, Fact, FactKind, Judgement, Outcome, Overruling, Proviso, Request, Rule,
+    Sentence, Span, StatementType, Status, Value, Verdict,
 };
 #[cfg(feature = "compile")]
 pub use progress::Event;

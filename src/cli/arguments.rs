@@ -156,6 +156,10 @@ pub enum ExportFormat {
     Turtle,
     Nquads,
     Jsonld,
+    /// The dated evidence report, in HTML
+    Evidence,
+    /// The verdicts, as OSCAL assessment results
+    Oscal,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]

@@ -60,11 +60,10 @@ fn row(sentence: &Sentence, prediction: &Prediction, [cluster, subcluster]: [&st
 pub fn classify(session: &Session, options: &Classify) -> Result<()> {
     let engine = session.engine(&options.documents, Some(session.out(None)))?;
     let cache = engine.cache();
-    let inputs = engine.read(session.paths(&options.documents)?, &cache)?;
-    let (policy, embed) = (
-        engine.resolve(&inputs, &cache, Some(&[]))?,
-        engine.models.embedder()?,
-    );
+    let inputs = engine
+        .read(session.paths(&options.documents)?, &cache)?
+        .unjudged();
+    let (policy, embed) = (engine.resolve(&inputs, &cache)?, engine.models.embedder()?);
     session.warn_of_gaps(&policy);
     let (clusters, mut sentences) = (Clusters::new(&embed), policy.sentences.iter());
     let (mut rows, mut graphs, mut columns) = (Vec::new(), Vec::new(), Vec::new());

@@ -157,6 +157,9 @@ pub enum Command {
         from: From,
         #[arg(long, value_enum, default_value = "xacml")]
         format: ExportFormat,
+        /// A folder of your own SPARQL checks, for the evidence report and --strict
+        #[arg(long, value_name = "DIR")]
+        checks: Option<PathBuf>,
         /// Print nothing while `check` would fail
         #[arg(long)]
         strict: bool,

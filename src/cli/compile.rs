@@ -295,6 +295,8 @@ pub fn export(build: &Build, format: ExportFormat, strict: bool) -> Result<Faile
         ExportFormat::Turtle => Format::Turtle,
         ExportFormat::Nquads => Format::NQuads,
         ExportFormat::Jsonld => Format::JsonLd,
+        ExportFormat::Evidence => Format::Evidence,
+        ExportFormat::Oscal => Format::Oscal,
     };
     super::terminal::print_data(build.export(format)?).map(|()| false)
 }

@@ -84,7 +84,6 @@ pub fn comply(session: &Session, comply: &Comply) -> Result<Failed> {
     let mut policy = engine.resolve(
         &engine.read(session.paths(&comply.documents)?, &cache)?,
         &cache,
-        None,
     )?;
     session.warn_of_gaps(&policy);
     if comply.together {

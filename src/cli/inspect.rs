@@ -35,7 +35,43 @@ pub fn outline(session: &Session, file: &Path, format: TextOrJson) -> Result<()>
             .zip(document.sketch())
             .map(|(unit, line)| format!("{:>5}  {line}\n", place(unit)))
             .collect::<String>(),
-    )
+    )?;
+    // The outline stands without the models, and is how a user looks into a file that does not build.
+    match provisos(session, file) {
+        Ok(lines) => print(lines)?,
+        Err(error) => session.warn(&format!(
+            "its status, scope and dates were not read: {error}"
+        )),
+    }
+    Ok(())
+}
+
+fn provisos(session: &Session, file: &Path) -> Result<String> {
+    let options = crate::Options {
+        against: Vec::new(),
+        reuse: Some(session.out(None)),
+        ..session.options.clone()
+    };
+    let build = Engine::new(options)?.compile(&[file])?;
+    let line = |proviso: &crate::Proviso| {
+        let source = build.sentence(&proviso.sentence).map(Sentence::citation);
+        format!(
+            "\n{:?}: {} ({})",
+            proviso.aspect,
+            proviso.effect,
+            source.unwrap_or_default()
+        )
+    };
+    let sources = build.sources();
+    let lines: String = sources
+        .iter()
+        .flat_map(|it| it.provisos)
+        .map(line)
+        .collect();
+    Ok(match lines.is_empty() {
+        true => "\nStatus: taken as in force, with no limit on the whole document\n".into(),
+        false => lines + "\n",
+    })
 }
 
 pub fn parse(session: &Session, path: &Path) -> Result<()> {
@@ -118,7 +154,7 @@ pub fn explain(session: &Session, what: &str, documents: &Documents) -> Result<(
     let inputs = engine.read(session.paths(documents)?, &cache)?;
     let (analysed, build) = (
         inputs.all(),
-        engine.store(engine.resolve(&inputs, &cache, None)?, None)?,
+        engine.store(engine.resolve(&inputs, &cache)?, None)?,
     );
     let id = build
         .rules()

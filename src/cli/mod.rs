@@ -101,8 +101,13 @@ fn run(arguments: Arguments) -> Result<Failed> {
         Command::Export {
             from,
             format,
+            checks,
             strict,
-        } => compile::export(&session.open(from.from)?, format, strict),
+        } => compile::export(
+            &session.open_with_checks(from.from, checks)?,
+            format,
+            strict,
+        ),
         Command::Diff(options) => diff::diff(&session, options),
         Command::Decide(decide) => done(ask::decide(&session, decide)),
         Command::Query(query) => done(ask::query(&session, query)),

@@ -35,6 +35,19 @@ impl Session {
         Ok(build)
     }
 
+    /// With the user's own checks: those named, or else those of the settings.
+    pub fn open_with_checks(
+        &self,
+        named: Option<PathBuf>,
+        checks: Option<PathBuf>,
+    ) -> Result<Build> {
+        let build = self.open(named)?;
+        match checks.or_else(|| self.settings.checks.clone()) {
+            Some(folder) => build.with_checks(folder),
+            None => Ok(build),
+        }
+    }
+
     pub fn paths<'a>(&'a self, documents: &'a Documents) -> Result<&'a [PathBuf]> {
         let paths = [&documents.paths, &self.settings.documents]
             .into_iter()

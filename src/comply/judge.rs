@@ -219,6 +219,8 @@ impl<'a> Case<'a> {
                 .map(|place| self.demand(place, best(place)))
                 .collect(),
             model: None,
+            control: requirement.control.clone(),
+            overruling: None,
         }
     }
 

@@ -8,6 +8,8 @@ pub mod cross;
 mod elements;
 mod glossary;
 mod judge;
+mod oscal;
+mod overrule;
 mod parties;
 mod passages;
 mod regulation;
@@ -20,6 +22,7 @@ pub use baselines::{Baseline, Design};
 pub use claims::Claims;
 pub use cross::CrossEncoder;
 pub use judge::{Case, hold_contradicting};
+pub use overrule::{contradicting, overrule};
 pub use regulation::{Regulation, built_in_regulations};
 
 use crate::error::Result;

@@ -2,15 +2,15 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
-use std::sync::LazyLock;
 
 use include_dir::{Dir, include_dir};
-use regex::Regex;
 use serde_json::Value;
 
+use super::oscal;
 use crate::document::{Document, Unit, UnitKind};
 use crate::error::{Error, Result};
 use crate::lexicon::{self, list};
+use crate::policy::Control;
 use crate::{classify, files};
 
 static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/ontologies/requirements");
@@ -20,6 +20,7 @@ pub struct Requirement {
     pub id: String,
     pub citation: String,
     pub text: String,
+    pub control: Option<Control>,
 }
 
 #[derive(Clone, Debug)]
@@ -71,7 +72,13 @@ impl Regulation {
             None if ["json", "jsonl", "ndjson", "csv", "tsv"].contains(&extension.as_str()) => {
                 let text = files::read_text(source)?;
                 match serde_json::from_str::<Value>(&text) {
-                    Ok(whole) if whole["catalog"].is_object() => from_oscal(&whole["catalog"]),
+                    Ok(whole) if whole["catalog"].is_object() => {
+                        oscal::requirements(&whole["catalog"])
+                    }
+                    Ok(whole) if whole["profile"].is_object() => {
+                        let cause = "it is an OSCAL profile, which only points at controls; give its resolved catalogue";
+                        return Err(Error::input(path, cause));
+                    }
                     Ok(Value::Array(rows)) => from_rows(
                         &path,
                         &rows
@@ -86,10 +93,7 @@ impl Regulation {
         };
         let first_id = requirements.first().map(|each| each.id.clone());
         requirements.retain(|each| {
-            only.is_empty()
-                || only
-                    .iter()
-                    .any(|prefix| each.id.to_lowercase().starts_with(&prefix.to_lowercase()))
+            only.is_empty() || only.iter().any(|prefix| is_within(&each.id, prefix))
         });
         let mut seen = HashSet::new();
         if let Some(again) = requirements.iter().find(|each| !seen.insert(&each.id)) {
@@ -161,90 +165,19 @@ fn from_rows(name: &str, source: &str) -> Result<Vec<Requirement>> {
             citation: field("citation").unwrap_or_else(|| id.clone()),
             id,
             text: whole,
+            control: None,
         });
     }
     all.retain(|each| !completed.contains(&each.id));
     Ok(all)
 }
 
-fn from_oscal(owner: &Value) -> Vec<Requirement> {
-    static INSERTED: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"\{\{ ?insert: param, ([^ }]+) ?\}\}").expect("the pattern is valid")
-    });
-    fn items<'a>(value: &'a Value, key: &str) -> impl Iterator<Item = &'a Value> + use<'a> {
-        value[key].as_array().into_iter().flatten()
-    }
-    /// Each leaf's id, and its prose after that of the parts above it.
-    fn leaves(part: &Value, above: &str) -> Vec<(String, String)> {
-        let prose = format!("{above} {}", part["prose"].as_str().unwrap_or_default())
-            .trim()
-            .to_owned();
-        let below: Vec<_> = items(part, "parts")
-            .filter(|inner| inner["name"] == "item")
-            .flat_map(|inner| leaves(inner, &prose))
-            .collect();
-        if below.is_empty() {
-            vec![(
-                part["id"].as_str().unwrap_or_default().replace("_smt", ""),
-                prose,
-            )]
-        } else {
-            below
-        }
-    }
-    let filled = |prose: &str| {
-        let parameter = |found: &regex::Captures| {
-            let Some(parameter) =
-                items(owner, "params").find(|parameter| parameter["id"] == found[1])
-            else {
-                return "a stated value".into();
-            };
-            let choices: Vec<&str> = items(&parameter["select"], "choice")
-                .filter_map(Value::as_str)
-                .collect();
-            parameter["label"].as_str().map_or_else(
-                || {
-                    INSERTED
-                        .replace_all(&choices.join(" or "), "a stated value")
-                        .into()
-                },
-                str::to_owned,
-            )
-        };
-        INSERTED.replace_all(prose, parameter).into_owned()
-    };
-    let statements = items(owner, "parts")
-        .filter(|part| part["name"] == "statement")
-        .flat_map(|part| leaves(part, ""));
-    let own = statements
-        .filter(|(_, prose)| !prose.is_empty())
-        .map(|(id, prose)| {
-            let prose = filled(&prose)
-                .trim_end_matches(" and")
-                .trim_end_matches([';', '.'])
-                .to_owned();
-            // Controls are imperatives, and a hypothesis needs a subject.
-            let text = match prose
-                .split_once(' ')
-                .filter(|(first, _)| lexicon::is_verb(&first.to_lowercase().replace(',', "")))
-            {
-                Some((verb, rest)) => {
-                    format!("The organisation shall {} {rest}.", verb.to_lowercase())
-                }
-                None => prose + ".",
-            };
-            Requirement {
-                citation: id.to_uppercase(),
-                id,
-                text,
-            }
-        });
-    own.chain(
-        items(owner, "groups")
-            .chain(items(owner, "controls"))
-            .flat_map(from_oscal),
-    )
-    .collect()
+/// Whether an id starts with a prefix that does not end inside one of its numbers: `ac-2` takes `ac-2.1`, and not `ac-20`.
+fn is_within(id: &str, prefix: &str) -> bool {
+    let is_digit = |letter: char| letter.is_ascii_digit();
+    let (id, prefix) = (id.to_lowercase(), prefix.to_lowercase());
+    id.strip_prefix(&prefix)
+        .is_some_and(|rest| !(prefix.ends_with(is_digit) && rest.starts_with(is_digit)))
 }
 
 /// The sentences with a modal or a word of prohibition, each after its lead-ins.
@@ -282,6 +215,7 @@ fn from_document(document: &Document) -> Vec<Requirement> {
                 citation: format!("{} §{id}", document.path),
                 id,
                 text,
+                control: None,
             }
         })
     };
@@ -328,6 +262,20 @@ mod tests {
                 .to_string()
                 .ends_with(":1: the `text` column is missing or empty")
         );
+    }
+
+    #[test]
+    fn only_takes_whole_numbers() {
+        let count = |list: &str, only: &[&str]| {
+            let only = Vec::from_iter(only.iter().map(|each| (*each).to_owned()));
+            let read = Regulation::read(Path::new(list), &only).unwrap();
+            read.requirements.len()
+        };
+        assert_eq!(count("nist-800-171", &[]), 110);
+        assert_eq!(count("nist-800-171", &["3.1"]), 22);
+        assert_eq!(count("nist-800-171", &["3.1.1", "3.10"]), 7);
+        assert_eq!(count("hipaa-security", &["164.312(e)"]), 3);
+        assert_eq!(count("nist-800-171-access", &["Remote"]), 4);
     }
 
     #[test]

@@ -40,7 +40,7 @@ impl Engine {
             paths.iter().map(|path| path.as_ref().into()).collect(),
         );
         let inputs = self.read(&paths, &cache)?;
-        let policy = self.resolve_and_compare(&inputs, &cache, None)?;
+        let policy = self.resolve_and_compare(&inputs, &cache)?;
         let answered = |document| {
             Ok(Answered {
                 stored: assist::read_answers(&document)?,

@@ -11,6 +11,7 @@ use crate::bind::Bound;
 use crate::error::{Error, Result};
 use crate::export::{self, Departure, Profile};
 use crate::policy::{Answer, Decider, Judgement, Policy, Request, Rule, Sentence};
+use crate::report::Stamp;
 use crate::store::{Answers, Notation, Sparql, Store};
 use crate::xacml::{XacmlPolicy, XacmlRequest};
 use crate::{files, report};
@@ -35,6 +36,10 @@ pub enum Format {
     NQuads,
     /// The named graphs, in JSON-LD.
     JsonLd,
+    /// The evidence report, as one self-contained HTML page. It bears today's date.
+    Evidence,
+    /// The verdicts, as OSCAL assessment results in JSON. They bear today's date.
+    Oscal,
 }
 
 /// A compiled policy. Nothing here needs a model.
@@ -151,11 +156,20 @@ impl Build {
 
     /// The report, as one self-contained HTML page.
     pub fn report(&self) -> Result<String> {
-        Ok(report::html(
-            &self.policy,
-            self.findings()?,
-            &self.who(None, None, None),
-        ))
+        self.page(None)
+    }
+
+    fn page(&self, stamp: Option<&Stamp>) -> Result<String> {
+        let access = self.who(None, None, None);
+        Ok(report::html(&self.policy, self.findings()?, &access, stamp))
+    }
+
+    fn stamp(&self) -> Result<Stamp> {
+        Ok(Stamp {
+            on: files::today(),
+            build: self.store.canonical_hash()?,
+            checks: self.extra_checks.iter().map(|it| it.name.clone()).collect(),
+        })
     }
 
     /// Each document against each requirement of the regulations that it was compiled against.
@@ -179,6 +193,13 @@ impl Build {
     /// Every rule, held ones included, in the order of the text.
     pub fn rules(&self) -> &[Rule] {
         &self.policy.rules
+    }
+
+    /// Runs the `.rq` files of a folder as checks too. A saved build does not hold those that it was made with.
+    pub fn with_checks(mut self, folder: impl AsRef<Path>) -> Result<Self> {
+        self.extra_checks = audit::user_checks(folder.as_ref())?;
+        self.findings = OnceLock::new();
+        Ok(self)
     }
 
     /// What the checks find, worst first. They run on the first call.
@@ -241,6 +262,11 @@ impl Build {
             Format::Turtle => self.store.serialise(Notation::Turtle),
             Format::NQuads => self.store.serialise(Notation::NQuads),
             Format::JsonLd => self.store.serialise(Notation::JsonLd),
+            Format::Evidence => self.page(Some(&self.stamp()?)),
+            Format::Oscal if self.judgements().is_empty() => Err(Error::Usage(
+                "the build has no verdicts; build it again with --against".into(),
+            )),
+            Format::Oscal => Ok(report::assessment_results(&self.policy, &self.stamp()?)),
         }
     }
 

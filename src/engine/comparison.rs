@@ -10,7 +10,7 @@ use crate::audit::Change;
 use crate::compare::{self, Edition, Question, Revisions, Vector};
 use crate::comply::Inference;
 use crate::error::Result;
-use crate::policy::{Judgement, Pairing, Policy};
+use crate::policy::{Pairing, Policy};
 use crate::report;
 
 /// The models read this many texts, or pairs, between two looks at whether the job was cancelled.
@@ -35,13 +35,8 @@ impl Engine {
     }
 
     /// As [`Self::resolve`], with the judgements on statements that may disagree.
-    pub(crate) fn resolve_and_compare(
-        &self,
-        inputs: &Inputs,
-        cache: &Cache,
-        judged: Option<&[Judgement]>,
-    ) -> Result<Policy> {
-        let mut policy = self.resolve(inputs, cache, judged)?;
+    pub(crate) fn resolve_and_compare(&self, inputs: &Inputs, cache: &Cache) -> Result<Policy> {
+        let mut policy = self.resolve(inputs, cache)?;
         if !self.options.proved_only {
             let questions = compare::questions(&policy, &|texts| self.embed(texts, cache))?;
             policy.pairings = self.judge_pairs(questions, inputs, cache)?;

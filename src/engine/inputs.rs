@@ -2,13 +2,14 @@
 
 use std::collections::HashSet;
 use std::path::Path;
+use std::sync::OnceLock;
 
 use super::reach::Reach;
 use crate::classify::Classification;
 use crate::document::{self, Document, Unit, UnitKind};
 use crate::error::{Error, Result};
 use crate::extract::{Definition, Extracted, from_words};
-use crate::policy::{Directive, DocumentRecord, Entry, is_rules_file};
+use crate::policy::{Directive, DocumentRecord, Entry, Judgement, is_rules_file};
 use crate::resolve::Analysed;
 use crate::{files, review};
 
@@ -20,9 +21,23 @@ pub struct Inputs {
     /// The documents that could not be read.
     pub gaps: Vec<DocumentRecord>,
     pub reach: Reach,
+    /// The model's verdicts, which no `.rules` file changes.
+    pub judged: OnceLock<Vec<Judgement>>,
 }
 
 impl Inputs {
+    /// For work that needs the rules and no verdicts.
+    pub fn unjudged(self) -> Self {
+        Self {
+            judged: Vec::new().into(),
+            ..self
+        }
+    }
+
+    pub fn judged(&self) -> &[Judgement] {
+        self.judged.get().map_or(&[], Vec::as_slice)
+    }
+
     pub fn all(&self) -> Vec<&Analysed> {
         self.documents.iter().chain(&self.declarations).collect()
     }
@@ -141,6 +156,7 @@ pub(super) fn picture_gap(path: &Path) -> DocumentRecord {
         path,
         sha256: String::new(),
         read: false,
+        provisos: Vec::new(),
     }
 }
 

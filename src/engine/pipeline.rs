@@ -1,6 +1,7 @@
 //! From documents to a [`Build`].
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
@@ -12,7 +13,7 @@ use super::{Build, Options, binding, folder};
 use crate::classify::{Example, Traversal};
 use crate::document::{self, Document};
 use crate::error::{Error, Result};
-use crate::policy::{Directive, DocumentRecord, Judgement, Policy, is_rules_file};
+use crate::policy::{Directive, DocumentRecord, Policy, is_rules_file};
 use crate::store::Store;
 use crate::{assist, audit, comply, resolve};
 
@@ -38,7 +39,7 @@ impl Engine {
             self.cache(),
             paths.iter().map(|path| path.as_ref().to_owned()).collect(),
         );
-        let policy = self.resolve_and_compare(&self.read(&paths, &cache)?, &cache, None)?;
+        let policy = self.resolve_and_compare(&self.read(&paths, &cache)?, &cache)?;
         self.store(policy, Some(&cache))
     }
 
@@ -65,7 +66,7 @@ impl Engine {
                     .push(self.models.analyse(document, &answers, &cache)?);
             }
         }
-        let policy = self.resolve_and_compare(&inputs, &cache, None)?;
+        let policy = self.resolve_and_compare(&inputs, &cache)?;
         self.store(policy, Some(&cache))
     }
 
@@ -132,6 +133,7 @@ impl Engine {
             declarations,
             gaps,
             reach,
+            judged: OnceLock::new(),
         })
     }
 
@@ -170,17 +172,13 @@ impl Engine {
             sha256: String::new(),
             warnings: vec![error.to_string()],
             read: false,
+            provisos: Vec::new(),
         };
         Ok((documents, failures.into_iter().map(gap).collect()))
     }
 
-    /// `judged` are the verdicts of an earlier run on the same documents.
-    pub(crate) fn resolve(
-        &self,
-        inputs: &Inputs,
-        cache: &Cache,
-        judged: Option<&[Judgement]>,
-    ) -> Result<Policy> {
+    /// The documents are judged once, however often their reviews change.
+    pub(crate) fn resolve(&self, inputs: &Inputs, cache: &Cache) -> Result<Policy> {
         self.options.progress.go_on()?;
         let mut entries = inputs
             .declarations
@@ -192,10 +190,13 @@ impl Engine {
         let mut policy = resolve::resolve(&inputs.all());
         policy.documents.extend(inputs.gaps.iter().cloned());
         policy.tools = self.models.versions(!self.options.against.is_empty());
-        policy.judgements = judged.map_or_else(
-            || self.judge(&inputs.documents, &policy, cache),
-            |judged| Ok(judged.into()),
-        )?;
+        if inputs.judged.get().is_none() {
+            let judged = self.judge(&inputs.documents, &policy, cache)?;
+            inputs.judged.get_or_init(|| judged);
+        }
+        policy.judgements = inputs.judged().into();
+        let entries = inputs.declarations.iter().flat_map(|file| &file.entries);
+        comply::overrule(&mut policy, entries, self.options.only.is_empty());
         comply::hold_contradicting(&mut policy);
         binding::apply(&self.options, inputs, &mut policy)?;
         Ok(policy)

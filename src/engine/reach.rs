@@ -244,7 +244,10 @@ impl Reach {
         entries.retain_mut(|entry| {
             let is_review = matches!(
                 entry.directive,
-                Directive::Correct(_) | Directive::Waive(..)
+                Directive::Correct(_)
+                    | Directive::Waive(..)
+                    | Directive::Overrule(_)
+                    | Directive::Restrict(..)
             );
             let names = entry.directive.documents_mut();
             if names.iter().any(|name| is_elsewhere(name)) {

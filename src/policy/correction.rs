@@ -1,7 +1,7 @@
 //! What people write in `.rules` files, and what became of it in a build.
 
 use super::review::{ReviewKind, Signature};
-use super::{Binding, Class, Kind, Rule, Span};
+use super::{Binding, Class, Kind, OwnVerdict, Restriction, Rule, Span};
 
 /// A sentence, known by its words and by those that its meaning rests on.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -74,6 +74,9 @@ pub enum Directive {
     Bind(Binding),
     /// A finding's kind with its sentences, or its id.
     Waive(String, Vec<Quote>),
+    Overrule(Box<OwnVerdict>),
+    /// A document's name, and what limits it.
+    Restrict(String, Restriction),
 }
 
 impl Directive {
@@ -81,6 +84,8 @@ impl Directive {
     pub fn documents_mut(&mut self) -> Vec<&mut String> {
         match self {
             Self::Correct(correction) => correction.quote.document.iter_mut().collect(),
+            Self::Overrule(own) => vec![&mut own.document],
+            Self::Restrict(document, _) => vec![document],
             Self::Prevails(winner, loser) => vec![&mut winner.document, &mut loser.document],
             Self::Waive(_, quotes) => quotes
                 .iter_mut()

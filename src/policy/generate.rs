@@ -238,6 +238,11 @@ fn generate(seed: u64, size: usize, subtle: bool) -> Policy {
                 }],
             }],
             model: Some("local".into()),
+            control: Some(super::Control {
+                id: "a-1".into(),
+                statement: Some("a-1_smt".into()),
+            }),
+            overruling: None,
         });
     }
     if subtle && random.bool() {
@@ -264,6 +269,7 @@ fn without_rules(vocabulary: Vocabulary) -> Policy {
             sha256: "00".into(),
             warnings: Vec::new(),
             read: true,
+            provisos: Vec::new(),
         })
         .into();
     Policy {

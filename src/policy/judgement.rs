@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use chrono::NaiveDate;
 use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
 
@@ -90,6 +91,34 @@ pub struct Demand {
     pub elements: Vec<Element>,
 }
 
+/// Where an OSCAL catalogue states a requirement.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Control {
+    /// The control's id.
+    pub id: String,
+    /// The id of the part of its statement, if that has one.
+    pub statement: Option<String>,
+}
+
+/// A person's review of a verdict. Unless it is stale, the verdict and its evidence are theirs.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Overruling {
+    /// The id of its entry in a `.rules` file.
+    pub statement: String,
+    /// Its author.
+    pub by: Option<String>,
+    /// Its day.
+    pub on: Option<NaiveDate>,
+    /// Its reason.
+    pub because: Option<String>,
+    /// Why it no longer applies.
+    pub stale: Option<String>,
+    /// The model's own verdict.
+    pub judged: Verdict,
+}
+
 /// One document against one requirement. It assists a legal review, and does not replace one.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -116,6 +145,10 @@ pub struct Judgement {
     pub demands: Vec<Demand>,
     /// The name of the user's language model, if the verdict is its answer.
     pub model: Option<String>,
+    /// The requirement's place, if it comes from an OSCAL catalogue.
+    pub control: Option<Control>,
+    /// What a person said of it.
+    pub overruling: Option<Overruling>,
 }
 
 impl Judgement {
@@ -128,6 +161,16 @@ impl Judgement {
     /// Whether the verdict is doubtful.
     pub fn needs_review(&self) -> bool {
         self.confidence < Self::SURE
+            || self
+                .overruling
+                .as_ref()
+                .is_some_and(|it| it.stale.is_some())
+    }
+
+    /// The person whose verdict it is.
+    pub fn reviewer(&self) -> Option<&str> {
+        let standing = self.overruling.as_ref().filter(|it| it.stale.is_none());
+        standing?.by.as_deref()
     }
 
     /// What keeps a requirement that is not addressed from being met, such as `the figure “within 72 hours”`.
@@ -176,6 +219,7 @@ impl Judgement {
         // A document whose every demand is met, but which is not, was overruled, and lends nothing.
         let partial = all
             .iter()
+            .filter(|each| each.reviewer().is_none())
             .filter(|each| each.demands.iter().any(|demand| demand.met_by.is_none()));
         let best = |index: usize| {
             let own = partial.clone().filter_map(|each| each.demands.get(index));
@@ -195,7 +239,7 @@ impl Judgement {
             && let Some(weakest) = cited.iter().map(|each| each.supports).min()
         {
             (joint.verdict, joint.confidence) = (Verdict::Met, weakest);
-            (joint.evidence, joint.model) = (cited, None);
+            (joint.evidence, joint.model, joint.overruling) = (cited, None, None);
             joint.reason = Some("several documents each meet a part".into());
         }
         Some(joint)
@@ -245,6 +289,8 @@ mod tests {
             evidence: Vec::new(),
             demands: texts.into_iter().zip(met).map(demand).collect(),
             model: None,
+            control: None,
+            overruling: None,
         }
     }
 

@@ -13,7 +13,9 @@ mod judgement;
 mod kind;
 pub mod likeness;
 mod network;
+mod overruling;
 mod pairing;
+mod proviso;
 mod realise;
 mod request;
 mod review;
@@ -33,9 +35,13 @@ pub use catalogue::{Attribute, Catalogue, CatalogueEntry, CedarName};
 pub use condition::{Comparison, Condition, Fact, FactKind, Lean, Truth};
 pub use correction::{Correction, Directive, Entry, Part, Quote, Written};
 pub use decide::{Decider, separation_guards};
-pub use judgement::{Demand, Element, ElementKind, Evidence, Judgement, Verdict};
+pub use judgement::{
+    Control, Demand, Element, ElementKind, Evidence, Judgement, Overruling, Verdict,
+};
 pub use network::Network;
+pub use overruling::OwnVerdict;
 pub use pairing::{Ground, Pairing};
+pub use proviso::{Aspect, Proviso, Restriction};
 pub use request::{Answer, Decision, Query, Request};
 pub use review::{Review, ReviewKind, Signature};
 pub use rule::{

@@ -40,6 +40,20 @@ pub enum ReviewKind {
     Waiver,
     /// A rule, term or precedence of the reviewer's own.
     Declaration,
+    /// A verdict on a requirement.
+    Verdict,
+    /// A whole document's status, scope or dates.
+    Restriction,
+}
+
+impl ReviewKind {
+    /// Whether it says how its sentences are read, and does not just cite them.
+    pub fn is_correction(self) -> bool {
+        matches!(
+            self,
+            Self::Accept | Self::Reject | Self::Replace | Self::Class
+        )
+    }
 }
 
 /// An entry as provenance.

@@ -202,4 +202,6 @@ pub struct DocumentRecord {
     pub warnings: Vec<String>,
     /// False for a document that `--keep-going` left out.
     pub read: bool,
+    /// Its status, scope and dates. With none, it is in force without limit.
+    pub provisos: Vec<super::Proviso>,
 }

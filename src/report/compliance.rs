@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::fmt::Write;
 
+use indexmap::IndexSet;
 use serde_json::{Value, json};
 
 use super::counted;
@@ -67,15 +68,71 @@ pub(super) fn missing(judgement: &Judgement) -> Option<String> {
     (is_near && !missing.is_empty()).then(|| format!("missing: {}", missing.join(", ")))
 }
 
+/// How many of the first passages a verdict rests on: all that a person cites, or else one for each demand.
+fn ground_count(judgement: &Judgement) -> usize {
+    let meets_a_demand = |id: &String| {
+        let mut demands = judgement.demands.iter();
+        demands.any(|demand| demand.met_by.as_ref() == Some(id))
+    };
+    let rest = judgement.evidence.iter().skip(1);
+    match judgement.verdict {
+        Verdict::NotAddressed => 0,
+        _ if judgement.reviewer().is_some() => judgement.evidence.len(),
+        Verdict::Met => 1 + rest.take_while(|it| meets_a_demand(&it.sentence)).count(),
+        Verdict::Contradicted => 1,
+    }
+}
+
+/// The passages that a verdict rests on, with their words.
+pub(super) fn grounds<'a>(
+    judgement: &Judgement,
+    sentences: &Sentences<'a>,
+) -> Vec<(&'a Sentence, String)> {
+    let cited = judgement.evidence.iter().take(ground_count(judgement));
+    let ids = IndexSet::<&str>::from_iter(cited.map(|each| each.sentence.as_str()));
+    let found = ids.into_iter().filter_map(|id| sentences.get(id).copied());
+    found
+        .map(|sentence| (sentence, passage(sentence, sentences)))
+        .collect()
+}
+
+/// Who reviewed a verdict, when and why.
+pub(super) fn signed(judgement: &Judgement) -> Option<String> {
+    let own = judgement.overruling.as_ref()?;
+    let day = own.on.map(|day| format!(" on {day}")).unwrap_or_default();
+    let by = format!("by {}{day}", own.by.as_deref()?);
+    let because = own.because.as_deref()?;
+    let judged = word(&own.judged).replace('-', " ");
+    Some(match &own.stale {
+        Some(cause) => format!("The review {by} is stale, and is not applied: {cause}"),
+        None if own.judged == judgement.verdict => format!("Confirmed {by}: {because}"),
+        None => format!("Overruled {by}: {because} (the model's verdict: {judged})"),
+    })
+}
+
 pub(super) fn verdict(judgement: &Judgement) -> String {
     word(&judgement.verdict).replace('-', " ") + if judgement.needs_review() { "?" } else { "" }
 }
 
 pub fn judgement_rows(policy: &Policy) -> Vec<Value> {
+    rows(policy, &policy.judgements)
+}
+
+/// Those of the documents together, if there are several.
+pub fn joint_rows(policy: &Policy) -> Vec<Value> {
+    let all = &policy.judgements;
+    match all.iter().any(|each| each.doc != all[0].doc) {
+        true => rows(policy, &Judgement::together(all)),
+        false => Vec::new(),
+    }
+}
+
+fn rows(policy: &Policy, judgements: &[Judgement]) -> Vec<Value> {
     let sentences = policy.sentences_by_id();
     let row = |judgement: &Judgement| {
         let mut row = json!(judgement);
         row["review"] = judgement.needs_review().into();
+        row["grounds"] = ground_count(judgement).into();
         row["missing"] = judgement.missing().into();
         for (index, cited) in judgement.evidence.iter().enumerate() {
             if let Some(sentence) = sentences.get(cited.sentence.as_str()) {
@@ -85,7 +142,7 @@ pub fn judgement_rows(policy: &Policy) -> Vec<Value> {
         }
         row
     };
-    policy.judgements.iter().map(row).collect()
+    judgements.iter().map(row).collect()
 }
 
 pub fn judgement_table(policy: &Policy) -> Vec<Vec<String>> {
@@ -113,6 +170,7 @@ pub fn judgement_table(policy: &Policy) -> Vec<Vec<String>> {
             review.into(),
             source,
             evidence,
+            signed(each).unwrap_or_default(),
         ]
     };
     let header = [
@@ -125,6 +183,7 @@ pub fn judgement_table(policy: &Policy) -> Vec<Vec<String>> {
         "review",
         "source",
         "evidence",
+        "reviewed",
     ];
     [header.map(String::from).into()]
         .into_iter()
@@ -216,6 +275,7 @@ pub fn judgement_text(policy: &Policy) -> String {
                 each.reason
                     .iter()
                     .chain(&missing(each))
+                    .chain(&signed(each))
                     .map(|reason| format!("   = {reason}\n"))
                     .collect::<String>()
             );

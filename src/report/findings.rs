@@ -10,7 +10,7 @@ use crate::policy::{Outcome, Policy, Rule, Sentence};
 
 const WIDTH: usize = 110;
 /// A finding on a group of equal rules may have thousands of sentences.
-const MOST_QUOTED: usize = 8;
+pub(super) const MOST_QUOTED: usize = 8;
 
 /// How much was read. "No conflicts" never comes without it.
 pub fn coverage(policy: &Policy) -> String {

@@ -1,9 +1,8 @@
 //! The links between terms as a picture: a tree, with each term indented beneath the broader one.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt::Write;
 
-use quick_xml::escape::escape;
+use maud::{Markup, html};
 
 use crate::policy::wording::split_qualifier;
 use crate::policy::{Hierarchy, Link, Passage};
@@ -26,7 +25,7 @@ pub fn term_label(term: &str) -> String {
 struct Drawing<'a> {
     beneath: BTreeMap<&'a str, Vec<&'a Link>>,
     drawn: BTreeSet<&'a str>,
-    shapes: String,
+    shapes: Vec<Markup>,
     rows: usize,
     deepest: usize,
     is_cut: bool,
@@ -46,14 +45,13 @@ impl<'a> Drawing<'a> {
         if label.len() < whole.len() {
             label.push('…');
         }
-        let _ = write!(
-            self.shapes,
-            r#"<g><title>{}</title><rect x="{x}" y="{y}" width="{BOX}" height="21" rx="4"/><text x="{}" y="{}">{}</text></g>"#,
-            escape(whole),
-            x + 8,
-            y + 15,
-            escape(label)
-        );
+        self.shapes.push(html! {
+            g {
+                title { (whole) }
+                rect x=(x) y=(y) width=(BOX) height="21" rx="4" {}
+                text x=(x + 8) y=(y + 15) { (label) }
+            }
+        });
         self.rows += 1;
         self.deepest = self.deepest.max(depth);
         if !self.drawn.insert(term) {
@@ -63,25 +61,28 @@ impl<'a> Drawing<'a> {
             if !self.has_room() {
                 return;
             }
-            let dashes = match link.passage {
-                Passage::Modifier => r#" stroke-dasharray="3 3""#,
-                _ => "",
-            };
-            let _ = write!(
-                self.shapes,
-                r#"<path d="M{} {}V{}h{}"{dashes}/>"#,
+            let dashes = (link.passage == Passage::Modifier).then_some("3 3");
+            let route = format!(
+                "M{} {}V{}h{}",
                 x + 8,
                 y + 21,
                 self.rows * ROW + 12,
                 INDENT - 8
             );
+            self.shapes
+                .push(html! { path d=(route) stroke-dasharray=[dashes] {} });
             self.draw(&link.narrower, depth + 1);
         }
     }
 }
 
-/// An SVG element, or nothing if no terms are linked. What the text states comes before what wording implies.
+/// An SVG element, or nothing if no terms are linked.
 pub fn picture(hierarchy: &Hierarchy) -> Option<String> {
+    drawing(hierarchy).map(Markup::into_string)
+}
+
+/// What the text states comes before what wording implies.
+pub(super) fn drawing(hierarchy: &Hierarchy) -> Option<Markup> {
     let mut drawing = Drawing::default();
     let mut narrower = BTreeSet::new();
     for link in &hierarchy.links {
@@ -105,16 +106,18 @@ pub fn picture(hierarchy: &Hierarchy) -> Option<String> {
         }
     }
     if drawing.is_cut {
-        let _ = write!(
-            drawing.shapes,
-            r#"<text y="{}">`ordain query hierarchy` lists the rest.</text>"#,
-            drawing.rows * ROW + 16
-        );
+        let y = drawing.rows * ROW + 16;
+        drawing
+            .shapes
+            .push(html! { text y=(y) { "`ordain query hierarchy` lists the rest." } });
         drawing.rows += 1;
     }
     let (width, height) = (drawing.deepest * INDENT + BOX + 2, drawing.rows * ROW + 2);
-    let shapes = drawing.shapes;
     (drawing.rows > 0).then(|| {
-        format!(r#"<svg xmlns="http://www.w3.org/2000/svg" class="hierarchy" role="img" width="{width}" viewBox="0 0 {width} {height}">{shapes}</svg>"#)
+        html! {
+            svg xmlns="http://www.w3.org/2000/svg" class="hierarchy" role="img" width=(width) viewBox={ "0 0 " (width) " " (height) } {
+                @for shape in &drawing.shapes { (shape) }
+            }
+        }
     })
 }

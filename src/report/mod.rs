@@ -6,19 +6,22 @@ mod findings;
 mod hierarchy;
 mod html;
 mod marks;
+mod oscal;
+mod page;
 mod revisions;
 mod sarif;
 mod tables;
 mod test_run;
 
 pub use compliance::{
-    NOT_LEGAL_ADVICE, coverage_matrix, judgement_rows, judgement_table, judgement_text,
+    NOT_LEGAL_ADVICE, coverage_matrix, joint_rows, judgement_rows, judgement_table, judgement_text,
 };
 pub use deployment::deployment;
 pub use findings::{coverage, quotation, text};
 pub use hierarchy::{picture, term_label};
-pub use html::html;
+pub use html::{Stamp, html};
 pub use marks::runs;
+pub use oscal::assessment_results;
 pub use revisions::{change_log, revision_summary, side_by_side};
 pub use sarif::sarif;
 pub use tables::{aligned, csv, matrix, xlsx};

@@ -2,9 +2,10 @@
 
 use std::fmt::Write;
 
-use quick_xml::escape::escape;
+use maud::{Markup, html};
 
 use super::counted;
+use super::page::page;
 use crate::audit::Change;
 use crate::compare::{
     Direction, Edit, Line, Quotation, Revision, RevisionKind, Revisions, Shift, ShiftKind, edits,
@@ -99,113 +100,99 @@ pub fn change_log(revisions: &Revisions) -> String {
 }
 
 /// Each side's words, with those struck out or put in marked.
-fn marked([old, new]: [&[Quotation]; 2]) -> [String; 2] {
+fn marked([old, new]: [&[Quotation]; 2]) -> [Markup; 2] {
     let texts =
         [old, new].map(|side| Vec::from_iter(side.iter().map(|each| each.text.as_str())).join(" "));
     if old.is_empty() || new.is_empty() {
-        return texts.map(|text| escape(text).into());
+        return texts.map(|text| html! { (text) });
     }
-    let mut cells = [String::new(), String::new()];
-    for edit in edits(&texts[0], &texts[1]) {
-        let (Edit::Kept(was, is) | Edit::Replaced(was, is)) = edit;
-        for (cell, (run, tag)) in cells.iter_mut().zip([(was, "del"), (is, "ins")]) {
-            let _ = match edit {
-                Edit::Replaced(..) if !run.is_empty() => {
-                    write!(cell, "<{tag}>{}</{tag}>", escape(run))
+    let edits = edits(&texts[0], &texts[1]);
+    [true, false].map(|is_old| {
+        html! {
+            @for edit in &edits {
+                @match edit {
+                    Edit::Kept(was, is) => (if is_old { was } else { is }),
+                    Edit::Replaced(was, is) => {
+                        @if is_old && !was.is_empty() { del { (was) } }
+                        @if !is_old && !is.is_empty() { ins { (is) } }
+                    },
                 }
-                _ => write!(cell, "{}", escape(run)),
-            };
+            }
         }
-    }
-    cells
+    })
 }
 
-fn cell(quotations: &[Quotation], words: &str) -> String {
+fn cell(quotations: &[Quotation], words: &Markup) -> Markup {
     let citations = Vec::from_iter(quotations.iter().map(|each| {
         // The column's heading has the folder.
         each.citation.rsplit(['/', '\\']).next().unwrap_or_default()
     }));
-    match quotations {
-        [] => "<td class=none>".into(),
-        _ => format!("<td><cite>{}</cite>{words}", escape(citations.join("; "))),
+    html! {
+        @if quotations.is_empty() { td.none {} } @else { td { cite { (citations.join("; ")) } (words) } }
     }
 }
 
-fn rows(revisions: &Revisions) -> String {
-    let (mut out, mut headings) = (String::new(), [None; 2]);
+fn rows(revisions: &Revisions) -> Vec<Markup> {
+    let (mut rows, mut headings) = (Vec::new(), [None; 2]);
     for line in &revisions.0 {
         let (sides, class, note) = match line {
-            Line::Context([old, new]) => ([&old[..], new], "context".into(), String::new()),
+            Line::Context([old, new]) => ([&old[..], new], "context".into(), html! {}),
             Line::Revised(revision) => {
                 let direction = word(&revision.direction);
-                let reasons = reasons(revision).map(|reason| format!("<li>{}", escape(reason)));
-                let note = format!(
-                    "<b>{direction}</b> {}<ul>{}</ul>",
-                    title(revision),
-                    reasons.collect::<String>()
-                );
-                (
-                    [&revision.old[..], &revision.new],
-                    format!("{direction} {}", word(&revision.kind)),
-                    note,
-                )
+                let note = html! {
+                    b { (direction) } " " (title(revision))
+                    ul { @for reason in reasons(revision) { li { (reason) } } }
+                };
+                let class = format!("{direction} {}", word(&revision.kind));
+                ([&revision.old[..], &revision.new], class, note)
             }
         };
         let opened = [0, 1].map(|side| {
             let heading = sides[side].first()?.heading.as_deref()?;
             (headings[side].replace(heading) != Some(heading)).then_some(heading)
         });
-        if opened.iter().any(Option::is_some) {
-            let [old, new] = opened.map(|heading| escape(heading.unwrap_or_default()));
-            let _ = writeln!(out, "<tr class=heading><th>{old}<th>{new}<th>");
-        }
         let [old, new] = marked(sides);
-        let _ = writeln!(
-            out,
-            "<tr class=\"{class}\">{}{}<td>{note}",
-            cell(sides[0], &old),
-            cell(sides[1], &new)
-        );
+        rows.push(html! {
+            @if opened.iter().any(Option::is_some) {
+                tr.heading { @for heading in opened { th { (heading.unwrap_or_default()) } } th {} }
+            }
+            tr class=(class) { (cell(sides[0], &old)) (cell(sides[1], &new)) td { (note) } }
+        });
     }
-    out
+    rows
 }
 
-fn access_rows(changes: &[Change]) -> String {
-    let row = |change: &Change| {
-        let (class, label) = if change.gained {
-            ("looser", "gained")
-        } else {
-            ("stricter", "lost")
-        };
-        format!(
-            "<tr class={class}><td><b>{label}</b><td>{}\n",
-            escape(change.example.to_string())
-        )
-    };
-    let rest = match changes.len().saturating_sub(MOST_ACCESS_ROWS) {
-        0 => String::new(),
-        rest => format!("<tr><td><td>{rest} more, which <code>--format json</code> lists\n"),
-    };
-    changes
-        .iter()
-        .take(MOST_ACCESS_ROWS)
-        .map(row)
-        .collect::<String>()
-        + &rest
+fn access_rows(changes: &[Change]) -> Markup {
+    let rest = changes.len().saturating_sub(MOST_ACCESS_ROWS);
+    html! {
+        @for change in changes.iter().take(MOST_ACCESS_ROWS) {
+            @let (class, label) = if change.gained { ("looser", "gained") } else { ("stricter", "lost") };
+            tr class=(class) { td { b { (label) } } td { (change.example.to_string()) } }
+        }
+        @if rest > 0 { tr { td {} td { (rest) " more, which " code { "--format json" } " lists" } } }
+    }
 }
 
 /// One self-contained page. `names` are what to call the two editions.
 pub fn side_by_side(names: [&str; 2], revisions: &Revisions, changes: &[Change]) -> String {
     let gained = changes.iter().filter(|change| change.gained).count();
-    format!(
-        include_str!("revisions.html"),
-        style = include_str!("revisions.css"),
-        old = escape(names[0]),
-        new = escape(names[1]),
-        summary = revision_summary(revisions),
-        rows = rows(revisions),
-        gained = gained,
-        lost = changes.len() - gained,
-        access = access_rows(changes),
+    let tally = format!("{gained} gained, {} lost", changes.len() - gained);
+    let body = html! {
+        p { (revision_summary(revisions)) " " a href="#access" { "Access" } ": " (tally) "." }
+        p.choices {
+            label { input type="checkbox" id="hide-context"; " Only changes of policy" }
+            label { input type="checkbox" id="only-looser"; " Only what is looser or mixed" }
+        }
+        table.editions {
+            thead { tr { th { (names[0]) } th { (names[1]) } th { "Change" } } }
+            tbody { @for row in rows(revisions) { (row) } }
+        }
+        h2 id="access" { "Access: " (tally) }
+        table.access { (access_rows(changes)) }
+    };
+    page(
+        "Changes to the policy",
+        include_str!("revisions.css"),
+        &body,
     )
 }

@@ -1,13 +1,15 @@
 //! Tables for terminals and spreadsheets. The first row is the header.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::Write;
+
+use rust_xlsxwriter::{DocProperties, ExcelDateTime, Format, FormatAlign, Workbook, XlsxError};
 
 use crate::audit::Access;
-use crate::xml::Element;
 
 /// Wider columns are not padded to, so that one long cell does not push the rest off the screen.
 const WIDEST_PADDING: usize = 100;
+/// In a workbook, in pixels. Longer cells wrap.
+const WIDEST_COLUMN: u32 = 420;
 
 pub fn aligned(rows: &[Vec<String>]) -> String {
     let width = |column: usize| {
@@ -95,91 +97,22 @@ pub fn matrix(access: &[Access]) -> Vec<Vec<String>> {
 }
 
 /// A workbook of one sheet, in which every cell is text and so never a formula.
-pub fn xlsx(rows: &[Vec<String>]) -> zip::result::ZipResult<Vec<u8>> {
-    const SCHEMAS: &str = "http://schemas.openxmlformats.org";
-    const TYPES: &str = "application/vnd.openxmlformats-officedocument.spreadsheetml";
-    let main =
-        |name: &str| Element::new(name).with("xmlns", format!("{SCHEMAS}/spreadsheetml/2006/main"));
-    let link = |kind: &str, target: &str| {
-        let link = Element::new("Relationship")
-            .with("Id", "rId1")
-            .with(
-                "Type",
-                format!("{SCHEMAS}/officeDocument/2006/relationships/{kind}"),
-            )
-            .with("Target", target);
-        Element::new("Relationships")
-            .with("xmlns", format!("{SCHEMAS}/package/2006/relationships"))
-            .holding([link])
-    };
-    let part = |name: &str, kind: &str| {
-        Element::new("Override")
-            .with("PartName", name)
-            .with("ContentType", format!("{TYPES}.{kind}+xml"))
-    };
-    let relationships = Element::new("Default").with("Extension", "rels").with(
-        "ContentType",
-        "application/vnd.openxmlformats-package.relationships+xml",
-    );
-    let cell = |text: &String| {
-        Element::new("c")
-            .with("t", "inlineStr")
-            .holding([Element::new("is").holding([Element::new("t").saying(text)])])
-    };
-    let frozen = Element::new("pane")
-        .with("xSplit", "1")
-        .with("ySplit", "1")
-        .with("topLeftCell", "B2")
-        .with("state", "frozen");
-    let sheet = [
-        Element::new("sheetViews").holding([Element::new("sheetView")
-            .with("workbookViewId", "0")
-            .holding([frozen])]),
-        Element::new("sheetFormatPr")
-            .with("defaultColWidth", "28")
-            .with("defaultRowHeight", "15"),
-        Element::new("sheetData").holding(
-            rows.iter()
-                .map(|row| Element::new("row").holding(row.iter().map(cell))),
-        ),
-    ];
-    let listed = Element::new("sheet")
-        .with("name", "Access")
-        .with("sheetId", "1")
-        .with("r:id", "rId1");
-    let parts = [
-        (
-            "[Content_Types].xml",
-            Element::new("Types")
-                .with("xmlns", format!("{SCHEMAS}/package/2006/content-types"))
-                .holding([
-                    relationships,
-                    part("/xl/workbook.xml", "sheet.main"),
-                    part("/xl/worksheets/sheet1.xml", "worksheet"),
-                ]),
-        ),
-        ("_rels/.rels", link("officeDocument", "xl/workbook.xml")),
-        (
-            "xl/workbook.xml",
-            main("workbook")
-                .with(
-                    "xmlns:r",
-                    format!("{SCHEMAS}/officeDocument/2006/relationships"),
-                )
-                .holding([Element::new("sheets").holding([listed])]),
-        ),
-        (
-            "xl/_rels/workbook.xml.rels",
-            link("worksheet", "worksheets/sheet1.xml"),
-        ),
-        ("xl/worksheets/sheet1.xml", main("worksheet").holding(sheet)),
-    ];
-    let mut package = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
-    for (name, xml) in parts {
-        package.start_file(name, zip::write::SimpleFileOptions::default())?;
-        package.write_all(xml.to_document().as_bytes())?;
+pub fn xlsx(rows: &[Vec<String>]) -> Result<Vec<u8>, XlsxError> {
+    let mut workbook = Workbook::new();
+    // The clock's time would make the same table give other bytes.
+    let created = ExcelDateTime::from_ymd(2000, 1, 1)?;
+    workbook.set_properties(&DocProperties::new().set_creation_datetime(&created));
+    let body = Format::new().set_text_wrap().set_align(FormatAlign::Top);
+    let header = body.clone().set_bold();
+    let sheet = workbook.add_worksheet().set_freeze_panes(1, 1)?;
+    for (row, cells) in (0..).zip(rows) {
+        for (column, cell) in (0..).zip(cells) {
+            let format = if row == 0 { &header } else { &body };
+            sheet.write_string_with_format(row, column, cell, format)?;
+        }
     }
-    Ok(package.finish()?.into_inner())
+    sheet.set_autofit_max_width(WIDEST_COLUMN).autofit();
+    workbook.save_to_buffer()
 }
 
 #[cfg(test)]
@@ -200,5 +133,11 @@ mod tests {
                 .text,
             "=SUM(A1) | -3"
         );
+    }
+
+    #[test]
+    fn a_table_that_a_workbook_cannot_hold_is_refused() {
+        assert!(xlsx(&[vec!["a".repeat(32_768)]]).is_err());
+        assert!(xlsx(&[vec!["a".into(); 70_000]]).is_err());
     }
 }

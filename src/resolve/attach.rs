@@ -4,7 +4,9 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::Source;
 use crate::lexicon;
-use crate::policy::{Correction, Directive, Quote, ReviewKind, is_named, is_rules_file};
+use crate::policy::{
+    Correction, Directive, OwnVerdict, Quote, ReviewKind, is_named, is_rules_file,
+};
 
 /// A document and one of its units.
 pub type Place = (usize, usize);
@@ -202,6 +204,35 @@ impl<'s, 'a> Finder<'s, 'a> {
             "the sentence's words have changed"
         };
         (about, why.into())
+    }
+
+    /// The units that a verdict cites in its document, and why it is stale if one of them has changed.
+    pub fn evidence(&self, own: &OwnVerdict) -> (Vec<Place>, Option<String>) {
+        let (mut places, mut stale) = (Vec::new(), self.absence(&own.document));
+        if stale.is_some() {
+            return (places, stale);
+        }
+        for quote in own.about.iter().chain(&own.despite) {
+            let quote = Quote {
+                document: Some(own.document.clone()),
+                ..quote.clone()
+            };
+            let mut same = self.with_words(&quote);
+            same.retain(|&place| self.difference(&quote, place).is_none());
+            if same.is_empty() {
+                let why;
+                (same, why) = self.trace(&quote, &HashSet::new());
+                stale.get_or_insert(format!("it cites “{}”, and {why}", quote.words));
+            }
+            places.extend(same);
+        }
+        (places, stale)
+    }
+
+    /// Why an entry that names this document is stale, if none has the name.
+    pub fn absence(&self, name: &str) -> Option<String> {
+        let is_absent = self.documents(name).is_empty();
+        is_absent.then(|| format!("{name} is not in the build"))
     }
 
     pub fn attach(&self) -> Vec<Attachment<'a>> {

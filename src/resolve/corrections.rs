@@ -387,6 +387,15 @@ pub fn reviews(sources: &[Source], finder: &Finder, attachments: &[Attachment]) 
                     }),
                 )
             }
+            Directive::Overrule(own) => {
+                let (places, stale) = finder.evidence(own);
+                (ReviewKind::Verdict, ids(&places), stale)
+            }
+            Directive::Restrict(name, _) => (
+                ReviewKind::Restriction,
+                BTreeSet::new(),
+                finder.absence(name),
+            ),
             _ => (ReviewKind::Declaration, BTreeSet::new(), None),
         };
         let waives = if let Directive::Waive(finding, _) = directive {

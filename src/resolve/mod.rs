@@ -14,6 +14,7 @@ mod headings;
 mod names;
 
 mod outcomes;
+mod provisos;
 mod qualifiers;
 mod references;
 mod surroundings;
@@ -104,6 +105,7 @@ pub fn resolve<'a>(documents: &[&'a Analysed]) -> Policy {
         );
     let mut drafts = corrections::apply(&sources, &finder, &attachments, extracted.collect());
     let mut shaping = surroundings::apply(&sources, &mut drafts);
+    provisos::restrict(&sources, &finder, &mut drafts);
     shaping.extend(exceptions::rankings(&sources).map(|(place, _)| place));
     let vocabulary = names::assign_terms(&sources, &mut drafts);
     let links = exceptions::link(&sources, &finder, &mut drafts, &vocabulary);
@@ -152,15 +154,16 @@ pub fn resolve<'a>(documents: &[&'a Analysed]) -> Policy {
             None => rules.push(draft.rule),
         }
     }
-    let record = |source: &Source| DocumentRecord {
+    let record = |(index, source): (usize, &Source)| DocumentRecord {
         path: source.document.path.clone(),
         name: source.name.clone(),
         sha256: source.document.sha256.clone(),
         warnings: source.document.warnings.clone(),
         read: true,
+        provisos: provisos::of_document(&sources, &finder, index),
     };
     Policy {
-        documents: sources.iter().map(record).collect(),
+        documents: sources.iter().enumerate().map(record).collect(),
         sentences,
         rules,
         separations,

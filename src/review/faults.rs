@@ -48,9 +48,19 @@ impl Fault {
         let misspelt = OPENERS.iter().find(|opener| {
             !has_modal && **opener != first && strsim::damerau_levenshtein(opener, &first) <= 1
         });
+        let is_quoting = line
+            .trim_start()
+            .get(first.len()..)
+            .is_some_and(|rest| rest.trim_start().starts_with(['"', '“']));
         let advice = match (misspelt, words.first().map_or("", String::as_str)) {
             _ if line.replace("\\\"", "").matches('"').count() % 2 == 1 => {
                 "a quotation mark is not closed".into()
+            }
+            _ if is_quoting && first == "requirement" => {
+                "write `requirement \"ID\" of \"LIST\" is met in \"DOCUMENT\"`, or `is contradicted` or `is not addressed`".into()
+            }
+            _ if is_quoting && first == "document" && !line.contains(" only if") => {
+                "after the document's name, write `is not in force`, `applies only if CONDITION` or `grants nothing to ROLE`".into()
             }
             (Some(opener), _) => {
                 return Self {

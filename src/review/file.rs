@@ -5,10 +5,11 @@ use std::sync::LazyLock;
 use pest::Parser;
 use regex::Regex;
 
-use super::rule::{date, has, name, part, parts, quote, words, written};
+use super::rule::{condition, date, has, name, part, parts, quote, words, written};
 use super::{FORMAT, Fault, Grammar, Pair, Rule, binding};
 use crate::policy::{
-    Correction, Directive, Entry, Part, Quote, ReviewKind, Signature, Span, Written,
+    Correction, Directive, Entry, OwnVerdict, Part, Quote, Restriction, ReviewKind, Signature,
+    Span, Verdict, Written,
 };
 
 /// More brackets and negations than this in one line could exhaust the stack.
@@ -151,6 +152,15 @@ fn opening(pair: &Pair) -> Result<Directive, Fault> {
             let mut next = || cited.next().expect("the grammar requires two");
             Directive::Prevails(next(), next())
         }
+        Rule::overrule => Directive::Overrule(own_verdict(pair).into()),
+        Rule::restrict => {
+            let restriction = match parts(pair, Rule::condition).next() {
+                Some(limit) => Restriction::OnlyIf(condition(&limit)?),
+                None if has(pair, Rule::term) => Restriction::LeavesOut(term()?),
+                None => Restriction::NotInForce,
+            };
+            Directive::Restrict(words(&part(pair, Rule::text)), restriction)
+        }
         Rule::format => {
             return Err(Fault::at(
                 pair,
@@ -169,6 +179,24 @@ fn opening(pair: &Pair) -> Result<Directive, Fault> {
     })
 }
 
+fn own_verdict(pair: &Pair) -> OwnVerdict {
+    let mut texts = parts(pair, Rule::text).map(|text| words(&text));
+    let mut next = || texts.next().expect("the grammar requires three");
+    OwnVerdict {
+        requirement: next(),
+        regulation: next(),
+        document: next(),
+        verdict: match (has(pair, Rule::MET), has(pair, Rule::CONTRADICTED)) {
+            (true, _) => Verdict::Met,
+            (_, true) => Verdict::Contradicted,
+            _ => Verdict::NotAddressed,
+        },
+        worded: None,
+        about: Vec::new(),
+        despite: Vec::new(),
+    }
+}
+
 fn detail(entry: &mut Entry, pair: &Pair) -> Result<(), Fault> {
     let (text, signature) = (|| words(&part(pair, Rule::text)), &mut entry.signature);
     match (pair.as_rule(), &mut entry.directive) {
@@ -185,6 +213,17 @@ fn detail(entry: &mut Entry, pair: &Pair) -> Result<(), Fault> {
         (Rule::because, _) => signature.because = Some(text()),
         (Rule::until, Directive::Waive(..)) => signature.until = Some(date(pair)?),
         (Rule::about, Directive::Waive(_, quotes)) => quotes.push(quote(&part(pair, Rule::quote))),
+        (Rule::about, Directive::Overrule(own)) => own.about.push(quote(&part(pair, Rule::quote))),
+        (Rule::despite, Directive::Overrule(own)) => {
+            own.despite.push(quote(&part(pair, Rule::quote)))
+        }
+        (Rule::worded, Directive::Overrule(own)) => own.worded = Some(text()),
+        (Rule::context, Directive::Overrule(_)) => {
+            return Err(Fault::at(pair, "put this at the end of its `about` line"));
+        }
+        (Rule::despite | Rule::worded, _) => {
+            return Err(Fault::at(pair, "this line belongs under `requirement`"));
+        }
         (Rule::document, Directive::Correct(correction)) => {
             correction.quote.document = Some(text())
         }
@@ -254,6 +293,16 @@ fn complete(entry: &mut Entry) -> Result<(), &'static str> {
         }
         Directive::Waive(..) if !given(&entry.signature.because) || !given(&entry.signature.by) => {
             Err("a waiver needs the lines `because \"…\"` and `by \"…\"`")
+        }
+        Directive::Overrule(own)
+            if own.about.is_empty() && own.verdict != Verdict::NotAddressed =>
+        {
+            Err("add a line `about \"…\"` with the passage that shows it")
+        }
+        Directive::Overrule(_)
+            if !given(&entry.signature.because) || !given(&entry.signature.by) =>
+        {
+            Err("a verdict of your own needs the lines `because \"…\"` and `by \"…\"`")
         }
         _ => Ok(()),
     }

@@ -8,7 +8,8 @@ use super::Grammar;
 use super::rule::{DAYS, UNITS};
 use crate::policy::{
     Binding, Comparison, Condition, Directive, Effect, FactBinding, FactKind, Kind, Limit,
-    LimitKind, Origin, Part, Policy, Quote, Rule, Scope, Sentence, Signature, Target, Written,
+    LimitKind, Origin, OwnVerdict, Part, Policy, Quote, Restriction, Rule, Scope, Sentence,
+    Signature, Target, Written,
 };
 
 pub fn text(words: &str) -> String {
@@ -217,6 +218,37 @@ pub fn rule_text(
     clauses.join(", ")
 }
 
+fn verdict_lines(own: &OwnVerdict) -> Vec<String> {
+    let mut lines = vec![format!(
+        "requirement {} of {} is {} in {}",
+        text(&own.requirement),
+        text(&own.regulation),
+        word(&own.verdict).replace('-', " "),
+        text(&own.document)
+    )];
+    lines.extend(
+        own.worded
+            .iter()
+            .map(|words| format!("worded {}", text(words))),
+    );
+    for (opener, quotes) in [("about", &own.about), ("despite", &own.despite)] {
+        lines.extend(
+            quotes
+                .iter()
+                .map(|cited| format!("{opener} {}", quote(cited).join(" "))),
+        );
+    }
+    lines
+}
+
+fn restriction_text(restriction: &Restriction) -> String {
+    match restriction {
+        Restriction::NotInForce => "is not in force".into(),
+        Restriction::OnlyIf(limit) => format!("applies only if {}", condition(limit)),
+        Restriction::LeavesOut(role) => format!("grants nothing to {}", term(role)),
+    }
+}
+
 /// With no line end after it.
 pub fn entry_text(directive: &Directive, signature: &Signature) -> String {
     let part = |Part { section, document }: &Part| {
@@ -238,6 +270,14 @@ pub fn entry_text(directive: &Directive, signature: &Signature) -> String {
             lines.extend(Some(word(&correction.kind)).filter(|verdict| verdict != "class"));
             lines.extend(correction.rules.iter().map(rule_text));
             lines
+        }
+        Directive::Overrule(own) => verdict_lines(own),
+        Directive::Restrict(document, restriction) => {
+            vec![format!(
+                "document {} {}",
+                text(document),
+                restriction_text(restriction)
+            )]
         }
         Directive::Bind(binding) => vec![binding_text(binding)],
         Directive::Rule(written) => vec![rule_text(written)],

@@ -108,6 +108,13 @@ impl Server {
                 Response::ok("application/xacml+xml", build()?.export(Format::Xacml)?)
             }
             ("GET", "report.html") => Response::ok("text/html; charset=utf-8", build()?.report()?),
+            ("GET", "evidence.html") => Response::ok(
+                "text/html; charset=utf-8",
+                build()?.export(Format::Evidence)?,
+            ),
+            ("GET", "assessment-results.json") => {
+                Response::ok("application/json", build()?.export(Format::Oscal)?)
+            }
             ("GET", name) if let Some(asset) = asset(name) => asset,
             _ => Response::refusal(404, "there is no such path, or it takes another method"),
         })

@@ -32,6 +32,7 @@ pub fn whole(project: &Project, tests: Option<&Path>) -> Result<Value> {
         "terms": build.terms(),
         "facts": build.named_facts(),
         "judgements": build.judgement_rows(),
+        "together": build.joint_judgement_rows(),
         "queries": SavedQuery::all(),
     }))
 }

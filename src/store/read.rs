@@ -9,9 +9,9 @@ use super::names::{SCOPES, from_word, local_id, node, word};
 use super::node::{Graph, Node, each, in_order};
 use super::quads::Quads;
 use crate::policy::{
-    Concept, Demand, DocumentRecord, Effect, Element, Evidence, Hierarchy, Inference, Judgement,
-    Limit, Link, Mention, Origin, Policy, Remark, Review, Rule, Scope, Sentence, Separation,
-    Signature, Status, Vocabulary,
+    Concept, Control, Demand, DocumentRecord, Effect, Element, Evidence, Hierarchy, Inference,
+    Judgement, Limit, Link, Mention, Origin, Overruling, Policy, Proviso, Remark, Review, Rule,
+    Scope, Sentence, Separation, Signature, Status, Vocabulary,
 };
 
 pub fn policy(quads: &Quads) -> Result<Policy, String> {
@@ -86,7 +86,16 @@ fn link(node: Node<'_>) -> Option<(&str, Link)> {
 
 fn document(node: Node) -> Option<DocumentRecord> {
     let warnings = node.values("warning").map(str::to_owned).collect();
+    let proviso = |proviso: Node| {
+        Some(Proviso {
+            aspect: from_word(proviso.value("aspect")?)?,
+            effect: proviso.text("rdfs:label")?,
+            sentence: proviso.ids("prov:wasDerivedFrom").next()?,
+        })
+    };
+    let provisos = in_order(node.nodes("proviso")).into_iter();
     Some(DocumentRecord {
+        provisos: provisos.map(proviso).collect::<Option<_>>()?,
         path: node.text("path")?,
         name: node.id()?,
         sha256: node.text("sha256")?,
@@ -184,7 +193,31 @@ fn judgement(node: Node) -> Option<Judgement> {
         })
     };
     let demands = in_order(node.nodes("demand")).into_iter();
+    let overruling = match node.nodes("reviewedIn").next() {
+        Some(own) => {
+            let Review {
+                statement,
+                signature,
+                stale,
+                ..
+            } = review(own)?;
+            Some(Overruling {
+                statement,
+                by: signature.by,
+                on: signature.on,
+                because: signature.because,
+                stale,
+                judged: from_word(node.value("judgedAs")?)?,
+            })
+        }
+        None => None,
+    };
     Some(Judgement {
+        overruling,
+        control: node.text("control").map(|id| Control {
+            id,
+            statement: node.text("controlStatement"),
+        }),
         demands: demands.map(demand).collect::<Option<_>>()?,
         model: node.text("answeredBy"),
         doc: node.nodes("judges").next()?.text("path")?,

@@ -194,6 +194,15 @@ impl Writer<'_> {
                 "warning",
                 document.warnings.iter().map(|warning| text(warning)),
             );
+            for (position, proviso) in document.provisos.iter().enumerate() {
+                let each = part(&own, &format!("proviso{position}"));
+                self.add(&own, "proviso", each.clone());
+                self.add(&each, "position", number(position));
+                self.add(&each, "aspect", text(&word(&proviso.aspect)));
+                self.add(&each, "rdfs:label", text(&proviso.effect));
+                let sentence = individual("sentence", &proviso.sentence);
+                self.add(&each, "prov:wasDerivedFrom", sentence);
+            }
         }
     }
 
@@ -406,6 +415,22 @@ impl Writer<'_> {
             );
             self.add(&cited, "supports", number(evidence.supports.into()));
             self.add(&cited, "contradicts", number(evidence.contradicts.into()));
+        }
+        if let Some(control) = &judgement.control {
+            self.add(&own, "control", text(&control.id));
+            self.add_all(
+                &own,
+                "controlStatement",
+                control.statement.as_deref().map(text),
+            );
+        }
+        if let Some(overruling) = &judgement.overruling {
+            self.add(
+                &own,
+                "reviewedIn",
+                individual("review", &overruling.statement),
+            );
+            self.add(&own, "judgedAs", text(&word(&overruling.judged)));
         }
         self.add_all(&own, "answeredBy", judgement.model.as_deref().map(text));
         for (position, demand) in judgement.demands.iter().enumerate() {

@@ -6,6 +6,7 @@ mod catalogue;
 mod commands;
 mod compliance;
 mod conformance;
+mod evidence;
 mod faults;
 mod formats;
 mod gates;

@@ -4,7 +4,7 @@ use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 
 use crate::error::Error;
-use crate::policy::Class;
+use crate::policy::{Class, Verdict};
 
 /// One thing that a reviewer does. Sentences and findings are named by their ids.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -49,6 +49,17 @@ pub enum Action {
     },
     /// Removes the waivers that cover a finding.
     Unwaive { finding: String },
+    /// Gives a [`Judgement`](crate::Judgement) a person's verdict, which may be the model's. `passages` are the sentences
+    /// that show it, best first. The edit needs a reason.
+    Overrule {
+        doc: String,
+        regulation: String,
+        requirement: String,
+        verdict: Verdict,
+        passages: Vec<String>,
+    },
+    /// Limits the document with this path: `is not in force`, `applies only if CONDITION` or `grants nothing to ROLE`.
+    Restrict { doc: String, restriction: String },
     /// All of these or none, as one step of undo.
     Several { actions: Vec<Action> },
 }

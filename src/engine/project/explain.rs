@@ -10,7 +10,7 @@ use super::held::missing_parts;
 use super::rulings::obstacle;
 use super::{Project, draft};
 use crate::extract::Reference;
-use crate::policy::{Directive, Review, ReviewKind, Rule, Sentence};
+use crate::policy::{Directive, Review, Rule, Sentence};
 use crate::report;
 use crate::review::Printer;
 use crate::store::word;
@@ -143,7 +143,7 @@ impl Project {
     pub(super) fn reviews_by_sentence(&self) -> HashMap<&str, &Review> {
         let reviews = self.build.policy.reviews.iter();
         reviews
-            .filter(|review| review.kind != ReviewKind::Waiver)
+            .filter(|review| review.kind.is_correction())
             .flat_map(|review| review.about.iter().map(move |id| (id.as_str(), review)))
             .collect()
     }

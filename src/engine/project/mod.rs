@@ -15,6 +15,7 @@ mod queue;
 mod rulings;
 mod synonyms;
 mod undo;
+mod verdicts;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -96,7 +97,7 @@ impl Project {
         let stamps = stamps(&engine, &paths);
         let cache = engine.cache();
         let inputs = engine.read(&paths, &cache)?;
-        let build = engine.store(engine.resolve_and_compare(&inputs, &cache, None)?, None)?;
+        let build = engine.store(engine.resolve_and_compare(&inputs, &cache)?, None)?;
         Ok(Self {
             engine,
             paths,
@@ -125,9 +126,7 @@ impl Project {
 
     fn rebuild(&mut self) -> Result<()> {
         let inputs = self.engine.read(&self.paths, &self.cache)?;
-        let policy = self
-            .engine
-            .resolve_and_compare(&inputs, &self.cache, None)?;
+        let policy = self.engine.resolve_and_compare(&inputs, &self.cache)?;
         self.build = self.engine.store(policy, None)?.into();
         self.inputs = inputs;
         Ok(())
@@ -188,10 +187,7 @@ impl Project {
     /// The policy that some rewrites would give.
     fn try_out(&mut self, rewrites: &[Rewrite]) -> Result<Policy> {
         let replaced = self.put(rewrites)?;
-        let judged = Some(self.build.judgements());
-        let policy = self
-            .engine
-            .resolve_and_compare(&self.inputs, &self.cache, judged);
+        let policy = self.engine.resolve_and_compare(&self.inputs, &self.cache);
         for (at, old) in replaced.into_iter().rev() {
             match old {
                 Some(old) => self.inputs.declarations[at] = old,

@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::engine::Build;
 use crate::error::Result;
 use crate::lexicon::list;
-use crate::policy::{Fact, Kind, Request, Rule, Term, is_rules_file};
+use crate::policy::{Fact, Kind, Proviso, Request, Rule, Term, is_rules_file};
 use crate::store::word;
 use crate::{audit, report};
 
@@ -26,6 +26,8 @@ pub struct Source<'a> {
     pub warnings: &'a [String],
     /// Whether it is a `.rules` file.
     pub is_review: bool,
+    /// Its status, scope and dates. With none, it is in force without limit.
+    pub provisos: &'a [Proviso],
 }
 
 /// The terms of one kind.
@@ -87,6 +89,7 @@ impl Build {
             read: each.read,
             warnings: &each.warnings,
             is_review: is_rules_file(&each.path),
+            provisos: &each.provisos,
         });
         sources.collect()
     }
@@ -177,5 +180,10 @@ impl Build {
     /// Each judgement as a row of `compliance.jsonl`, with the words of its evidence.
     pub fn judgement_rows(&self) -> Vec<impl Serialize + use<>> {
         report::judgement_rows(&self.policy)
+    }
+
+    /// The same for all the documents as one suite. One document alone has none.
+    pub fn joint_judgement_rows(&self) -> Vec<impl Serialize + use<>> {
+        report::joint_rows(&self.policy)
     }
 }

@@ -104,6 +104,19 @@ impl Project {
             Action::Waive { finding, until } => self.waive(finding, *until, signature),
             Action::Unwaive { finding } => self.unwaive(finding),
             Action::Confirm { finding } => return self.confirm(finding, signature),
+            Action::Overrule {
+                doc,
+                regulation,
+                requirement,
+                verdict,
+                passages,
+            } => self.overrule(
+                [doc, regulation, requirement],
+                *verdict,
+                passages,
+                signature,
+            ),
+            Action::Restrict { doc, restriction } => self.restrict(doc, restriction, signature),
             Action::Several { actions } => {
                 let mut parts = Vec::new();
                 for action in actions {

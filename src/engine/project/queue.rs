@@ -1,7 +1,7 @@
 //! What needs a person, ordered by what an answer settles.
 
 use std::cmp::Reverse;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use serde::Serialize;
 
@@ -11,10 +11,9 @@ use super::synonyms::lookalikes;
 use crate::audit::Finding;
 use crate::engine::OpenName;
 use crate::error::Result;
-use crate::extract::{Bearing, Target};
 use crate::mapping::Bindable;
 use crate::policy::{
-    Directive, Effect, Kind, Outcome, Remark, Review, ReviewKind, Rule, Sentence, Term,
+    Aspect, Directive, Effect, Kind, Outcome, Remark, Review, ReviewKind, Rule, Sentence, Term,
 };
 
 /// Why something is in the queue. The queue has them in this order.
@@ -185,7 +184,7 @@ impl Project {
             .filter(|item| rules_on_sentence.contains(&item.reason))
             .filter_map(|item| item.sentence.clone())
             .collect();
-        let void = self.void_documents(&reviews);
+        let void = self.void_documents();
         let (mut permits, mut reviewed_permits) = (0, 0);
         for sentence in self.build.sentences() {
             let id = sentence.id.as_str();
@@ -223,26 +222,18 @@ impl Project {
         })
     }
 
-    /// The documents that say that they are not in force. That one question settles all their permits.
-    fn void_documents(&self, reviews: &HashMap<&str, &Review>) -> HashSet<&String> {
-        let units = self
-            .inputs
-            .documents
-            .iter()
-            .flat_map(|each| &each.extracted);
-        let mut void = HashSet::new();
-        for (sentence, found) in self.build.sentences().iter().zip(units) {
-            let mut bearings = found.surroundings.iter();
-            let voids = bearings
-                .any(|each| each.bearing == Bearing::Voids && each.target == Target::Document);
-            let review = reviews.get(sentence.id.as_str());
-            let is_overruled =
-                review.is_some_and(|each| each.kind == ReviewKind::Reject && each.stale.is_none());
-            if voids && !is_overruled {
-                void.insert(&sentence.doc);
-            }
-        }
-        void
+    /// The documents that are not in force. That one question settles all their permits.
+    fn void_documents(&self) -> HashSet<&String> {
+        let documents = self.build.policy.documents.iter();
+        documents
+            .filter(|document| {
+                document
+                    .provisos
+                    .iter()
+                    .any(|each| each.aspect == Aspect::Status)
+            })
+            .map(|document| &document.path)
+            .collect()
     }
 
     fn finding_item(&self, finding: &Finding, asks_for_bindings: bool) -> Option<Item> {

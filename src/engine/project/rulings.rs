@@ -55,7 +55,7 @@ impl Project {
     /// Of two corrections to a sentence, the later.
     pub(super) fn review_of(&self, id: &str) -> Option<&Review> {
         let mut reviews = self.build.policy.reviews.iter();
-        reviews.rfind(|review| review.kind != ReviewKind::Waiver && review.about.contains(id))
+        reviews.rfind(|review| review.kind.is_correction() && review.about.contains(id))
     }
 
     pub(super) fn stale_review_of(&self, id: &str) -> Result<&Review, Refusal> {
@@ -247,7 +247,7 @@ impl Project {
         let amendment = self.correct(self.sentence(id)?, Change::Nothing, signature)?;
         let renewed = self.try_out(&self.rewrites([&amendment])?)?;
         let mut reviews = renewed.reviews.into_iter();
-        let own = reviews.rfind(|each| each.kind != ReviewKind::Waiver && each.about.contains(id));
+        let own = reviews.rfind(|each| each.kind.is_correction() && each.about.contains(id));
         if let Some(cause) = own.and_then(|review| review.stale) {
             return Err(Refusal::unsuitable(format!(
                 "it would still be stale, since {cause}; edit its rules"

@@ -5,6 +5,7 @@
 import { wordsOf } from "./anchors.js";
 import { byId, fill, h, markCurrent, matcher, reconcile } from "./dom.js";
 import { entryLines, marked, reviewTag, ruleLine, separationLine, tag } from "./passages.js";
+import { provisoLines } from "./provisos.js";
 import { sentenceText } from "./search.js";
 import { findings, findingsAbout, isEntry, on, select, selection, sentences, state } from "./store.js";
 
@@ -64,12 +65,13 @@ function row(sentence, { number, indent, conflicts }) {
 }
 
 /** @param {Source} source */
-const title = ({ name, read, warnings }) =>
+const title = (source) =>
   h(
     "header",
     "",
-    h("h2", "", name, " ", !read && tag("not read", "error")),
-    warnings.map((each) => h("p", "held", each)),
+    h("h2", "", source.name, " ", !source.read && tag("not read", "error")),
+    source.warnings.map((each) => h("p", "held", each)),
+    provisoLines(source),
   );
 
 /** @param {Sentence} sentence */

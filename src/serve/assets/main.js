@@ -20,6 +20,7 @@ import { say } from "./status.js";
 import { load, on, select, show, state, view } from "./store.js";
 import { startTerms } from "./terms.js";
 import { startTests } from "./tests.js";
+import { startVerdict } from "./verdict.js";
 
 const POLL_INTERVAL = 1000;
 
@@ -70,6 +71,7 @@ function start() {
     startSparql,
     startTests,
     startCompliance,
+    startVerdict,
     startKeys,
   ];
   parts.forEach((startPart) => startPart());

@@ -31,6 +31,8 @@ const ADVICE = {
   unread: "This seems to state a rule. Write it (e), or reject the sentence (r).",
 };
 
+const STALE_VERDICT = "The model’s verdict applies again. Review it afresh, or withdraw the review, under Compliance.";
+
 /** Nothing, if it has no content. @param {string} title @param {Child[]} content */
 const section = (title, content) => content.some(Boolean) && h("section", "", h("h3", "", title), content);
 
@@ -121,7 +123,9 @@ function drawActions() {
 
 function draw() {
   const sentence = sentences.get(selection.sentence);
-  const advice = ADVICE[itemNow()?.reason ?? ""];
+  const entry = findings.get(selection.finding)?.sentences.find((id) => isEntry(sentences.get(id)));
+  const isOfVerdict = entry && state.judgements.some((each) => each.overruling?.statement === entry);
+  const advice = isOfVerdict ? STALE_VERDICT : ADVICE[itemNow()?.reason ?? ""];
   drawActions();
   fill(byId("selected"), card(), advice && h("p", "advice", advice));
   fill(byId("details"), sentence && !selection.terms && details(sentence));

@@ -103,5 +103,5 @@ export function placeOf({ section, citation, doc }) {
   return citation.slice(doc.length).split(" §")[0].replace(":", "line ").trim();
 }
 
-/** Whether it is an entry of a `.rules` file. @param {Sentence} sentence */
-export const isEntry = (sentence) => Boolean(documents.get(sentence.doc)?.isReview);
+/** Whether it is an entry of a `.rules` file. @param {Sentence | undefined} sentence */
+export const isEntry = (sentence) => Boolean(sentence && documents.get(sentence.doc)?.isReview);

@@ -78,6 +78,10 @@
  * @property {number} confidence
  * @property {string | null} reason
  * @property {boolean} review
+ * @property {string[]} missing
+ * @property {string | null} model
+ * @property {{statement: string, by: string | null, on: string | null, because: string | null, stale: string | null, judged: string} | null} overruling
+ * @property {number} grounds How many of the first passages the verdict rests on.
  * @property {{sentence: string, text?: string}[]} evidence
  */
 
@@ -98,6 +102,7 @@
  * @property {Fact[]} facts
  * @property {{kind: string, terms: Term[], picture: string | null}[]} terms
  * @property {Judgement[]} judgements
+ * @property {Judgement[]} together The verdicts on several documents as one suite.
  * @property {{name: string, sparql: string}[]} queries
  */
 
@@ -126,7 +131,8 @@
  * @property {string} xacml
  */
 
-/** @typedef {{path: string, name: string, read: boolean, warnings: string[], isReview: boolean}} Source */
+/** @typedef {{path: string, name: string, read: boolean, warnings: string[], isReview: boolean, provisos: Proviso[]}} Source */
+/** @typedef {{aspect: string, effect: string, sentence: string}} Proviso */
 /** @typedef {{sentence?: string | null, finding?: string | null, terms?: string[], kind?: string | null}} Selection */
 /** @typedef {Selection & {reason: string, terms: string[], opening: string | null, settles: number, certainty: number | null}} Item */
 /** @typedef {{version: number, description: string, by: string, sentences: string[]}} Step */
