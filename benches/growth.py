@@ -26,9 +26,7 @@ def sentences(count: int) -> Files:
 
 def documents(count: int) -> Files:
     """Ten sentences each, with a role of their own."""
-    return {
-        f"{team}.md": "\n\n".join(sentence(team, team * 10 + item) for item in range(10)) for team in range(count)
-    }
+    return {f"{team}.md": "\n\n".join(sentence(team, team * 10 + item) for item in range(10)) for team in range(count)}
 
 
 def roles(count: int, parent: Callable[[int], int]) -> Files:
