@@ -28,7 +28,9 @@ pub fn is_reordering(lexicon: &Lexicon, one: &[String], other: &[String]) -> boo
             .is_none_or(|joint| joint == "of" || joint == "for");
         is_plain.then(|| [tail, core].concat())
     };
-    compound(one).is_some_and(|compound_of_one| Some(compound_of_one) == compound(other))
+    // Every term is asked, and few share a word.
+    one.first().is_none_or(|first| other.contains(first))
+        && compound(one).is_some_and(|compound_of_one| Some(compound_of_one) == compound(other))
 }
 
 /// Whether a request's words are probably short for a term, or name something made of it: "safety feature" for "safety

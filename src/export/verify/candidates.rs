@@ -6,7 +6,7 @@ use chrono::{Datelike, NaiveDate, TimeDelta, Timelike};
 
 use crate::circuit::{Bit, Circuit};
 use crate::exact::{Input, Name, OTHER, Space, unlisted};
-use crate::export::logic::Field;
+use crate::export::logic::{Field, both_uses};
 use crate::export::profile::Names;
 use crate::policy::{Decider, Fact, Kind, TermUse};
 use crate::xacml::{Data, DataType, Moment, Possible, Reading, Value};
@@ -75,7 +75,14 @@ pub fn terms(
         let used = TermUse::KindOf(term.clone());
         add(names.value(kind, &used), unlisted(term), vec![used], true);
     }
-    for text in readings.iter().flat_map(|reading| strings(reading)) {
+    // Interpreting a wording can search every term, and most of the literals are declared values.
+    let uses = both_uses(hierarchy.terms()).filter(|used| match used {
+        TermUse::Exactly(term) => !selectors.contains_key(term),
+        _ => matches!(kind, Kind::Role | Kind::Purpose),
+    });
+    let declared: HashSet<String> = uses.map(|used| names.value(kind, &used)).collect();
+    let literals = readings.iter().flat_map(|reading| strings(reading));
+    for text in literals.filter(|text| !declared.contains(text)) {
         add(
             text.clone(),
             text.clone(),
