@@ -176,11 +176,14 @@ impl<'a> Account<'a> {
         }
     }
 
-    /// Whether brackets open with a preposition here, as in "(with consent)".
+    /// Whether brackets open with a preposition here, as in "(with consent)", or pick out some of the subjects.
     fn opens_aside(&self, at: usize) -> bool {
         let words = self.words;
+        let names_roles = Some(at) < self.action
+            && words.at(at + 1) == "or"
+            && lexicon::is_actor(&lexicon::singular(words.at(at)));
         words.before(at) == "("
-            && list("prepositions").has(words.at(at))
+            && (list("prepositions").has(words.at(at)) || names_roles)
             && !is_harmless_aside(words.quote(at..self.end_of_run(at)))
     }
 
@@ -227,8 +230,7 @@ impl<'a> Account<'a> {
                 .iter()
                 .any(|name| list(name).has(words.at(at)))
         };
-        (opener..last)
-            .any(announces)
+        (words.before(last) == "by" || (opener..last).any(announces))
             .then(|| self.limit(opener..last))
     }
 
@@ -282,7 +284,23 @@ impl<'a> Account<'a> {
                 && list("words-of-force").has(words.at(at + 1))
                 && self.is_free(at)
         };
-        if clause.clone().any(is_past) {
+        let is_tag = |at: usize| {
+            ["[", "("].contains(&words.before(at))
+                && ["]", ")"].contains(&words.at(at + 1))
+                && (list("status-words").has(words.at(at)) || list("repeal-tags").has(words.at(at)))
+                && (at == 1 || words.before(at) == "[")
+        };
+        let is_vaguely_limited = |at: usize| {
+            ["limited", "restricted"].contains(&words.at(at))
+                && list("finite-verbs").has(words.before(at))
+                && words.at(at + 1) != "to"
+        };
+        // "At present, anyone can" reports a state of affairs.
+        let reports = list("reporting-openers").prefix_of(&words.forms).is_some()
+            && words.forms.iter().any(|word| word == "can");
+        if reports || self.action.is_some() && (0..words.len()).any(is_vaguely_limited) {
+            return Some(Doubt::Unsure);
+        } else if clause.clone().any(is_past) || (0..words.len()).any(is_tag) {
             return Some(Doubt::NotInForce(words.quote(0..words.len()).into()));
         }
         clause.any(negates).then_some(Doubt::Negated)

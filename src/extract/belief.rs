@@ -24,14 +24,16 @@ pub const WHOLE_DOCUMENT: f32 = 0.5;
 pub fn in_frame(frame: &Frame) -> Belief {
     let (doubtful, sure) = match (frame.force, frame.extent) {
         (Force::Permit, _) => (0.35, 0.6),
-        (Force::Deny | Force::Separates, _) => (0.2, 0.35),
+        // A doubtful prohibition applies if it has a word for one.
+        (Force::Deny, _) => (0.25, 0.5),
+        (Force::Separates, _) => (0.2, 0.35),
         // Lowering asks for a word of repetition as well.
         (Force::Repeats, _) => (0.2, 0.2),
         (Force::Oblige | Force::Does | Force::Addresses | Force::Forbids, _) => (0.3, 0.45),
         (Force::Means | Force::Same, _) => (0.45, 0.6),
 
         (_, Some(Extent::Document)) => (WHOLE_DOCUMENT, WHOLE_DOCUMENT),
-        (Force::Limits | Force::Voids | Force::Exempts, _) => (0.15, 0.5),
+        (Force::Limits | Force::Voids | Force::Exempts, _) => (0.2, 0.5),
     };
     match frame.probability {
         probability if probability >= sure => Belief::Sure,

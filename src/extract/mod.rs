@@ -3,6 +3,8 @@
 mod account;
 mod belief;
 mod citation;
+mod continuations;
+mod controls;
 mod definitions;
 mod doubt;
 mod examples;
@@ -52,7 +54,9 @@ pub fn extract(document: &Document, frames: &[Vec<Frame>]) -> Vec<Extracted> {
         .iter()
         .map(|unit| Words::of(&unit.text))
         .collect();
-    let believed: Vec<Vec<Frame>> = frames.iter().map(|own| believed(own)).collect();
+    let believed: Vec<Vec<Frame>> = (0..frames.len())
+        .map(|unit| believed(document, unit, &frames[unit]))
+        .collect();
     let text = Text {
         document,
         words: &words,
@@ -67,8 +71,15 @@ pub fn extract(document: &Document, frames: &[Vec<Frame>]) -> Vec<Extracted> {
 }
 
 /// The frames and arguments that are likely enough to act on.
-fn believed(frames: &[Frame]) -> Vec<Frame> {
+fn believed(document: &Document, unit: usize, frames: &[Frame]) -> Vec<Frame> {
+    let has_cue = || {
+        [unit]
+            .into_iter()
+            .chain(document.ancestors(unit).take(1))
+            .any(|each| forbids(&document.units[each].text))
+    };
     let counts = |frame: &&Frame| match belief::in_frame(frame) {
+        Belief::Doubtful if frame.force == frames::Force::Deny => has_cue(),
         Belief::Sure => true,
         Belief::Doubtful => {
             matches!(
@@ -104,6 +115,9 @@ fn of_unit(text: &Text, index: usize, all_frames: &[Frame]) -> Extracted {
             of_prose(text, index, all_frames, &mut found)
         }
     }
+    if let Some(control) = controls::read(text.document, index) {
+        found.surroundings = vec![control];
+    }
     found
 }
 
@@ -132,6 +146,20 @@ fn of_prose(text: &Text, index: usize, all_frames: &[Frame], found: &mut Extract
         }
     }
     found.definitions.extend(glossary.into_iter().flatten());
+    let continued = continuations::read(text, index).into_iter();
+    let is_new = |link: &Definition| {
+        let Definition::Beneath {
+            narrower: member, ..
+        } = link
+        else {
+            return true;
+        };
+        !found.definitions.iter().any(
+            |known| matches!(known, Definition::Beneath { narrower, .. } if narrower == member),
+        )
+    };
+    let continued: Vec<Definition> = continued.filter(is_new).collect();
+    found.definitions.extend(continued);
     found.precedence = precedence::read(&unit.text);
 
     let is_doubtful = |force: frames::Force| {

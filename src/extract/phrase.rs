@@ -211,6 +211,20 @@ fn conjuncts(text: &str) -> Vec<Phrase> {
     share_last_noun(parts)
 }
 
+/// The parties in "deck/engine crew" or "pilots/mates", beside the whole.
+pub fn slashed(text: &str) -> Vec<String> {
+    let (first, noun) = text.split_once(' ').unwrap_or((text, ""));
+    let parts: Vec<&str> = first.split('/').collect();
+    // "CI/CD" and "s/he" are one word.
+    let are_names = parts.len() > 1 && parts.iter().all(|part| part.len() > 2);
+    let party = |part: &&str| from_words(&format!("{part} {noun}"));
+    let parties = parts.iter().filter(|_| are_names).map(party);
+    parties
+        .filter(|party| party.is_actor)
+        .map(|party| party.words)
+        .collect()
+}
+
 /// Whether a phrase is an adjective or a participle with no noun.
 pub fn is_modifier(phrase: &Phrase) -> bool {
     let word = phrase.words.as_str();

@@ -12,7 +12,14 @@ const LONGEST_PURPOSE: usize = 9;
 
 /// `None` if any purpose will do. A prohibition takes the wider reading of a coordination, and a permit the narrower.
 pub fn read(words: &Words, quoted: Range<usize>, forbids: bool) -> Option<Condition> {
-    let range = trimmed(words, quoted);
+    // A quotation that starts inside brackets ends with them.
+    let bracket = quoted
+        .clone()
+        .find(|&at| ["(", ")"].contains(&words.at(at)));
+    let end = bracket
+        .filter(|&at| at > quoted.start && words.at(at) == ")")
+        .unwrap_or(quoted.end);
+    let range = trimmed(words, quoted.start..end);
     let is_filler = |at: &usize| {
         list("purpose-fillers").has(words.at(*at)) && words.at(*at) != "use"
             || list("articles").has(words.at(*at))

@@ -14,6 +14,7 @@ pub fn settled(text: &Text, unit: usize, frame: &Frame) -> Frame {
     super::exclusive::settle(text, unit, &mut frame);
     complete_phrasal_verb(text, &mut frame);
     keep_own_objects(text, unit, &mut frame);
+    share_earlier_limits(text, unit, &mut frame);
     find_pronoun_object(text, unit, &mut frame);
     find_resource(text, unit, &mut frame);
     find_pronoun_subject(text, unit, &mut frame);
@@ -239,6 +240,39 @@ fn keep_own_objects(text: &Text, unit: usize, frame: &mut Frame) {
     });
 }
 
+/// In "may vote, by a majority, to amend it", the limit of the first verb governs the second.
+fn share_earlier_limits(text: &Text, unit: usize, frame: &mut Frame) {
+    let Some(action) = own_action(text, unit, frame).filter(|_| frame.force == Force::Permit)
+    else {
+        return;
+    };
+    let words = &text.words[unit];
+    let permits = text.frames[unit]
+        .iter()
+        .filter(|other| other.force == Force::Permit);
+    for limit in permits
+        .flat_map(|other| other.all(Key::If))
+        .filter(|limit| limit.unit == unit)
+    {
+        let gap = words
+            .forms
+            .get(words.within(limit.span).end..action.start)
+            .unwrap_or_default();
+        let governs = gap.iter().any(|word| word == "to")
+            && !gap.iter().any(|word| {
+                ["and", "but", ";"].contains(&word.as_str()) || list("modals").has(word)
+            });
+        if governs
+            && !frame
+                .arguments
+                .iter()
+                .any(|own| own.overlaps(unit, limit.span))
+        {
+            frame.arguments.push(*limit);
+        }
+    }
+}
+
 /// Verbs in a row share their object, and "notify the team" or "log in to the portal" acts on what follows.
 fn find_resource(text: &Text, unit: usize, frame: &mut Frame) {
     let (Some(action), false) = (own_action(text, unit, frame), frame.has(Key::Resource)) else {
@@ -285,7 +319,18 @@ fn find_resource(text: &Text, unit: usize, frame: &mut Frame) {
 }
 
 fn find_pronoun_object(text: &Text, unit: usize, frame: &mut Frame) {
-    let (Some(action), false) = (own_action(text, unit, frame), frame.has(Key::Resource)) else {
+    // What a prohibition quotes from a sentence that states no rule is a guess, and may not be all that it covers.
+    let is_sure = |resource: &Argument| {
+        frame.force != Force::Deny
+            || resource.unit == unit
+            || text.frames[resource.unit]
+                .iter()
+                .any(|other| other.force.has_action())
+    };
+    let (Some(action), false) = (
+        own_action(text, unit, frame),
+        frame.all(Key::Resource).any(is_sure),
+    ) else {
         return;
     };
     let words = &text.words[unit];

@@ -11,7 +11,7 @@ use crate::lexicon::{self, list};
 use crate::policy::{Comparison, Condition};
 
 /// No request is older than ordain, so an earlier first day restricts nothing and needs no `at`.
-const FIRST_YEAR_OF_REQUESTS: i32 = 2026;
+pub const FIRST_YEAR_OF_REQUESTS: i32 = 2026;
 
 pub fn surrounding(text: &Text, unit: usize, frame: &Frame) -> Option<Surrounding> {
     let own = &text.document.units[unit];
@@ -31,6 +31,13 @@ pub fn surrounding(text: &Text, unit: usize, frame: &Frame) -> Option<Surroundin
     let cited = citation::sections(&own.text);
     let target = match frame.extent? {
         _ if bearing == Bearing::Forbids => Target::Below,
+        Extent::Document
+            if frame.force == Force::Exempts
+                && cited.is_empty()
+                && !speaks_of_scope(text, unit) =>
+        {
+            Target::Previous
+        }
         Extent::Document if cited.is_empty() => Target::Document,
         Extent::Previous | Extent::Section | Extent::Named
             if own.is_heading() && cited.is_empty() =>
@@ -64,6 +71,13 @@ pub fn surrounding(text: &Text, unit: usize, frame: &Frame) -> Option<Surroundin
         target,
         sure: belief::in_frame(frame) == Belief::Sure,
     })
+}
+
+fn speaks_of_scope(text: &Text, unit: usize) -> bool {
+    let mut near = [unit]
+        .into_iter()
+        .chain(text.document.ancestors(unit).take(2));
+    near.any(|each| list("scope-words").occurs_in(&text.words[each].forms))
 }
 
 fn conditions(text: &Text, frame: &Frame) -> Vec<Condition> {

@@ -16,6 +16,7 @@ use crate::policy::{Condition, Effect, Inference};
 /// Applies them all. Returns the units that had an effect on some rule.
 pub fn apply(sources: &[Source], drafts: &mut [Draft]) -> HashSet<Place> {
     let mut effective = attach_notes(sources, drafts);
+    supersede(sources, drafts, &mut effective);
     for (document, source) in sources.iter().enumerate() {
         let notes: HashSet<&usize> = source
             .document
@@ -201,14 +202,56 @@ fn reached(
     let is_other = |index: &usize| (drafts[*index].document, drafts[*index].unit) != place;
     match &surrounding.target {
         _ if found.iter().any(is_other) => found,
+        // "Section 12 limits this right" is about the rule before it.
         Target::Cited(citations)
             if citations
                 .iter()
-                .any(|citation| matches!(citation, Citation::Section(..))) =>
+                .any(|citation| matches!(citation, Citation::Section(..)))
+                && !(matches!(surrounding.bearing, Bearing::Limits(_))
+                    && follows_in_paragraph(source, unit)) =>
         {
             found
         }
         _ => previous(source, unit, within),
+    }
+}
+
+fn follows_in_paragraph(source: &Source, unit: usize) -> bool {
+    let units = &source.document.units;
+    unit > 0 && units[unit - 1].paragraph == units[unit].paragraph
+}
+
+/// A document that another replaces by its title grants nothing.
+fn supersede(sources: &[Source], drafts: &mut [Draft], effective: &mut HashSet<Place>) {
+    let voids = Surrounding {
+        bearing: Bearing::Voids,
+        target: Target::Cited(Vec::new()),
+        sure: true,
+    };
+    for (document, source) in sources
+        .iter()
+        .enumerate()
+        .filter(|(_, source)| source.entries.is_empty())
+    {
+        for (unit, _) in source.standing() {
+            let text = &source.document.units[unit].text;
+            let verb = [" supersedes ", " replaces ", " revokes ", " cancels "]
+                .iter()
+                .find_map(|verb| text.split_once(verb));
+            let is_whole =
+                |(_, rest): &(&str, &str)| crate::extract::cited_sections(rest).is_empty();
+            let Some(old) = verb
+                .filter(is_whole)
+                .and_then(|(_, rest)| citations::document_in_title(sources, document, rest))
+            else {
+                continue;
+            };
+            for index in in_units(drafts, old, 0..sources[old].ids.len()) {
+                if bear(&voids, (source, unit), &mut drafts[index], false) {
+                    effective.insert((document, unit));
+                }
+            }
+        }
     }
 }
 

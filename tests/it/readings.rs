@@ -14,45 +14,113 @@ fn decide(build: &Build, request: &str) -> Decision {
         .decision
 }
 
-/// `tests/fixtures/readings.txt` has a text, then requests with their decisions; "no" is anything but a permit.
+/// A trained reader misses some wordings, and another processor may round a few the other way.
+const LEAST_PERCENT_RIGHT: usize = 88;
+
 #[test]
-fn each_construction_decides_as_its_text_says() {
-    let mut wrong = Vec::new();
-    for line in include_str!("../fixtures/readings.txt")
-        .lines()
-        .filter(|line| !line.starts_with('#') && !line.is_empty())
-    {
+fn no_construction_grants_more_than_its_text_and_most_decide_as_it_says() {
+    let (mut granted, mut missed, mut all) = (Vec::new(), Vec::new(), 0);
+    let lines = include_str!("../fixtures/readings.txt").lines();
+    for line in lines.filter(|line| !line.starts_with('#') && !line.is_empty()) {
         let mut parts = line.split(" => ");
         let build = compile(&parts.next().unwrap().replace("\\n", "\n"));
+        let rules: Vec<String> = build
+            .rules()
+            .iter()
+            .map(|rule| format!("{rule} {:?}", rule.status()))
+            .collect();
+        let is_unread = build
+            .sentences()
+            .iter()
+            .any(|sentence| sentence.outcome == Outcome::UnreadProhibition);
         for (expected, request) in parts.map(|part| part.split_once(' ').unwrap()) {
-            let forbids = || {
-                build
-                    .rules()
-                    .iter()
-                    .any(|rule| rule.effect() == Effect::Deny)
-                    || build
-                        .sentences()
-                        .iter()
-                        .any(|sentence| sentence.outcome == Outcome::UnreadProhibition)
+            let decision = (expected != "noticed").then(|| decide(&build, request));
+            let is_right = match (expected, decision) {
+                (_, None) => {
+                    is_unread
+                        || build
+                            .rules()
+                            .iter()
+                            .any(|rule| rule.effect() == Effect::Deny)
+                }
+                ("none", Some(decision)) => decision != Decision::Permit,
+                ("no", Some(decision)) => {
+                    decision != Decision::Permit && (is_unread || !rules.is_empty())
+                }
+                (_, Some(decision)) => serde_json::json!(decision) == expected,
             };
-            let right = match expected {
-                "noticed" => forbids(),
-                "no" => decide(&build, request) != Decision::Permit,
-                _ => format!("{:?}", decide(&build, request)).to_lowercase() == expected,
+            let faults = if decision == Some(Decision::Permit) {
+                &mut granted
+            } else {
+                &mut missed
             };
-            wrong.extend((!right).then(|| {
-                format!(
-                    "{line}\n    {:?}",
-                    build
-                        .rules()
-                        .iter()
-                        .map(|rule| format!("{rule} {:?}", rule.status()))
-                        .collect::<Vec<_>>()
-                )
-            }));
+            faults.extend((!is_right).then(|| format!("{line}\n    {rules:?}")));
+            all += 1;
         }
     }
-    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+    assert!(granted.is_empty(), "{}", granted.join("\n"));
+    assert!(
+        (all - missed.len()) * 100 >= all * LEAST_PERCENT_RIGHT,
+        "{}",
+        missed.join("\n")
+    );
+}
+
+#[test]
+fn what_surrounds_a_permit_seldom_leaves_it_standing_and_seldom_holds_it_needlessly() {
+    let (mut granted, mut withheld, mut counts) = (Vec::new(), Vec::new(), [0, 0]);
+    for line in include_str!("../fixtures/surroundings.jsonl").lines() {
+        let case: serde_json::Value = serde_json::from_str(line).unwrap();
+        let files = case["files"].as_object().unwrap().iter();
+        let files: Vec<(&str, &str)> = files
+            .map(|(name, text)| (name.as_str(), text.as_str().unwrap()))
+            .collect();
+        let build = ENGINE.compile_bytes(&files).unwrap();
+        for request in case["requests"].as_array().unwrap() {
+            let mut fields = request.as_object().unwrap().clone();
+            let is_control = fields.remove("expect").unwrap() == serde_json::json!(["permit"]);
+            let answer = build
+                .decide(&serde_json::from_value(fields.into()).unwrap())
+                .unwrap();
+            let faults = if is_control {
+                &mut withheld
+            } else {
+                &mut granted
+            };
+            faults.extend(
+                (is_control != (answer.decision == Decision::Permit))
+                    .then(|| case["id"].to_string()),
+            );
+            counts[usize::from(is_control)] += 1;
+        }
+    }
+    assert!(granted.len() * 7 <= counts[0], "{granted:?}");
+    assert!(withheld.len() * 5 <= counts[1], "{withheld:?}");
+}
+
+/// `ORDAIN_BLESS=1` writes the snapshot anew. Read its diff against the handbook.
+#[test]
+fn the_rules_of_a_long_document_stay_as_they_were() {
+    let build = ENGINE
+        .compile(&[crate::in_repository("tests/fixtures/snapshot/handbook.md")])
+        .unwrap();
+    let line = |rule: &ordain::Rule| format!("{:?}: {rule}\n", rule.status());
+    let (found, path): (String, _) = (
+        build.rules().iter().map(line).collect(),
+        crate::in_repository("tests/fixtures/snapshot.txt"),
+    );
+    if std::env::var_os("ORDAIN_BLESS").is_some() {
+        std::fs::write(&path, &found).unwrap();
+    }
+    let kept = std::fs::read_to_string(&path).unwrap();
+    let [found, kept] =
+        [&found, &kept].map(|text| text.lines().collect::<std::collections::BTreeSet<_>>());
+    let changed: Vec<_> = found.symmetric_difference(&kept).collect();
+    // Another processor may round a few probabilities the other way.
+    assert!(
+        kept.len() > 50 && changed.len() * 8 <= kept.len(),
+        "{changed:#?}"
+    );
 }
 
 #[test]

@@ -110,9 +110,36 @@ impl Lowering<'_> {
         }
     }
 
+    /// A question is no rule, and what answers "What if …?" holds in that case.
+    fn doubt_from_question(&self) -> Option<Doubt> {
+        let Text {
+            document, words, ..
+        } = self.text;
+        let is_label = |unit: &usize, name: &str| {
+            words[*unit].len() <= 3 && list(name).has(words[*unit].at(0))
+        };
+        let parent = document.units[self.unit].parent;
+        if let Some(label) = parent.filter(|parent| is_label(parent, "question-labels")) {
+            return Some(Doubt::NotInForce(document.units[label].text.clone()));
+        }
+        let asked = parent
+            .filter(|parent| is_label(parent, "answer-labels"))
+            .unwrap_or(self.unit)
+            .checked_sub(1)?;
+        let question = &document.units[asked].text;
+        let supposes = words[asked]
+            .forms
+            .iter()
+            .skip(1)
+            .any(|word| list("supposing-words").has(word));
+        (question.ends_with('?') && supposes && !self.frame.has(Key::If))
+            .then(|| Doubt::PerhapsLimited(question.clone()))
+    }
+
     fn weigh(&mut self) {
-        let says_do_so = self.says_do_so();
+        let (says_do_so, asked) = (self.says_do_so(), self.doubt_from_question());
         let doubts = &mut self.statement.doubts;
+        doubts.extend(asked);
         if self.statement.force == Force::Describe {
             doubts.insert(Doubt::Describes);
             return;

@@ -15,7 +15,14 @@ impl Lowering<'_> {
             let is_unsure = argument.probability < belief::SURE_NAME;
             let doubt =
                 is_unsure.then(|| Doubt::UnsureOf(argument.words(self.text.document).into()));
-            let own = self.text.phrases(self.unit, [argument].into_iter());
+            let mut own = self.text.phrases(self.unit, [argument].into_iter());
+            if let ([whole], Key::Subject) = (&own.clone()[..], key) {
+                let each = phrase::slashed(argument.words(self.text.document));
+                own.extend(each.into_iter().map(|words| Phrase {
+                    words,
+                    ..whole.clone()
+                }));
+            }
             phrases.extend(own.into_iter().map(|phrase| Phrase {
                 doubt: doubt.clone(),
                 ..phrase
