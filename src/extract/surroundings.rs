@@ -31,6 +31,15 @@ pub fn surrounding(text: &Text, unit: usize, frame: &Frame) -> Option<Surroundin
     let cited = citation::sections(&own.text);
     let target = match frame.extent? {
         _ if bearing == Bearing::Forbids => Target::Below,
+        // "Revision history" is out of force itself, and says nothing of its document.
+        Extent::Document
+            if own.is_heading()
+                && unit > 0
+                && bearing == Bearing::Voids
+                && !list("status-words").occurs_in(&text.words[unit].forms) =>
+        {
+            Target::Below
+        }
         Extent::Document
             if frame.force == Force::Exempts
                 && cited.is_empty()

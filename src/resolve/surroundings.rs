@@ -182,6 +182,12 @@ fn reached(
     let found = match &surrounding.target {
         Target::Document => return within(whole),
         Target::Below if !below(source, unit).is_empty() => return within(below(source, unit)),
+        Target::Below
+            if source.document.units[unit].is_heading()
+                && surrounding.bearing == Bearing::Voids =>
+        {
+            return Vec::new();
+        }
         Target::Below | Target::Previous => Vec::new(),
         Target::Section => within(
             source
