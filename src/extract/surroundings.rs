@@ -32,11 +32,11 @@ pub fn surrounding(text: &Text, unit: usize, frame: &Frame) -> Option<Surroundin
     let target = match frame.extent? {
         _ if bearing == Bearing::Forbids => Target::Below,
         // "Revision history" is out of force itself, and says nothing of its document.
-        Extent::Document
-            if own.is_heading()
-                && unit > 0
-                && bearing == Bearing::Voids
-                && !list("status-words").occurs_in(&text.words[unit].forms) =>
+        _ if own.is_heading()
+            && cited.is_empty()
+            && unit > 0
+            && bearing == Bearing::Voids
+            && !list("status-words").occurs_in(&text.words[unit].forms) =>
         {
             Target::Below
         }
