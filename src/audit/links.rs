@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::witness::shared_terms;
+use super::overlap::shared_terms;
 use crate::compare::Setting;
 use crate::policy::{Condition, Kind, Rule, Term, Vocabulary};
 

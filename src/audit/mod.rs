@@ -7,6 +7,7 @@ mod diff;
 mod exact_tests;
 mod finding;
 mod links;
+mod overlap;
 mod overlaps;
 #[cfg(test)]
 mod tests;

@@ -11,6 +11,7 @@ mod neighbours;
 mod oppose;
 mod revision;
 mod setting;
+mod shift;
 mod shifts;
 mod statement;
 #[cfg(test)]
@@ -23,10 +24,9 @@ pub use footing::{asks_for, first_equals, footings};
 pub use neighbours::Vector;
 pub use oppose::{Question, questions};
 pub(crate) use revision::Line;
-pub use revision::{
-    Direction, Force, Quotation, Revision, RevisionKind, Revisions, Shift, ShiftKind,
-};
+pub use revision::{Quotation, Revision, RevisionKind, Revisions};
 pub use setting::Setting;
+pub use shift::{Direction, Force, Shift, ShiftKind};
 
 /// Gives a vector for each text.
 pub type Embed<'a> = &'a dyn Fn(&[&str]) -> crate::error::Result<Vec<Vector>>;

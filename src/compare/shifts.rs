@@ -7,7 +7,7 @@ use super::align::plain;
 use super::approvers::{self, Approver};
 use super::edits::{Edit, edits};
 use super::figures::{self, Bound, Figure, Measure};
-use super::revision::{Direction, Force, Shift, ShiftKind};
+use super::shift::{Direction, Force, Shift, ShiftKind};
 use super::statement::{Modal, Statement};
 use super::topic::Topic;
 use crate::lexicon::{self, list};

@@ -13,6 +13,7 @@ mod overrule;
 mod parties;
 mod passages;
 mod regulation;
+mod requirement;
 mod rulings;
 mod search;
 mod standing;

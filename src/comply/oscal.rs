@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 use serde_json::Value;
 
-use super::regulation::Requirement;
+use super::requirement::Requirement;
 use crate::lexicon;
 use crate::policy::Control;
 

@@ -7,21 +7,13 @@ use include_dir::{Dir, include_dir};
 use serde_json::Value;
 
 use super::oscal;
+pub use super::requirement::Requirement;
 use crate::document::{Document, Unit, UnitKind};
 use crate::error::{Error, Result};
 use crate::lexicon::{self, list};
-use crate::policy::Control;
 use crate::{classify, files};
 
 static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/ontologies/requirements");
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Requirement {
-    pub id: String,
-    pub citation: String,
-    pub text: String,
-    pub control: Option<Control>,
-}
 
 #[derive(Clone, Debug)]
 pub struct Regulation {

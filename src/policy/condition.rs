@@ -6,7 +6,7 @@ use std::fmt;
 use chrono::{Datelike, NaiveDate, NaiveDateTime, Timelike};
 use serde::{Deserialize, Serialize};
 
-use super::source::content_id;
+use super::id::content_id;
 use super::value::Value;
 use super::vocabulary::{Hierarchy, Kind, Term, TermUse, Vocabulary};
 use crate::lexicon;

@@ -4,9 +4,9 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::binding::Systems;
 use super::condition::{Circumstances, Condition, Fact, FactKind, Lean, Truth};
+use super::id::content_id;
 use super::request::{Answer, Decision, Query, Request};
 use super::rule::{Effect, Origin, Policy, Rule, Scope};
-use super::source::content_id;
 use super::vocabulary::{Kind, Reach, Term, TermUse, Vocabulary};
 use crate::error::Result;
 

@@ -9,6 +9,7 @@ mod correction;
 mod decide;
 #[cfg(test)]
 pub mod generate;
+mod id;
 mod judgement;
 mod kind;
 pub mod likeness;
@@ -16,6 +17,7 @@ mod network;
 mod overruling;
 mod pairing;
 mod proviso;
+mod quote;
 mod realise;
 mod request;
 mod review;
@@ -33,8 +35,9 @@ pub use binding::{Binding, Bindings, FactBinding, Selector, Systems, Target, Ter
 pub use cases::{Case, Dimension};
 pub use catalogue::{Attribute, Catalogue, CatalogueEntry, CedarName};
 pub use condition::{Comparison, Condition, Fact, FactKind, Lean, Truth};
-pub use correction::{Correction, Directive, Entry, Part, Quote, Written};
+pub use correction::{Correction, Directive, Entry, Part, Written};
 pub use decide::{Decider, separation_guards};
+pub use id::content_id;
 pub use judgement::{
     Control, Demand, Element, ElementKind, Evidence, Judgement, Overruling, Verdict,
 };
@@ -42,6 +45,7 @@ pub use network::Network;
 pub use overruling::OwnVerdict;
 pub use pairing::{Ground, Pairing};
 pub use proviso::{Aspect, Proviso, Restriction};
+pub use quote::Quote;
 pub use request::{Answer, Decision, Query, Request};
 pub use review::{Review, ReviewKind, Signature};
 pub use rule::{
@@ -50,8 +54,7 @@ pub use rule::{
 };
 pub use samples::circumstances;
 pub use source::{
-    Class, DocumentRecord, Outcome, Remark, Sentence, Span, StatementType, content_id, is_named,
-    is_rules_file,
+    Class, DocumentRecord, Outcome, Remark, Sentence, Span, StatementType, is_named, is_rules_file,
 };
 pub use value::Value;
 pub use vocabulary::{Concept, Hierarchy, Kind, Link, Passage, Reach, Term, TermUse, Vocabulary};

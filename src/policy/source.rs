@@ -4,12 +4,6 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-/// An identifier that depends on content alone, so that moving a paragraph changes none.
-pub fn content_id(prefix: &str, content: &impl Serialize) -> String {
-    let json = serde_json::to_vec(content).expect("plain data serialises");
-    format!("{prefix}-{}", &crate::files::sha256(json)[..12])
-}
-
 /// Some editors add `.txt` to whatever they save.
 pub fn is_rules_file(path: impl AsRef<std::path::Path>) -> bool {
     let name = path.as_ref().as_os_str().to_ascii_lowercase();

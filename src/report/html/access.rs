@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use indexmap::{IndexMap, IndexSet};
 use maud::{Markup, html};
 
-use super::Report;
+use super::context::Report;
 use crate::audit::Access;
 use crate::policy::Kind;
 use crate::report::page::grid;

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use maud::{Markup, html};
 
-use super::Report;
+use super::context::Report;
 use super::reviews::done;
 use crate::policy::{Outcome, Policy, Review, Rule, Sentence, Separation};
 use crate::report::page::{marked, rule_lines};

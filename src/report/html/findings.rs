@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use maud::{Markup, html};
 
-use super::Report;
+use super::context::Report;
 use crate::audit::{Finding, Severity};
 use crate::policy::{Fact, Rule, Sentence};
 use crate::report::counted;

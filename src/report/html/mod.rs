@@ -1,6 +1,7 @@
 //! `report.html` and the evidence report: each one self-contained file, which prints whole.
 
 mod access;
+mod context;
 mod documents;
 mod findings;
 mod reviews;
@@ -8,54 +9,14 @@ mod scope;
 mod terms;
 mod verdicts;
 
-use std::collections::{HashMap, HashSet};
-
-use chrono::NaiveDate;
 use maud::{Markup, html};
 
 use super::findings::coverage;
 use super::page::page;
 use crate::audit::{Access, Finding};
-use crate::policy::{Origin, Outcome, Policy, Rule, Sentence, Status};
-
-/// What makes a report evidence: the day on which it was made, and of which build.
-pub struct Stamp {
-    pub on: NaiveDate,
-    /// The hash of the graph's canonical form.
-    pub build: String,
-    /// The names of the user's own checks that ran.
-    pub checks: Vec<String>,
-}
-
-/// What the sections are written from.
-struct Report<'a> {
-    policy: &'a Policy,
-    findings: &'a [Finding],
-    stamp: Option<&'a Stamp>,
-    sentences: HashMap<&'a str, &'a Sentence>,
-    rules: HashMap<&'a str, &'a Rule>,
-    /// The documents' short names, by path.
-    names: HashMap<&'a str, &'a str>,
-    /// The ids of the sentences in the last section.
-    listed: HashSet<&'a str>,
-}
-
-impl<'a> Report<'a> {
-    fn name(&self, path: &'a str) -> &'a str {
-        self.names.get(path).copied().unwrap_or(path)
-    }
-
-    fn link(&self, sentence: &'a Sentence) -> Markup {
-        let citation = sentence.citation();
-        let words = format!(
-            "{}{}",
-            self.name(&sentence.doc),
-            &citation[sentence.doc.len()..]
-        );
-        let is_listed = self.listed.contains(sentence.id.as_str());
-        html! { a href=[is_listed.then(|| format!("#{}", sentence.id))] { (words) } }
-    }
-}
+use crate::policy::{Origin, Outcome, Policy, Status};
+use context::Report;
+pub use context::Stamp;
 
 /// With a stamp it is the evidence report, which leaves out the sentences that state no rule.
 pub fn html(

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use maud::{Markup, html};
 
-use super::Report;
+use super::context::Report;
 use crate::policy::{Effect, Review, ReviewKind};
 use crate::report::counted;
 

@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 
-use super::Report;
+use super::context::Report;
 use crate::policy::{Aspect, DocumentRecord, Outcome, Proviso, is_rules_file};
 
 pub(super) fn section(report: &Report) -> Markup {

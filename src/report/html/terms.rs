@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use maud::{Markup, html};
 
-use super::Report;
+use super::context::Report;
 use crate::policy::{Hierarchy, Kind, Passage};
 use crate::report::hierarchy::drawing;
 use crate::report::term_label;

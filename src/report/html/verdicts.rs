@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use maud::{Markup, html};
 
-use super::Report;
+use super::context::Report;
 use crate::policy::{Judgement, Verdict};
 use crate::report::compliance::{grounds, missing, signed, verdict};
 use crate::report::page::grid;
