@@ -78,7 +78,7 @@ def measure(binary: Path, files: Files, folder: Path, runs: int) -> dict[str, fl
         "rebuild": "build docs --out old",
         "check": "check --from old",
         "who": "who --from old",
-        "diff": "diff before old",
+        "diff": "diff before old --access-only",
         "verify": "xacml verify old/policy.xml --from old",
     }
     subprocess.run(["cp", "-r", "old", "before"], cwd=folder, check=True)
