@@ -332,7 +332,7 @@ fn a_list_of_who_has_what_grants_nothing() {
 
 #[test]
 fn a_new_project_enforces_only_reviewed_permits_and_still_finds_conflicts() {
-    let text = "Guests may view wills.\n\nClerks may view deeds.\n\nClerks must not view deeds.\n";
+    let text = "Nurses may view charts.\n\nClerks may view deeds.\n\nClerks must not view deeds.\n";
     let folder = project(&[
         ("a.md", text),
         ("own.rules", "format 1\npilot may view chart\n"),
@@ -343,8 +343,8 @@ fn a_new_project_enforces_only_reviewed_permits_and_still_finds_conflicts() {
         summary.contains("Awaiting review: 2") && summary.contains("1 conflict"),
         "{summary}"
     );
-    let guest = "--subject guest --action view --resource will";
-    assert_eq!(decision(folder.path(), guest), "not-applicable");
+    let nurse = "--subject nurse --action view --resource chart";
+    assert_eq!(decision(folder.path(), nurse), "not-applicable");
     assert_eq!(
         decision(
             folder.path(),
@@ -352,14 +352,14 @@ fn a_new_project_enforces_only_reviewed_permits_and_still_finds_conflicts() {
         ),
         "permit"
     );
-    let review = "format 1\nsentence \"Guests may view wills.\"\n  accept\n";
+    let review = "format 1\nsentence \"Nurses may view charts.\"\n  accept\n";
     fs::write(folder.path().join("review.rules"), review).unwrap();
     assert!(
         run(folder.path(), &["build"])
             .1
             .contains("Awaiting review: 1")
     );
-    assert_eq!(decision(folder.path(), guest), "permit");
+    assert_eq!(decision(folder.path(), nurse), "permit");
 }
 
 #[test]

@@ -90,11 +90,9 @@ fn bad_input_gives_one_line_and_leaves_the_output_whole() {
         run(path, &["build", "docs", "picture.txt", "--keep-going"]).0,
         0
     );
-    assert!(
-        fs::read_to_string(path.join("ordain-out/report.html"))
-            .unwrap()
-            .contains("Not read: picture.txt")
-    );
+    let report = fs::read_to_string(path.join("ordain-out/report.html")).unwrap();
+    let mut rows = report.split("<tr>");
+    assert!(rows.any(|row| row.starts_with("<td>picture.txt") && row.contains(">Not read<")));
     assert_eq!(
         fs::read_to_string(path.join("ordain-out/notes.txt")).unwrap(),
         "mine"
