@@ -108,9 +108,10 @@ fn every_check_fires_and_stays_quiet_on_its_examples() {
 #[test]
 fn every_saved_query_finds_something() {
     let build = compile(
-        "These rules are in force until 30 April 2032.\n\n\
-         \"Crew\" means cooks and pilots. Crew may view charts. They must not print them. However, pilots may do so if the master agrees.\n\n\
-         Logbooks must be kept for at least five years. Flares may be used.\n\n# Hold\n\nThe hold must not be wet. [review.rules] format 1\nrole cook\ndocument \"example.md\" grants nothing to guest",
+        "\"Crew\" means cooks and pilots. Crew may view charts. They must not print them. However, pilots may do so if the master agrees.\n\n\
+         Logbooks must be kept for at least five years. Flares may be used.\n\n\
+         Mates may share logbooks with guests. Mates must not disclose logbooks to visitors.\n\n\
+         # Hold\n\nUnder no circumstances. [review.rules] format 1\nrole cook\nmate may view chart\ndocument \"example.md\" grants nothing to guest",
     );
     let saved = audit::saved_queries();
     assert!(saved.len() >= 12);
