@@ -35,24 +35,24 @@ fn has(build: &Build, kind: &str) -> bool {
 
 #[test]
 fn a_sentence_is_accepted_rejected_or_replaced() {
-    let text = "The clerk files the deeds.\n\nGuests may view wills.\n\nThe vault must not be damp.\n\nMaps may be copied.";
+    let text = "The nurse enters the lab results.\n\nGuests may view wills.\n\nThe vault must not be damp.\n\nMaps may be copied.";
     let before = reviewed("a.md", text, "");
     assert!(
-        decide(&before, "clerk/file/deed") != Decision::Permit
+        decide(&before, "nurse/enter/lab result") != Decision::Permit
             && has(&before, "unread-prohibition")
     );
     let after = reviewed(
         "a.md",
         text,
-        "sentence \"The clerk files the deeds.\"\n  accept\nsentence \"Guests may view wills\"\n  reject\n\
+        "sentence \"The nurse enters the lab results.\"\n  accept\nsentence \"Guests may view wills\"\n  reject\n\
          sentence \"The vault must not be damp.\"\n  anyone must not flood vault\nsentence \"Maps may be copied.\"\n  accept",
     );
     assert_eq!(
         [
-            "clerk/file/deed",
+            "nurse/enter/lab result",
             "guest/view/will",
-            "clerk/flood/vault",
-            "clerk/copy/map"
+            "nurse/flood/vault",
+            "nurse/copy/map"
         ]
         .map(|request| decide(&after, request)),
         [

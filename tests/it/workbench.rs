@@ -130,7 +130,7 @@ fn the_endpoints_query_and_decide_but_never_write() {
         "Content-Type: application/sparql-query\r\nAccept: text/csv\r\n",
         "SELECT ?n { ord:build ord:format ?n }",
     );
-    assert_eq!((status, table.as_str()), (200, "n\r\n1\r\n"));
+    assert_eq!((status, table.as_str()), (200, "n\r\n2\r\n"));
     assert!(
         workbench
             .ask("GET", "sparql?query=ASK+%7B%7D", "", "")

@@ -512,7 +512,10 @@ fn axis_across(labels: &[&str], taken: &[Axis], cells_act: bool, seeks_role: boo
     let of_labels = |test: fn(&str) -> bool| share(labels.iter().copied(), test);
     let is_free = |axis| !taken.contains(&axis);
     let roles = of_labels(deeds::names_role);
-    let acts = of_labels(deeds::is_plain_action) >= 0.4
+    let plain_actions = of_labels(deeds::is_plain_action);
+    // Beside "View logs", "Change logs" is an action too.
+    let acts = plain_actions >= 0.4
+        || plain_actions > 0.0 && of_labels(|label| deeds::read(label).is_some()) == 1.0
         || of_labels(|label| !label.contains(' ') && lexicon::is_verb(&label.to_lowercase())) > 0.9;
     let are_things = of_labels(|label| {
         let last = lexicon::words(label).pop().unwrap_or_default();

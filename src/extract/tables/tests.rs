@@ -143,6 +143,10 @@ fn the_roles_are_found_whatever_the_corner_says() {
             "Who,Who,Prohibited,Prohibited // Role,Ref,Action,Resource // Pilot,A1,View,Charts",
             "pilot view chart!",
         ),
+        (
+            "Role|View charts|Change logs|Issue passes // Pilot|Yes|No|Yes",
+            "pilot view chart, pilot not change log, pilot issue pass",
+        ),
         ("Plan|Monthly|Yearly // Backups|Yes|Yes", ""),
         (
             "Role,View charts // Pilot,Yes // Role,Delete logs // Cook,Yes",
