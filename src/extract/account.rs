@@ -130,7 +130,7 @@ impl<'a> Account<'a> {
             let typed = starts_typed(words, at).filter(|&length| length > 1);
             let opener = list("limit-openers")
                 .prefix_of(rest)
-                .or(self.opens_aside(at).then_some(1));
+                .or((self.opens_aside(at) || self.opens_place_or_leave(at)).then_some(1));
             if opener.is_none() && !narrows_name && typed.is_none() {
                 continue;
             }
@@ -185,6 +185,17 @@ impl<'a> Account<'a> {
         words.before(at) == "("
             && (list("prepositions").has(words.at(at)) || names_roles)
             && !is_harmless_aside(words.quote(at..self.end_of_run(at)))
+    }
+
+    /// Whether "from the head office" or "as the warden sees fit" starts here. A page of a website is no such place.
+    fn opens_place_or_leave(&self, at: usize) -> bool {
+        let words = self.words;
+        if !["from", "at", "in", "on", "inside", "as"].contains(&words.at(at)) {
+            return false;
+        }
+        let last = words.at(self.end_of_run(at) - 1);
+        let is_anothers = list("articles").has(words.at(at + 1)) && list("leave-words").has(last);
+        is_anothers || words.at(at) != "as" && list("places").has(&lexicon::singular(last))
     }
 
     /// A later clause that asks for approval, or for something first, whichever frame has its words.

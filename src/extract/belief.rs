@@ -2,7 +2,11 @@
 //!
 //! The figures are calibrated probabilities, chosen on the held-out documents of `models/data/frames`.
 
+use super::nets::forbids;
+use super::words::Words;
+use crate::document::Document;
 use crate::frames::{Argument, Extent, Force, Frame, Key};
+use crate::lexicon::{self, list};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Belief {
@@ -21,9 +25,68 @@ pub const LIFTING: f32 = 0.85;
 /// What a frame about a whole document needs, since one mistake would hold all its permits.
 pub const WHOLE_DOCUMENT: f32 = 0.5;
 
+const SURE_PERMIT: f32 = 0.6;
+/// What a permit needs if its sentence is nothing but "ROLE may ACT on THING".
+const PLAIN_PERMIT: f32 = 0.2;
+
+/// The frames and arguments that are likely enough to act on. Closed-class words settle a doubtful one.
+pub fn believed(document: &Document, unit: usize, words: &Words, frames: &[Frame]) -> Vec<Frame> {
+    let has_cue = || {
+        let mut near = [unit].into_iter().chain(document.ancestors(unit).take(1));
+        near.any(|each| forbids(&document.units[each].text))
+    };
+    let counts = |frame: &Frame| match (in_frame(frame), frame.force) {
+        (Belief::Sure, _) => true,
+        (_, Force::Separates) => list("separating-words").occurs_in(&words.forms) && has_cue(),
+        (Belief::None, _) | (_, Force::Forbids) => false,
+        (_, Force::Deny) => has_cue(),
+        (_, Force::Permit | Force::Means | Force::Same) => true,
+        _ => frame.extent.is_some(),
+    };
+    let settled = |frame: &Frame| {
+        let mut frame = frame.clone();
+        let force = frame.force;
+        frame.arguments.retain(|argument| keeps(force, argument));
+        if frames.len() == 1
+            && frame.probability >= PLAIN_PERMIT
+            && is_plain_permit(unit, words, &frame)
+        {
+            frame.probability = frame.probability.max(SURE_PERMIT);
+        }
+        frame
+    };
+    frames.iter().map(settled).filter(counts).collect()
+}
+
+fn is_plain_permit(unit: usize, words: &Words, frame: &Frame) -> bool {
+    let own = |key: Key| {
+        let argument = frame
+            .all(key)
+            .next()
+            .filter(|argument| argument.unit == unit)?;
+        Some(words.within(argument.span))
+    };
+    let (Some(subject), Some(action), Some(resource)) =
+        (own(Key::Subject), own(Key::Action), own(Key::Resource))
+    else {
+        return false;
+    };
+    let are_articles = |mut range: std::ops::Range<usize>| {
+        range.all(|at| list("plain-determiners").has(words.at(at)))
+    };
+    frame.force == Force::Permit
+        && are_articles(0..subject.start)
+        && lexicon::is_actor(&lexicon::singular(words.before(subject.end)))
+        && words.at(subject.end) == "may"
+        && action.start == subject.end + 1
+        && resource.start >= action.end
+        && are_articles(action.end..resource.start)
+        && words.at(resource.end) == "."
+}
+
 pub fn in_frame(frame: &Frame) -> Belief {
     let (doubtful, sure) = match (frame.force, frame.extent) {
-        (Force::Permit, _) => (0.35, 0.6),
+        (Force::Permit, _) => (0.35, SURE_PERMIT),
         // A doubtful prohibition applies if it has a word for one.
         (Force::Deny, _) => (0.25, 0.5),
         (Force::Separates, _) => (0.2, 0.35),
@@ -42,7 +105,7 @@ pub fn in_frame(frame: &Frame) -> Belief {
     }
 }
 
-pub fn keeps(force: Force, argument: &Argument) -> bool {
+fn keeps(force: Force, argument: &Argument) -> bool {
     let least = match (force, argument.key) {
         // It lifts prohibitions.
         (_, Key::Despite) => 0.6,

@@ -55,7 +55,7 @@ pub fn extract(document: &Document, frames: &[Vec<Frame>]) -> Vec<Extracted> {
         .map(|unit| Words::of(&unit.text))
         .collect();
     let believed: Vec<Vec<Frame>> = (0..frames.len())
-        .map(|unit| believed(document, unit, &frames[unit]))
+        .map(|unit| belief::believed(document, unit, &words[unit], &frames[unit]))
         .collect();
     let text = Text {
         document,
@@ -68,35 +68,6 @@ pub fn extract(document: &Document, frames: &[Vec<Frame>]) -> Vec<Extracted> {
         .collect();
     tables::read_into(document, &mut found);
     found
-}
-
-/// The frames and arguments that are likely enough to act on.
-fn believed(document: &Document, unit: usize, frames: &[Frame]) -> Vec<Frame> {
-    let has_cue = || {
-        [unit]
-            .into_iter()
-            .chain(document.ancestors(unit).take(1))
-            .any(|each| forbids(&document.units[each].text))
-    };
-    let counts = |frame: &&Frame| match belief::in_frame(frame) {
-        Belief::Doubtful if frame.force == frames::Force::Deny => has_cue(),
-        Belief::Sure => true,
-        Belief::Doubtful => {
-            matches!(
-                frame.force,
-                frames::Force::Permit | frames::Force::Means | frames::Force::Same
-            ) || frame.extent.is_some() && frame.force != frames::Force::Forbids
-        }
-        Belief::None => false,
-    };
-    let trimmed = |frame: &Frame| {
-        let mut frame = frame.clone();
-        frame
-            .arguments
-            .retain(|argument| belief::keeps(frame.force, argument));
-        frame
-    };
-    frames.iter().filter(counts).map(trimmed).collect()
 }
 
 fn of_unit(text: &Text, index: usize, all_frames: &[Frame]) -> Extracted {
