@@ -26,6 +26,7 @@ pub const LIFTING: f32 = 0.85;
 pub const WHOLE_DOCUMENT: f32 = 0.5;
 
 const SURE_PERMIT: f32 = 0.6;
+const DUTY_AS_LIMIT: f32 = 0.4;
 /// What a permit needs if its sentence is nothing but "ROLE may ACT on THING".
 const PLAIN_PERMIT: f32 = 0.2;
 
@@ -35,12 +36,19 @@ pub fn believed(document: &Document, unit: usize, words: &Words, frames: &[Frame
         let mut near = [unit].into_iter().chain(document.ancestors(unit).take(1));
         near.any(|each| forbids(&document.units[each].text))
     };
+    let is_duty = |frame: &Frame| frame.force == Force::Oblige && in_frame(frame) == Belief::Sure;
     let counts = |frame: &Frame| match (in_frame(frame), frame.force) {
         (Belief::Sure, _) => true,
         (_, Force::Separates) => list("separating-words").occurs_in(&words.forms) && has_cue(),
         (Belief::None, _) | (_, Force::Forbids) => false,
         (_, Force::Deny) => has_cue(),
         (_, Force::Permit | Force::Means | Force::Same) => true,
+        // A duty that asks for nothing first seldom limits its neighbours.
+        (_, Force::Limits) if frames.iter().any(is_duty) => {
+            list("prior-steps").occurs_in(&words.forms)
+                || list("prerequisite-words").occurs_in(&words.forms)
+                || frame.probability >= DUTY_AS_LIMIT
+        }
         _ => frame.extent.is_some(),
     };
     let settled = |frame: &Frame| {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::text::Text;
-use crate::frames::{Force, Frame, Key};
+use crate::frames::{Argument, Force, Frame, Key};
 use crate::lexicon::list;
 
 pub fn settle(text: &Text, unit: usize, frame: &mut Frame) {
@@ -15,8 +15,34 @@ pub fn settle(text: &Text, unit: usize, frame: &mut Frame) {
         frame.only.clear();
     }
     if frame.force == Force::Permit {
+        turn_exclusion_into_party(text, frame);
         reserve_for_party(text, unit, frame);
         follow_the_word(text, unit, frame);
+    }
+}
+
+/// "Nobody other than X may" is for X alone.
+fn turn_exclusion_into_party(text: &Text, frame: &mut Frame) {
+    let is_nobody = |argument: &Argument| argument.key == Key::Subject && text.is_negated(argument);
+    let Some(nobody) = frame.arguments.iter().find(|each| is_nobody(each)).copied() else {
+        return;
+    };
+    let (words, range) = text.place(&nobody);
+    let modal = (range.end..words.len())
+        .find(|&at| list("modals").has(words.at(at)) || list("finite-verbs").has(words.at(at)));
+    let is_party = |argument: &Argument| {
+        argument.key == Key::Except
+            && argument.unit == nobody.unit
+            && Some(words.within(argument.span).start) < modal
+    };
+    if frame.arguments.iter().any(is_party) {
+        frame.arguments.retain(|argument| *argument != nobody);
+        let parties = frame
+            .arguments
+            .iter_mut()
+            .filter(|argument| is_party(argument));
+        parties.for_each(|party| party.key = Key::Subject);
+        frame.only.insert(Key::Subject);
     }
 }
 
@@ -55,10 +81,12 @@ fn follow_the_word(text: &Text, unit: usize, frame: &mut Frame) {
     let is_article = |at: usize| list("determiners").has(words.at(at));
     match subjects.first() {
         // "Only pilots may"
-        Some(subject) if only < subject.start && subject.start < action.start => {
-            if (only + 1..subject.start).all(is_article) {
-                frame.only = BTreeSet::from([Key::Subject]);
-            }
+        Some(subject)
+            if only < subject.start
+                && subject.start < action.start
+                && (only + 1..subject.start).all(is_article) =>
+        {
+            frame.only = BTreeSet::from([Key::Subject]);
         }
         // "May only be signed by pilots"
         Some(subject) if action.start < subject.start => {
@@ -70,7 +98,8 @@ fn follow_the_word(text: &Text, unit: usize, frame: &mut Frame) {
         }
         // "Pilots may only sign" says nothing of others.
         Some(_) if list("modals").has(words.before(only)) => {
-            if frame.only.remove(&Key::Subject) && frame.only.is_empty() {
+            let was_for_subject = frame.only.remove(&Key::Subject);
+            if was_for_subject && frame.only.is_empty() {
                 let mut limits = [Key::Purpose, Key::If, Key::Recipient].into_iter();
                 let key = limits.find(|&key| frame.has(key));
                 frame.only.insert(key.unwrap_or(Key::Action));

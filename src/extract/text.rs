@@ -21,6 +21,13 @@ impl Text<'_> {
         (words, words.within(argument.span))
     }
 
+    /// Whether a name is "nobody", or "no pilot".
+    pub fn is_negated(&self, name: &Argument) -> bool {
+        let (words, range) = self.place(name);
+        ["no", "nobody", "none", "no-one"].contains(&words.at(range.start))
+            || words.before(range.start) == "no"
+    }
+
     /// The terms that a frame quotes under one key. `unit` is the frame's own.
     pub fn phrases<'f>(
         &self,

@@ -140,6 +140,12 @@ impl Lowering<'_> {
         let (says_do_so, asked) = (self.says_do_so(), self.doubt_from_question());
         let doubts = &mut self.statement.doubts;
         doubts.extend(asked);
+        let mut subjects = self.frame.all(Key::Subject);
+        doubts.extend(
+            subjects
+                .any(|subject| self.text.is_negated(subject))
+                .then_some(Doubt::Negated),
+        );
         if self.statement.force == Force::Describe {
             doubts.insert(Doubt::Describes);
             return;
