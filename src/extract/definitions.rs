@@ -67,56 +67,7 @@ pub fn aliases(text: &str) -> Vec<Definition> {
             };
             let long = last(words.iter().take_while(is_name).count());
             let long = term(long.trim_start_matches("of ").trim_start_matches("for "));
-            if ["together", "collectively"]
-                .iter()
-                .any(|word| named[0].contains(word))
-            {
-                let listed = members(before)
-                    .into_iter()
-                    .filter(|_| members(before).iter().all(|(_, plain)| *plain));
-                found.extend(
-                    listed
-                        .map(|(narrower, sure)| Definition::Beneath {
-                            narrower,
-                            broader: name.clone(),
-                            sure,
-                        })
-                        .chain([Definition::Term(name.clone())]),
-                );
-                continue;
-            }
-            // ("you" or "Customer") gives one party two names.
-            let others = named[0]
-                .split('"')
-                .skip(3)
-                .step_by(2)
-                .map(|other| term(other.trim_end_matches(['.', ','])));
-            let are_names = !lexicon::words(&named[0])
-                .iter()
-                .any(|word| ["each", "and", "respectively"].contains(&word.as_str()));
-            found.extend(
-                others
-                    .filter(|_| are_names)
-                    .map(|other| match name.as_str() {
-                        "you" | "we" => Definition::Alias {
-                            short: name.clone(),
-                            long: other,
-                        },
-                        _ => Definition::Alias {
-                            short: other,
-                            long: name.clone(),
-                        },
-                    }),
-            );
-            found.extend(
-                (long.contains(' ') && !list("prepositions").has(&long)).then(|| {
-                    Definition::Alias {
-                        short: long,
-                        long: name.clone(),
-                    }
-                }),
-            );
-            found.push(Definition::Term(name));
+            found.extend(quoted_name(name, long, &named[0], before));
         }
     }
     found.extend(names_of_parties(text));
@@ -147,6 +98,60 @@ pub fn aliases(text: &str) -> Vec<Definition> {
         };
         short != long && !short.is_empty() && !long.is_empty()
     });
+    found
+}
+
+/// What an aside that quotes a name defines. `long` is the capitalised name that ends the text before it.
+fn quoted_name(name: String, long: String, aside: &str, before: &str) -> Vec<Definition> {
+    let mut found = Vec::new();
+    if ["together", "collectively"]
+        .iter()
+        .any(|word| aside.contains(word))
+    {
+        let listed = members(before)
+            .into_iter()
+            .filter(|_| members(before).iter().all(|(_, plain)| *plain));
+        found.extend(
+            listed
+                .map(|(narrower, sure)| Definition::Beneath {
+                    narrower,
+                    broader: name.clone(),
+                    sure,
+                })
+                .chain([Definition::Term(name.clone())]),
+        );
+        return found;
+    }
+    // ("you" or "Customer") gives one party two names.
+    let others = aside
+        .split('"')
+        .skip(3)
+        .step_by(2)
+        .map(|other| term(other.trim_end_matches(['.', ','])));
+    let are_names = !lexicon::words(aside)
+        .iter()
+        .any(|word| ["each", "and", "respectively"].contains(&word.as_str()));
+    found.extend(
+        others
+            .filter(|_| are_names)
+            .map(|other| match name.as_str() {
+                "you" | "we" => Definition::Alias {
+                    short: name.clone(),
+                    long: other,
+                },
+                _ => Definition::Alias {
+                    short: other,
+                    long: name.clone(),
+                },
+            }),
+    );
+    found.extend(
+        (long.contains(' ') && !list("prepositions").has(&long)).then(|| Definition::Alias {
+            short: long,
+            long: name.clone(),
+        }),
+    );
+    found.push(Definition::Term(name));
     found
 }
 
@@ -341,23 +346,7 @@ fn members(text: &str) -> Vec<(String, bool)> {
             break;
         }
     }
-    // "Day and night nurses" are day nurses and night nurses.
-    if let (Some((last, _)), Some(true)) = (found.last().cloned(), plurals.last())
-        && let Some((_, head)) = last.rsplit_once(' ').filter(|_| !last.contains(" of "))
-    {
-        let is_modifier = |words: &str| {
-            !words.contains(' ')
-                && !list("unchanging-nouns").has(words)
-                && lexicon::is_word(words)
-                && (lexicon::is_actor(head) && !lexicon::is_actor(words)
-                    || lexicon::is_adjective(words))
-        };
-        found
-            .iter_mut()
-            .zip(plurals)
-            .filter(|((words, _), whole)| !whole && is_modifier(words))
-            .for_each(|((words, _), _)| *words = format!("{words} {head}"));
-    }
+    share_head(&mut found, plurals);
     found.retain(|(words, _)| {
         words.contains(' ')
             || lexicon::is_noun(words)
@@ -374,6 +363,26 @@ fn members(text: &str) -> Vec<(String, bool)> {
             .any(|form| text.to_lowercase().contains(form))
     });
     found
+}
+
+/// "Day and night nurses" are day nurses and night nurses.
+fn share_head(found: &mut [(String, bool)], plurals: Vec<bool>) {
+    if let (Some((last, _)), Some(true)) = (found.last().cloned(), plurals.last())
+        && let Some((_, head)) = last.rsplit_once(' ').filter(|_| !last.contains(" of "))
+    {
+        let is_modifier = |words: &str| {
+            !words.contains(' ')
+                && !list("unchanging-nouns").has(words)
+                && lexicon::is_word(words)
+                && (lexicon::is_actor(head) && !lexicon::is_actor(words)
+                    || lexicon::is_adjective(words))
+        };
+        found
+            .iter_mut()
+            .zip(plurals)
+            .filter(|((words, _), whole)| !whole && is_modifier(words))
+            .for_each(|((words, _), _)| *words = format!("{words} {head}"));
+    }
 }
 
 #[cfg(test)]

@@ -107,22 +107,7 @@ pub fn link(
                         .iter()
                         .all(|&other| drafts[other].rule.effect == Effect::Deny));
             if !covered {
-                let rule = &mut drafts[index].rule;
-                let fact = Condition::named(&wording);
-                rule.condition = Condition::all([
-                    rule.condition.clone(),
-                    if rule.effect == Effect::Deny || !wording.to_lowercase().starts_with("subject")
-                    {
-                        fact.negated()
-                    } else {
-                        fact
-                    },
-                ]);
-                rule.origin = if rule.effect == Effect::Deny && rule.origin == Origin::Stated {
-                    Origin::Gate
-                } else {
-                    rule.origin
-                };
+                make_conditional(&mut drafts[index].rule, &wording);
             }
         }
     }
@@ -146,4 +131,22 @@ pub fn link(
         .copied()
         .filter(|&(winner, loser)| !pairs.contains(&(loser, winner)))
         .collect()
+}
+
+/// A rule yields to words that cite no rule, so they become a fact.
+fn make_conditional(rule: &mut Rule, wording: &str) {
+    let fact = Condition::named(wording);
+    rule.condition = Condition::all([
+        rule.condition.clone(),
+        if rule.effect == Effect::Deny || !wording.to_lowercase().starts_with("subject") {
+            fact.negated()
+        } else {
+            fact
+        },
+    ]);
+    rule.origin = if rule.effect == Effect::Deny && rule.origin == Origin::Stated {
+        Origin::Gate
+    } else {
+        rule.origin
+    };
 }

@@ -112,32 +112,7 @@ pub fn resolve<'a>(documents: &[&'a Analysed]) -> Policy {
     let sentences = outcomes::sentences(&sources, &drafts, shaping);
     outcomes::hold_near_unread(&sources, &sentences, &mut drafts);
 
-    for Draft {
-        rule,
-        separated_from,
-        doubts,
-        ..
-    } in &mut drafts
-    {
-        rule.held_because
-            .extend(doubts.iter().map(ToString::to_string));
-        let terms = rule
-            .scopes()
-            .map(|(_, scope)| (&scope.term, &scope.words, &scope.except));
-        let id = content_id(
-            "r",
-            &(
-                &rule.sentence,
-                rule.effect,
-                rule.origin,
-                terms,
-                &rule.condition,
-                &rule.limit,
-                &*separated_from,
-            ),
-        );
-        rule.id = id;
-    }
+    settle(&mut drafts);
     for (exception, rule) in links {
         let id = drafts[rule].rule.id.clone();
         drafts[exception].rule.overrides.insert(id);
@@ -173,6 +148,36 @@ pub fn resolve<'a>(documents: &[&'a Analysed]) -> Policy {
         pairings: Vec::new(),
         bindings: Default::default(),
         tools: BTreeMap::new(),
+    }
+}
+
+/// Gives each rule its reasons to be held, and its id.
+fn settle(drafts: &mut [Draft]) {
+    for Draft {
+        rule,
+        separated_from,
+        doubts,
+        ..
+    } in drafts
+    {
+        rule.held_because
+            .extend(doubts.iter().map(ToString::to_string));
+        let terms = rule
+            .scopes()
+            .map(|(_, scope)| (&scope.term, &scope.words, &scope.except));
+        let id = content_id(
+            "r",
+            &(
+                &rule.sentence,
+                rule.effect,
+                rule.origin,
+                terms,
+                &rule.condition,
+                &rule.limit,
+                &*separated_from,
+            ),
+        );
+        rule.id = id;
     }
 }
 

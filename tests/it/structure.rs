@@ -207,3 +207,37 @@ fn a_circle_is_found_through_names_that_are_passed_on() {
         assert_eq!(with(last), ["crate::a::inner -> crate::b".into()].into());
     }
 }
+
+/// It relies on rustfmt, which closes a function at the depth at which it opens.
+fn long_functions(code: &str) -> Vec<&str> {
+    let lines: Vec<&str> = code.lines().collect();
+    let is_long = |&(index, line): &(usize, &&str)| {
+        let words = line.trim_start();
+        let close = format!("{}}}", &line[..line.len() - words.len()]);
+        let opens = words.split(' ').take(3).any(|word| word == "fn") && !words.starts_with("//");
+        opens
+            && !line.ends_with([';', '}'])
+            && !lines[index..].iter().take(99).any(|line| *line == close)
+    };
+    lines
+        .iter()
+        .enumerate()
+        .filter(is_long)
+        .map(|(_, line)| line.trim())
+        .collect()
+}
+
+#[test]
+fn no_function_runs_to_a_hundred_lines() {
+    let of_length = |lines: usize| format!("pub fn f() {{\n{}}}\n", "    g();\n".repeat(lines - 2));
+    assert!(long_functions(&of_length(99)).is_empty());
+    assert_eq!(long_functions(&of_length(100)), ["pub fn f() {"]);
+
+    let mut sources = product();
+    sources.retain(|_, code| !long_functions(code).is_empty());
+    let long: BTreeMap<_, _> = sources
+        .iter()
+        .map(|(name, code)| (name, long_functions(code)))
+        .collect();
+    assert!(long.is_empty(), "split these: {long:#?}");
+}

@@ -91,35 +91,40 @@ impl Outline<'_> {
                     )
             });
         } else if !awaits_items {
-            // A first numbered paragraph does not belong to the "Subject:" or "References:" above it.
-            let label = self.open.iter().position(|open| {
-                open.role == Role::Plain
-                    && open
-                        .heading
-                        .is_some_and(|heading| self.units[heading].text.ends_with(':'))
-            });
-            self.open.truncate(
-                label
-                    .filter(|_| {
-                        marker.style == Style::Dotted(Counter::Digits)
-                            && !self
-                                .open
-                                .last()
-                                .and_then(|open| open.last)
-                                .is_some_and(|last| has_modal(&self.units[last].text))
-                    })
-                    .unwrap_or(usize::MAX),
-            );
-            self.close_while(|open| {
-                matches!(
-                    open.marker,
-                    Some(Marker {
-                        style: Style::Bullet(_),
-                        ..
-                    })
-                ) && !matches!(marker.style, Style::Bullet(_))
-            });
+            self.close_before_first(&marker);
         }
         self.push(Role::Marked(depth), Some(marker));
+    }
+
+    /// Closes what a list's first item cannot belong to, where nothing announced it.
+    fn close_before_first(&mut self, marker: &Marker) {
+        // A first numbered paragraph does not belong to the "Subject:" or "References:" above it.
+        let label = self.open.iter().position(|open| {
+            open.role == Role::Plain
+                && open
+                    .heading
+                    .is_some_and(|heading| self.units[heading].text.ends_with(':'))
+        });
+        self.open.truncate(
+            label
+                .filter(|_| {
+                    marker.style == Style::Dotted(Counter::Digits)
+                        && !self
+                            .open
+                            .last()
+                            .and_then(|open| open.last)
+                            .is_some_and(|last| has_modal(&self.units[last].text))
+                })
+                .unwrap_or(usize::MAX),
+        );
+        self.close_while(|open| {
+            matches!(
+                open.marker,
+                Some(Marker {
+                    style: Style::Bullet(_),
+                    ..
+                })
+            ) && !matches!(marker.style, Style::Bullet(_))
+        });
     }
 }
