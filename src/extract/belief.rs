@@ -37,12 +37,16 @@ pub fn believed(document: &Document, unit: usize, words: &Words, frames: &[Frame
         near.any(|each| forbids(&document.units[each].text))
     };
     let is_duty = |frame: &Frame| frame.force == Force::Oblige && in_frame(frame) == Belief::Sure;
+    let is_prohibition =
+        |frame: &Frame| frame.force == Force::Deny && in_frame(frame) == Belief::Sure && has_cue();
     let counts = |frame: &Frame| match (in_frame(frame), frame.force) {
         (Belief::Sure, _) => true,
         (_, Force::Separates) => list("separating-words").occurs_in(&words.forms) && has_cue(),
         (Belief::None, _) | (_, Force::Forbids) => false,
         (_, Force::Deny) => has_cue(),
         (_, Force::Permit | Force::Means | Force::Same) => true,
+        // A prohibition says for itself what it takes away.
+        (_, Force::Limits) if frames.iter().any(is_prohibition) => false,
         // A duty that asks for nothing first seldom limits its neighbours.
         (_, Force::Limits) if frames.iter().any(is_duty) => {
             list("prior-steps").occurs_in(&words.forms)

@@ -27,9 +27,16 @@ pub fn read(document: &Document, unit: usize) -> Option<Surrounding> {
             .filter(|_| words.len() <= LONGEST_FIELD)
             .map(|length| &words[length..])
     };
+    // "DRAFT SURVEYS" is a topic.
+    let is_of_document = |length: usize| {
+        words[length..]
+            .iter()
+            .all(|word| list("stamped-things").has(word))
+    };
     let is_stamp = !own.text.contains(char::is_lowercase)
-        && !own.is_heading()
-        && list("status-words").prefix_of(&words).is_some();
+        && list("status-words")
+            .prefix_of(&words)
+            .is_some_and(is_of_document);
     let bearing = if is_stamp
         || value("status-labels")
             .is_some_and(|value| list("status-words").prefix_of(value).is_some())

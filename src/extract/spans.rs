@@ -7,6 +7,7 @@ use crate::lexicon::{self, list};
 
 pub fn settled(text: &Text, unit: usize, frame: &Frame) -> Frame {
     let mut frame = frame.clone();
+    restore_limits(text, &mut frame);
     join_halves(text, &mut frame);
     part_limits_from_names(text, &mut frame);
     mark_exclusions(text, &mut frame);
@@ -33,6 +34,21 @@ fn own_action(text: &Text, unit: usize, frame: &Frame) -> Option<std::ops::Range
         .all(Key::Action)
         .find(|action| action.unit == unit)
         .map(|action| text.place(action).1)
+}
+
+/// Words that open a limit are one, even if they were quoted as a concession.
+fn restore_limits(text: &Text, frame: &mut Frame) {
+    for argument in frame
+        .arguments
+        .iter_mut()
+        .filter(|argument| argument.key == Key::Despite)
+    {
+        let (words, range) = text.place(argument);
+        let opens = |name: &str| list(name).prefix_of(&words.forms[range.start..]).is_some();
+        if opens("limit-openers") && !opens("exception-clauses") {
+            argument.key = Key::If;
+        }
+    }
 }
 
 /// One restriction is one fact, and a word or two of grammar is none.

@@ -10,8 +10,8 @@ use crate::frames::{Argument, Extent, Force, Frame, Key};
 use crate::lexicon::{self, list};
 use crate::policy::{Comparison, Condition};
 
-/// No request is older than ordain, so an earlier first day restricts nothing and needs no `at`.
-pub const FIRST_YEAR_OF_REQUESTS: i32 = 2026;
+/// An earlier first day has passed, so it restricts nothing and needs no `at`. A build may not read the clock.
+pub const FIRST_YEAR_OF_REQUESTS: i32 = 2027;
 
 pub fn surrounding(text: &Text, unit: usize, frame: &Frame) -> Option<Surrounding> {
     let own = &text.document.units[unit];

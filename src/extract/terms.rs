@@ -169,6 +169,18 @@ fn is_negated(text: &Text, unit: usize, frame: &Frame) -> bool {
         .map(|argument| words.within(argument.span).end)
         .max()
         .unwrap_or(0);
+    // "Cooks are not crew" puts nobody beneath anything, whatever else its frame quotes.
+    let verb = (0..words.len()).find(|&at| {
+        list("finite-verbs").has(words.at(at)) || list("defining-verbs").has(words.at(at))
+    });
+    let precedes = |verb: usize| {
+        frame
+            .all(Key::Resource)
+            .any(|member| member.unit == unit && words.within(member.span).end <= verb)
+    };
+    if verb.is_some_and(|verb| words.at(verb + 1) == "not" && precedes(verb)) {
+        return true;
+    }
     let negates = |at: usize| {
         list("negations").has(words.at(at))
             && !["limited", "only", "restricted"].contains(&words.at(at + 1))

@@ -279,13 +279,15 @@ fn usual_readers(documents: &[&Analysed]) -> Option<Party> {
         .flat_map(|analysed| &analysed.extracted)
         .flat_map(|found| &found.statements);
     let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
-    for subject in statements
-        .filter(|statement| statement.force != Force::Describe)
-        .flat_map(|statement| &statement.subjects)
-    {
-        list("readers")
-            .value(subject.head())
-            .filter(|_| subject.head() != "member" || subject.words == "member")
+    for statement in statements.filter(|statement| statement.force != Force::Describe) {
+        let subjects = statement
+            .subjects
+            .iter()
+            .filter(|subject| subject.head() != "member" || subject.words == "member");
+        let groups: BTreeSet<&str> = subjects
+            .filter_map(|subject| list("readers").value(subject.head()))
+            .collect();
+        groups
             .into_iter()
             .for_each(|group| *counts.entry(group).or_default() += 1);
     }
@@ -295,9 +297,9 @@ fn usual_readers(documents: &[&Analysed]) -> Option<Party> {
         .copied()
         .max()
         .filter(|most| *most >= HABITUAL)?;
-    let groups = counts
-        .into_iter()
-        .filter(|(_, count)| *count >= HABITUAL && count * 3 >= most);
+    let groups = counts.into_iter().filter(|(group, count)| {
+        *count >= HABITUAL && (count * 3 >= most || group.starts_with("employee"))
+    });
     Some(Party {
         phrases: groups
             .flat_map(|(group, _)| group.split(' '))

@@ -201,6 +201,8 @@ impl Lowering<'_> {
                 {
                     vec![verb, "edit".into()]
                 }
+                // "Must not be damp" names no act, so it is left unread.
+                Act::Verb(verb) if verb == "be" && forbids => Vec::new(),
                 Act::Verb(verb) => vec![verb],
                 Act::Repeated => vec![String::new()],
                 Act::Any if !names_resource => Vec::new(),
