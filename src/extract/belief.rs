@@ -27,7 +27,8 @@ pub const WHOLE_DOCUMENT: f32 = 0.5;
 
 const SURE_PERMIT: f32 = 0.6;
 const DUTY_AS_LIMIT: f32 = 0.4;
-/// What a permit needs if its sentence is nothing but "ROLE may ACT on THING".
+/// What a permit needs if its sentence is nothing but "ROLE may ACT on THING", and it stands under nothing. Under a heading or a
+/// label, the reader may doubt it for that reason.
 const PLAIN_PERMIT: f32 = 0.2;
 
 /// The frames and arguments that are likely enough to act on. Closed-class words settle a doubtful one.
@@ -60,6 +61,7 @@ pub fn believed(document: &Document, unit: usize, words: &Words, frames: &[Frame
         let force = frame.force;
         frame.arguments.retain(|argument| keeps(force, argument));
         if frames.len() == 1
+            && document.units[unit].parent.is_none()
             && frame.probability >= PLAIN_PERMIT
             && is_plain_permit(unit, words, &frame)
         {

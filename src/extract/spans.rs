@@ -308,8 +308,8 @@ fn find_resource(text: &Text, unit: usize, frame: &mut Frame) {
         frame.arguments.extend(other.all(Key::Resource));
         return;
     }
-    let can_be_object =
-        frame.force == Force::Permit && !list("transfer-verbs").has(words.at(action.start));
+    let can_be_object = matches!(frame.force, Force::Permit | Force::Oblige)
+        && !list("transfer-verbs").has(words.at(action.start));
     for argument in frame
         .arguments
         .iter_mut()

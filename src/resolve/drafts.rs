@@ -113,6 +113,22 @@ pub fn of_document(document: usize, source: &Source, done: &[Resolved]) -> Vec<D
     drafts
 }
 
+/// "Only authorised persons" names no role, so anyone may be one. It is a gate on that fact.
+fn gate_for_the_authorised(mut ban: Draft) -> Draft {
+    let is_status = |party: &&String| {
+        party
+            .split_once(' ')
+            .is_some_and(|(status, noun)| list("statuses").has(status) && list("persons").has(noun))
+    };
+    let status = ban.rule.subject.except.iter().find(is_status).cloned();
+    if let Some(status) = status.filter(|_| ban.rule.origin == Origin::Exclusive) {
+        let lacks = Condition::named(&format!("they count as {status}")).negated();
+        ban.rule.condition = Condition::all([ban.rule.condition.clone(), lacks]);
+        ban.rule.origin = Origin::Confined;
+    }
+    ban
+}
+
 struct Drafter<'a> {
     source: &'a Source<'a>,
     document: usize,
@@ -206,6 +222,7 @@ impl Drafter<'_> {
                 );
                 draft.rule.limit.clone_from(&sorted.limit);
                 let implied = self.implied(&draft, &sorted, &on_phrases);
+                let implied = implied.into_iter().map(gate_for_the_authorised);
                 drafts.extend(self.stated(draft, &sorted).into_iter().chain(implied));
             }
         }
