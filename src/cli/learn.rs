@@ -12,6 +12,7 @@ use crate::comply::Design;
 use crate::error::{Error, Result};
 use crate::frames::Labelled;
 use crate::neural::{DEBERTA, MINILM};
+use crate::syntax::treebank::Tree;
 use crate::train::{self, Derivation, ReaderData, Run, Schedule, read_treebank};
 use crate::{document, files};
 
@@ -30,6 +31,9 @@ pub enum Train {
         /// Labels that choose the best epoch and calibrate it. Without them, every tenth document is held out
         #[arg(long, value_name = "FILE")]
         dev: Vec<PathBuf>,
+        /// A CoNLL-U or .trees file, whose verbs teach it subjects and objects
+        #[arg(long, value_name = "FILE")]
+        treebank: Vec<PathBuf>,
     },
     /// The tagger, lemmatiser and parser, from CoNLL-U or .trees files
     Parser {
@@ -133,6 +137,11 @@ pub fn labelled(paths: &[PathBuf], documents: Option<&Path>) -> Result<Vec<Label
         .collect())
 }
 
+fn trees(paths: &[PathBuf]) -> Result<Vec<Tree>> {
+    let each = paths.iter().map(|path| read_treebank(path));
+    Ok(each.collect::<Result<Vec<_>>>()?.concat())
+}
+
 pub fn train(session: &Session, train: &Train) -> Result<()> {
     let (Train::Reader { training, .. }
     | Train::Parser { training, .. }
@@ -162,18 +171,19 @@ pub fn train(session: &Session, train: &Train) -> Result<()> {
             base,
             documents,
             dev,
+            treebank,
             ..
         } => {
             let [train, dev] = [paths, dev].map(|paths| labelled(paths, documents.as_deref()));
-            train::train_reader(&hub, base, ReaderData::new(train?, dev?), &run)
+            train::train_reader(
+                &hub,
+                base,
+                ReaderData::new(train?, dev?, trees(treebank)?),
+                &run,
+            )
         }
         Train::Parser { dev, .. } => {
-            let trees = paths
-                .iter()
-                .map(|path| read_treebank(path))
-                .collect::<Result<Vec<_>>>()?
-                .concat();
-            train::train_parser(&hub, [trees, read_treebank(dev)?], &run)
+            train::train_parser(&hub, [trees(paths)?, read_treebank(dev)?], &run)
         }
         Train::Classifier { base, layers, .. } => {
             train::train_classifier(&hub, base, *layers, &read_example_files(paths)?, &run)

@@ -42,7 +42,7 @@ pub fn train_cross_encoder(hub: &Hub, base: &str, examples: &[Example], run: &Ru
         parameters.adopt("scorer.weight", &head.scorer[0])?,
         parameters.adopt("scorer.bias", &head.scorer[1])?,
     ];
-    let encoder = AdaptedEncoder::new(&pretrained, RANK, Precision::Float, &mut parameters)?;
+    let encoder = AdaptedEncoder::new(&pretrained, RANK, Precision::Int8, &mut parameters)?;
     epochs::train(
         &Inferring {
             pretrained,

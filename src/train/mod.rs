@@ -9,6 +9,7 @@ mod dataset;
 mod epochs;
 mod evaluation;
 mod fused;
+mod grammar;
 mod inference;
 mod labels;
 mod pairs;
@@ -19,6 +20,7 @@ mod reviews;
 mod scores;
 mod targets;
 mod treebank;
+mod variation;
 
 pub use baselines::train_baseline;
 pub use classifier::train_classifier;

@@ -7,21 +7,27 @@ use candle_core::{D, Device, Tensor};
 use super::adapted::AdaptedEncoder;
 use super::agreement::Agreement;
 use super::epochs::{self, Run, Task};
+use super::grammar::{Allowed, Clauses, clauses};
 use super::parameters::Parameters;
 use super::targets::{Example, examples};
+use super::variation::Substitutes;
 use crate::error::{Error, Result};
-use crate::frames::network::{About, COLUMNS, EXTENTS, FORCES, Heads};
-use crate::frames::tagging::{Chain, OUTSIDE, TAGS};
+use crate::frames::network::{About, COLUMNS, EXTENTS, FORCES, Heads, Input, Pair};
+use crate::frames::tagging::{Chain, TAGS};
 use crate::frames::window::Window;
 use crate::frames::{Force, Key, Labelled, Reader, WindowFrames, read_document};
 use crate::neural::{Hub, Precision, Pretrained, Weights, WordPieces};
+use crate::syntax::treebank::Tree;
 
 const RANK: usize = 32;
 /// An epoch takes this share of the windows in which nothing changes a decision. They are most of a real corpus.
-const QUIET_SHARE: f32 = 0.45;
+const QUIET_SHARE: f32 = 0.35;
+/// And this share of a treebank's sentences.
+const GRAMMAR_SHARE: f32 = 0.6;
 /// The weight of a frame's tags beside its force. Duties are many, and decide nothing.
 const TAG_WEIGHT: f32 = 0.35;
-const DUTY_TAG_WEIGHT: f32 = 0.12;
+const DUTY_TAG_WEIGHT: f32 = 0.2;
+const GRAMMAR_TAG_WEIGHT: f32 = 0.25;
 /// Frames about whole units are rare, and one of them decides many permits.
 const WHOLE_UNIT_WEIGHT: f32 = 2.5;
 /// Keeps a batch's loss near one.
@@ -31,18 +37,19 @@ pub struct ReaderData {
     train: Vec<Labelled>,
     /// Chooses the best epoch, and calibrates the probabilities.
     dev: Vec<Labelled>,
+    trees: Vec<Tree>,
 }
 
 impl ReaderData {
     /// With no `dev`, every tenth document is held out.
-    pub fn new(mut train: Vec<Labelled>, mut dev: Vec<Labelled>) -> Self {
+    pub fn new(mut train: Vec<Labelled>, mut dev: Vec<Labelled>, trees: Vec<Tree>) -> Self {
         if dev.is_empty() {
             let mut count = 0..;
             dev = train
                 .extract_if(.., |_| count.next().is_some_and(|count| count % 10 == 1))
                 .collect();
         }
-        Self { train, dev }
+        Self { train, dev, trees }
     }
 }
 
@@ -74,6 +81,12 @@ pub fn train_reader(hub: &Hub, base: &str, data: ReaderData, run: &Run) -> Resul
             base,
             force_temperature: 1.0,
         }),
+        grammar: Vec::from_iter(
+            data.trees
+                .iter()
+                .filter_map(|tree| clauses(tree, &splitter)),
+        ),
+        substitutes: Substitutes::new(&train),
         pretrained,
         splitter,
         train,
@@ -106,6 +119,9 @@ struct Reading {
     /// Validation sets its temperature.
     about: Mutex<About>,
     train: Vec<Example>,
+    /// Numbered after those.
+    grammar: Vec<Clauses>,
+    substitutes: Substitutes,
     dev: Vec<Labelled>,
 }
 
@@ -155,47 +171,76 @@ impl Reading {
         )
     }
 
-    /// A sum whose gradient is that of the chains' negative log-likelihood: expected counts less the labelled ones.
-    fn tag_loss(&self, example: &Example, states: &Tensor) -> Result<Tensor> {
-        let anchors: Vec<usize> = example.frames.keys().copied().collect();
-        let chains = example.input.pairs(&example.window, &anchors);
+    /// A sum whose gradient is that of the chains' negative log-likelihood: the counts that are expected, less those
+    /// that are expected of the tags that the labels allow. `labels` gives a chain's weight and those tags.
+    fn tag_loss(
+        &self,
+        (input, states): (&Input, &Tensor),
+        chains: &[Vec<Pair>],
+        labels: impl Fn(&[Pair]) -> (f32, Vec<Allowed>),
+    ) -> Result<Tensor> {
         let (scores, transitions) = (
-            self.heads.tag_scores(&example.input, states, &chains)?,
+            self.heads.tag_scores(input, states, chains)?,
             self.heads.transitions()?,
         );
-        let (score_values, transition_values) =
+        let (score_values, transition_values): (Vec<f32>, Vec<f32>) =
             (scores.flatten_all()?.to_vec1()?, transitions.to_vec1()?);
         let (mut to_scores, mut to_transitions) = (Vec::new(), vec![0f32; TAGS * TAGS]);
-        for chain in &chains {
-            let is_duty = example.frames[&chain[0].anchor].force == Force::Oblige;
-            let weight = if is_duty { DUTY_TAG_WEIGHT } else { TAG_WEIGHT };
+        for chain in chains {
+            let (weight, allowed) = labels(chain);
             let own = &score_values[to_scores.len()..][..chain.len() * TAGS];
-            let mut marginals = Chain::new(own, &transition_values).marginals();
-            let mut before = OUTSIDE;
-            for (expected, tag) in marginals.tags.iter_mut().zip(example.tags(chain)) {
-                expected[tag] -= 1.0;
-                marginals.transitions[before][tag] -= 1.0;
-                before = tag;
-            }
-            to_scores.extend(
-                marginals
-                    .tags
-                    .as_flattened()
-                    .iter()
-                    .map(|&excess| weight * excess as f32),
+            let kept = own.iter().zip(allowed.as_flattened());
+            let kept = Vec::from_iter(
+                kept.map(|(&score, &is_allowed)| if is_allowed { score } else { f32::MIN }),
             );
-            for (to, &excess) in to_transitions
+            let [all, right] =
+                [own, &kept].map(|scores| Chain::new(scores, &transition_values).marginals());
+            let excess = |(all, right): (&f64, &f64)| weight * (all - right) as f32;
+            let tags = all.tags.as_flattened().iter();
+            to_scores.extend(tags.zip(right.tags.as_flattened()).map(excess));
+            let steps = all.transitions.as_flattened().iter();
+            let steps = steps.zip(right.transitions.as_flattened()).map(excess);
+            to_transitions
                 .iter_mut()
-                .zip(marginals.transitions.as_flattened())
-            {
-                *to += weight * excess as f32;
-            }
+                .zip(steps)
+                .for_each(|(sum, own)| *sum += own);
         }
         let by_scores =
             (Tensor::from_vec(to_scores, scores.shape(), &Device::Cpu)? * scores)?.sum_all()?;
         let by_transitions =
             (Tensor::new(to_transitions, &Device::Cpu)? * transitions)?.sum_all()?;
         Ok((by_scores + by_transitions)?)
+    }
+
+    fn frame_loss(&self, example: &Example, states: &Tensor) -> Result<Tensor> {
+        let forces = self.place_loss(example, states)?;
+        if example.frames.is_empty() {
+            return Ok(forces);
+        }
+        let anchors: Vec<usize> = example.frames.keys().copied().collect();
+        let chains = example.input.pairs(&example.window, &anchors);
+        let tags = self.tag_loss((&example.input, states), &chains, |chain| {
+            let is_duty = example.frames[&chain[0].anchor].force == Force::Oblige;
+            let only = |tag: usize| std::array::from_fn(|own| own == tag);
+            let weight = if is_duty { DUTY_TAG_WEIGHT } else { TAG_WEIGHT };
+            (weight, example.tags(chain).into_iter().map(only).collect())
+        })?;
+        Ok((forces + tags)?)
+    }
+
+    fn grammar_loss(&self, sentence: &Clauses, states: &Tensor) -> Result<Tensor> {
+        let anchors: Vec<usize> = sentence.verbs.keys().copied().collect();
+        let chains = sentence.input.pairs(&sentence.window, &anchors);
+        self.tag_loss((&sentence.input, states), &chains, |chain| {
+            (GRAMMAR_TAG_WEIGHT, sentence.verbs[&chain[0].anchor].clone())
+        })
+    }
+
+    fn input(&self, index: usize) -> &Input {
+        match self.train.get(index) {
+            Some(example) => &example.input,
+            None => &self.grammar[index - self.train.len()].input,
+        }
     }
 }
 
@@ -211,38 +256,37 @@ impl Task for Reading {
     }
 
     fn lengths(&self) -> Vec<usize> {
-        self.train
-            .iter()
-            .map(|example| example.input.pieces.len())
-            .collect()
+        let all = 0..self.train.len() + self.grammar.len();
+        all.map(|index| self.input(index).pieces.len()).collect()
     }
 
     fn share(&self, example: usize) -> f32 {
-        if self.train[example].decides() {
-            1.0
-        } else {
-            QUIET_SHARE
+        match self.train.get(example) {
+            Some(example) if example.decides() => 1.0,
+            Some(_) => QUIET_SHARE,
+            None => GRAMMAR_SHARE,
         }
     }
 
     fn loss(&self, examples: &[usize], noise: &mut fastrand::Rng) -> Result<Tensor> {
-        let batch: Vec<&Example> = examples.iter().map(|&index| &self.train[index]).collect();
-        let sequences: Vec<&[u32]> = batch
-            .iter()
-            .map(|example| &example.input.pieces[..])
-            .collect();
+        let vary = |&index: &usize| {
+            let window = self.substitutes.vary(self.train.get(index)?, noise)?;
+            Some(Input::new(&window, &self.splitter))
+        };
+        let varied: Vec<Option<Input>> = examples.iter().map(vary).collect();
+        let inputs = examples.iter().zip(&varied);
+        let inputs =
+            Vec::from_iter(inputs.map(|(&index, own)| own.as_ref().unwrap_or(self.input(index))));
+        let sequences = Vec::from_iter(inputs.iter().map(|input| &input.pieces[..]));
         let rows = self.encoder.forward(&sequences, Some(noise))?;
         let (mut losses, mut start) = (Vec::new(), 0);
-        for example in batch {
-            let states =
-                example
-                    .input
-                    .pool(&rows.narrow(0, start, example.input.pieces.len())?)?;
-            start += example.input.pieces.len();
-            losses.push(self.place_loss(example, &states)?);
-            if !example.frames.is_empty() {
-                losses.push(self.tag_loss(example, &states)?);
-            }
+        for (&index, input) in examples.iter().zip(inputs) {
+            let states = input.pool(&rows.narrow(0, start, input.pieces.len())?)?;
+            start += input.pieces.len();
+            losses.push(match self.train.get(index) {
+                Some(example) => self.frame_loss(example, &states)?,
+                None => self.grammar_loss(&self.grammar[index - self.train.len()], &states)?,
+            });
         }
         Ok((Tensor::stack(&losses, 0)?.sum_all()? * LOSS_SCALE)?)
     }
