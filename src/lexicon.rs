@@ -173,6 +173,11 @@ pub fn base_verb(word: &str) -> Option<String> {
     BUILT_IN.base_verb(word)
 }
 
+/// Whether it is the regular past participle of a verb.
+pub fn is_participle(word: &str) -> bool {
+    word.ends_with("ed") && base_verb(word).is_some_and(|base| base != word)
+}
+
 /// The lower-case words of a text, without punctuation.
 pub fn words(text: &str) -> Vec<String> {
     let pieces = text.split(|letter: char| !letter.is_alphanumeric() && !"-'".contains(letter));

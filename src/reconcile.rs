@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 
 use indexmap::IndexSet;
+use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::bind::Deployed;
@@ -139,7 +140,10 @@ pub fn reconcile(deployed: Deployed, rows: &[Entitlement]) -> Result<Vec<Reconci
             ..Request::default()
         })
         .collect();
-    let answers = deployed.batch(&requests).answers();
+    // An entitlement to all of a thing is not supported by a permit for part of it.
+    let batch = deployed.batch(&requests);
+    let indexes = (0..requests.len()).into_par_iter();
+    let answers: Vec<_> = indexes.map(|index| batch.exact_answer(index)).collect();
     let answers = answers.into_iter().collect::<Result<Vec<_>>>()?;
     let sentences = deployed.rule_sentences();
     let judge = |(row, question): (&Entitlement, usize)| {

@@ -8,8 +8,8 @@ use super::meaning::{Meaning, Meanings};
 use super::{Bound, Deployed, rules, stated_id};
 use crate::error::{Error, Result};
 use crate::policy::{
-    Answer, AttributeValue, Decider, Fact, FactKind, Kind, Query, Request, Selector, TAGS, Term,
-    TermUse,
+    Answer, AttributeValue, Decider, Decision, Fact, FactKind, Kind, Query, Request, Selector,
+    TAGS, Term, TermUse,
 };
 
 /// What a request means by a name.
@@ -286,8 +286,21 @@ impl Batch<'_> {
         self.decider(index).interpret(&self.requests[index].request)
     }
 
-    /// It cites the rules as the documents state them.
+    /// As [`Self::exact_answer`], but words that may be short for a rule's make it conditional.
     pub fn answer(&self, index: usize) -> Result<Answer> {
+        let answer = self.exact_answer(index)?;
+        if answer.decision != Decision::NotApplicable {
+            return Ok(answer);
+        }
+        let request = &self.requests[index].request;
+        let narrower = self
+            .decider(index)
+            .if_meant_narrowly(request, &self.query(index)?);
+        Ok(narrower.unwrap_or(answer))
+    }
+
+    /// It cites the rules as the documents state them.
+    pub fn exact_answer(&self, index: usize) -> Result<Answer> {
         let mut answer = self.decider(index).decide(&self.query(index)?);
         for id in &mut answer.rules {
             *id = stated_id(id).into();

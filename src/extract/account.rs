@@ -4,6 +4,7 @@
 use std::ops::Range;
 
 use super::doubt::Doubt;
+use super::exclusive::first_limit;
 use super::qualifiers::{is_harmless, is_harmless_aside, starts_typed};
 use super::words::Words;
 use crate::frames::{Argument, Force, Frame, Key};
@@ -70,7 +71,7 @@ impl<'a> Account<'a> {
         let is_modifier = |at: usize| {
             let word = words.at(at);
             let describes = lexicon::is_adjective(word)
-                || word.ends_with("ed") && lexicon::base_verb(word).is_some()
+                || lexicon::is_participle(word)
                 || word.contains('-') && word.len() > 3;
             self.is_free(at)
                 && describes
@@ -80,7 +81,9 @@ impl<'a> Account<'a> {
                 && !list("harmless").has(word)
                 && !list("not-modifiers").has(word)
         };
-        while start > 0 && !list("pronouns").has(words.at(start)) {
+        let is_pronoun =
+            |at: usize| list("pronouns").has(words.at(at)) || ["we", "you"].contains(&words.at(at));
+        while start > 0 && !is_pronoun(start) {
             start = match start.checked_sub(2) {
                 _ if is_modifier(start - 1) && !list("determiners").has(words.at(start)) => {
                     start - 1
@@ -130,7 +133,10 @@ impl<'a> Account<'a> {
             let typed = starts_typed(words, at).filter(|&length| length > 1);
             let opener = list("limit-openers")
                 .prefix_of(rest)
-                .or((self.opens_aside(at) || self.opens_place_or_leave(at)).then_some(1));
+                .or((self.opens_aside(at)
+                    || self.opens_place_or_leave(at)
+                    || self.opens_qualification(at))
+                .then_some(1));
             if opener.is_none() && !narrows_name && typed.is_none() {
                 continue;
             }
@@ -196,6 +202,14 @@ impl<'a> Account<'a> {
         let last = words.at(self.end_of_run(at) - 1);
         let is_anothers = list("articles").has(words.at(at + 1)) && list("leave-words").has(last);
         is_anothers || words.at(at) != "as" && list("places").has(&lexicon::singular(last))
+    }
+
+    /// Whether "by passing the test" starts here. Other means, such as "by writing to us", are only offered.
+    fn opens_qualification(&self, at: usize) -> bool {
+        let next = self.words.at(at + 1);
+        self.words.at(at) == "by"
+            && next.ends_with("ing")
+            && lexicon::base_verb(next).is_some_and(|verb| list("qualifying-verbs").has(&verb))
     }
 
     /// A later clause that asks for approval, or for something first, whichever frame has its words.
@@ -264,13 +278,8 @@ impl<'a> Account<'a> {
             .filter(|next| words.within(next.span).start <= only + 4)
             .or_else(before)?
             .key;
-        let limit = || {
-            [Key::Purpose, Key::If, Key::Recipient]
-                .into_iter()
-                .find(|&key| permit.has(key))
-        };
         Some(if key == Key::Action {
-            limit().unwrap_or(key)
+            first_limit(permit).unwrap_or(key)
         } else {
             key
         })

@@ -2,12 +2,11 @@
 //! need no model.
 
 use super::statement::{Bearing, Surrounding, Target};
-use super::surroundings::FIRST_YEAR_OF_REQUESTS;
+use super::surroundings::from_day;
 use super::typed;
 use crate::document::Document;
 use crate::lexicon::{self, list};
 use crate::policy::{Comparison, Condition};
-use chrono::Datelike;
 
 /// Fields stand among a document's first units.
 const OPENING: usize = 25;
@@ -46,8 +45,7 @@ pub fn read(document: &Document, unit: usize) -> Option<Surrounding> {
         Bearing::Limits(Condition::Date(Comparison::AtMost, typed::date(&text)?))
     } else {
         value("first-day-labels")?;
-        let first = typed::date(&text).filter(|day| day.year() >= FIRST_YEAR_OF_REQUESTS)?;
-        Bearing::Limits(Condition::Date(Comparison::AtLeast, first))
+        Bearing::Limits(from_day(typed::date(&text)?)?)
     };
     Some(Surrounding {
         bearing,

@@ -19,6 +19,21 @@ pub fn settle(text: &Text, unit: usize, frame: &mut Frame) {
         reserve_for_party(text, unit, frame);
         follow_the_word(text, unit, frame);
     }
+    // A reader may call one phrase a condition here and a purpose there.
+    let quoted = Vec::from_iter(frame.arguments.iter().map(|argument| argument.key));
+    let count = frame.only.len();
+    frame
+        .only
+        .retain(|key| !key.narrows() || quoted.contains(key));
+    if frame.only.len() < count {
+        frame.only.extend(first_limit(frame));
+    }
+}
+
+/// The limit that an "only" beside the verb is likeliest to be meant for.
+pub fn first_limit(frame: &Frame) -> Option<Key> {
+    let mut limits = [Key::Purpose, Key::If, Key::Recipient].into_iter();
+    limits.find(|&key| frame.has(key))
 }
 
 /// "Nobody other than X may" is for X alone.
@@ -63,8 +78,7 @@ fn reserve_for_party(text: &Text, unit: usize, frame: &mut Frame) {
 
 fn follow_the_word(text: &Text, unit: usize, frame: &mut Frame) {
     let words = &text.words[unit];
-    let is_only =
-        |at: &usize| ["only", "solely"].contains(&words.at(*at)) && words.before(*at) != "not";
+    let is_only = |at: &usize| list("only-words").has(words.at(*at)) && words.before(*at) != "not";
     let places: Vec<usize> = (0..words.len()).filter(is_only).collect();
     let own = |key: Key| -> Vec<Range<usize>> {
         let quoted = frame.all(key).filter(|argument| argument.unit == unit);
@@ -100,9 +114,7 @@ fn follow_the_word(text: &Text, unit: usize, frame: &mut Frame) {
         Some(_) if list("modals").has(words.before(only)) => {
             let was_for_subject = frame.only.remove(&Key::Subject);
             if was_for_subject && frame.only.is_empty() {
-                let mut limits = [Key::Purpose, Key::If, Key::Recipient].into_iter();
-                let key = limits.find(|&key| frame.has(key));
-                frame.only.insert(key.unwrap_or(Key::Action));
+                frame.only.insert(first_limit(frame).unwrap_or(Key::Action));
             }
         }
         _ => {}

@@ -1,6 +1,7 @@
 //! From frames and tables to statements, which may have holes, and to definitions.
 
 mod account;
+mod alternatives;
 mod belief;
 mod citation;
 mod continuations;
@@ -11,6 +12,7 @@ mod examples;
 mod exclusive;
 mod lower;
 mod nets;
+mod objects;
 mod phrase;
 mod precedence;
 mod purposes;
@@ -54,9 +56,10 @@ pub fn extract(document: &Document, frames: &[Vec<Frame>]) -> Vec<Extracted> {
         .iter()
         .map(|unit| Words::of(&unit.text))
         .collect();
-    let believed: Vec<Vec<Frame>> = (0..frames.len())
+    let mut believed: Vec<Vec<Frame>> = (0..frames.len())
         .map(|unit| belief::believed(document, unit, &words[unit], &frames[unit]))
         .collect();
+    alternatives::spread(document, &words, &mut believed);
     let text = Text {
         document,
         words: &words,

@@ -14,8 +14,13 @@ pub fn forbids(text: &str) -> bool {
 
 /// Where the words of prohibition start.
 fn cues(words: &Words) -> Vec<usize> {
-    let opens_clause =
-        |at: usize| at == 0 || [";", ":", "please", "—", "but", "so"].contains(&words.before(at));
+    let opens_clause = |at: usize| {
+        let follows_pause = words.before(at) == "," && (words.at(at) != "only" || at == 2)
+            || words.before(at) == "and" && words.at(at) == "never";
+        at == 0
+            || follows_pause
+            || [";", ":", "please", "—", "but", "so"].contains(&words.before(at))
+    };
     // "May not be aware" and "will not work" tell what is so.
     let is_stative = |after: usize| {
         let verb = (after..after + 2)
@@ -112,10 +117,16 @@ pub fn loses_gate(words: &Words, frames: &[Frame]) -> bool {
         Force::Oblige | Force::Does => frame.has(Key::Unless) || !frame.only.is_empty(),
         _ => true,
     };
-    list("approval-cues").occurs_in(&words.forms)
+    // What an "if" supposes to be needed is not needed.
+    let supposes = ["if", "when", "where"].contains(&words.at(0));
+    let comma = words.forms.iter().position(|word| word == ",");
+    let main = &words.forms[comma.filter(|_| supposes).unwrap_or(0)..];
+    let needs_approval = list("approval-cues").occurs_in(main)
+        || list("approval-nouns").occurs_in(main) && list("needing-words").occurs_in(main);
+    needs_approval
         && !["no", "not", "without", "if", "whether"]
             .iter()
-            .any(|word| words.forms.iter().any(|form| form == word))
+            .any(|word| main.iter().any(|form| form == word))
         && !frames.iter().any(accounts)
 }
 

@@ -19,9 +19,11 @@ fn term_word(text: &str, is_head: bool) -> String {
     } else {
         lexicon::singular(&lower)
     };
-    // The last letter of "CMS" is no plural, but that of "SARs" and of "RECORDS" is.
-    let is_word =
-        text.contains(char::is_lowercase) || singular.len() > 2 && lexicon::is_noun(&singular);
+    // The last letter of "CMS" or "MailWorks" is no plural, but that of "SARs" and of "RECORDS" is.
+    let has_inner_capital = text.chars().skip(1).any(char::is_uppercase);
+    let is_word = !has_inner_capital
+        || is_plural_acronym
+        || singular.len() > 2 && lexicon::is_noun(singular.rsplit('-').next().unwrap_or_default());
     if is_head && is_word { singular } else { lower }
 }
 
@@ -231,7 +233,7 @@ pub fn is_modifier(phrase: &Phrase) -> bool {
     !word.contains(' ')
         && !phrase.plural
         && (!lexicon::is_noun(word) && (lexicon::is_adjective(word) || word.ends_with("ed"))
-            || word.ends_with("ed") && lexicon::base_verb(word).is_some_and(|base| base != word))
+            || lexicon::is_participle(word))
 }
 
 pub fn share_last_noun(mut parts: Vec<Phrase>) -> Vec<Phrase> {

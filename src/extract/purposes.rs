@@ -54,8 +54,25 @@ pub fn read(words: &Words, quoted: Range<usize>, forbids: bool) -> Option<Condit
     let all = parts
         .into_iter()
         .chain(whole)
-        .flat_map(with_and_without_wrapper);
+        .flat_map(with_and_without_wrapper)
+        .flat_map(with_and_without_home);
     Some(Condition::any(all.map(condition)))
+}
+
+/// "To check compliance with these terms" is to check compliance.
+fn with_and_without_home(purpose: Vec<String>) -> Vec<Vec<String>> {
+    let core = match &purpose[..] {
+        [core @ .., joint, determiner, noun]
+            if core.len() > 1
+                && list("prepositions").has(joint)
+                && ["this", "these", "our"].contains(&determiner.as_str())
+                && list("homes").has(&lexicon::singular(noun)) =>
+        {
+            Some(core.to_vec())
+        }
+        _ => None,
+    };
+    core.into_iter().chain([purpose]).collect()
 }
 
 /// "To engage in fraud" is for fraud.

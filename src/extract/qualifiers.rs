@@ -87,8 +87,10 @@ fn condition(words: &Words, range: Range<usize>) -> Condition {
     let forms = &words.forms[range.clone()];
     let is_own =
         |word: &String| word == "own" || list("possessives").value(word) == Some("subject");
+    let is_readers_own = forms == ["your", "own"];
     if forms.iter().all(|word| is_own(word) || word == "or")
         || forms.len() == 2 && forms[0] == "own"
+        || is_readers_own
     {
         return Condition::Fact(Fact::ownership());
     } else if let Some(typed) = wholly_typed(words, range.clone()) {

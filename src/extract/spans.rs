@@ -9,16 +9,19 @@ pub fn settled(text: &Text, unit: usize, frame: &Frame) -> Frame {
     let mut frame = frame.clone();
     restore_limits(text, &mut frame);
     join_halves(text, &mut frame);
+    turn_needs_into_purposes(text, &mut frame);
     part_limits_from_names(text, &mut frame);
     mark_exclusions(text, &mut frame);
     end_at_exception_clause(text, unit, &mut frame);
     super::exclusive::settle(text, unit, &mut frame);
     complete_phrasal_verb(text, &mut frame);
-    keep_own_objects(text, unit, &mut frame);
+    super::objects::settle(text, unit, &mut frame);
     share_earlier_limits(text, unit, &mut frame);
-    find_pronoun_object(text, unit, &mut frame);
-    find_resource(text, unit, &mut frame);
+    drop_limits_of_next_clause(text, unit, &mut frame);
     find_pronoun_subject(text, unit, &mut frame);
+    if frame.force == Force::Deny {
+        turn_limits_into_gates(text, &mut frame);
+    }
     if frame.force == Force::Deny && !frame.has(Key::Unless) {
         find_gate(text, unit, &mut frame);
     }
@@ -27,13 +30,6 @@ pub fn settled(text: &Text, unit: usize, frame: &Frame) -> Frame {
 
 fn is_name(argument: &Argument) -> bool {
     matches!(argument.key, Key::Subject | Key::Resource)
-}
-
-fn own_action(text: &Text, unit: usize, frame: &Frame) -> Option<std::ops::Range<usize>> {
-    frame
-        .all(Key::Action)
-        .find(|action| action.unit == unit)
-        .map(|action| text.place(action).1)
 }
 
 /// Words that open a limit are one, even if they were quoted as a concession.
@@ -95,9 +91,27 @@ fn join_halves(text: &Text, frame: &mut Frame) {
     });
 }
 
+/// "As necessary to comply with the law" is for complying with the law. Beside other limits it stays one of them.
+fn turn_needs_into_purposes(text: &Text, frame: &mut Frame) {
+    if frame.force != Force::Permit || frame.has(Key::Purpose) {
+        return;
+    }
+    for limit in frame.arguments.iter_mut().filter(|own| own.key == Key::If) {
+        let (words, range) = text.place(limit);
+        let opener = list("need-openers").prefix_of(&words.forms[range.clone()]);
+        let rest = opener.map(|length| range.start + length..range.end);
+        let is_plain = |rest: &std::ops::Range<usize>| {
+            !rest.is_empty() && !list("limit-openers").occurs_in(&words.forms[rest.clone()])
+        };
+        if let Some(rest) = rest.filter(is_plain) {
+            (limit.key, limit.span) = (Key::Purpose, words.span(rest));
+        }
+    }
+}
+
 /// "Refunds over $500" and "logs that they wrote" are a name and a limit.
 fn part_limits_from_names(text: &Text, frame: &mut Frame) {
-    let mut limits = Vec::new();
+    let (mut limits, forbids) = (Vec::new(), frame.force == Force::Deny);
     for name in frame
         .arguments
         .iter_mut()
@@ -111,9 +125,7 @@ fn part_limits_from_names(text: &Text, frame: &mut Frame) {
             starts_typed(words, at).is_some_and(|length| length > 1 && at + length <= range.end)
         };
         let is_participle = |at: usize| {
-            let word = words.at(at);
-            word.ends_with("ed")
-                && lexicon::base_verb(word).is_some_and(|base| base != word)
+            lexicon::is_participle(words.at(at))
                 && lexicon::is_noun(&lexicon::singular(words.before(at)))
                 && at + 2 < range.end
                 && list("prepositions").has(words.at(at + 1))
@@ -124,8 +136,20 @@ fn part_limits_from_names(text: &Text, frame: &mut Frame) {
                 && list("persons").has(&lexicon::singular(words.before(at)))
                 && ["with", "without"].contains(&words.at(at))
         };
-        let opens_limit =
-            |at: usize| is_relative(at) || is_typed(at) || is_participle(at) || is_of_persons(at);
+        // A prohibition on "secrets in a ticket" is one on secrets.
+        let is_place = |at: usize| {
+            forbids
+                && name.key == Key::Resource
+                && at + 1 < range.end
+                && ["on", "in", "at"].contains(&words.at(at))
+        };
+        let opens_limit = |at: usize| {
+            is_relative(at)
+                || is_typed(at)
+                || is_participle(at)
+                || is_of_persons(at)
+                || is_place(at)
+        };
         if let Some(start) = (range.start + 1..range.end).find(|&at| opens_limit(at)) {
             limits.push(Argument {
                 key: Key::If,
@@ -168,7 +192,10 @@ fn mark_exclusions(text: &Text, frame: &mut Frame) {
 /// In "must not X, except that Y may Z", nothing of the second clause narrows the first. Nor does an exclusion with no
 /// word for it: a fragment never weakens a prohibition.
 fn end_at_exception_clause(text: &Text, unit: usize, frame: &mut Frame) {
-    let Some(action) = own_action(text, unit, frame).filter(|_| frame.force == Force::Deny) else {
+    let Some(action) = text
+        .action(unit, frame)
+        .filter(|_| frame.force == Force::Deny)
+    else {
         return;
     };
     let words = &text.words[unit];
@@ -176,7 +203,10 @@ fn end_at_exception_clause(text: &Text, unit: usize, frame: &mut Frame) {
         let mut permits = text.frames[unit]
             .iter()
             .filter(|other| other.force == Force::Permit);
-        permits.any(|permit| own_action(text, unit, permit).is_some_and(|verb| verb.start > at))
+        permits.any(|permit| {
+            text.action(unit, permit)
+                .is_some_and(|verb| verb.start > at)
+        })
     };
     let clause = (action.end..words.len()).find(|&at| {
         list("exception-clauses")
@@ -207,7 +237,9 @@ fn complete_phrasal_verb(text: &Text, frame: &mut Frame) {
         let (words, range) = text.place(action);
         let verb = lexicon::base_verb(words.at(range.start)).unwrap_or_default();
         if range.len() == 1
-            && ["log", "sign"].contains(&verb.as_str())
+            && list("same-actions")
+                .value(&format!("{verb} into"))
+                .is_some()
             && ["in", "into"].contains(&words.at(range.end))
         {
             action.span = words.span(range.start..range.end + 1);
@@ -215,50 +247,11 @@ fn complete_phrasal_verb(text: &Text, frame: &mut Frame) {
     }
 }
 
-/// In "suspend accounts or remove content", neither verb takes the other's object.
-fn keep_own_objects(text: &Text, unit: usize, frame: &mut Frame) {
-    let (Some(action), 1) = (
-        own_action(text, unit, frame),
-        frame.all(Key::Action).count(),
-    ) else {
-        return;
-    };
-    let words = &text.words[unit];
-    let is_own_resource =
-        |argument: &Argument| argument.key == Key::Resource && argument.unit == unit;
-    let start = |argument: &Argument| words.within(argument.span).start;
-    let objects = frame
-        .arguments
-        .iter()
-        .filter(|each| is_own_resource(each))
-        .map(start);
-    let Some(first) = objects.filter(|&at| at >= action.end).min() else {
-        return;
-    };
-    let peers = text.frames[unit]
-        .iter()
-        .filter(|other| other.force == frame.force);
-    let verbs: Vec<usize> = peers
-        .filter_map(|other| Some(own_action(text, unit, other)?.start))
-        .collect();
-    let is_coordinated = |verb: &usize| [",", "and", "or", "nor"].contains(&words.before(*verb));
-    let next = verbs
-        .iter()
-        .copied()
-        .filter(is_coordinated)
-        .filter(|&verb| verb > first)
-        .min();
-    let earliest = verbs.iter().copied().min().unwrap_or(action.start);
-    frame.arguments.retain(|argument| {
-        let at = start(argument);
-        !is_own_resource(argument)
-            || !((earliest..action.start).contains(&at) || next.is_some_and(|next| at > next))
-    });
-}
-
 /// In "may vote, by a majority, to amend it", the limit of the first verb governs the second.
 fn share_earlier_limits(text: &Text, unit: usize, frame: &mut Frame) {
-    let Some(action) = own_action(text, unit, frame).filter(|_| frame.force == Force::Permit)
+    let Some(action) = text
+        .action(unit, frame)
+        .filter(|_| frame.force == Force::Permit)
     else {
         return;
     };
@@ -289,79 +282,58 @@ fn share_earlier_limits(text: &Text, unit: usize, frame: &mut Frame) {
     }
 }
 
-/// Verbs in a row share their object, and "notify the team" or "log in to the portal" acts on what follows.
-fn find_resource(text: &Text, unit: usize, frame: &mut Frame) {
-    let (Some(action), false) = (own_action(text, unit, frame), frame.has(Key::Resource)) else {
-        return;
-    };
+/// After a semicolon, the limits of a clause that permits something else are its own.
+fn drop_limits_of_next_clause(text: &Text, unit: usize, frame: &mut Frame) {
     let words = &text.words[unit];
-    let is_joint = |at: usize| {
-        [",", "and", "or", "and/or"].contains(&words.at(at)) || lexicon::is_verb(words.at(at))
-    };
-    let is_in_row = |other: &&Frame| {
-        let later = own_action(text, unit, other).filter(|later| later.start > action.end);
-        other.force == frame.force
-            && other.has(Key::Resource)
-            && later.is_some_and(|later| (action.end..later.start).all(is_joint))
-    };
-    if let Some(other) = text.frames[unit].iter().find(is_in_row) {
-        frame.arguments.extend(other.all(Key::Resource));
+    let Some(action) = text
+        .action(unit, frame)
+        .filter(|_| frame.force == Force::Permit)
+    else {
         return;
+    };
+    let Some(start) = (action.end..words.len()).find(|&at| words.at(at) == ";") else {
+        return;
+    };
+    let modal = (start + 1..words.len())
+        .take_while(|&at| !words.is_pause(at))
+        .find(|&at| list("modals").has(words.at(at)));
+    let Some(modal) = modal.filter(|&at| ["may", "can"].contains(&words.at(at))) else {
+        return;
+    };
+    let (opening, rest) = words.forms[start + 1..].split_at(modal - start - 1);
+    let refers_back = [
+        "pronouns",
+        "demonstratives",
+        "limit-openers",
+        "contrast-words",
+    ]
+    .iter()
+    .any(|name| list(name).occurs_in(opening));
+    let is_contrast = opening
+        .first()
+        .is_some_and(|first| ["other", "others"].contains(&first.as_str()));
+    if is_contrast && !refers_back && !list("only-words").occurs_in(rest) {
+        let clause = words.span(start..words.len());
+        frame
+            .arguments
+            .retain(|own| !own.key.narrows() || !own.overlaps(unit, clause));
     }
-    let can_be_object = matches!(frame.force, Force::Permit | Force::Oblige)
-        && !list("transfer-verbs").has(words.at(action.start));
-    for argument in frame
-        .arguments
-        .iter_mut()
-        .filter(|argument| can_be_object && argument.unit == unit)
-    {
-        let range = words.within(argument.span);
-        let is_next = (action.end..=action.end + 2).contains(&range.start);
-        let is_place = range.start == action.end
-            && ["on", "to", "into"].contains(&words.at(range.start))
-            && starts_typed(words, range.start).is_none();
-        if argument.key == Key::Recipient && is_next {
-            argument.key = Key::Resource;
-        } else if argument.key == Key::If
-            && is_place
-            && range.len() > 1
-            && words
-                .quote(range.start + 1..range.end)
-                .starts_with(char::is_uppercase)
-        {
-            (argument.key, argument.span) = (Key::Resource, words.span(range.start + 1..range.end));
+}
+
+/// "Only from the store" says when a prohibition does not apply.
+fn turn_limits_into_gates(text: &Text, frame: &mut Frame) {
+    for limit in frame.arguments.iter_mut().filter(|own| own.key == Key::If) {
+        let (words, range) = text.place(limit);
+        let opening = &words.forms[range.start.saturating_sub(1)..range.end.min(range.start + 2)];
+        let is_negated = list("negations").occurs_in(&words.forms[..range.start]);
+        if opening.iter().any(|word| word == "only") && !is_negated {
+            limit.key = Key::Unless;
         }
     }
 }
 
-fn find_pronoun_object(text: &Text, unit: usize, frame: &mut Frame) {
-    // What a prohibition quotes from a sentence that states no rule is a guess, and may not be all that it covers.
-    let is_sure = |resource: &Argument| {
-        frame.force != Force::Deny
-            || resource.unit == unit
-            || text.frames[resource.unit]
-                .iter()
-                .any(|other| other.force.has_action())
-    };
-    let (Some(action), false) = (
-        own_action(text, unit, frame),
-        frame.all(Key::Resource).any(is_sure),
-    ) else {
-        return;
-    };
-    let words = &text.words[unit];
-    if ["them", "it"].contains(&words.at(action.end)) {
-        frame.arguments.push(Argument {
-            key: Key::Resource,
-            unit,
-            span: words.span(action.end..action.end + 1),
-            probability: 1.0,
-        });
-    }
-}
-
 fn find_pronoun_subject(text: &Text, unit: usize, frame: &mut Frame) {
-    let (Some(action), false) = (own_action(text, unit, frame), frame.has(Key::Subject)) else {
+    let (Some(action), false) = (text.action(unit, frame), frame.has(Key::Subject)) else {
         return;
     };
     let words = &text.words[unit];
@@ -389,7 +361,7 @@ fn find_pronoun_subject(text: &Text, unit: usize, frame: &mut Frame) {
 
 /// "Unless" after a prohibition's verb is its gate. In "before diving, check the air", the rest of the sentence is.
 fn find_gate(text: &Text, unit: usize, frame: &mut Frame) {
-    let Some(action) = own_action(text, unit, frame) else {
+    let Some(action) = text.action(unit, frame) else {
         return;
     };
     let words = &text.words[unit];
@@ -414,11 +386,19 @@ fn find_gate(text: &Text, unit: usize, frame: &mut Frame) {
             .clone()
             .find(|&at| words.at(at) == "unless" && !is_taken(at)),
     };
-    if let Some(start) = start.filter(|start| start + 1 < end) {
+    let comma = (0..action.start).rfind(|&at| words.at(at) == ",");
+    let fronted = comma
+        .filter(|_| words.at(0) == "unless")
+        .map(|comma| 0..comma);
+    if let Some(gate) = start
+        .map(|start| start..end)
+        .or(fronted)
+        .filter(|gate| gate.len() > 1)
+    {
         frame.arguments.push(Argument {
             key: Key::Unless,
             unit,
-            span: words.span(start..end),
+            span: words.span(gate),
             probability: 1.0,
         });
     }

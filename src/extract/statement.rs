@@ -118,6 +118,8 @@ pub struct Action {
     /// The base verb. Empty for "do so", which repeats an earlier statement's.
     pub verb: String,
     pub span: Option<Span>,
+    /// The text has only a word of force, such as "banned".
+    pub is_unnamed: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -127,6 +129,8 @@ pub struct Statement {
     pub action: Action,
     pub resources: Vec<Phrase>,
     pub qualifiers: Vec<Qualifier>,
+    /// The conditions that open its sentence, and so govern its "only" too.
+    pub occasions: Vec<Condition>,
     /// "Only X may"
     pub only_subjects: bool,
 
@@ -171,6 +175,7 @@ impl Statement {
             action: Action::default(),
             resources: Vec::new(),
             qualifiers: Vec::new(),
+            occasions: Vec::new(),
             only_subjects: false,
 
             only_resources: false,

@@ -11,10 +11,18 @@ use crate::lexicon::{self, list};
 use crate::policy::{Comparison, Condition};
 
 /// An earlier first day has passed, so it restricts nothing and needs no `at`. A build may not read the clock.
-pub const FIRST_YEAR_OF_REQUESTS: i32 = 2027;
+const FIRST_YEAR_OF_REQUESTS: i32 = 2027;
+
+/// The condition that a first day sets, unless it has long passed.
+pub fn from_day(first: NaiveDate) -> Option<Condition> {
+    (first.year() >= FIRST_YEAR_OF_REQUESTS).then_some(Condition::Date(Comparison::AtLeast, first))
+}
 
 pub fn surrounding(text: &Text, unit: usize, frame: &Frame) -> Option<Surrounding> {
     let own = &text.document.units[unit];
+    if frame.force == Force::Limits && own.is_heading() && names_task(&text.words[unit].forms) {
+        return None;
+    }
     let bearing = match frame.force {
         Force::Voids => Bearing::Voids,
         Force::Forbids => Bearing::Forbids,
@@ -46,6 +54,12 @@ pub fn surrounding(text: &Text, unit: usize, frame: &Frame) -> Option<Surroundin
                 && !speaks_of_scope(text, unit) =>
         {
             Target::Previous
+        }
+        Extent::Document
+            if frame.force == Force::Exempts
+                && list("local-references").occurs_in(&text.words[unit].forms) =>
+        {
+            Target::Section
         }
         Extent::Document if cited.is_empty() => Target::Document,
         Extent::Previous | Extent::Section | Extent::Named
@@ -80,6 +94,15 @@ pub fn surrounding(text: &Text, unit: usize, frame: &Frame) -> Option<Surroundin
         target,
         sure: belief::in_frame(frame) == Belief::Sure,
     })
+}
+
+/// "Managing members" is what its section is about. "Working from home" or "Handling emergencies" may be when its rules hold.
+fn names_task(heading: &[String]) -> bool {
+    let verb = heading.first().filter(|first| first.ends_with("ing"));
+    verb.and_then(|first| lexicon::base_verb(first))
+        .is_some_and(|verb| list("task-verbs").has(&verb))
+        && !list("prepositions").occurs_in(heading)
+        && !list("limit-openers").occurs_in(heading)
 }
 
 fn speaks_of_scope(text: &Text, unit: usize) -> bool {
@@ -132,7 +155,7 @@ fn limit(text: &Text, unit: usize, frame: &Frame) -> Option<Condition> {
             {
                 None
             }
-            (Key::From, Some(first)) => Some(Condition::Date(Comparison::AtLeast, first)),
+            (Key::From, Some(first)) => from_day(first),
             (_, Some(last)) => Some(Condition::Date(Comparison::AtMost, last)),
             (_, None) => Some(whole()),
         });

@@ -6,7 +6,7 @@ use super::phrase;
 use super::statement::Phrase;
 use super::words::Words;
 use crate::document::Document;
-use crate::frames::{Argument, Frame};
+use crate::frames::{Argument, Frame, Key};
 
 /// A document's words and believed frames.
 pub struct Text<'a> {
@@ -19,6 +19,12 @@ impl Text<'_> {
     pub fn place(&self, argument: &Argument) -> (&Words<'_>, Range<usize>) {
         let words = &self.words[argument.unit];
         (words, words.within(argument.span))
+    }
+
+    /// The words of a frame's first action in its own unit.
+    pub fn action(&self, unit: usize, frame: &Frame) -> Option<Range<usize>> {
+        let own = frame.all(Key::Action).find(|action| action.unit == unit)?;
+        Some(self.place(own).1)
     }
 
     /// Whether a name is "nobody", or "no pilot".

@@ -24,6 +24,7 @@ mod review;
 mod rule;
 mod samples;
 mod source;
+mod vague;
 mod value;
 mod vocabulary;
 pub mod wording;

@@ -304,6 +304,20 @@ impl Hierarchy {
         }
     }
 
+    /// The terms that these words may be short for. A role is short only for itself with a phrase after it, since a
+    /// developer is not taken to be an on-call developer.
+    pub fn longer_names(&self, words: &str) -> BTreeSet<&Term> {
+        let asked = self.fold(words);
+        let is_longer = |wording: &[String]| match self.kind {
+            Kind::Role => wording.starts_with(&asked),
+            _ => asked.first().is_some_and(|first| wording.contains(first)),
+        } && likeness::modifies(&self.lexicon, wording, &asked);
+        let all = self.by_wording.iter();
+        all.filter(|(wording, _)| is_longer(wording))
+            .map(|(_, term)| term)
+            .collect()
+    }
+
     fn terms_like(&self, is_like: impl Fn(&[String]) -> bool) -> impl Iterator<Item = Term> {
         self.by_wording
             .iter()

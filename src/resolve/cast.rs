@@ -30,6 +30,8 @@ pub struct Cast {
     pub shared_term: String,
     /// It lays more rules on "you" than on "we", so what may be done is for its readers to do.
     pub instructs: bool,
+    /// It has rules for "we", so sanctions that name no agent are its author's.
+    pub has_active_author: bool,
     /// "The Council" and its one longer name.
     pub bodies: Vec<(String, String)>,
 }
@@ -53,34 +55,43 @@ impl Cast {
         })
     }
 
-    /// In Elmstead's policy, "Elmstead staff" and "staff" are one term.
-    pub fn without_own_name(&self, words: &str) -> String {
-        let mut rest = words;
-        while let Some((_, shorter)) = rest
-            .split_once(' ')
-            .filter(|(first, _)| self.implied_names.contains(*first))
-        {
-            rest = shorter;
+    /// In Elmstead's policy, "Elmstead staff", "staff of the company" and "staff" are one term.
+    pub fn shortest_name(&self, words: &str) -> String {
+        let all = Vec::from_iter(words.split(' '));
+        let is_own = |word: &str| self.implied_names.contains(word);
+        let is_idle = |word: &&&str| is_own(word) || list("idle-modifiers").has(word);
+        let start = all[..all.len() - 1].iter().take_while(is_idle).count();
+        let is_home = |tail: &[&str]| {
+            let is_place =
+                |word: &&str| is_own(word) || list("homes").has(&lexicon::singular(word));
+            let is_grammar = |word: &&str| ["our", "this", "one", "of"].contains(word);
+            tail.last().is_some_and(is_place)
+                && tail.iter().all(|word| is_place(word) || is_grammar(word))
+        };
+        // "Use of the service" needs its object.
+        let end = (start + 1..all.len()).find(|&at| {
+            ["of", "in"].contains(&all[at])
+                && is_home(&all[at + 1..])
+                && lexicon::is_actor(all[at - 1])
+        });
+        let rest = &all[start..end.unwrap_or(all.len())];
+        let is_common = lexicon::is_word(rest[0]) && !list("function-words").has(rest[0]);
+        let mut authors = self.author.iter().flat_map(|author| &author.phrases);
+        match is_common && authors.all(|author| author.words != words) {
+            true => rest.join(" "),
+            false => words.into(),
         }
-        let is_common = rest
-            .split(' ')
-            .next()
-            .is_some_and(|first| lexicon::is_word(first) && !list("function-words").has(first));
-        let is_name = self
-            .author
-            .iter()
-            .flat_map(|author| &author.phrases)
-            .any(|author| author.words == words);
-        if is_common && !is_name { rest } else { words }.into()
     }
 }
 
 /// A document that does not say takes what all the others that do say agree on.
 pub fn casts(documents: &[&Analysed], names: &[String]) -> Vec<Cast> {
     let mut casts: Vec<Cast> = documents.iter().map(|analysed| stated(analysed)).collect();
+    unite_authors(&mut casts);
     let author = agreed(casts.iter().map(|cast| &cast.author));
-    let readers =
-        agreed(casts.iter().map(|cast| &cast.readers)).or_else(|| usual_readers(documents));
+    let readers = agreed(casts.iter().map(|cast| &cast.readers))
+        .or_else(|| usual_readers(documents))
+        .or_else(|| readers_of_genre(documents));
     let common = common_names(&casts);
     for ((cast, analysed), name) in casts.iter_mut().zip(documents).zip(names) {
         cast.shared_term = format!("you@{name}");
@@ -113,6 +124,23 @@ pub fn casts(documents: &[&Analysed], names: &[String]) -> Vec<Cast> {
     casts
 }
 
+/// A document that calls its author by a name that runs through another, which has a defined name for it, means that party.
+fn unite_authors(casts: &mut [Cast]) {
+    let name = |cast: &Cast| Some(cast.author.as_ref()?.phrases.first()?.words.clone());
+    let is_role = |cast: &&Cast| name(cast).is_some_and(|name| list("author-names").has(&name));
+    let [defining] = Vec::from_iter(casts.iter().filter(is_role).cloned())
+        .try_into()
+        .unwrap_or([Cast::default()]);
+    for cast in casts.iter_mut() {
+        if name(cast).is_some_and(|name| defining.own_names.contains(&name)) {
+            cast.author = defining.author.clone().map(|author| Party {
+                evidence: None,
+                ..author
+            });
+        }
+    }
+}
+
 /// The own names of several documents, and of most of those that have any.
 fn common_names(casts: &[Cast]) -> Vec<String> {
     let mut counts: BTreeMap<&String, usize> = BTreeMap::new();
@@ -129,19 +157,57 @@ fn common_names(casts: &[Cast]) -> Vec<String> {
     common.map(|(name, _)| name.clone()).collect()
 }
 
+/// How many of a document's statements have one of these as their subject.
+fn count_subjects(analysed: &Analysed, references: &[Reference]) -> usize {
+    let statements = analysed
+        .extracted
+        .iter()
+        .flat_map(|found| &found.statements);
+    let subjects = statements.flat_map(|statement| &statement.subjects);
+    subjects
+        .filter(|subject| references.contains(&subject.reference))
+        .count()
+}
+
 fn instructs(analysed: &Analysed) -> bool {
-    let count = |references: &[Reference]| {
-        let statements = analysed
-            .extracted
+    let readers = count_subjects(analysed, &[Reference::Reader, Reference::Addressed]);
+    readers >= HABITUAL && readers > 2 * count_subjects(analysed, &[Reference::Author])
+}
+
+/// Terms of use speak to users, and a handbook that keeps naming staff speaks to them.
+fn readers_of_genre(documents: &[&Analysed]) -> Option<Party> {
+    let units = || {
+        documents
             .iter()
-            .flat_map(|found| &found.statements);
-        let subjects = statements.flat_map(|statement| &statement.subjects);
-        subjects
-            .filter(|subject| references.contains(&subject.reference))
-            .count()
+            .flat_map(|analysed| &analysed.document.units)
     };
-    let readers = count(&[Reference::Reader, Reference::Addressed]);
-    readers >= HABITUAL && readers > 2 * count(&[Reference::Author])
+    let is_terms = |analysed: &&Analysed| {
+        let title = analysed.document.units.first();
+        title.is_some_and(|title| list("titles-of-terms").occurs_in(&lexicon::words(&title.text)))
+    };
+    let mentions = |group: &str| {
+        let words = units().flat_map(|unit| lexicon::words(&unit.text));
+        let groups = words.filter_map(|word| list("readers").value(&lexicon::singular(&word)));
+        groups.filter(|own| own.starts_with(group)).count()
+    };
+    let group = match (
+        mentions("employee"),
+        mentions("user") + mentions("customer"),
+    ) {
+        _ if documents.iter().any(is_terms) => "user",
+        (staff, others) if staff >= PERVASIVE && staff > others => "employee",
+        _ => return None,
+    };
+    Some(Party {
+        phrases: readers_in(list("readers").value(group)?).collect(),
+        evidence: None,
+    })
+}
+
+fn readers_in(group: &str) -> impl Iterator<Item = Phrase> {
+    group
+        .split(' ')
+        .map(|name| from_words(&name.replace('_', " ")))
 }
 
 /// Each kind of body that the document calls by one longer name nine times in ten.
@@ -158,6 +224,7 @@ fn bodies(analysed: &Analysed) -> Vec<(String, String)> {
             let is_modifier = |word: &String| {
                 !list("function-words").has(word)
                     && !list("determiners").has(word)
+                    && !list("times-of-office").has(word)
                     && !word.contains('\'')
             };
             let modifiers = words[..at]
@@ -212,6 +279,7 @@ fn stated(analysed: &Analysed) -> Cast {
         readers: defined(analysed, "you").or_else(|| scope(analysed)),
         own_names: own_names(analysed),
         instructs: instructs(analysed),
+        has_active_author: count_subjects(analysed, &[Reference::Author]) >= HABITUAL,
         bodies: bodies(analysed),
         ..Cast::default()
     }
@@ -301,10 +369,7 @@ fn usual_readers(documents: &[&Analysed]) -> Option<Party> {
         *count >= HABITUAL && (count * 3 >= most || group.starts_with("employee"))
     });
     Some(Party {
-        phrases: groups
-            .flat_map(|(group, _)| group.split(' '))
-            .map(from_words)
-            .collect(),
+        phrases: groups.flat_map(|(group, _)| readers_in(group)).collect(),
         evidence: None,
     })
 }

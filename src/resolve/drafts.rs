@@ -1,6 +1,6 @@
 //! From resolved statements to rules in the document's own words, with the rules that they imply.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::Source;
 use super::qualifiers::Sorted;
@@ -30,6 +30,8 @@ pub struct Draft {
     pub follows_access: bool,
     /// A prohibition with no known resource, which covers those of its own document.
     pub widened: bool,
+    /// A prohibition of a thing, as in "drones are banned".
+    pub names_no_act: bool,
     /// Why it is held, if it is a permit.
     pub doubts: BTreeSet<Doubt>,
     /// For a rule that a person wrote: the sentences that it overrides, and those that it yields to.
@@ -47,6 +49,7 @@ impl Draft {
             separated_from: None,
             follows_access: false,
             widened: false,
+            names_no_act: false,
             doubts: BTreeSet::new(),
             ranked: None,
         }
@@ -111,6 +114,39 @@ pub fn of_document(document: usize, source: &Source, done: &[Resolved]) -> Vec<D
         .draft_into(&mut drafts);
     }
     drafts
+}
+
+/// To close an account is not to access it. So a gate on access spares the acts that end or withdraw a thing, where another
+/// sentence permits them.
+pub fn spare_endings(drafts: &mut [Draft]) {
+    let mut endings: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
+    for rule in drafts.iter().map(|draft| &draft.rule) {
+        if let (Effect::Permit, Some(action), Some(resource)) =
+            (rule.effect, &rule.action.term, &rule.resource.term)
+            && list("ending-verbs").has(action)
+        {
+            endings
+                .entry(resource.clone())
+                .or_default()
+                .insert(action.clone());
+        }
+    }
+    for draft in drafts
+        .iter_mut()
+        .filter(|draft| draft.rule.action.term.is_none())
+    {
+        let rule = &mut draft.rule;
+        let names_no_act =
+            rule.origin == Origin::Stated && draft.names_no_act && !rule.condition.is_always();
+        let spared = rule
+            .resource
+            .term
+            .as_ref()
+            .and_then(|term| endings.get(term));
+        if let Some(spared) = spared.filter(|_| rule.origin == Origin::Gate || names_no_act) {
+            rule.action.except.extend(spared.iter().cloned());
+        }
+    }
 }
 
 /// "Only authorised persons" names no role, so anyone may be one. It is a gate on that fact.
@@ -281,6 +317,7 @@ impl Drafter<'_> {
             && list("attaching-phrases")
                 .occurs_in(&lexicon::words(&self.source.document.units[*unit].text));
         draft.widened = resource.reference == Reference::Unstated;
+        draft.names_no_act = statement.action.is_unnamed;
         if effect == Effect::Permit {
             draft.doubts = self.doubts(subject, resource);
         }
@@ -430,7 +467,8 @@ impl Drafter<'_> {
                     .iter()
                     .all(|atom| matches!(atom, Condition::Quantity(..)))
             };
-            others.rule.condition = Condition::all(sorted.when.iter().filter(is_amount).cloned());
+            let amounts = sorted.when.iter().filter(is_amount);
+            others.rule.condition = Condition::all(amounts.chain(&statement.occasions).cloned());
             implied.push(others);
         }
         let confining: Vec<Condition> = sorted
@@ -442,7 +480,19 @@ impl Drafter<'_> {
         if !confining.is_empty() {
             let mut otherwise =
                 forbidding(Origin::Confined, "“only” forbids it in other circumstances");
-            otherwise.rule.condition = Condition::all(confining).negated();
+            // Each item under "only when:" is another way to be allowed.
+            let alike = self.peers().filter(|other| {
+                !std::ptr::eq(*other, statement)
+                    && other.action.span.is_none()
+                    && other.action.verb == statement.action.verb
+                    && words(&other.subjects) == words(&statement.subjects)
+                    && words(&other.resources) == words(&statement.resources)
+            });
+            let ways = alike.map(|other| Sorted::new(other, Effect::Permit).only_when);
+            let ways = ways.filter(|way| !way.is_empty()).chain([confining]);
+            let outside = Condition::any(ways.map(Condition::all)).negated();
+            otherwise.rule.condition =
+                Condition::all(statement.occasions.iter().cloned().chain([outside]));
             implied.push(otherwise);
         } else if statement.only_resources {
             let mut elsewhere =

@@ -258,6 +258,9 @@ impl<'a> Resolver<'a> {
             Reference::Unstated if cast.instructs && invites(&resolved.statement) => {
                 in_heading().or_else(|| cast.you())
             }
+            Reference::Unstated if cast.has_active_author && is_sanction(&resolved.statement) => {
+                cast.author.clone()
+            }
             Reference::Unstated => None,
         };
         match party {
@@ -383,6 +386,13 @@ fn invites(statement: &Statement) -> bool {
             .resources
             .iter()
             .all(|resource| !resource.is_readers)
+}
+
+fn is_sanction(statement: &Statement) -> bool {
+    let is_readers = |resource: &Phrase| resource.is_readers || !statement.qualifiers.is_empty();
+    statement.force == Force::Permit
+        && list("sanctions").has(&statement.action.verb)
+        && statement.resources.iter().all(is_readers)
 }
 
 /// A guess may not narrow a prohibition, and leaves a permit held.

@@ -11,7 +11,8 @@ use crate::extract::{
     Bearing, Citation, Doubt, Phrase, Surrounding, Target, condition_from_text, from_words,
 };
 use crate::lexicon::{self, list};
-use crate::policy::{Condition, Effect, Inference};
+use crate::policy::wording::fold;
+use crate::policy::{Condition, Effect, Inference, Kind};
 
 /// Applies them all. Returns the units that had an effect on some rule.
 pub fn apply(sources: &[Source], drafts: &mut [Draft]) -> HashSet<Place> {
@@ -139,6 +140,9 @@ fn exempt(draft: &mut Draft, who: &[Phrase], when: &[Condition], evidence: &str)
         && who
             .iter()
             .all(|phrase| phrase.words.split(' ').count() <= 4);
+    if !is_plain && draft.rule.effect == Effect::Permit && is_about_another_act(draft, when) {
+        return;
+    }
     if !is_plain {
         let concerns = who
             .iter()
@@ -159,6 +163,22 @@ fn exempt(draft: &mut Draft, who: &[Phrase], when: &[Condition], evidence: &str)
         scope.except.insert(phrase.words.clone());
     }
     narrow(draft, Condition::ALWAYS, note, evidence);
+}
+
+/// "This policy does not cover selling tickets" takes nothing from a permit to view charts.
+fn is_about_another_act(draft: &Draft, when: &[Condition]) -> bool {
+    let [Condition::Fact(fact)] = when else {
+        return false;
+    };
+    let words = lexicon::words(&fact.text);
+    let act = words.first().filter(|first| first.ends_with("ing"));
+    let act = act.and_then(|first| lexicon::base_verb(first));
+    let own = draft.rule.action.term.as_deref().unwrap_or_default();
+    act.is_some_and(|act| {
+        !list("acts-that-are-occasions").has(&act)
+            && fold(Kind::Action, &act) != fold(Kind::Action, own)
+            && own != "use"
+    })
 }
 
 /// The indices of the drafts that a unit bears on.

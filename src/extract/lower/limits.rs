@@ -22,7 +22,7 @@ impl Lowering<'_> {
                 Qualifier::When(condition)
             }
         };
-        let (mut found, mut lifting) = (Vec::new(), Vec::new());
+        let (mut found, mut lifting, mut occasions) = (Vec::new(), Vec::new(), Vec::new());
         for argument in self.frame.arguments.iter().filter(|argument| {
             matches!(argument.key, Key::If | Key::Unless | Key::From | Key::Until)
         }) {
@@ -41,7 +41,13 @@ impl Lowering<'_> {
             if is_discretion && !forbids && !is_only(Key::If) {
                 continue;
             }
-            match qualifiers::restriction(words, range, argument.key == Key::Unless, forbids) {
+            let lifts = argument.key == Key::Unless;
+            let is_occasion = self.is_occasion(argument);
+            match qualifiers::restriction(words, range, lifts, forbids) {
+                Some(Qualifier::When(condition)) if is_occasion => {
+                    occasions.push(condition.clone());
+                    found.push(Qualifier::When(condition));
+                }
                 Some(Qualifier::When(condition)) => found.push(when(Key::If, condition)),
                 Some(Qualifier::Unless(condition)) if forbids => lifting.push(condition),
                 other => found.extend(other),
@@ -57,18 +63,47 @@ impl Lowering<'_> {
                     .trim_end_matches('.'),
             ));
         }
+        // "For any purpose other than research" names the one purpose that is not forbidden.
+        let mut purposes = self.purposes();
+        lifting.extend(purposes.take_if(|_| forbids && self.are_excepted(Key::Purpose)));
+        let mut recipients = self.recipients();
+        lifting.extend(recipients.take_if(|_| forbids && self.are_excepted(Key::Recipient)));
         // Every conjunct must hold before a prohibition is lifted.
         found.extend((!lifting.is_empty()).then(|| Qualifier::Unless(Condition::all(lifting))));
-        found.extend(
-            self.purposes()
-                .map(|condition| when(Key::Purpose, condition)),
-        );
-        found.extend(
-            self.recipients()
-                .map(|condition| when(Key::Recipient, condition)),
-        );
+        found.extend(purposes.map(|condition| when(Key::Purpose, condition)));
+        found.extend(recipients.map(|condition| when(Key::Recipient, condition)));
         found.extend(self.overridden().into_iter().map(Qualifier::Overrides));
         self.statement.qualifiers = found;
+        self.statement.occasions = occasions;
+    }
+
+    /// Whether a condition opens the sentence, before an "only" that is meant for other words.
+    fn is_occasion(&self, limit: &Argument) -> bool {
+        let (words, range) = self.text.place(limit);
+        let has_other_limit = self.frame.all(Key::If).count() > 1;
+        limit.unit == self.unit
+            && range.start <= 1
+            && list("occasion-words").has(words.at(0))
+            && list("only-words").occurs_in(&words.forms[range.end..])
+            && (has_other_limit || !self.frame.only.contains(&Key::If))
+    }
+
+    /// Whether "other than" or its like stands before the first quotation with this key.
+    fn are_excepted(&self, key: Key) -> bool {
+        self.frame.all(key).next().is_some_and(|first| {
+            let (words, range) = self.text.place(first);
+            let is_filler = |at: &usize| {
+                list("purpose-fillers").has(words.at(*at)) || list("articles").has(words.at(*at))
+            };
+            let end = (0..range.start)
+                .rfind(|at| !is_filler(at))
+                .map_or(0, |at| at + 1);
+            let ends_here = |length: usize| {
+                let start = end.saturating_sub(length);
+                list("excluding-words").prefix_of(&words.forms[start..end]) == Some(length)
+            };
+            ends_here(1) || ends_here(2)
+        })
     }
 
     /// A sentence that asks for something and has no word against the act gates it, even if no frame quotes the gate.

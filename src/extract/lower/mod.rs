@@ -194,7 +194,9 @@ impl Lowering<'_> {
         let mut actions = Vec::new();
         for argument in frame.all(Key::Action) {
             let (words, range) = text.place(argument);
-            let verbs = match phrase::act(&words.forms[range.clone()]) {
+            let act = phrase::act(&words.forms[range.clone()]);
+            let is_unnamed = act == Act::Any;
+            let verbs = match act {
                 Act::Verb(verb)
                     if verb == "write"
                         && list("access-nouns").occurs_in(&words.forms[range.start..]) =>
@@ -209,7 +211,11 @@ impl Lowering<'_> {
                 Act::Any => vec![if forbids { "access" } else { "use" }.into()],
             };
             let span = (argument.unit == unit).then_some(argument.span);
-            actions.extend(verbs.into_iter().map(|verb| Action { verb, span }));
+            actions.extend(verbs.into_iter().map(|verb| Action {
+                verb,
+                span,
+                is_unnamed,
+            }));
         }
         match (frame.force, &actions[..]) {
             (frames::Force::Repeats, _)

@@ -153,7 +153,7 @@ impl<'a> Glossary<'a> {
         }
         self.sources[document]
             .cast
-            .without_own_name(&chain[chain.len() - 1])
+            .shortest_name(&chain[chain.len() - 1])
     }
 
     /// The wording with its long name, and with its document if another defines it too.
