@@ -50,7 +50,9 @@ pub fn definitions(
                     .iter()
                     .all(|word| words.contains(&lexicon::singular(word)))
         };
-        is_there(&first)
+        // No sentence of a handbook says that it speaks to employees.
+        let is_reader = second == "you" && !is_same && lexicon::list("readers").has(&first);
+        (is_there(&first) || is_reader)
             && is_there(&second)
             && (is_pronoun(&first) || is_pronoun(&second) || may_link(document, unit, built_in))
     });

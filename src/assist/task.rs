@@ -134,7 +134,10 @@ fn section_task(index: usize, document: &Document, units: Vec<usize>) -> Task {
          Write one frame a line, after its unit's number, such as `7 deny | a: sell | s: Vendors | r: tickets`. A unit that states \
          nothing has no line. End with a line that says `end`, and write nothing else. As a file, the answer is named {id}.txt.\n\n\
          Permits, prohibitions and their limits matter most. People will ask \"may this role do this to that thing?\" in few words, \
-         so keep `s` and `r` to the shortest words that still name the party or thing, give each example as a conjunct of its own, and put what narrows them in `if`.\n\n\
+         so keep `s` and `r` to the shortest words that still name the party or thing, and give each example as a conjunct of its own. \
+         Where a sentence lets people do a thing by doing another, give a frame for each. Any `if` on a permit turns the answer from yes into \"it depends\", \
+         so before you write one, ask whether the author would refuse someone for lack of it. Quote every limit that passes that test, and no other. \
+         A `deny` reaches every request that its words cover, so quote all that confines it.\n\n\
          ## Context, to quote from but not to answer for\n\n{context}\n## Units\n\n{own}",
         guide(),
         name(document),
@@ -176,7 +179,9 @@ pub fn set_task(all: &[Answered], terms: [Vec<&str>; 2]) -> Option<Task> {
          \x20   1.4 limits | of: document | if: at the north site\n\
          \x20   1.5 exempts | of: document | except: guests\n\n\
          A link that cites a unit lets permits pass, so that unit must state it, and have both terms (for \"we\" and \"you\", the other one). \
-         For each document that says \"we\" or \"you\", or gives commands, cite the unit that best shows who is meant.\n\
+         For each document that says \"we\" or \"you\", or gives commands, cite the unit that best shows who is meant. \
+         Use one name for \"we\" in all the documents of one author. Put each everyday word for the readers beneath \"you\" (employee, staff, user, customer, member), \
+         citing the title if no unit has the word, but only if every such person is a reader.\n\
          A link that starts with `-` cites nothing, and lets only prohibitions pass from the second term to the first. Give many of these: \
          for each term that a prohibition may be about, the other words in which a reader would ask about it or about a kind of it.\n\
          `voids` marks a draft or a withdrawn document, `limits` a scope that narrows it, and `exempts` whom it leaves out, in the unit's own words. Most documents have none.\n"

@@ -7,6 +7,7 @@ use regex::Regex;
 use super::block::{Origins, Reading, Refusal, with_margins};
 use super::readers::package::Package;
 use super::readers::{Embedded, converted, docx, html, markdown, pdf, plain, sheets};
+use super::templates::published;
 use super::{Document, foreign, outline};
 use crate::encoding::decode;
 use crate::error::{Error, Result};
@@ -187,12 +188,12 @@ fn textual(extension: &str, source: String) -> Result<Reading, Refusal> {
             html::read(&source, 0)?
         }
         "csv" | "tsv" | "xls" | "xlsx" => return sheets::csv::read(&source),
-        "md" | "markdown" => markdown::read(&source)?,
+        "md" | "markdown" => markdown::read(&published(&source))?,
         _ if MARKDOWN.find_iter(&source).take(2).count() == 2 || source.starts_with("# ") => {
-            markdown::read(&source)?
+            markdown::read(&published(&source))?
         }
         _ => Reading {
-            blocks: plain::read(&source, 0),
+            blocks: plain::read(&published(&source), 0),
             ..Reading::default()
         },
     };

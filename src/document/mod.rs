@@ -15,6 +15,7 @@ mod sentences;
 mod skos;
 mod symbols;
 mod tables;
+mod templates;
 #[cfg(test)]
 mod tests;
 mod text;

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::doubt::Doubt;
 use super::exclusive::first_limit;
+use super::objects::noun_phrase;
 use super::qualifiers::{is_harmless, is_harmless_aside, starts_typed};
 use super::words::Words;
 use crate::frames::{Argument, Force, Frame, Key};
@@ -100,7 +101,11 @@ impl<'a> Account<'a> {
             };
         }
         if words.at(end) == "of" && self.is_free(end) {
-            let run = self.end_of_run(end);
+            let mut run = self.end_of_run(end);
+            // Another frame may quote the noun that the phrase is about.
+            if let Some(noun) = noun_phrase(words, end + 1) {
+                run = run.max(noun.end);
+            }
             let stop = (end + 1..run).find(|&at| {
                 list("prepositions").has(words.at(at))
                     || list("limit-openers").has(words.at(at))
@@ -133,6 +138,7 @@ impl<'a> Account<'a> {
             let typed = starts_typed(words, at).filter(|&length| length > 1);
             let opener = list("limit-openers")
                 .prefix_of(rest)
+                .or(list("need-openers").prefix_of(rest))
                 .or((self.opens_aside(at)
                     || self.opens_place_or_leave(at)
                     || self.opens_qualification(at))

@@ -26,7 +26,7 @@ fn is_determiner(word: &str) -> bool {
 }
 
 /// The plain noun phrase that starts here, without its determiners.
-fn noun_phrase(words: &Words, from: usize) -> Option<Range<usize>> {
+pub fn noun_phrase(words: &Words, from: usize) -> Option<Range<usize>> {
     let start = (from..words.len()).find(|&at| !is_determiner(words.at(at)))?;
     let is_part = |&at: &usize| {
         let closed = [

@@ -17,6 +17,7 @@ pub fn settled(text: &Text, unit: usize, frame: &Frame) -> Frame {
     complete_phrasal_verb(text, &mut frame);
     super::objects::settle(text, unit, &mut frame);
     share_earlier_limits(text, unit, &mut frame);
+    share_closing_conditions(text, unit, &mut frame);
     drop_limits_of_next_clause(text, unit, &mut frame);
     find_pronoun_subject(text, unit, &mut frame);
     if frame.force == Force::Deny {
@@ -278,6 +279,53 @@ fn share_earlier_limits(text: &Text, unit: usize, frame: &mut Frame) {
                 .any(|own| own.overlaps(unit, limit.span))
         {
             frame.arguments.push(*limit);
+        }
+    }
+}
+
+/// In "may close the berth and seize the boat if the fee is unpaid", the condition may well be meant for both verbs.
+fn share_closing_conditions(text: &Text, unit: usize, frame: &mut Frame) {
+    let Some(action) = text
+        .action(unit, frame)
+        .filter(|_| frame.force == Force::Permit)
+    else {
+        return;
+    };
+    let words = &text.words[unit];
+    for other in text.frames[unit]
+        .iter()
+        .filter(|other| other.force == Force::Permit)
+    {
+        let Some(verb) = text
+            .action(unit, other)
+            .filter(|verb| verb.start > action.start)
+        else {
+            continue;
+        };
+        let between = words.forms.get(action.end..verb.start).unwrap_or_default();
+        let is_one_clause = !list("modals").occurs_in(between)
+            && !between.iter().any(|word| word == ";" || word == "but");
+        let has_own = frame.all(Key::If).any(|own| {
+            own.unit == unit
+                && words.within(own.span).end <= verb.start
+                && own.span > words.span(action.clone())
+        });
+        for limit in other.all(Key::If).chain(other.all(Key::Unless)) {
+            let start = words.within(limit.span).start;
+            let is_closing = limit.unit == unit
+                && start >= verb.end
+                && [start, start - 1].iter().any(|&at| {
+                    list("clause-openers")
+                        .prefix_of(&words.forms[at..])
+                        .is_some()
+                });
+            let is_new = !frame
+                .arguments
+                .iter()
+                .any(|own| own.key.narrows() && own.overlaps(unit, limit.span));
+            if is_one_clause && !has_own && is_closing && is_new {
+                frame.arguments.push(*limit);
+            }
         }
     }
 }

@@ -55,10 +55,7 @@ pub fn surrounding(text: &Text, unit: usize, frame: &Frame) -> Option<Surroundin
         {
             Target::Previous
         }
-        Extent::Document
-            if frame.force == Force::Exempts
-                && list("local-references").occurs_in(&text.words[unit].forms) =>
-        {
+        Extent::Document if frame.force == Force::Exempts && is_local(&text.words[unit].forms) => {
             Target::Section
         }
         Extent::Document if cited.is_empty() => Target::Document,
@@ -103,6 +100,15 @@ fn names_task(heading: &[String]) -> bool {
         .is_some_and(|verb| list("task-verbs").has(&verb))
         && !list("prepositions").occurs_in(heading)
         && !list("limit-openers").occurs_in(heading)
+}
+
+/// Whether an exemption is from one provision, and not from its whole document.
+fn is_local(words: &[String]) -> bool {
+    list("local-references").occurs_in(words)
+        || words
+            .windows(3)
+            .any(|run| run[..2] == ["exempt", "from"] && run[2] == "the")
+            && !list("own-document").occurs_in(words)
 }
 
 fn speaks_of_scope(text: &Text, unit: usize) -> bool {

@@ -285,37 +285,39 @@ fn stated(analysed: &Analysed) -> Cast {
     }
 }
 
+/// The first name that the document gives the pronoun. For "you", all that it puts beneath the word are readers too.
 fn defined(analysed: &Analysed, pronoun: &str) -> Option<Party> {
-    analysed
-        .extracted
-        .iter()
-        .enumerate()
-        .find_map(|(unit, found)| {
-            let alias = found
-                .definitions
-                .iter()
-                .find_map(|definition| match definition {
-                    Definition::Alias { short, long } if short == pronoun => Some(long),
-                    _ => None,
-                });
-            let members = found
-                .definitions
-                .iter()
-                .filter_map(|definition| match definition {
-                    Definition::Beneath {
-                        narrower,
-                        broader,
-                        sure: true,
-                    } if broader == pronoun => Some(narrower),
-                    _ => None,
-                });
-            let names: Vec<&String> = alias.map_or_else(|| members.collect(), |name| vec![name]);
-            let phrases: Vec<Phrase> = names.into_iter().map(|name| from_words(name)).collect();
-            (!phrases.is_empty()).then_some(Party {
-                phrases,
-                evidence: Some(unit),
-            })
-        })
+    let (mut alias, mut members) = (None, Vec::new());
+    for (unit, found) in analysed.extracted.iter().enumerate() {
+        for definition in &found.definitions {
+            match definition {
+                Definition::Alias { short, long } if short == pronoun => {
+                    alias.get_or_insert((unit, long));
+                }
+                Definition::Beneath {
+                    narrower,
+                    broader,
+                    sure: true,
+                } if broader == pronoun => members.push((unit, narrower)),
+                _ => {}
+            }
+        }
+    }
+    members.retain(|(_, name)| alias.is_none_or(|(_, own)| pronoun == "you" && own != *name));
+    let all = Vec::from_iter(alias.into_iter().chain(members));
+    let names = BTreeSet::from_iter(all.iter().map(|(_, name)| *name));
+    Some(Party {
+        evidence: Some(all.first()?.0),
+        phrases: names.into_iter().map(|name| of_term(name)).collect(),
+    })
+}
+
+/// A term has lost its capitals, so its last letter must not be taken for a plural again.
+fn of_term(term: &str) -> Phrase {
+    Phrase {
+        words: term.into(),
+        ..from_words(term)
+    }
 }
 
 fn scope(analysed: &Analysed) -> Option<Party> {
@@ -389,7 +391,7 @@ fn named_author(analysed: &Analysed, own_names: &BTreeSet<String>) -> Option<Par
         return None;
     };
     Some(Party {
-        phrases: vec![from_words(name)],
+        phrases: vec![of_term(name)],
         evidence: None,
     })
 }

@@ -32,6 +32,8 @@ pub struct Draft {
     pub widened: bool,
     /// A prohibition of a thing, as in "drones are banned".
     pub names_no_act: bool,
+    /// "Only authorised persons may": whoever another rule permits by role is one.
+    pub spares_the_permitted: bool,
     /// Why it is held, if it is a permit.
     pub doubts: BTreeSet<Doubt>,
     /// For a rule that a person wrote: the sentences that it overrides, and those that it yields to.
@@ -50,6 +52,7 @@ impl Draft {
             follows_access: false,
             widened: false,
             names_no_act: false,
+            spares_the_permitted: false,
             doubts: BTreeSet::new(),
             ranked: None,
         }
@@ -161,6 +164,7 @@ fn gate_for_the_authorised(mut ban: Draft) -> Draft {
         let lacks = Condition::named(&format!("they count as {status}")).negated();
         ban.rule.condition = Condition::all([ban.rule.condition.clone(), lacks]);
         ban.rule.origin = Origin::Confined;
+        ban.spares_the_permitted = status.starts_with("authori");
     }
     ban
 }

@@ -111,6 +111,28 @@ pub fn link(
             }
         }
     }
+    for gate in (0..drafts.len()).filter(|&gate| drafts[gate].spares_the_permitted) {
+        let is_by_role = |index: &usize| {
+            let Draft {
+                rule,
+                unit,
+                document,
+                ..
+            } = &drafts[*index];
+            let is_own = (*document, *unit) == (drafts[gate].document, drafts[gate].unit);
+            let role = rule.subject.words.as_deref();
+            rule.effect == Effect::Permit
+                && !is_own
+                && role.is_some_and(|role| {
+                    !list("persons").has(role) && !list("readers").has(role) && role != "you"
+                })
+        };
+        rank(
+            drafts,
+            &Vec::from_iter((0..drafts.len()).filter(is_by_role)),
+            &[gate],
+        );
+    }
     for (place, Precedence { winner, loser }) in rankings(sources) {
         let winners = cited(sources, drafts, place, winner);
         let mut losers = cited(sources, drafts, place, loser);

@@ -136,7 +136,23 @@ fn bear(
 
 fn exempt(draft: &mut Draft, who: &[Phrase], when: &[Condition], evidence: &str) {
     let note = "another sentence makes an exemption from it";
-    let is_plain = when.is_empty()
+    // A permit for one role leaves out all of another, which needs no fact.
+    let holder = draft.rule.subject.words.as_deref().map(from_words);
+    let is_for_others = draft.rule.effect == Effect::Permit
+        && !who.is_empty()
+        && who.iter().all(|phrase| {
+            let is_general = |role: &Phrase| {
+                list("persons").has(role.head())
+                    || list("readers").has(role.head())
+                    || role.words == "you"
+            };
+            phrase.is_actor
+                && !is_general(phrase)
+                && holder
+                    .as_ref()
+                    .is_some_and(|own| own.head() != phrase.head() && !is_general(own))
+        });
+    let is_plain = (when.is_empty() || is_for_others)
         && who
             .iter()
             .all(|phrase| phrase.words.split(' ').count() <= 4);

@@ -38,7 +38,7 @@ impl Lowering<'_> {
                 });
             range.start = opener.unwrap_or(range.start);
             let is_discretion = list("discretion").has(&words.forms[range.clone()].join(" "));
-            if is_discretion && !forbids && !is_only(Key::If) {
+            if (is_discretion || self.is_what_is_said(argument)) && !forbids && !is_only(Key::If) {
                 continue;
             }
             let lifts = argument.key == Key::Unless;
@@ -75,6 +75,22 @@ impl Lowering<'_> {
         found.extend(self.overridden().into_iter().map(Qualifier::Overrides));
         self.statement.qualifiers = found;
         self.statement.occasions = occasions;
+    }
+
+    /// In "may tell the warden that they are leaving", the clause is the message.
+    fn is_what_is_said(&self, limit: &Argument) -> bool {
+        let (words, range) = self.text.place(limit);
+        let verb = self
+            .text
+            .action(self.unit, &self.frame)
+            .filter(|_| limit.unit == self.unit);
+        let verb = verb.and_then(|verb| lexicon::base_verb(words.at(verb.start)));
+        let hearer = lexicon::singular(words.before(range.start));
+        verb.is_some_and(|verb| list("telling-verbs").has(&verb))
+            && lexicon::is_actor(&hearer)
+            && words.at(range.start) == "that"
+            && ["they", "he", "she", "it"].contains(&words.at(range.start + 1))
+            && list("modals").occurs_in(&words.forms[range])
     }
 
     /// Whether a condition opens the sentence, before an "only" that is meant for other words.
@@ -124,7 +140,9 @@ impl Lowering<'_> {
                     .any(|frame| frame.force == frames::Force::Forbids)
         };
         self.frame.force == frames::Force::Deny
-            && list("prerequisite-words").occurs_in(&words[self.unit].forms)
+            && ["prerequisite-words", "demanding-modals", "advising-modals"]
+                .iter()
+                .any(|name| list(name).occurs_in(&words[self.unit].forms))
             && ![self.unit]
                 .into_iter()
                 .chain(document.ancestors(self.unit))

@@ -127,7 +127,9 @@ impl<'a> Glossary<'a> {
         let ranges = std::iter::once(0..parts.len()).chain((0..core).map(|start| start..core));
         ranges.into_iter().find_map(|range| {
             let long = self.long_name(Some(document), &parts[range.clone()].join(" "))?;
-            let has_it = noun(&parts[..range.end].join(" ")).ends_with(&noun(long));
+            // A long name may be the shorter, as in "cargo ship is the same as ship".
+            let has_it = noun(&parts[..range.end].join(" ")).ends_with(&noun(long))
+                && noun(long).len() >= range.len();
             (!has_it).then(|| {
                 [&parts[..range.start], &[long.as_str()], &parts[range.end..]]
                     .concat()
