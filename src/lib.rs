@@ -70,7 +70,7 @@ mod serve;
 #[cfg(feature = "train")]
 mod train;
 
-pub use audit::{Access, Change, Finding, Severity, TermLink};
+pub use audit::{Access, Change, Finding, FindingKind, Severity, TermLink};
 pub use compare::{
     Direction, Force, Quotation, Revision, RevisionKind, Revisions, Shift, ShiftKind,
 };

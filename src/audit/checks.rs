@@ -8,6 +8,7 @@ use include_dir::{Dir, include_dir};
 use rayon::prelude::*;
 
 use super::finding::{Finding, Severity};
+use super::kind::FindingKind;
 use super::overlaps::without_overlaps;
 use super::witness::{self, Prover};
 use crate::error::{Error, Result};
@@ -81,7 +82,7 @@ pub fn user_checks(folder: &Path) -> Result<Vec<Check>> {
 
 /// One row of a check's answer, with sentences and rules by their places in the policy.
 struct Row {
-    kind: String,
+    kind: FindingKind,
     severity: Severity,
     /// Rows with one key make one finding, whatever they cite.
     key: Option<String>,
@@ -93,7 +94,7 @@ struct Row {
 /// The rows of all checks that make one finding.
 struct Group<'a> {
     check: &'a Check,
-    kind: String,
+    kind: FindingKind,
     severity: Severity,
     cited: BTreeSet<usize>,
     /// The rules of each row.
@@ -205,10 +206,10 @@ impl<'a> Places<'a> {
         let sentences = Vec::from_iter(cited.map(|&at| self.policy.sentences[at].id.clone()));
         let message = witness::message(&group.kind).or(group.check.header("title"));
         Finding {
-            id: content_id("f", &(&group.kind, BTreeSet::from_iter(&sentences))),
+            id: content_id("f", &(group.kind.as_str(), BTreeSet::from_iter(&sentences))),
             kind: group.kind.clone(),
             severity: group.severity,
-            message: message.unwrap_or(&group.kind).into(),
+            message: message.unwrap_or(group.kind.as_str()).into(),
             sentences,
             rules: own
                 .union(&equals)

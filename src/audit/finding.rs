@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::kind::FindingKind;
 use super::links::TermLink;
 use crate::policy::{Request, Review};
 
@@ -24,8 +25,8 @@ pub enum Severity {
 pub struct Finding {
     /// It stays the same while the sentences do.
     pub id: String,
-    /// The conflicts are `permit-deny`, `duty-deny`, `exclusivity`, `separation` and `limit`.
-    pub kind: String,
+    /// What it is about. [`Finding::is_conflict`] tells the conflicts from the rest.
+    pub kind: FindingKind,
     /// How much it matters.
     pub severity: Severity,
     /// What was found.
@@ -59,7 +60,7 @@ impl Finding {
 
     /// Whether a waiver would answer it. A held permit stays held under one.
     pub fn can_be_waived(&self) -> bool {
-        self.kind != "held-rule"
+        self.kind != FindingKind::HeldRule
     }
 
     /// Whether a review is a waiver of it, expired or not.
@@ -72,7 +73,7 @@ impl Finding {
     fn is_waived_in_part(&self, review: &Review) -> bool {
         let is_quoted = |id: &String| review.about.contains(id);
         review.stale.is_none()
-            && review.waives.as_ref() == Some(&self.kind)
+            && review.waives.as_deref() == Some(self.kind.as_str())
             && self.sentences.iter().any(is_quoted)
     }
 
@@ -123,18 +124,21 @@ impl Finding {
 
     /// Whether a model thinks that two statements disagree, and nothing proves it.
     pub fn is_suspicion(&self) -> bool {
-        ["suspected-conflict", "differing-figures"].contains(&self.kind.as_str())
+        matches!(
+            self.kind,
+            FindingKind::SuspectedConflict | FindingKind::DifferingFigures
+        )
     }
 
     /// Whether two rules meet, but only if a guess is right.
     pub(super) fn is_lesser_clash(&self) -> bool {
-        [
-            "held-clash",
-            "widened-clash",
-            "possible-clash",
-            "guessed-clash",
-        ]
-        .contains(&self.kind.as_str())
+        matches!(
+            self.kind,
+            FindingKind::HeldClash
+                | FindingKind::WidenedClash
+                | FindingKind::PossibleClash
+                | FindingKind::GuessedClash
+        )
     }
 
     /// Takes over what a lesser clash between the same sentences shows.
@@ -142,11 +146,11 @@ impl Finding {
         if self.witness.is_some() {
             return;
         }
-        let advice = match lesser.kind.as_str() {
-            "held-clash" => {
+        let advice = match lesser.kind {
+            FindingKind::HeldClash => {
                 "The rules meet, but the permit is held and is not exported. Accepting it proves the conflict."
             }
-            "guessed-clash" => {
+            FindingKind::GuessedClash => {
                 "The rules meet, and the prohibition wins on export. Accepting both sentences proves the conflict."
             }
             _ => "The rules meet if their circumstances can, and the prohibition wins on export.",
@@ -154,7 +158,8 @@ impl Finding {
         self.details
             .retain(|detail| self.links.iter().all(|link| *detail != link.question()));
         self.details.extend(lesser.details);
-        self.links.retain(|_| lesser.kind == "possible-clash");
+        self.links
+            .retain(|_| lesser.kind == FindingKind::PossibleClash);
         self.details
             .extend(self.links.iter().map(TermLink::question));
         if self.links.is_empty() {
@@ -166,13 +171,13 @@ impl Finding {
 
     /// Whether two statements cannot both be followed.
     pub fn is_conflict(&self) -> bool {
-        [
-            "permit-deny",
-            "duty-deny",
-            "exclusivity",
-            "separation",
-            "limit",
-        ]
-        .contains(&self.kind.as_str())
+        matches!(
+            self.kind,
+            FindingKind::PermitDeny
+                | FindingKind::DutyDeny
+                | FindingKind::Exclusivity
+                | FindingKind::Separation
+                | FindingKind::Limit
+        )
     }
 }

@@ -6,6 +6,7 @@ mod diff;
 #[cfg(test)]
 mod exact_tests;
 mod finding;
+mod kind;
 mod links;
 mod overlap;
 mod overlaps;
@@ -18,6 +19,7 @@ pub use access::{Access, who};
 pub use checks::{Check, built_in_checks, run_checks, saved_queries, user_checks};
 pub use diff::{Change, diff};
 pub use finding::{Finding, Severity};
+pub use kind::FindingKind;
 pub use links::TermLink;
 pub use unbound::unbound;
 pub use witness::explain_pair;

@@ -77,7 +77,7 @@ fn conflicts_are_the_pairs_where_a_prohibition_takes_a_permit_away() {
         .unwrap();
         let conflicts: Vec<&Finding> = findings
             .iter()
-            .filter(|finding| finding.is_conflict() || finding.kind == "possible-clash")
+            .filter(|finding| finding.is_conflict() || finding.kind == FindingKind::PossibleClash)
             .collect();
         assert_eq!(
             conflicts

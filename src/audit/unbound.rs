@@ -2,14 +2,19 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Finding, Severity};
+use super::{Finding, FindingKind, Severity};
 use crate::bind::{Deployed, Unbound};
 use crate::policy::{Effect, Kind, Policy, Term, content_id};
 
-fn finding(kind: &str, severity: Severity, message: &str, sentence: Option<&str>) -> Finding {
+fn finding(
+    kind: FindingKind,
+    severity: Severity,
+    message: &str,
+    sentence: Option<&str>,
+) -> Finding {
     Finding {
-        id: content_id("f", &(kind, BTreeSet::from_iter(sentence))),
-        kind: kind.into(),
+        id: content_id("f", &(kind.as_str(), BTreeSet::from_iter(sentence))),
+        kind,
         severity,
         message: message.into(),
         sentences: Vec::from_iter(sentence.map(str::to_owned)),
@@ -63,23 +68,28 @@ pub fn unbound(deployed: Deployed) -> Vec<Finding> {
     let gaps = deployed.gaps();
     let (bans, exclusions): (Vec<_>, Vec<_>) =
         (gaps.lost_limits.iter()).partition(|each| each.rule.effect == Effect::Deny);
-    let error = |kind: &'static str, message: &'static str| {
+    let error = |kind: FindingKind, message: &'static str| {
         move |sentence: &str| {
             Finding {
             resolution: Some("the export does not enforce it; `ordain map --review` binds a term, or says that your systems have no such thing".into()),
-            ..finding(kind, Severity::Error, message, Some(sentence))
+            ..finding(kind.clone(), Severity::Error, message, Some(sentence))
         }
         }
     };
     let idle = |sentence: &str| {
         let message = "a permit names what no catalogue entry is, so it grants nothing";
-        finding("unbound-permit", Severity::Note, message, Some(sentence))
+        finding(
+            FindingKind::UnboundPermit,
+            Severity::Note,
+            message,
+            Some(sentence),
+        )
     };
     let mut findings = by_sentence(
         policy,
         &bans,
         error(
-            "unbound-prohibition",
+            FindingKind::UnboundProhibition,
             "a prohibition names what no catalogue entry is, so it can never fire",
         ),
     );
@@ -87,7 +97,7 @@ pub fn unbound(deployed: Deployed) -> Vec<Finding> {
         policy,
         &exclusions,
         error(
-            "unbound-exclusion",
+            FindingKind::UnboundExclusion,
             "a permit leaves out what no catalogue entry is, so it leaves out nothing",
         ),
     ));
@@ -103,7 +113,7 @@ pub fn unbound(deployed: Deployed) -> Vec<Finding> {
         );
         findings.push(Finding {
             details: uncovered.map(|(kind, id)| format!("{kind} {id}")).collect(),
-            ..finding("uncovered-entry", Severity::Note, message, None)
+            ..finding(FindingKind::UncoveredEntry, Severity::Note, message, None)
         });
     }
     for finding in &mut findings {

@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::finding::Finding;
+use super::kind::FindingKind;
 use super::links::{TermLink, missing_links};
 use super::overlap::shared_terms;
 use crate::exact::{Domain, Space};
@@ -11,18 +12,22 @@ use crate::policy::{
     TermUse, Vocabulary,
 };
 
-pub(super) fn message(kind: &str) -> Option<&'static str> {
+pub(super) fn message(kind: &FindingKind) -> Option<&'static str> {
     Some(match kind {
-        "permit-deny" => "The same request is permitted and forbidden",
-        "duty-deny" => "Someone must do what they are forbidden to do",
-        "exclusivity" => "A permit reaches beyond an “only”",
-        "held-clash" => "A held permit would clash with a prohibition",
-        "widened-clash" => "A prohibition that names no resource may cover this rule",
-        "possible-clash" => "These clash if their differently worded circumstances can meet",
-        "guessed-clash" => "These clash only if a guess about their words is right",
-        "suspected-conflict" => "These seem to contradict each other",
-        "differing-figures" => "These seem to give two figures, or two approvers, for one thing",
-        "unread-prohibition" => "A prohibition could not be read",
+        FindingKind::PermitDeny => "The same request is permitted and forbidden",
+        FindingKind::DutyDeny => "Someone must do what they are forbidden to do",
+        FindingKind::Exclusivity => "A permit reaches beyond an “only”",
+        FindingKind::HeldClash => "A held permit would clash with a prohibition",
+        FindingKind::WidenedClash => "A prohibition that names no resource may cover this rule",
+        FindingKind::PossibleClash => {
+            "These clash if their differently worded circumstances can meet"
+        }
+        FindingKind::GuessedClash => "These clash only if a guess about their words is right",
+        FindingKind::SuspectedConflict => "These seem to contradict each other",
+        FindingKind::DifferingFigures => {
+            "These seem to give two figures, or two approvers, for one thing"
+        }
+        FindingKind::UnreadProhibition => "A prohibition could not be read",
         _ => return None,
     })
 }
@@ -69,7 +74,7 @@ fn add_chain(finding: &mut Finding, pair: [&Rule; 2], vocabulary: &Vocabulary) {
             .filter(is_beneath_both);
         let meeting = meeting.min_by_key(|term| hierarchy.above(term).count());
         let Some(meeting) =
-            meeting.filter(|_| finding.kind != "separation" || kind != Kind::Action)
+            meeting.filter(|_| finding.kind != FindingKind::Separation || kind != Kind::Action)
         else {
             continue;
         };
@@ -174,19 +179,18 @@ impl<'a> Prover<'a> {
     /// Adds the witness, the chain of terms and what the export does. `None` if no request brings the rules together.
     pub fn substantiate(&self, mut finding: Finding, pairs: &[[&Rule; 2]]) -> Option<Finding> {
         let vocabulary = &self.domain.versions[0].vocabulary;
-        if finding.kind == "suspected-conflict" {
+        if finding.kind == FindingKind::SuspectedConflict {
             advise(&mut finding, pairs.first().copied(), vocabulary);
         }
-        let Some(&first) = pairs
-            .first()
-            .filter(|_| finding.is_conflict() || finding.kind.ends_with("-clash"))
-        else {
+        let Some(&first) = pairs.first().filter(|_| {
+            finding.is_conflict() || finding.is_lesser_clash() || finding.kind.is_custom_clash()
+        }) else {
             return Some(finding);
         };
-        let is_separation = finding.kind == "separation";
+        let is_separation = finding.kind == FindingKind::Separation;
         let (mut shown, mut decision) = (first, None);
-        let mut is_refuted = !is_separation && finding.kind != "limit";
-        for &pair in pairs.iter().filter(|_| finding.kind != "limit") {
+        let mut is_refuted = !is_separation && finding.kind != FindingKind::Limit;
+        for &pair in pairs.iter().filter(|_| finding.kind != FindingKind::Limit) {
             match self.search(pair, is_separation) {
                 Search::Witness(request, decided) => {
                     (shown, decision, finding.witness) = (pair, Some(decided), Some(*request));
@@ -198,13 +202,15 @@ impl<'a> Prover<'a> {
             }
         }
         add_chain(&mut finding, shown, vocabulary);
-        let resolution = match (finding.kind.as_str(), decision) {
-            ("limit", _) => "Retention periods are not exported; a person must settle which holds.",
-            ("separation", _) => {
+        let resolution = match (&finding.kind, decision) {
+            (FindingKind::Limit, _) => {
+                "Retention periods are not exported; a person must settle which holds."
+            }
+            (FindingKind::Separation, _) => {
                 "The export permits each action only on the fact that the person did not take the other."
             }
-            ("duty-deny", _) => "The prohibition is exported, so the duty cannot be met.",
-            ("held-clash", _) => "The permit is not exported.",
+            (FindingKind::DutyDeny, _) => "The prohibition is exported, so the duty cannot be met.",
+            (FindingKind::HeldClash, _) => "The permit is not exported.",
             (_, Some(Decision::Conditional)) => {
                 "The prohibition wins for what it covers, and a request for the whole is not permitted."
             }

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use super::*;
-use crate::audit;
+use crate::audit::{self, FindingKind};
 
 use crate::store::Store;
 
@@ -60,13 +60,18 @@ fn every_check_fires_and_stays_quiet_on_its_examples() {
     let mut wrong = Vec::new();
     for check in audit::built_in_checks() {
         let kind_of = |named: &str| {
-            if named.is_empty() {
-                check.name.clone()
+            let kind = FindingKind::from(if named.is_empty() {
+                check.name.as_str()
             } else {
-                named.into()
-            }
+                named
+            });
+            assert!(
+                !matches!(kind, FindingKind::Custom(_)),
+                "add {kind} to FindingKind"
+            );
+            kind
         };
-        let kinds: Vec<String> = check
+        let kinds: Vec<FindingKind> = check
             .headers("fires")
             .map(|(named, _)| kind_of(named))
             .collect();

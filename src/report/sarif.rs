@@ -89,9 +89,9 @@ fn result(policy: &Policy, sentences: &HashMap<&str, &Sentence>, finding: &Findi
 
 pub fn sarif(policy: &Policy, findings: &[Finding]) -> String {
     let sentences = policy.sentences_by_id();
-    let kinds: BTreeMap<&String, &String> = findings
+    let kinds: BTreeMap<&str, &String> = findings
         .iter()
-        .map(|finding| (&finding.kind, &finding.message))
+        .map(|finding| (finding.kind.as_str(), &finding.message))
         .collect();
     let rules = kinds
         .into_iter()

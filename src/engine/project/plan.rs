@@ -261,8 +261,8 @@ impl Project {
         let quotes = finding.sentences.iter().map(quote);
         let quotes = quotes.collect::<Result<Vec<_>, Refusal>>()?;
         let is_plain = |letter: char| letter.is_ascii_lowercase() || letter == '-';
-        let waiver = if !quotes.is_empty() && finding.kind.chars().all(is_plain) {
-            Directive::Waive(finding.kind.clone(), quotes)
+        let waiver = if !quotes.is_empty() && finding.kind.as_str().chars().all(is_plain) {
+            Directive::Waive(finding.kind.to_string(), quotes)
         } else {
             Directive::Waive(finding.id.clone(), Vec::new())
         };

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::Project;
 use super::held::{is_held_description, waits};
 use super::synonyms::lookalikes;
-use crate::audit::Finding;
+use crate::audit::{Finding, FindingKind};
 use crate::engine::OpenName;
 use crate::error::Result;
 use crate::mapping::Bindable;
@@ -95,16 +95,18 @@ pub struct Queue {
 }
 
 fn reason_for(finding: &Finding, asks_for_bindings: bool) -> Option<Reason> {
-    match finding.kind.as_str() {
+    match finding.kind {
         _ if finding.waived.is_some() => None,
-        "unknown-party" => Some(Reason::UnknownParty),
-        "document-status" => Some(Reason::DocumentStatus),
-        "readers-disagree" => Some(Reason::ReadersDisagree),
-        "unread-prohibition" => Some(Reason::UnreadProhibition),
-        "stale-review" => Some(Reason::StaleReview),
-        "suspected-conflict" => Some(Reason::SuspectedConflict),
+        FindingKind::UnknownParty => Some(Reason::UnknownParty),
+        FindingKind::DocumentStatus => Some(Reason::DocumentStatus),
+        FindingKind::ReadersDisagree => Some(Reason::ReadersDisagree),
+        FindingKind::UnreadProhibition => Some(Reason::UnreadProhibition),
+        FindingKind::StaleReview => Some(Reason::StaleReview),
+        FindingKind::SuspectedConflict => Some(Reason::SuspectedConflict),
         // Their terms are asked about, each once.
-        "unbound-prohibition" | "unbound-exclusion" if asks_for_bindings => None,
+        FindingKind::UnboundProhibition | FindingKind::UnboundExclusion if asks_for_bindings => {
+            None
+        }
         _ if !finding.fails() => None,
         _ if finding.is_conflict() => Some(Reason::Conflict),
         _ => Some(Reason::Error),

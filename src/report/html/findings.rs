@@ -45,7 +45,7 @@ fn by_message(report: &Report, findings: &[&Finding]) -> Markup {
     let mut alike = IndexMap::<_, Vec<&Finding>>::new();
     for finding in findings {
         alike
-            .entry((&finding.kind, &finding.message))
+            .entry((finding.kind.as_str(), &finding.message))
             .or_default()
             .push(finding);
     }
