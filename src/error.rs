@@ -42,14 +42,16 @@ pub enum Error {
 }
 
 impl Error {
-    pub(crate) fn io(path: impl AsRef<Path>) -> impl FnOnce(std::io::Error) -> Self {
+    /// For `map_err`, on reading or writing this file.
+    pub fn io(path: impl AsRef<Path>) -> impl FnOnce(std::io::Error) -> Self {
         move |source| Self::Io {
             path: path.as_ref().to_owned(),
             source,
         }
     }
 
-    pub(crate) fn input(name: impl std::fmt::Display, cause: impl std::fmt::Display) -> Self {
+    /// A fault in the content of the file, or the line, that has this name.
+    pub fn input(name: impl std::fmt::Display, cause: impl std::fmt::Display) -> Self {
         Self::Input {
             name: name.to_string(),
             cause: one_line(cause),
@@ -57,7 +59,8 @@ impl Error {
     }
 
     /// A fault of a request, at the line that makes the request.
-    pub(crate) fn at(self, place: &str) -> Self {
+    #[must_use]
+    pub fn at(self, place: &str) -> Self {
         match self {
             Self::Input { cause, .. } => Self::input(place, cause),
             other => other,

@@ -68,34 +68,44 @@ pub mod fuzzing;
 #[cfg(feature = "cli")]
 mod serve;
 #[cfg(feature = "train")]
-mod train;
+pub mod train;
 
 pub use audit::{Access, Change, Finding, FindingKind, Severity, TermLink};
 pub use compare::{
     Direction, Force, Quotation, Revision, RevisionKind, Revisions, Shift, ShiftKind,
 };
 #[cfg(feature = "compile")]
+pub use document::quiet_reader_panics;
+#[cfg(feature = "compile")]
 pub use engine::project::{
     Action, Candidates, Comparison, Edit, ExplainedRule, Explanation, Impact, Item, Obstacle,
     Project, Queue, Reason, Reasoning, Refusal, RulePart, Ruling, SavedQuery, Source, Step,
     TermEntry, Terms,
 };
-pub use engine::{Build, Format};
+pub use engine::{Build, Format, RuleCounts, render};
 #[cfg(feature = "compile")]
-pub use engine::{Enforce, Engine, Mapper, OpenName, Options};
+pub use engine::{
+    Classes, Classified, Compliance, Enforce, Engine, Entailment, Mapper, Neighbour, OpenName,
+    Options, Outline, PretrainedModel, Trace, Vote,
+};
+#[cfg(feature = "cli")]
+pub use engine::{Pushed, Settings};
 pub use error::{Error, Result};
 pub use expect::{Expected, ExportCheck, TestResult, TestRun};
-pub use export::{Departure, Profile};
+pub use export::{Departure, MOST_DEPARTURES, Profile};
+pub use files::{read_text, write_whole};
 #[cfg(feature = "compile")]
 pub use mapping::{Bindable, Suggestion};
 pub use policy::{
     Answer, Aspect, AttributeValue, Catalogue, Class, Control, Decision, Demand, Effect, Element,
-    ElementKind, Evidence, Fact, FactKind, Judgement, Outcome, Overruling, Proviso, Request, Rule,
-    Sentence, Span, StatementType, Status, Value, Verdict,
+    ElementKind, Evidence, Fact, FactKind, Judgement, Kind as TermKind, Outcome, Overruling,
+    Proviso, Request, Rule, Sentence, Span, StatementType, Status, Value, Verdict,
 };
 #[cfg(feature = "compile")]
 pub use progress::Event;
 pub use reconcile::{Entitlement, Reconciled, Separated, Standing};
+#[cfg(feature = "cli")]
+pub use serve::Server as Workbench;
 pub use store::{Answers, Table};
 pub use xacml::{XacmlDecision, XacmlPolicy, XacmlRequest, XacmlResponse, XacmlStep};
 #[cfg(feature = "compile")]

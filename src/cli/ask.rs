@@ -6,14 +6,11 @@ use std::time::Duration;
 use super::arguments::{Decide, Query, TableFormat, Who, Xacml};
 use super::session::{Failed, Session};
 use super::terminal::{print, print_json, print_table, read_json_lines};
-use crate::engine::Build;
-use crate::error::{Error, Result};
-use crate::export::{Departure, MOST_DEPARTURES};
-use crate::policy::{Kind, Request};
-use crate::report::{self, counted};
-use crate::store::{Answers, Endpoint, Sparql};
-use crate::xacml::{XacmlPolicy, XacmlRequest, XacmlStep};
-use crate::{audit, files};
+use crate::render::{self, counted};
+use crate::{
+    Answers, Build, Departure, Error, MOST_DEPARTURES, Request, Result, SavedQuery, TermKind,
+    XacmlPolicy, XacmlRequest, XacmlStep, read_text,
+};
 
 pub fn decide(session: &Session, decide: Decide) -> Result<()> {
     let Decide {
@@ -37,8 +34,11 @@ pub fn decide(session: &Session, decide: Decide) -> Result<()> {
             let (id, typed) = given
                 .split_once('=')
                 .ok_or_else(|| wrong("write ID=VALUE".into()))?;
-            let value = build.policy.bindings.catalogue.read_value(id, typed);
-            Ok((id.to_owned(), value.map_err(wrong)?))
+            let value = build.attribute_value(id, typed);
+            Ok((
+                id.to_owned(),
+                value.map_err(|error| wrong(error.to_string()))?,
+            ))
         };
         let fact_of = |given: &String| {
             given
@@ -50,17 +50,12 @@ pub fn decide(session: &Session, decide: Decide) -> Result<()> {
                     ))
                 })
         };
-        let request = Request {
-            subject,
-            action,
-            resource,
-            purpose,
-            recipient,
-            at,
-            document,
-            facts: fact.iter().map(fact_of).collect::<Result<_>>()?,
-            attributes: attribute.iter().map(attribute_of).collect::<Result<_>>()?,
-        };
+        let mut request = Request::default();
+        (request.subject, request.action, request.resource) = (subject, action, resource);
+        (request.purpose, request.recipient) = (purpose, recipient);
+        (request.at, request.document) = (at, document);
+        request.facts = fact.iter().map(fact_of).collect::<Result<_>>()?;
+        request.attributes = attribute.iter().map(attribute_of).collect::<Result<_>>()?;
         return answer_all(
             session,
             &build,
@@ -78,11 +73,10 @@ fn answer_all(
     requests: &[(String, Request)],
     with_xacml: bool,
 ) -> Result<()> {
-    let deployed = build.deployed();
-    let batch = deployed.batch(requests.iter().map(|(_, request)| request));
+    let answers = build.decide_all(requests.iter().map(|(_, request)| request));
     let mut rows = Vec::new();
-    for ((place, request), answer) in requests.iter().zip(batch.answers()) {
-        for id in request.facts.keys().filter(|id| !deployed.has_fact(id)) {
+    for ((place, request), answer) in requests.iter().zip(answers) {
+        for id in request.facts.keys().filter(|id| !build.has_fact(id)) {
             session.warn(&format!(
                 "no rule that decides has the fact {id:?}; `ordain query facts` lists their ids"
             ));
@@ -100,12 +94,12 @@ fn answer_all(
 }
 
 pub fn query(session: &Session, query: Query) -> Result<()> {
-    let saved = audit::saved_queries();
+    let saved = SavedQuery::all();
     let Some(asked) = query.sparql else {
-        let row = |each: &audit::Check| {
+        let row = |each: &SavedQuery| {
             vec![
                 each.name.clone(),
-                each.query
+                each.sparql
                     .lines()
                     .next()
                     .unwrap_or_default()
@@ -122,9 +116,9 @@ pub fn query(session: &Session, query: Query) -> Result<()> {
         );
     };
     let sparql = match saved.into_iter().find(|each| each.name == asked) {
-        Some(each) => each.query,
+        Some(each) => each.sparql,
         None if asked.ends_with(".rq") || Path::new(&asked).is_file() => {
-            files::read_text(Path::new(&asked))?
+            read_text(Path::new(&asked))?
         }
         None if !asked.contains(['{', '<', ' ']) => {
             return Err(Error::Usage(format!(
@@ -137,14 +131,11 @@ pub fn query(session: &Session, query: Query) -> Result<()> {
         session.open(query.from.from)?,
         Duration::from_secs(query.timeout.into()),
     );
-    match query.endpoint.map_or_else(
-        || build.query(&sparql, limit),
-        |url| {
-            Endpoint::new(&url, None, &build.store)
-                .holding(&build.store)?
-                .query(&sparql, limit)
-        },
-    )? {
+    let answers = match query.endpoint {
+        Some(url) => build.query_at(&url, &sparql, limit),
+        None => build.query(&sparql, limit),
+    };
+    match answers? {
         Answers::Boolean(answer) => print(format!("{answer}\n")),
         Answers::Graph(triples) => print(triples),
         Answers::Table(table) if query.format == TableFormat::Json => {
@@ -174,14 +165,11 @@ pub fn query(session: &Session, query: Query) -> Result<()> {
 pub fn who(session: &Session, who: Who) -> Result<()> {
     let build = session.open(who.from.from)?;
     for (kind, words) in [
-        (Kind::Role, &who.subject),
-        (Kind::Action, &who.action),
-        (Kind::Resource, &who.resource),
+        (TermKind::Role, &who.subject),
+        (TermKind::Action, &who.action),
+        (TermKind::Resource, &who.resource),
     ] {
-        if let Some(words) = words
-            .as_ref()
-            .filter(|words| !build.deployed().knows(kind, words))
-        {
+        if let Some(words) = words.as_ref().filter(|words| !build.knows(kind, words)) {
             session.warn(&format!("the documents have no {kind} {words:?}"));
         }
     }
@@ -191,71 +179,18 @@ pub fn who(session: &Session, who: Who) -> Result<()> {
         who.resource.as_deref(),
     );
     if who.matrix || who.format == TableFormat::Xlsx {
-        return print_table(&report::matrix(&access), who.format);
+        return print_table(&render::access_matrix(&access), who.format);
     }
-    let (sentences, rules) = (
-        build.policy.sentences_by_id(),
-        build
-            .decider
-            .rules
-            .iter()
-            .map(|rule| (&rule.id, rule))
-            .collect::<std::collections::HashMap<_, _>>(),
-    );
-    let row = |each: audit::Access| {
-        let sources: std::collections::BTreeSet<String> = each
-            .rules
-            .iter()
-            .filter_map(|id| Some(sentences.get(rules.get(id)?.sentence.as_str())?.citation()))
-            .collect();
-        vec![
-            each.subject,
-            each.action,
-            each.resource,
-            each.condition.unwrap_or_default(),
-            sources.into_iter().collect::<Vec<_>>().join("; "),
-        ]
-    };
-    print_table(
-        &[["role", "action", "resource", "only if", "source"]
-            .map(String::from)
-            .into()]
-        .into_iter()
-        .chain(access.into_iter().map(row))
-        .collect::<Vec<_>>(),
-        who.format,
-    )
+    print_table(&render::access_table(&build, &access), who.format)
 }
 
 pub fn push(build: &Build, endpoint: &str, update_endpoint: Option<&str>) -> Result<()> {
-    let graphs = Endpoint::new(endpoint, update_endpoint, &build.store).push(&build.store)?;
+    let pushed = build.push(endpoint, update_endpoint)?;
     print(format!(
         "Replaced {} with {}.\n",
-        counted(graphs, "graph"),
-        counted(build.store.len(), "triple")
+        counted(pushed.graphs, "graph"),
+        counted(pushed.triples, "triple")
     ))
-}
-
-pub(super) fn read_policy(path: &Path, folder: Option<&Path>) -> Result<XacmlPolicy> {
-    let read = |path: &Path| Ok((path.display().to_string(), files::read_text(path)?));
-    let others = folder
-        .map(|folder| files::with_extension(folder, "xml"))
-        .transpose()?
-        .unwrap_or_default();
-    let (own, others): ((String, String), Vec<(String, String)>) = (
-        read(path)?,
-        others
-            .iter()
-            .map(|path| read(path))
-            .collect::<Result<_>>()?,
-    );
-    XacmlPolicy::parse_with(
-        (&own.0, &own.1),
-        &others
-            .iter()
-            .map(|(name, text)| (name.as_str(), text.as_str()))
-            .collect::<Vec<_>>(),
-    )
 }
 
 fn describe_departure(build: &Build, departure: &Departure) -> String {
@@ -268,21 +203,17 @@ fn describe_departure(build: &Build, departure: &Departure) -> String {
     for (id, values) in &departure.attributes {
         out += &format!("  with {id} = {}\n", values.join(", "));
     }
-    if let Some(duty) = build
-        .rules()
-        .iter()
-        .find(|rule| Some(&rule.id) == departure.lost_duty.as_ref())
-    {
+    if let Some(duty) = departure.lost_duty.as_ref().and_then(|id| build.rule(id)) {
         out += &format!(
             "  No obligation stands for “{duty}” ({}). If one of yours does, name it under [xacml.duties].\n",
-            duty.id
+            duty.id()
         );
     }
     let sentences = departure
         .sentences
         .iter()
         .filter_map(|id| build.sentence(id));
-    out.extend(sentences.map(|sentence| report::quotation(sentence, &[])));
+    out.extend(sentences.map(|sentence| render::quotation(sentence, &[])));
     if departure.sentences.is_empty() {
         out += "  No sentence permits it.\n";
     }
@@ -318,8 +249,8 @@ pub fn xacml(session: &Session, command: Xacml) -> Result<Failed> {
             policies,
         } => {
             let (policy, text) = (
-                read_policy(&policy, policies.as_deref())?,
-                files::read_text(&request)?,
+                XacmlPolicy::open(&policy, policies.as_deref())?,
+                read_text(&request)?,
             );
             let parsed = XacmlRequest::parse(&text).map_err(|error| {
                 Error::Usage(error.to_string().replacen(
@@ -346,7 +277,7 @@ pub fn xacml(session: &Session, command: Xacml) -> Result<Failed> {
         } => {
             let build = session.open(from.from)?;
             let (departures, examined) =
-                build.verify(&read_policy(&deployed, policies.as_deref())?)?;
+                build.verify(&XacmlPolicy::open(&deployed, policies.as_deref())?)?;
             let listed: String = departures
                 .iter()
                 .map(|departure| describe_departure(&build, departure))

@@ -7,8 +7,7 @@ use clap::{ArgGroup, Args};
 use super::arguments::Documents;
 use super::session::Session;
 use super::terminal::{diagnose, print};
-use crate::error::{Error, Result};
-use crate::{Assistance, ModelServer, files, http};
+use crate::{Assistance, Error, ModelServer, Result, read_text, write_whole};
 
 /// It is not OPENAI_API_KEY, so that one service's key never goes to another unasked.
 const KEY: &str = "ORDAIN_API_KEY";
@@ -68,7 +67,7 @@ pub fn assist(session: &Session, options: Assist) -> Result<()> {
 }
 
 fn ask(assistance: &Assistance, server: ModelServer) -> Result<()> {
-    let server = match http::variable(KEY) {
+    let server = match std::env::var(KEY).ok().filter(|key| !key.is_empty()) {
         Some(key) => server.with_key(&key),
         None => server,
     };
@@ -85,7 +84,7 @@ fn ask(assistance: &Assistance, server: ModelServer) -> Result<()> {
 
 fn write_tasks(assistance: &Assistance, folder: &Path) -> Result<()> {
     for task in assistance.tasks() {
-        files::write_whole(
+        write_whole(
             &folder.join(format!("{}.task.md", task.id())),
             task.text().as_bytes(),
         )?;
@@ -104,7 +103,7 @@ fn read_answers(assistance: &Assistance, folder: &Path, model: &str) -> Result<(
         .iter()
         .filter(|task| folder.join(task.answer_file()).exists())
     {
-        let answer = files::read_text(&folder.join(task.answer_file()))?;
+        let answer = read_text(&folder.join(task.answer_file()))?;
         let faults = assistance.accept(task, &answer, model)?;
         found += 1;
         if faults.is_empty() {
@@ -117,7 +116,7 @@ fn read_answers(assistance: &Assistance, folder: &Path, model: &str) -> Result<(
             task.text(),
             faults.join("\n")
         );
-        files::write_whole(&again, text.as_bytes())?;
+        write_whole(&again, text.as_bytes())?;
         faults
             .iter()
             .for_each(|fault| diagnose(&format!("{}: {fault}", task.answer_file())));

@@ -5,14 +5,10 @@ use std::path::PathBuf;
 use super::arguments::{Check, Documents, ExportFormat, FindingsFormat, TextOrJson};
 use super::session::{Failed, Session};
 use super::terminal::{diagnose, print, print_json};
-use crate::audit::{self, Finding, Severity};
-use crate::engine::{Build, Format, Settings};
-use crate::error::{Error, Result};
-use crate::files;
-use crate::policy::{Effect, Origin, Verdict};
-use crate::report::{self, counted};
-use crate::serve::Server;
-use crate::store::Endpoint;
+use crate::render::{self, counted};
+use crate::{
+    Build, Error, Finding, Format, Project, Result, Settings, Severity, Verdict, Workbench,
+};
 
 fn errors(findings: &[Finding]) -> impl Iterator<Item = &Finding> {
     findings.iter().filter(|finding| finding.fails())
@@ -46,42 +42,16 @@ fn tally(findings: &[Finding]) -> String {
 }
 
 fn warn_of_idle_waivers(session: &Session, build: &Build, findings: &[Finding]) {
-    for waived in build
-        .policy
-        .reviews
-        .iter()
-        .filter_map(|review| review.waives.as_ref())
-    {
-        if !findings
-            .iter()
-            .any(|finding| finding.kind == *waived || finding.id == *waived)
-        {
-            session.warn(&format!(
-                "`waive {waived}` does nothing, since no finding has that kind or id"
-            ));
-        }
+    for waived in build.idle_waivers(findings) {
+        session.warn(&format!(
+            "`waive {waived}` does nothing, since no finding has that kind or id"
+        ));
     }
 }
 
 pub fn init(paths: &[PathBuf], config: Option<PathBuf>) -> Result<()> {
     let file = config.unwrap_or_else(|| "ordain.toml".into());
-    if file.exists() {
-        return Err(Error::input(
-            file.display(),
-            "it exists already; edit it, or remove it first",
-        ));
-    }
-    // The file's paths are relative to its own folder.
-    let is_here = files::parent(&file) == std::path::Path::new(".");
-    let path = |path: &PathBuf| {
-        path.canonicalize()
-            .map(|whole| if is_here { path.clone() } else { whole })
-            .map_err(Error::io(path))
-    };
-    files::write_whole(
-        &file,
-        Settings::template(&paths.iter().map(path).collect::<Result<Vec<_>>>()?).as_bytes(),
-    )?;
+    Settings::create(&file, paths)?;
     print(format!("Wrote {}. Next: ordain build\n", file.display()))
 }
 
@@ -100,8 +70,8 @@ pub fn serve(
 ) -> Result<()> {
     let author = author.unwrap_or_else(login_name);
     let engine = session.engine(documents, Some(session.out(None)))?;
-    let server = Server::new(
-        crate::Project::open(engine, session.paths(documents)?, &author)?,
+    let server = Workbench::new(
+        Project::open(engine, session.paths(documents)?, &author)?,
         tests,
         port,
     )?;
@@ -120,7 +90,7 @@ fn refuses(build: &Build) -> Result<bool> {
     if fails {
         diagnose(&format!(
             "{}Nothing was written, because of --strict: {}",
-            report::text(&build.policy, errors(findings)),
+            render::findings(build, errors(findings)),
             tally(findings)
         ));
     }
@@ -140,18 +110,10 @@ pub fn build(
         return Ok(true);
     }
     build.save(&out)?;
-    let (rules, findings) = (build.rules(), build.findings()?);
+    let (rules, findings) = (build.rule_counts(), build.findings()?);
     warn_of_idle_waivers(session, &build, findings);
-    let enforced = |effect| rules.iter().filter(|rule| rule.is_enforced(effect)).count();
-    let held = rules
-        .iter()
-        .filter(|rule| !rule.held_because.is_empty() && rule.origin != Origin::Suggested)
-        .count();
-    let awaiting = build.awaiting_review();
     if format == TextOrJson::Json {
-        let [permit, deny, oblige] = [Effect::Permit, Effect::Deny, Effect::Oblige].map(enforced);
-        let rules = serde_json::json!({"permit": permit, "deny": deny, "oblige": oblige, "held": held, "awaiting-review": awaiting});
-        let summary = serde_json::json!({"out": out.display().to_string(), "coverage": report::coverage(&build.policy), "rules": rules, "errors": errors(findings).count()});
+        let summary = serde_json::json!({"out": out.display().to_string(), "coverage": build.coverage(), "rules": rules, "errors": errors(findings).count()});
         return print_json([summary]).map(|()| false);
     }
     let verdicts = [Verdict::Met, Verdict::Contradicted, Verdict::NotAddressed].map(|verdict| {
@@ -165,10 +127,10 @@ pub fn build(
         [0, 0, 0] => String::new(),
         [met, contradicted, silent] => format!(
             "Requirements: {met} met, {contradicted} contradicted, {silent} not addressed. {}\n",
-            report::NOT_LEGAL_ADVICE
+            render::NOT_LEGAL_ADVICE
         ),
     };
-    let deployment = report::deployment(build.deployed(), awaiting);
+    let deployment = render::deployment(&build);
     let places = |finding: &Finding| {
         finding
             .sentences
@@ -184,11 +146,11 @@ pub fn build(
         .collect();
     print(format!(
         "{}\nRules: {} permit, {} deny, {} oblige; {} held for review.\n{deployment}{compliance}Findings: {}\n{worst}\nReport: {}\nXACML:  {}\nRDF:    {}\n",
-        report::coverage(&build.policy),
-        enforced(Effect::Permit),
-        enforced(Effect::Deny),
-        enforced(Effect::Oblige),
-        counted(held, "permit"),
+        build.coverage(),
+        rules.permit,
+        rules.deny,
+        rules.oblige,
+        counted(rules.held, "permit"),
         tally(findings),
         out.join("report.html").display(),
         out.join("policy.xml").display(),
@@ -231,37 +193,31 @@ pub fn check(session: &Session, check: &Check) -> Result<Failed> {
         .or(session.settings.checks.as_ref())
         .filter(|_| from_build)
     {
-        build.extra_checks = audit::user_checks(folder)?;
+        build = build.with_checks(folder)?;
     }
     if let [one, other] = &check.explain[..] {
         let rule = |id: &String| {
-            build
-                .rules()
-                .iter()
-                .find(|rule| rule.id == *id)
-                .ok_or_else(|| {
-                    Error::Usage(format!(
-                        "there is no rule {id}; `ordain rules` lists their ids"
-                    ))
-                })
+            build.rule(id).ok_or_else(|| {
+                Error::Usage(format!(
+                    "there is no rule {id}; `ordain rules` lists their ids"
+                ))
+            })
         };
         let (one, other) = (rule(one)?, rule(other)?);
         return print(format!(
             "{one}\n{other}\n{}\n",
-            audit::explain_pair(&build.decider, one, other)
+            build.explain_clash(one, other)
         ))
         .map(|()| false);
     }
     let findings = match &check.endpoint {
-        Some(url) => {
-            build.check_on(&Endpoint::new(url, None, &build.store).holding(&build.store)?)?
-        }
+        Some(url) => build.findings_at(url)?,
         None => build.findings()?.to_vec(),
     };
     warn_of_idle_waivers(session, &build, &findings);
     match check.format {
         FindingsFormat::Json => print_json(&findings)?,
-        FindingsFormat::Sarif => print(report::sarif(&build.policy, &findings))?,
+        FindingsFormat::Sarif => print(render::sarif(&build, &findings))?,
         FindingsFormat::Text => {
             let shown = findings
                 .iter()
@@ -273,9 +229,9 @@ pub fn check(session: &Session, check: &Check) -> Result<Failed> {
             };
             print(format!(
                 "{}{}{hint}\n{}\n",
-                report::text(&build.policy, shown),
+                render::findings(&build, shown),
                 tally(&findings),
-                report::coverage(&build.policy)
+                build.coverage()
             ))?;
         }
     }

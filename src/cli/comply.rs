@@ -9,11 +9,7 @@ use serde_json::json;
 use super::arguments::{Documents, TableFormat};
 use super::session::{Failed, Session};
 use super::terminal::{diagnose, print, print_json, print_table, read_json_lines};
-use crate::comply::{LABELS, Probabilities, built_in_regulations};
-use crate::engine::Engine;
-use crate::error::{Error, Result};
-use crate::policy::{Judgement, Verdict};
-use crate::report;
+use crate::{Compliance, Engine, Error, Judgement, Result, Verdict, render};
 
 #[derive(Args)]
 pub struct Comply {
@@ -57,14 +53,11 @@ pub struct Nli {
 
 pub fn comply(session: &Session, comply: &Comply) -> Result<Failed> {
     if comply.list {
-        let row = |(name, text): (&str, &str)| {
-            vec![
-                name.to_owned(),
-                report::counted(text.lines().count(), "requirement"),
-            ]
+        let row = |(name, count): (&str, usize)| {
+            vec![name.to_owned(), render::counted(count, "requirement")]
         };
-        return print(report::aligned(
-            &built_in_regulations()
+        return print(render::aligned(
+            &Compliance::built_in_regulations()
                 .into_iter()
                 .map(row)
                 .collect::<Vec<_>>(),
@@ -80,35 +73,27 @@ pub fn comply(session: &Session, comply: &Comply) -> Result<Failed> {
         &comply.documents,
         (!comply.no_cache).then(|| session.out(None)),
     )?;
-    let cache = engine.cache();
-    let mut policy = engine.resolve(
-        &engine.read(session.paths(&comply.documents)?, &cache)?,
-        &cache,
-    )?;
-    session.warn_of_gaps(&policy);
+    let mut compliance = engine.comply(session.paths(&comply.documents)?)?;
+    session.warn_all(&compliance.warnings());
     if comply.together {
-        let lists = policy
-            .judgements
-            .chunk_by(|a, b| a.regulation == b.regulation);
-        let with_joint = lists.flat_map(|own| [own.to_vec(), Judgement::together(own)]);
-        policy.judgements = with_joint.flatten().collect();
+        compliance = compliance.with_joint_verdicts();
     }
     match comply.format {
-        format if comply.matrix => print_table(&report::coverage_matrix(&policy), format),
-        TableFormat::Table => print(report::judgement_text(&policy)),
-        TableFormat::Json => print_json(report::judgement_rows(&policy)),
-        format => print_table(&report::judgement_table(&policy), format),
+        format if comply.matrix => print_table(&compliance.matrix(), format),
+        TableFormat::Table => print(compliance.text()),
+        TableFormat::Json => print_json(compliance.rows()),
+        format => print_table(&compliance.table(), format),
     }?;
     if (comply.matrix || comply.format != TableFormat::Table) && !session.quiet {
-        diagnose(report::NOT_LEGAL_ADVICE);
+        diagnose(render::NOT_LEGAL_ADVICE);
     }
     let fails = |verdict: Verdict| {
         comply.fail_on.is_some_and(|on| {
             verdict == Verdict::Contradicted || on == FailOn::Unmet && verdict != Verdict::Met
         })
     };
-    Ok(policy
-        .judgements
+    Ok(compliance
+        .judgements()
         .iter()
         .filter(|judgement| !comply.together || judgement.doc == Judgement::TOGETHER)
         .any(|judgement| fails(judgement.verdict)))
@@ -129,7 +114,7 @@ pub fn nli(
         #[serde(alias = "sentence2")]
         hypothesis: String,
     }
-    let pairs = match batch {
+    let pairs: Vec<Pair> = match batch {
         Some(batch) => read_json_lines(&batch)?
             .into_iter()
             .map(|(_, pair)| pair)
@@ -139,32 +124,10 @@ pub fn nli(
             hypothesis: hypothesis.unwrap_or_default(),
         }],
     };
-    let row = |shares: Probabilities| {
-        let likeliest = (0..3)
-            .max_by(|&a, &b| shares[a].total_cmp(&shares[b]))
-            .unwrap_or(1);
-        let [entailment, neutral, contradiction] =
-            shares.map(|share| (f64::from(share) * 1e4).round() / 1e4);
-        json!({"label": LABELS[likeliest], "entailment": entailment, "neutral": neutral, "contradiction": contradiction})
-    };
-    let (model, mut done) = (
-        Engine::new(session.options.clone())?
-            .models
-            .plain_inference()?,
-        0,
-    );
-    pairs.chunks(256).try_for_each(|some| {
-        let shares = model.infer(
-            &some
-                .iter()
-                .map(|pair| (pair.premise.as_str(), pair.hypothesis.as_str()))
-                .collect::<Vec<_>>(),
-        )?;
-        done += some.len();
-        session
-            .options
-            .progress
-            .work("inferring", done, pairs.len());
-        print_json(shares.into_iter().map(row))
+    let texts = pairs
+        .iter()
+        .map(|pair| (pair.premise.as_str(), pair.hypothesis.as_str()));
+    Engine::new(session.options.clone())?.entail(&Vec::from_iter(texts), |answers| {
+        print_json(answers.iter().map(|answer| json!(answer)))
     })
 }

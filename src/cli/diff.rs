@@ -8,11 +8,7 @@ use serde_json::{Value, json};
 
 use super::session::Session;
 use super::terminal::{print, print_data, print_json};
-use crate::audit::Change;
-use crate::compare::{Direction, Revision, RevisionKind, Revisions};
-use crate::engine::{Build, Engine};
-use crate::error::Result;
-use crate::report;
+use crate::{Build, Change, Direction, Engine, Result, Revision, RevisionKind, Revisions, render};
 
 #[derive(Args)]
 pub struct Diff {
@@ -83,7 +79,7 @@ pub fn diff(session: &Session, mut diff: Diff) -> Result<bool> {
     let [old, new] = super::versions::open(session, [diff.old, diff.new])?;
     let changes = old.diff(&new);
     let revisions = match diff.access_only {
-        true => Revisions(Vec::new()),
+        true => Revisions::default(),
         false => Engine::new(session.options.clone())?.revisions(&old, &new)?,
     };
     match diff.format {
@@ -98,9 +94,9 @@ pub fn diff(session: &Session, mut diff: Diff) -> Result<bool> {
         Format::Html => print_data(revisions.page([&names[0], &names[1]], &changes)),
         Format::Text => {
             let gained = changes.iter().filter(|change| change.gained).count();
-            let mut log = report::change_log(&revisions);
+            let mut log = render::change_log(&revisions);
             if !log.is_empty() {
-                log += &(report::revision_summary(&revisions) + "\n");
+                log += &(render::revision_summary(&revisions) + "\n");
             }
             let access = access_text([&old, &new], &changes);
             print(format!(

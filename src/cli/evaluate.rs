@@ -7,10 +7,8 @@ use clap::Args;
 use super::learn::Pace;
 use super::session::Session;
 use super::terminal::print;
-use crate::classify::read_example_files;
-use crate::neural::MINILM;
-use crate::train::{Evaluation, Method, Trial};
-use crate::{Engine, Result};
+use crate::Result;
+use crate::train::{self, CLASSIFIER_BASE, Evaluation, Method};
 
 #[derive(Args)]
 pub struct Evaluate {
@@ -36,14 +34,13 @@ pub struct Evaluate {
     #[arg(long)]
     in_order: bool,
     /// The checkpoint that the `network` method adapts
-    #[arg(long, value_name = "MODEL", default_value = MINILM.repository)]
+    #[arg(long, value_name = "MODEL", default_value = CLASSIFIER_BASE)]
     base: String,
     #[command(flatten)]
     pace: Pace,
 }
 
 pub fn evaluate(session: &Session, options: Evaluate) -> Result<()> {
-    let examples = read_example_files(&options.files)?;
     let evaluation = Evaluation {
         column: options.column,
         methods: options.methods,
@@ -53,5 +50,5 @@ pub fn evaluate(session: &Session, options: Evaluate) -> Result<()> {
         base: options.base,
         schedule: options.pace.schedule(),
     };
-    Trial::new(Engine::new(session.options.clone())?, &evaluation, examples)?.report(print)
+    train::evaluate(&options.files, &evaluation, &session.options, print)
 }

@@ -1,20 +1,16 @@
 //! `train` and `dataset`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
 
 use super::arguments::Documents;
 use super::session::Session;
 use super::terminal::{print, print_json};
-use crate::classify::read_example_files;
-use crate::comply::Design;
-use crate::error::{Error, Result};
-use crate::frames::Labelled;
-use crate::neural::{DEBERTA, MINILM};
-use crate::syntax::treebank::Tree;
-use crate::train::{self, Derivation, ReaderData, Run, Schedule, read_treebank};
-use crate::{document, files};
+use crate::train::{
+    self, CLASSIFIER_BASE, Derivation, Design, Model, NLI_BASE, READER_BASE, Schedule,
+};
+use crate::{Error, Result};
 
 #[derive(Subcommand)]
 pub enum Train {
@@ -23,7 +19,7 @@ pub enum Train {
         #[command(flatten)]
         training: Training,
         /// The BERT, RoBERTa or DeBERTa-v3 checkpoint to adapt: a hub name or a folder
-        #[arg(long, value_name = "MODEL", default_value = DEBERTA.repository)]
+        #[arg(long, value_name = "MODEL", default_value = READER_BASE)]
         base: String,
         /// Where the documents that the labels name lie, if not beside them
         #[arg(long, value_name = "DIR")]
@@ -48,7 +44,7 @@ pub enum Train {
         #[command(flatten)]
         training: Training,
         /// The BERT, RoBERTa or DeBERTa-v3 checkpoint to adapt: a hub name or a folder
-        #[arg(long, value_name = "MODEL", default_value = MINILM.repository)]
+        #[arg(long, value_name = "MODEL", default_value = CLASSIFIER_BASE)]
         base: String,
         /// Keep only the checkpoint's first layers, which is faster and less accurate
         #[arg(long, value_name = "COUNT", value_parser = clap::value_parser!(u8).range(1..))]
@@ -59,7 +55,7 @@ pub enum Train {
         #[command(flatten)]
         training: Training,
         /// The cross-encoder to adapt: a hub name or a folder
-        #[arg(long, value_name = "MODEL", default_value = DEBERTA.repository)]
+        #[arg(long, value_name = "MODEL", default_value = NLI_BASE)]
         base: String,
         /// Train one of the two small baseline networks instead
         #[arg(long, value_enum, requires = "glove", conflicts_with = "base")]
@@ -126,83 +122,47 @@ pub struct Dataset {
     seed: u64,
 }
 
-pub fn labelled(paths: &[PathBuf], documents: Option<&Path>) -> Result<Vec<Labelled>> {
-    let each = paths
-        .iter()
-        .map(|path| train::read_labelled(path, documents));
-    Ok(each
-        .collect::<Result<Vec<_>>>()?
-        .into_iter()
-        .flatten()
-        .collect())
-}
-
-fn trees(paths: &[PathBuf]) -> Result<Vec<Tree>> {
-    let each = paths.iter().map(|path| read_treebank(path));
-    Ok(each.collect::<Result<Vec<_>>>()?.concat())
-}
-
 pub fn train(session: &Session, train: &Train) -> Result<()> {
     let (Train::Reader { training, .. }
     | Train::Parser { training, .. }
     | Train::Classifier { training, .. }
     | Train::Nli { training, .. }) = train;
-    let Training {
-        files: paths,
-        out,
-        start,
-        pace,
-    } = training;
-    let start = start
-        .as_ref()
-        .map(|path| Ok::<_, Error>((path.display().to_string(), files::read(path)?)))
-        .transpose()?;
-    let (hub, run) = (
-        session.hub(),
-        Run {
-            schedule: pace.schedule(),
-            start,
-            out,
-            progress: &session.options.progress,
-        },
-    );
-    match train {
+    let model = match train {
         Train::Reader {
             base,
             documents,
             dev,
             treebank,
             ..
-        } => {
-            let [train, dev] = [paths, dev].map(|paths| labelled(paths, documents.as_deref()));
-            train::train_reader(
-                &hub,
-                base,
-                ReaderData::new(train?, dev?, trees(treebank)?),
-                &run,
-            )
-        }
-        Train::Parser { dev, .. } => {
-            train::train_parser(&hub, [trees(paths)?, read_treebank(dev)?], &run)
-        }
-        Train::Classifier { base, layers, .. } => {
-            train::train_classifier(&hub, base, *layers, &read_example_files(paths)?, &run)
-        }
+        } => Model::Reader {
+            base,
+            documents: documents.as_deref(),
+            dev,
+            treebanks: treebank,
+        },
+        Train::Parser { dev, .. } => Model::Parser { dev },
+        Train::Classifier { base, layers, .. } => Model::Classifier {
+            base,
+            layers: *layers,
+        },
         Train::Nli {
             design: Some(design),
             glove: Some(glove),
             ..
-        } => train::train_baseline(
-            *design,
-            (&glove.display().to_string(), &files::read_text(glove)?),
-            &read_example_files(paths)?,
-            &run,
-        ),
-        Train::Nli { base, .. } => {
-            train::train_cross_encoder(&hub, base, &read_example_files(paths)?, &run)
-        }
-    }?;
-    print(format!("Wrote {}\n", out.display()))
+        } => Model::Baseline {
+            design: *design,
+            glove,
+        },
+        Train::Nli { base, .. } => Model::Nli { base },
+    };
+    let training = train::Training {
+        files: &training.files,
+        out: &training.out,
+        start: training.start.as_deref(),
+        schedule: training.pace.schedule(),
+    };
+    train::train(model, &training, &session.options)?;
+    print(format!("Wrote {}\n", training.out.display()))
 }
 
 pub fn dataset(
@@ -216,16 +176,10 @@ pub fn dataset(
     }: Dataset,
 ) -> Result<()> {
     if let Some(documents) = offsets {
-        return print(
-            train::as_offsets(&labelled(&paths, Some(&documents))?, "model-labelled").to_string(),
-        );
+        return print(train::offsets(&paths, &documents)?);
     }
     let rows = if against.is_empty() {
-        let documents = document::find_documents(&paths)?
-            .iter()
-            .map(|path| document::read_file(path))
-            .collect::<Result<Vec<_>>>()?;
-        train::derive(task, &documents, seed)
+        train::derive(task, &paths, seed)?
     } else {
         let labelled = paths
             .iter()

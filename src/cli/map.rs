@@ -10,11 +10,8 @@ use serde_json::json;
 use super::arguments::{From, TableFormat};
 use super::session::Session;
 use super::terminal::{print, print_json, print_table, read_json_lines};
-use crate::engine::Reach;
-use crate::error::{Error, Result};
-use crate::report::{self, counted};
-use crate::review::{self, Rewrite, Saved, quoted};
-use crate::{Bindable, Build, Catalogue, Engine, Mapper, OpenName, Suggestion, files};
+use crate::render::{self, counted};
+use crate::{Bindable, Build, Catalogue, Engine, Error, Mapper, OpenName, Result, Suggestion};
 
 const HELP: &str = "\
 Answer with the numbers of one or more suggestions, or with what follows `to` in a binding:
@@ -23,8 +20,6 @@ Answer with the numbers of one or more suggestions, or with what follows `to` in
 Enter skips, and `q` stops. Each answer is saved at once.
 ";
 
-/// The reason that is saved when `nothing` is given none.
-const NO_SUCH_THING: &str = "our systems have no such thing";
 const MOST_SENTENCES: usize = 2;
 
 #[derive(Args)]
@@ -73,13 +68,7 @@ pub fn map(session: &Session, options: Map) -> Result<()> {
         return list(&build, &open, &suggestions, options.format);
     }
     let documents = match &session.settings.documents[..] {
-        [] => Vec::from_iter(
-            build
-                .policy
-                .documents
-                .iter()
-                .map(|own| PathBuf::from(&own.path)),
-        ),
+        [] => Vec::from_iter(build.sources().iter().map(|own| PathBuf::from(own.path))),
         listed => listed.into(),
     };
     if options.to.is_none() && !documents.first().is_some_and(|path| path.exists()) {
@@ -94,7 +83,7 @@ pub fn map(session: &Session, options: Map) -> Result<()> {
         suggestions: names.zip(suggestions).collect(),
         file: options
             .to
-            .unwrap_or_else(|| Reach::new(&documents, &[]).review_file(None)),
+            .unwrap_or_else(|| Mapper::review_file(&documents)),
         author: options.author.unwrap_or_else(super::compile::login_name),
     };
     dialogue.run()
@@ -200,10 +189,10 @@ impl Dialogue<'_> {
                     Some("") => break,
                     Some(answer) => answer,
                 };
-                let statement = self.statement(name, &suggestions, answer);
+                let statement = name.statement(answer, &suggestions, &self.author);
                 match self.mapper.bind(&statement) {
                     Ok(entry) => {
-                        self.save(&entry)?;
+                        Mapper::save(&self.file, &entry)?;
                         saved += 1;
                         break;
                     }
@@ -242,7 +231,7 @@ impl Dialogue<'_> {
         text.extend(
             sentences
                 .take(MOST_SENTENCES)
-                .map(|own| report::quotation(own, &[])),
+                .map(|own| render::quotation(own, &[])),
         );
         for (own, number) in suggestions.iter().zip(1..) {
             text += &format!(
@@ -254,51 +243,5 @@ impl Dialogue<'_> {
             text += "  Nothing in the catalogue seems to fit.\n";
         }
         text
-    }
-
-    fn statement(&self, name: &OpenName, suggestions: &[Suggestion], answer: &str) -> String {
-        let choice = |number: &str| {
-            let id = &suggestions
-                .get(number.parse::<usize>().ok()?.checked_sub(1)?)?
-                .id;
-            Some(if name.kind == Bindable::Fact {
-                id.clone()
-            } else {
-                quoted(id)
-            })
-        };
-        let numbers = answer.split([' ', ',']).filter(|number| !number.is_empty());
-        let chosen: Option<Vec<String>> = numbers.map(choice).collect();
-        let (first, rest) = answer.split_once(' ').unwrap_or((answer, ""));
-        let (target, reason) = match (chosen, first) {
-            (Some(ids), _) => (ids.join(" and "), ""),
-            (None, "nothing" | "n") if rest.is_empty() => ("nothing".into(), NO_SUCH_THING),
-            (None, "nothing" | "n") => ("nothing".into(), rest),
-            (None, "true" | "false") => (first.into(), rest),
-            _ if name.kind != Bindable::Fact && !answer.contains(['"', '“']) => {
-                (quoted(answer), "")
-            }
-            _ => (answer.into(), ""),
-        };
-        let because = match reason.trim() {
-            "" => String::new(),
-            reason => format!("\n  because {}", quoted(reason)),
-        };
-        let (opening, author, today) = (name.opening(), quoted(&self.author), files::today());
-        format!("{opening} {target}{because}\n  by {author} on {today}")
-    }
-
-    fn save(&self, entry: &str) -> Result<()> {
-        loop {
-            let before = review::text_of(&self.file)?;
-            let rewrite = Rewrite {
-                path: self.file.clone(),
-                after: review::append(&before, entry),
-                before,
-            };
-            if rewrite.save()? == Saved::Yes {
-                return Ok(());
-            }
-        }
     }
 }

@@ -1,4 +1,4 @@
-//! The command line. It is not part of the library's API.
+//! The command line. It is not part of the library's API, and uses that API alone.
 
 mod arguments;
 mod ask;
@@ -26,17 +26,12 @@ use std::process::ExitCode;
 
 use clap::CommandFactory;
 
-use crate::engine::{Options, Settings};
-use crate::error::{Error, Result};
+use crate::{Error, Result, Settings, quiet_reader_panics, render};
 use commands::{Arguments, Command};
 use session::{Failed, Session};
 
 pub fn main() -> ExitCode {
-    // A reader that panics on a damaged file is reported as a refusal, and needs no backtrace.
-    let report_panic = std::panic::take_hook();
-    std::panic::set_hook(Box::new(move |panic| {
-        _ = (!crate::document::is_reading()).then(|| report_panic(panic))
-    }));
+    quiet_reader_panics();
     match run(terminal::arguments(help::grouped())) {
         Ok(failed) => ExitCode::from(u8::from(failed)),
         Err(error) => {
@@ -48,20 +43,15 @@ pub fn main() -> ExitCode {
 
 fn session(arguments: &Arguments) -> Result<Session> {
     let settings = Settings::load(arguments.config.as_deref())?;
-    let options = Options {
-        models: arguments.models.clone().or_else(|| settings.models.clone()),
-        reader: arguments.reader.clone().or_else(|| settings.reader.clone()),
-        parser: arguments.parser.clone().or_else(|| settings.parser.clone()),
-        classifiers: [&settings.classifiers[..], &arguments.classifier].concat(),
-        nli: arguments.nli.clone().or_else(|| settings.nli.clone()),
-        against: settings.against.clone(),
-        full_precision: arguments.full_precision,
-        profile: settings.xacml.clone(),
-        project: settings.documents.clone(),
-        catalogue: settings.catalogue.clone(),
-        enforce: settings.enforce,
-        ..Options::default()
-    };
+    let mut options = settings.options();
+    options.models = arguments.models.clone().or(options.models);
+    options.reader = arguments.reader.clone().or(options.reader);
+    options.parser = arguments.parser.clone().or(options.parser);
+    options.nli = arguments.nli.clone().or(options.nli);
+    options.classifiers.extend_from_slice(&arguments.classifier);
+    options.full_precision = arguments.full_precision;
+    // `Session::engine` sets these, for the commands that take their flags.
+    (options.checks, options.fit, options.proved_only) = (None, false, false);
     Ok(Session {
         settings,
         options: if arguments.quiet {
@@ -128,10 +118,12 @@ fn run(arguments: Arguments) -> Result<Failed> {
         Command::Rules {
             documents,
             editable: false,
-        } => done(inspect::rules(&session.compile(&documents)?)),
-        Command::Rules { documents, .. } => done(terminal::print(
-            crate::review::Printer::new(&session.compile(&documents)?.policy).file(),
-        )),
+        } => done(terminal::print(render::rules(
+            &session.compile(&documents)?,
+        ))),
+        Command::Rules { documents, .. } => done(terminal::print(render::editable_rules(
+            &session.compile(&documents)?,
+        ))),
         Command::Explain { what, documents } => done(inspect::explain(&session, &what, &documents)),
         Command::Classify(options) => done(classify::classify(&session, &options)),
         #[cfg(feature = "train")]

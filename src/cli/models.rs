@@ -7,8 +7,7 @@ use clap::Subcommand;
 use super::arguments::Documents;
 use super::session::Session;
 use super::terminal::print;
-use crate::neural::PINNED;
-use crate::{Result, files};
+use crate::{PretrainedModel, Result, read_text};
 
 #[derive(Subcommand)]
 pub enum Models {
@@ -36,22 +35,13 @@ pub fn models(session: &Session, command: Models) -> Result<()> {
         Models::Fetch { to } => fetch(session, to),
         #[cfg(feature = "train")]
         Models::Score { files, documents } => {
-            let (engine, labelled) = (
-                session.engine(&Documents::default(), None)?,
-                super::learn::labelled(&files, documents.as_deref())?,
-            );
-            print(format!(
-                "{}\n",
-                crate::train::measure_reader(&labelled, |windows| engine.models.read(windows))?
-            ))
+            let engine = session.engine(&Documents::default(), None)?;
+            print(crate::train::score_reader(&engine, &files, documents.as_deref())? + "\n")
         }
         Models::Time { file } => {
             let (text, embed) = (
-                files::read_text(&file)?,
-                session
-                    .engine(&Documents::default(), None)?
-                    .models
-                    .embedder()?,
+                read_text(&file)?,
+                session.engine(&Documents::default(), None)?.embedder()?,
             );
             let (lines, started) = (text.lines().collect::<Vec<_>>(), std::time::Instant::now());
             print(format!(
@@ -63,18 +53,11 @@ pub fn models(session: &Session, command: Models) -> Result<()> {
 }
 
 fn fetch(session: &Session, to: Option<PathBuf>) -> Result<()> {
-    let hub = session.hub();
-    for model in PINNED {
-        match &to {
-            Some(folder) => hub.copy_to(model, folder),
-            None => model
-                .files
-                .iter()
-                .try_for_each(|file| hub.read(model, file.name).map(drop)),
-        }?;
+    for model in PretrainedModel::all() {
+        model.fetch(&session.options, to.as_deref())?;
         print(format!(
             "{} is in {}\n",
-            model.repository,
+            model.name(),
             to.as_ref()
                 .map_or("the cache".into(), |folder| folder.display().to_string())
         ))?;

@@ -8,9 +8,8 @@ use clap::Args;
 use super::arguments::{From, TableFormat};
 use super::session::{Failed, Session};
 use super::terminal::{diagnose, print, print_json, print_table};
-use crate::error::Result;
-use crate::report::counted;
-use crate::{Entitlement, Reconciled, Sentence, Standing};
+use crate::render::counted;
+use crate::{Entitlement, Reconciled, Result, Sentence, Standing};
 
 const COLUMNS: [&str; 9] = [
     "line", "user", "role", "action", "resource", "status", "note", "source", "sentence",
@@ -92,7 +91,8 @@ pub fn reconcile(session: &Session, options: Reconcile) -> Result<Failed> {
     if options.findings {
         rows.retain(|row| row.status != Standing::Allowed || !row.separated.is_empty());
     }
-    let sentences = build.policy.sentences_by_id();
+    let sentences =
+        Sentences::from_iter(build.sentences().iter().map(|own| (own.id.as_str(), own)));
     if options.format == TableFormat::Json {
         print_json(rows.iter().map(|row| {
             let source =

@@ -4,9 +4,7 @@ use std::path::PathBuf;
 
 use super::arguments::Documents;
 use super::terminal;
-use crate::engine::Settings;
-use crate::neural::Hub;
-use crate::{Build, Engine, Error, Options, Result};
+use crate::{Build, Engine, Error, Options, Result, Settings};
 
 /// Whether a command that did its job found what the user asked to fail on.
 pub type Failed = bool;
@@ -27,12 +25,12 @@ impl Session {
 
     pub fn open(&self, named: Option<PathBuf>) -> Result<Build> {
         let path = self.out(named);
-        let mut build = Build::open(&path)?;
+        let build = Build::open(&path)?;
         // A folder records the profile that it was exported with. A graph on its own has none.
-        if path.is_file() {
-            build.profile = self.settings.xacml.clone();
-        }
-        Ok(build)
+        Ok(match path.is_file() {
+            true => build.with_profile(self.settings.xacml.clone()),
+            false => build,
+        })
     }
 
     /// With the user's own checks: those named, or else those of the settings.
@@ -69,32 +67,21 @@ impl Session {
                 "--only chooses among the requirements of --against, so give that too".into(),
             ));
         }
-        Engine::new(Options {
-            keep_going: documents.keep_going,
-            checks: documents
-                .checks
-                .clone()
-                .or_else(|| self.settings.checks.clone()),
-            against: [&documents.against, &self.options.against]
-                .into_iter()
-                .find(|named| !named.is_empty())
-                .cloned()
-                .unwrap_or_default(),
-            only: documents.only.clone(),
-            fit: documents.fit || self.settings.fit,
-            proved_only: documents.proved_only || self.settings.proved_only,
-            judgement_cache: reuse.as_ref().and_then(|_| {
-                let home = std::env::var_os("XDG_CACHE_HOME")
-                    .filter(|path| !path.is_empty())
-                    .map(PathBuf::from);
-                Some(
-                    home.or_else(|| Some(std::env::home_dir()?.join(".cache")))?
-                        .join("ordain/judgements"),
-                )
-            }),
-            reuse,
-            ..self.options.clone()
-        })
+        let mut options = self.options.clone();
+        options.keep_going = documents.keep_going;
+        options.checks = documents
+            .checks
+            .clone()
+            .or_else(|| self.settings.checks.clone());
+        if !documents.against.is_empty() {
+            options.against.clone_from(&documents.against);
+        }
+        options.only.clone_from(&documents.only);
+        options.fit = documents.fit || self.settings.fit;
+        options.proved_only = documents.proved_only || self.settings.proved_only;
+        options.judgement_cache = reuse.as_ref().and_then(|_| judgement_cache());
+        options.reuse = reuse;
+        Engine::new(options)
     }
 
     pub fn compile(&self, documents: &Documents) -> Result<Build> {
@@ -105,24 +92,12 @@ impl Session {
         let build = self
             .engine(documents, reuse)?
             .compile(self.paths(documents)?)?;
-        self.warn_of_gaps(&build.policy);
+        self.warn_all(&build.warnings());
         Ok(build)
     }
 
-    pub fn warn_of_gaps(&self, policy: &crate::policy::Policy) {
-        for document in &policy.documents {
-            document.warnings.iter().for_each(|warning| {
-                self.warn(&if document.read {
-                    format!("{}: {warning}", document.path)
-                } else {
-                    format!("left out {warning}")
-                })
-            });
-        }
-    }
-
-    pub fn hub(&self) -> Hub {
-        Hub::new(self.options.models.clone(), self.options.progress.clone())
+    pub fn warn_all(&self, warnings: &[String]) {
+        warnings.iter().for_each(|warning| self.warn(warning));
     }
 
     pub fn warn(&self, warning: &str) {
@@ -130,4 +105,12 @@ impl Session {
             terminal::diagnose(&format!("warning: {warning}"));
         }
     }
+}
+
+fn judgement_cache() -> Option<PathBuf> {
+    let named = std::env::var_os("XDG_CACHE_HOME").filter(|path| !path.is_empty());
+    let caches = named
+        .map(PathBuf::from)
+        .or_else(|| Some(std::env::home_dir()?.join(".cache")))?;
+    Some(caches.join("ordain/judgements"))
 }

@@ -10,9 +10,7 @@ use regex::{Captures, Regex};
 use terminal_size::Width;
 
 use super::arguments::TableFormat;
-use crate::error::{Error, Result};
-use crate::progress::Event;
-use crate::report;
+use crate::{Error, Event, Result, read_text, render};
 
 /// A table with more columns than have room for this many letters each is not wrapped.
 const NARROWEST_COLUMN: usize = 10;
@@ -68,7 +66,7 @@ pub fn read_json_lines<T: serde::de::DeserializeOwned>(
     let text = if path.as_os_str() == "-" {
         std::io::read_to_string(std::io::stdin()).map_err(Error::io("standard input"))?
     } else {
-        crate::files::read_text(path)?
+        read_text(path)?
     };
     let row = |(line, number): (&str, usize)| {
         let place = format!("{}:{number}", path.display());
@@ -108,13 +106,13 @@ pub fn arguments<T: clap::FromArgMatches>(command: clap::Command) -> T {
 }
 
 pub fn print_json<T: serde::Serialize>(rows: impl IntoIterator<Item = T>) -> Result<()> {
-    print(crate::engine::lines(rows))
+    print(render::json_lines(rows))
 }
 
 /// A table whose cells wrap within their columns. A pipe gets one line a row instead, for `grep`.
 fn fitted(rows: &[Vec<String>], width: u16) -> String {
     if rows.first().map_or(0, Vec::len) * NARROWEST_COLUMN > width.into() {
-        return report::aligned(rows);
+        return render::aligned(rows);
     }
     let cell = |text: &String| harmless(&text.replace(char::is_control, " ")).into_owned();
     let mut table = Table::new();
@@ -134,9 +132,9 @@ pub fn print_table(rows: &[Vec<String>], format: TableFormat) -> Result<()> {
     match format {
         TableFormat::Table => match terminal_size::terminal_size_of(std::io::stdout()) {
             Some((Width(width), _)) => print(fitted(rows, width)),
-            None => print(report::aligned(rows)),
+            None => print(render::aligned(rows)),
         },
-        TableFormat::Csv => print_data(report::csv(rows)),
+        TableFormat::Csv => print_data(render::csv(rows)),
         TableFormat::Json => print_json(rows.iter().skip(1).map(|row| {
             rows[0]
                 .iter()
@@ -146,9 +144,7 @@ pub fn print_table(rows: &[Vec<String>], format: TableFormat) -> Result<()> {
         TableFormat::Xlsx if std::io::stdout().is_terminal() => Err(Error::Usage(
             "a workbook is not text; send it to a file with `> access.xlsx`".into(),
         )),
-        TableFormat::Xlsx => {
-            print_data(report::xlsx(rows).map_err(|error| Error::input("the workbook", error))?)
-        }
+        TableFormat::Xlsx => print_data(render::xlsx(rows)?),
     }
 }
 

@@ -5,11 +5,9 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::arguments::{From, TextOrJson};
-use super::ask::read_policy;
 use super::session::{Failed, Session};
 use super::terminal::{print, print_json};
-use crate::error::Result;
-use crate::{Format, XacmlPolicy, files, report};
+use crate::{Format, Result, XacmlPolicy, render, write_whole};
 
 #[derive(Args)]
 pub struct Test {
@@ -35,13 +33,13 @@ pub fn test(session: &Session, test: Test) -> Result<Failed> {
     let build = session.open(Some(from.clone()))?;
     let written = from.is_dir().then(|| from.join("policy.xml"));
     let xacml = match test.xacml.or(written) {
-        Some(path) => read_policy(&path, None)?,
+        Some(path) => XacmlPolicy::open(path, None)?,
         None => XacmlPolicy::parse(&build.export(Format::Xacml)?)?,
     };
     let run = build.test(&test.file, &xacml)?;
     for result in &run.results {
         let facts = result.request.iter().flat_map(|own| own.facts.keys());
-        for id in facts.filter(|id| !build.deployed().has_fact(id)) {
+        for id in facts.filter(|id| !build.has_fact(id)) {
             session.warn(&format!(
                 "{}: no rule that decides has the fact {id:?}",
                 result.place
@@ -58,10 +56,10 @@ pub fn test(session: &Session, test: Test) -> Result<Failed> {
     }
     if let Some(path) = &test.junit {
         let suite = test.file.display().to_string();
-        files::write_whole(path, report::junit(&build.policy, &run, &suite).as_bytes())?;
+        write_whole(path, render::junit(&build, &run, &suite).as_bytes())?;
     }
     match test.format {
-        TextOrJson::Text => print(report::test_text(&build.policy, &run, test.untouched))?,
+        TextOrJson::Text => print(render::test_run(&build, &run, test.untouched))?,
         TextOrJson::Json => print_json(&run.results)?,
     }
     Ok(!run.passed())

@@ -4,17 +4,9 @@ use std::path::{Path, PathBuf};
 
 use super::arguments::Documents;
 use super::session::Session;
-use crate::engine::{Build, Settings};
-use crate::error::Result;
-use crate::files::OUTPUT_MARK;
+use crate::{Build, Result, Settings};
 
 const SETTINGS: &str = "ordain.toml";
-
-fn has_extension(path: &Path, extensions: &[&str]) -> bool {
-    extensions
-        .iter()
-        .any(|extension| path.extension() == Some(extension.as_ref()))
-}
 
 /// The nearest settings above a folder, if they list it among other documents.
 fn project_listing(folder: &Path) -> Result<Option<PathBuf>> {
@@ -54,10 +46,10 @@ pub fn open(session: &Session, mut paths: [PathBuf; 2]) -> Result<[Build; 2]> {
 }
 
 fn version(session: &Session, path: &Path) -> Result<Build> {
-    if path.join(OUTPUT_MARK).exists() || has_extension(path, &["ttl", "nq"]) {
+    if Build::is_saved_at(path) {
         return Build::open(path);
     }
-    let file = if has_extension(path, &["toml"]) {
+    let file = if path.extension().is_some_and(|own| own == "toml") {
         path.to_owned()
     } else {
         path.join(SETTINGS)

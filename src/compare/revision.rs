@@ -85,7 +85,7 @@ pub(crate) enum Line {
 }
 
 /// Two editions, aligned.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Revisions(pub(crate) Vec<Line>);
 
 impl Revisions {

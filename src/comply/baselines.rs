@@ -13,6 +13,7 @@ use crate::neural::{self, Init, Weights};
 const DENSE_WIDTHS: [usize; 3] = [900, 600, 300];
 const LSTM_WIDTH: usize = 150;
 
+/// One of the two small baseline networks for inference.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Design {

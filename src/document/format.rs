@@ -22,9 +22,15 @@ thread_local! {
     static READING: std::cell::Cell<bool> = const { std::cell::Cell::new(false) };
 }
 
-/// Whether this thread is inside a reader, whose panic [`read`] turns into a refusal.
-pub fn is_reading() -> bool {
-    READING.get()
+/// Keeps the process's panic hook from reporting a reader that panics on a damaged file. The file is refused with an
+/// error either way. Call it once, after setting any hook of your own.
+pub fn quiet_reader_panics() {
+    let report = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if !READING.get() {
+            report(panic);
+        }
+    }));
 }
 
 pub fn read_file(path: &std::path::Path) -> Result<Document> {

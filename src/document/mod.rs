@@ -23,7 +23,7 @@ mod unit;
 mod walk;
 
 pub use caveat::Caveat;
-pub use format::{is_reading, read, read_file};
+pub use format::{quiet_reader_panics, read, read_file};
 pub use marker::section_parts;
 #[cfg(any(feature = "fuzzing", test))]
 pub use readers::numbering::Numbering;

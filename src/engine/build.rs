@@ -44,12 +44,12 @@ pub enum Format {
 
 /// A compiled policy. Nothing here needs a model.
 pub struct Build {
-    pub(crate) store: Store,
-    pub(crate) policy: Policy,
-    pub(crate) decider: Decider,
+    pub(super) store: Store,
+    pub(super) policy: Policy,
+    pub(super) decider: Decider,
     pub(super) bound: Option<Bound>,
-    pub(crate) profile: Profile,
-    pub(crate) extra_checks: Vec<Check>,
+    pub(super) profile: Profile,
+    pub(super) extra_checks: Vec<Check>,
     pub(super) cache: Option<String>,
     findings: OnceLock<Vec<Finding>>,
 }
@@ -94,6 +94,22 @@ impl Build {
             build.store = Store::from_policy(&build.policy);
         }
         Ok(build)
+    }
+
+    /// Whether a path is a folder that [`Build::save`] wrote, or has the ending of a graph that [`Build::open`] reads.
+    pub fn is_saved_at(path: impl AsRef<Path>) -> bool {
+        let path = path.as_ref();
+        path.join(files::OUTPUT_MARK).exists()
+            || path
+                .extension()
+                .is_some_and(|own| own == "ttl" || own == "nq")
+    }
+
+    /// Names terms and facts in the exports by this profile. A folder records its own, and a graph alone has none.
+    #[must_use]
+    pub fn with_profile(mut self, profile: Profile) -> Self {
+        self.profile = profile;
+        self
     }
 
     /// Writes the output folder. If that fails, an earlier build in the folder is left whole.
@@ -195,6 +211,16 @@ impl Build {
         &self.policy.rules
     }
 
+    /// The rule with this id.
+    pub fn rule(&self, id: &str) -> Option<&Rule> {
+        self.rules().iter().find(|rule| rule.id == id)
+    }
+
+    /// Whether two of its rules clash, and if not, why not.
+    pub fn explain_clash(&self, one: &Rule, other: &Rule) -> String {
+        audit::explain_pair(&self.decider, one, other)
+    }
+
     /// Runs the `.rq` files of a folder as checks too. A saved build does not hold those that it was made with.
     pub fn with_checks(mut self, folder: impl AsRef<Path>) -> Result<Self> {
         self.extra_checks = audit::user_checks(folder.as_ref())?;
@@ -218,7 +244,7 @@ impl Build {
         Ok(self.findings.get_or_init(|| findings))
     }
 
-    pub(crate) fn check_on(&self, graph: &dyn Sparql) -> Result<Vec<Finding>> {
+    pub(super) fn check_on(&self, graph: &dyn Sparql) -> Result<Vec<Finding>> {
         self.check(graph, &self.policy, &self.decider)
     }
 
@@ -238,6 +264,14 @@ impl Build {
     /// Decides a request. It fails only if the request is malformed.
     pub fn decide(&self, request: &Request) -> Result<Answer> {
         self.deployed().batch([request]).answer(0)
+    }
+
+    /// Decides many requests at once, which is faster than one by one. The answers are in their order.
+    pub fn decide_all<'a>(
+        &self,
+        requests: impl IntoIterator<Item = &'a Request>,
+    ) -> Vec<Result<Answer>> {
+        self.deployed().batch(requests).answers()
     }
 
     /// The request in the exported policy's attributes. The policy permits it exactly when [`Build::decide`] does.

@@ -6,9 +6,9 @@ use std::path::Path;
 use super::Build;
 use crate::audit::{self, Access};
 use crate::bind::{Deployed, stated_id};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::expect::{self, Expectation, TestRun};
-use crate::policy::{AWAITING_REVIEW, Decider, Kind, Lean, Policy, Request, Rule};
+use crate::policy::{AWAITING_REVIEW, AttributeValue, Decider, Kind, Lean, Policy, Request, Rule};
 use crate::reconcile::{self, Entitlement, Reconciled};
 use crate::xacml::XacmlPolicy;
 use crate::{Catalogue, files};
@@ -29,6 +29,21 @@ impl Build {
     /// The catalogue that it was compiled with, which may be empty.
     pub fn catalogue(&self) -> &Catalogue {
         &self.policy.bindings.catalogue
+    }
+
+    /// Whether the documents or the catalogue have this name.
+    pub fn knows(&self, kind: Kind, name: &str) -> bool {
+        self.deployed().knows(kind, name)
+    }
+
+    /// Whether a request's fact with this id can make a difference.
+    pub fn has_fact(&self, id: &str) -> bool {
+        self.deployed().has_fact(id)
+    }
+
+    /// The value of one of the catalogue's attributes, from what a person typed.
+    pub fn attribute_value(&self, id: &str, typed: &str) -> Result<AttributeValue> {
+        self.catalogue().read_value(id, typed).map_err(Error::Usage)
     }
 
     /// How many permits are held only because nobody has reviewed them.

@@ -1,16 +1,22 @@
 //! Binding a build's terms and facts one by one.
 
 use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::Serialize;
 
+use super::reach::Reach;
 use super::{Build, Engine};
 use crate::bind::{Bound, Deployed};
 use crate::error::{Error, Result};
+use crate::files;
 use crate::mapping::{self, Bindable, Suggestion};
 use crate::policy::{Catalogue, Decider, Directive, Effect, Entry, Policy, Rule};
-use crate::review;
+use crate::review::{self, quoted};
+
+/// The reason that is saved when `nothing` is given none.
+const NO_SUCH_THING: &str = "our systems have no such thing";
 
 /// A term or a fact that an enforced rule names and no statement binds.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -46,9 +52,43 @@ impl OpenName {
     pub fn opening(&self) -> String {
         review::bind_opening(self.kind.kind(), &self.words)
     }
+
+    /// The statement for [`Mapper::bind`] that a person's answer makes, signed and dated. An answer is the numbers of
+    /// suggestions, from 1; `nothing`, `true` or `false` with a reason; or what follows `to` in a binding.
+    pub fn statement(&self, answer: &str, suggestions: &[Suggestion], author: &str) -> String {
+        let choice = |number: &str| {
+            let id = &suggestions
+                .get(number.parse::<usize>().ok()?.checked_sub(1)?)?
+                .id;
+            Some(if self.kind == Bindable::Fact {
+                id.clone()
+            } else {
+                quoted(id)
+            })
+        };
+        let numbers = answer.split([' ', ',']).filter(|number| !number.is_empty());
+        let chosen: Option<Vec<String>> = numbers.map(choice).collect();
+        let (first, rest) = answer.split_once(' ').unwrap_or((answer, ""));
+        let (target, reason) = match (chosen, first) {
+            (Some(ids), _) => (ids.join(" and "), ""),
+            (None, "nothing" | "n") if rest.is_empty() => ("nothing".into(), NO_SUCH_THING),
+            (None, "nothing" | "n") => ("nothing".into(), rest),
+            (None, "true" | "false") => (first.into(), rest),
+            _ if self.kind != Bindable::Fact && !answer.contains(['"', '“']) => {
+                (quoted(answer), "")
+            }
+            _ => (answer.into(), ""),
+        };
+        let because = match reason.trim() {
+            "" => String::new(),
+            reason => format!("\n  because {}", quoted(reason)),
+        };
+        let (opening, author, today) = (self.opening(), quoted(author), files::today());
+        format!("{opening} {target}{because}\n  by {author} on {today}")
+    }
 }
 
-/// A build's bindings, with more being added. It writes no file.
+/// A build's bindings, with more being added. Only [`Mapper::save`] writes a file.
 pub struct Mapper<'a> {
     engine: &'a Engine,
     policy: Policy,
@@ -116,6 +156,16 @@ impl Mapper<'_> {
         let (entry, bound) = add_binding(&mut self.policy, self.stated, statement)?;
         self.bound = bound;
         Ok(review::entry_text(&entry.directive, &entry.signature))
+    }
+
+    /// The `.rules` file in which every build of these files and folders finds a binding.
+    pub fn review_file(documents: &[PathBuf]) -> PathBuf {
+        Reach::new(documents, &[]).review_file(None)
+    }
+
+    /// Adds what [`Mapper::bind`] returned to a `.rules` file, and loses nothing that another program saves meanwhile.
+    pub fn save(file: impl AsRef<Path>, entry: &str) -> Result<()> {
+        review::append_to(file.as_ref(), entry)
     }
 }
 

@@ -102,7 +102,7 @@ impl Models {
             .chain(options.classifiers.iter().map(|path| Some(path.as_path())));
         let judge = options.nli.as_deref().filter(|path| path.is_file());
         Ok(Self {
-            hub: Hub::new(options.models.clone(), options.progress.clone()),
+            hub: options.hub(),
             precision: if options.full_precision {
                 Precision::Float
             } else {

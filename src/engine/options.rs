@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
+use crate::neural::Hub;
 use crate::progress::{Event, Progress};
 
 /// Which permits are enforced. Every prohibition is.
@@ -74,5 +75,9 @@ impl Options {
     pub fn cancel_on(mut self, flag: Arc<AtomicBool>) -> Self {
         self.progress.cancelled = flag;
         self
+    }
+
+    pub(crate) fn hub(&self) -> Hub {
+        Hub::new(self.models.clone(), self.progress.clone())
     }
 }

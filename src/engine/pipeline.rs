@@ -70,7 +70,7 @@ impl Engine {
         self.store(policy, Some(&cache))
     }
 
-    pub(crate) fn cache(&self) -> Cache {
+    pub(super) fn cache(&self) -> Cache {
         Cache::open(
             self.options
                 .reuse
@@ -89,7 +89,7 @@ impl Engine {
     }
 
     /// The stages up to extraction.
-    pub(crate) fn read(&self, paths: &[PathBuf], cache: &Cache) -> Result<Inputs> {
+    pub(super) fn read(&self, paths: &[PathBuf], cache: &Cache) -> Result<Inputs> {
         let (mut documents, declarations) =
             reach::find_inputs_within(paths, &self.options.project)?;
         documents.retain(|path| !binding::is_catalogue(&self.options, path));
@@ -178,7 +178,7 @@ impl Engine {
     }
 
     /// The documents are judged once, however often their reviews change.
-    pub(crate) fn resolve(&self, inputs: &Inputs, cache: &Cache) -> Result<Policy> {
+    pub(super) fn resolve(&self, inputs: &Inputs, cache: &Cache) -> Result<Policy> {
         self.options.progress.go_on()?;
         let mut entries = inputs
             .declarations
@@ -202,7 +202,7 @@ impl Engine {
         Ok(policy)
     }
 
-    pub(crate) fn store(&self, policy: Policy, cache: Option<&Cache>) -> Result<Build> {
+    pub(super) fn store(&self, policy: Policy, cache: Option<&Cache>) -> Result<Build> {
         self.options.progress.go_on()?;
         let checks = self
             .options

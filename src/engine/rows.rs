@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use crate::policy::{Kind, Policy, Rule, Scope};
 
+/// Rows as JSON Lines. It panics on a row that JSON cannot hold, such as a map whose keys are lists.
 pub fn lines<T: Serialize>(rows: impl IntoIterator<Item = T>) -> String {
     rows.into_iter()
         .map(|row| serde_json::to_string(&row).expect("plain data serialises") + "\n")

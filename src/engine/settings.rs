@@ -4,31 +4,46 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
+use super::options::{Enforce, Options};
 use crate::error::{Error, Result};
 use crate::export::Profile;
 use crate::files;
 
 const VERSION: i64 = 1;
 
-/// Paths are relative to the file.
+/// A project's `ordain.toml`. The paths in the file are relative to its folder, and are joined to it here.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Settings {
     version: Option<i64>,
+    /// The files and folders to compile.
     pub documents: Vec<PathBuf>,
+    /// The output folder.
     pub out: Option<PathBuf>,
+    /// As [`Options::checks`].
     pub checks: Option<PathBuf>,
+    /// As [`Options::models`].
     pub models: Option<PathBuf>,
+    /// As [`Options::reader`].
     pub reader: Option<PathBuf>,
+    /// As [`Options::parser`].
     pub parser: Option<PathBuf>,
+    /// As [`Options::classifiers`].
     pub classifiers: Vec<PathBuf>,
+    /// As [`Options::nli`].
     pub nli: Option<PathBuf>,
+    /// As [`Options::against`].
     pub against: Vec<PathBuf>,
+    /// As [`Options::fit`].
     pub fit: bool,
+    /// As [`Options::proved_only`].
     pub proved_only: bool,
+    /// As [`Options::catalogue`].
     #[serde(deserialize_with = "one_or_many")]
     pub catalogue: Vec<PathBuf>,
-    pub enforce: super::Enforce,
+    /// As [`Options::enforce`].
+    pub enforce: Enforce,
+    /// As [`Options::profile`].
     pub xacml: Profile,
 }
 
@@ -48,8 +63,47 @@ fn one_or_many<'de, D: serde::Deserializer<'de>>(
 }
 
 impl Settings {
+    /// The options that it states.
+    pub fn options(&self) -> Options {
+        Options {
+            checks: self.checks.clone(),
+            models: self.models.clone(),
+            reader: self.reader.clone(),
+            parser: self.parser.clone(),
+            classifiers: self.classifiers.clone(),
+            nli: self.nli.clone(),
+            against: self.against.clone(),
+            catalogue: self.catalogue.clone(),
+            fit: self.fit,
+            proved_only: self.proved_only,
+            enforce: self.enforce,
+            profile: self.xacml.clone(),
+            project: self.documents.clone(),
+            ..Options::default()
+        }
+    }
+
+    /// Writes a new file that lists these documents. It refuses to replace one.
+    pub fn create(file: &Path, documents: &[PathBuf]) -> Result<()> {
+        if file.exists() {
+            return Err(Error::input(
+                file.display(),
+                "it exists already; edit it, or remove it first",
+            ));
+        }
+        // The file's paths are relative to its own folder.
+        let is_here = files::parent(file) == Path::new(".");
+        let path = |path: &PathBuf| {
+            path.canonicalize()
+                .map(|whole| if is_here { path.clone() } else { whole })
+                .map_err(Error::io(path))
+        };
+        let documents = documents.iter().map(path).collect::<Result<Vec<_>>>()?;
+        files::write_whole(file, Self::template(&documents).as_bytes())
+    }
+
     /// The text of a new file, with every other setting as a comment.
-    pub fn template(documents: &[PathBuf]) -> String {
+    fn template(documents: &[PathBuf]) -> String {
         let paths: Vec<String> = documents
             .iter()
             .map(|path| path.display().to_string())

@@ -20,6 +20,6 @@ pub use encoder::Encoder;
 pub use hub::Hub;
 pub use kernels::{Precision, softmax};
 pub use pieces::WordPieces;
-pub use pins::{DEBERTA, MINILM, PINNED};
+pub use pins::{DEBERTA, MINILM, PINNED, Pinned};
 pub use pretrained::{Family, Pretrained};
 pub use weights::{Init, Weights, adapter_names};

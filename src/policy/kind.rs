@@ -2,17 +2,23 @@
 
 use serde::{Deserialize, Serialize};
 
+/// What a term names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Kind {
+    /// Who acts.
     Role,
+    /// What they do.
     Action,
+    /// What they do it to.
     Resource,
+    /// What they do it for.
     Purpose,
 }
 
 impl Kind {
-    pub const ALL: [Self; 4] = [Self::Role, Self::Action, Self::Resource, Self::Purpose];
+    pub(crate) const ALL: [Self; 4] = [Self::Role, Self::Action, Self::Resource, Self::Purpose];
 }
 
 impl std::fmt::Display for Kind {

@@ -10,6 +10,7 @@ use super::counted;
 use crate::policy::{Judgement, Policy, Sentence, Verdict};
 use crate::store::word;
 
+/// The caution that goes with every verdict.
 pub const NOT_LEGAL_ADVICE: &str = "This assists a legal review. It does not replace one.";
 
 /// From this probability of meeting a requirement, in percent, a passage that does not is shown.

@@ -54,6 +54,18 @@ pub fn coverage(policy: &Policy) -> String {
     )
 }
 
+/// What the readers could not take at face value, and the documents that were left out.
+pub fn warnings(policy: &Policy) -> Vec<String> {
+    let mut lines = Vec::new();
+    for document in &policy.documents {
+        lines.extend(document.warnings.iter().map(|warning| match document.read {
+            true => format!("{}: {warning}", document.path),
+            false => format!("left out {warning}"),
+        }));
+    }
+    lines
+}
+
 /// A sentence under its citation, wrapped, with the words of these rules underlined.
 pub fn quotation(sentence: &Sentence, rules: &[&Rule]) -> String {
     let marked = spans(rules.iter().copied());

@@ -53,7 +53,7 @@ fn reasons(revision: &Revision) -> impl Iterator<Item = String> {
     lines.into_iter()
 }
 
-/// One line that counts them.
+/// One line that counts the revisions.
 pub fn revision_summary(revisions: &Revisions) -> String {
     let of_kind = |kind| revisions.iter().filter(|each| each.kind == kind).count();
     let going = |direction| {
@@ -75,7 +75,7 @@ pub fn revision_summary(revisions: &Revisions) -> String {
     )
 }
 
-/// Each under its heading. Mere rewording is left out.
+/// Each revision under its heading. Mere rewording is left out.
 pub fn change_log(revisions: &Revisions) -> String {
     let (mut out, mut last_heading) = (String::new(), None);
     for revision in revisions

@@ -11,6 +11,7 @@ const WIDEST_PADDING: usize = 100;
 /// In a workbook, in pixels. Longer cells wrap.
 const WIDEST_COLUMN: u32 = 420;
 
+/// A table as plain text, one line a row.
 pub fn aligned(rows: &[Vec<String>]) -> String {
     let width = |column: usize| {
         rows.iter()
@@ -32,7 +33,7 @@ pub fn aligned(rows: &[Vec<String>]) -> String {
     rows.iter().map(line).collect()
 }
 
-/// A cell that a spreadsheet would take for a formula gets an apostrophe.
+/// A table as CSV. A cell that a spreadsheet would take for a formula gets an apostrophe.
 pub fn csv(rows: &[Vec<String>]) -> String {
     let is_formula = |cell: &str| {
         cell.trim_start().starts_with(['=', '+', '-', '@']) && cell.parse::<f64>().is_err()

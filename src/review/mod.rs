@@ -15,7 +15,7 @@ pub use faults::Fault;
 pub use file::{parse, parse_rules, states_format};
 pub use print::text as quoted;
 pub use print::{Printer, bind_opening, entry_text, rule_text};
-pub use save::{Rewrite, Saved, text_of};
+pub use save::{Rewrite, Saved, append_to, text_of};
 
 /// The version of the language. A later release reads every earlier one.
 const FORMAT: u32 = 1;

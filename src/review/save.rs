@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::edit::append;
 use crate::error::{Error, Result};
 use crate::files;
 
@@ -29,6 +30,21 @@ pub fn text_of(path: &Path) -> Result<String> {
     }
 }
 
+/// Adds an entry to a file, after whatever others save meanwhile.
+pub fn append_to(path: &Path, entry: &str) -> Result<()> {
+    loop {
+        let before = text_of(path)?;
+        let rewrite = Rewrite {
+            path: path.into(),
+            after: append(&before, entry),
+            before,
+        };
+        if rewrite.save()? == Saved::Yes {
+            return Ok(());
+        }
+    }
+}
+
 impl Rewrite {
     /// Every write to a `.rules` file goes through here. It compares and writes under one lock.
     pub fn save(&self) -> Result<Saved> {
@@ -51,17 +67,7 @@ mod tests {
     fn every_edit_that_is_acknowledged_is_in_the_file() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("review.rules");
-        let add = |entry: String| loop {
-            let before = text_of(&path).unwrap();
-            let rewrite = Rewrite {
-                path: path.clone(),
-                after: crate::review::append(&before, &entry),
-                before,
-            };
-            if rewrite.save().unwrap() == Saved::Yes {
-                break;
-            }
-        };
+        let add = |entry: String| append_to(&path, &entry).unwrap();
         std::thread::scope(|threads| {
             for writer in 0..4 {
                 threads.spawn(move || (0..10).for_each(|n| add(format!("role r{writer}x{n}"))));

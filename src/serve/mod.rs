@@ -16,6 +16,7 @@ use crate::{Error, Project, Result};
 /// Further connections are closed at once.
 const MOST_CONNECTIONS: usize = 64;
 
+/// The workbench's server for one project. It listens on loopback only.
 pub struct Server {
     listener: TcpListener,
     port: u16,
@@ -49,6 +50,7 @@ impl Server {
         })
     }
 
+    /// The address to open, which holds the secret that every request needs.
     pub fn url(&self) -> String {
         format!("http://127.0.0.1:{}/{}/", self.port, self.token)
     }

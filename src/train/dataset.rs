@@ -9,7 +9,9 @@ use crate::classify::sections::{
 };
 use crate::document::Document;
 
+/// What a derived data set teaches.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Derivation {
     /// Each statement's type, by the section that it is in

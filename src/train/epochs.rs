@@ -16,11 +16,16 @@ use crate::progress::{Event, Progress};
 
 const WARM_UP_STEPS: f64 = 100.0;
 
+/// How long and how fast a model is trained.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Schedule {
+    /// Passes over the data.
     pub epochs: usize,
+    /// The rate at its peak.
     pub learning_rate: f64,
+    /// Word pieces in a batch.
     pub pieces_per_batch: usize,
+    /// It fixes the first weights and the order of the examples.
     pub seed: u64,
 }
 

@@ -14,20 +14,28 @@ use crate::error::{Error, Result};
 use crate::neural::Precision;
 use crate::{files, report};
 
+/// What to measure, and how.
+#[derive(Clone, Debug)]
 pub struct Evaluation {
     /// The label to predict. Without it, `class` or the only one.
     pub column: Option<String>,
+    /// The classifiers to compare.
     pub methods: Vec<Method>,
+    /// Into how many parts the rows are split.
     pub folds: usize,
+    /// How many neighbours vote in [`Method::Knn`].
     pub neighbours: usize,
     /// The examples are in their documents' order.
     pub in_order: bool,
     /// The checkpoint that [`Method::Network`] adapts.
     pub base: String,
+    /// How that network is trained. Its seed also draws the folds.
     pub schedule: Schedule,
 }
 
+/// A way to classify.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Method {
     /// A label at random, weighted by its frequency

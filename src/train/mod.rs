@@ -11,6 +11,7 @@ mod evaluation;
 mod fused;
 mod grammar;
 mod inference;
+mod jobs;
 mod labels;
 mod pairs;
 mod parameters;
@@ -22,16 +23,14 @@ mod targets;
 mod treebank;
 mod variation;
 
-pub use baselines::train_baseline;
-pub use classifier::train_classifier;
-pub use dataset::{Derivation, derive};
-pub use epochs::{Run, Schedule};
-pub use evaluation::{Evaluation, Method, Trial};
-pub use inference::train_cross_encoder;
-pub use labels::{as_offsets, read_labelled};
-pub use pairs::training_pairs;
-pub use parser::train_parser;
-pub use reader::{ReaderData, measure_reader, train_reader};
+pub use crate::comply::Design;
+pub use dataset::Derivation;
+pub use epochs::Schedule;
+pub use evaluation::{Evaluation, Method};
+pub use jobs::{
+    CLASSIFIER_BASE, Model, NLI_BASE, READER_BASE, Training, derive, evaluate, offsets,
+    score_reader, train,
+};
+pub use pairs::{LabelledDocument, training_pairs};
 #[cfg(test)]
-pub use treebank::read_tree;
-pub use treebank::read_treebank;
+pub(crate) use treebank::read_tree;

@@ -18,9 +18,12 @@ const NEGATIVES: usize = 3;
 /// Shorter texts are found in others by chance.
 const SHORTEST_MATCH: usize = 20;
 
+/// A row of `doc`, `text` and `labels`, which gives each requirement's id a `verdict` and its `evidence`.
 #[derive(Deserialize)]
 pub struct LabelledDocument {
+    /// Its name.
     pub doc: String,
+    /// Its whole text.
     pub text: String,
     /// By requirement id.
     labels: BTreeMap<String, Label>,

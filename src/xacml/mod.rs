@@ -6,6 +6,7 @@ mod evaluate;
 mod explain;
 mod function;
 mod model;
+mod open;
 mod outcome;
 mod read;
 mod request;

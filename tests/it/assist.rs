@@ -5,7 +5,7 @@ use std::net::TcpListener;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
-use ordain::{Build, Decision, ModelServer, Request};
+use ordain::{Build, Decision, FindingKind, ModelServer, Request};
 use serde_json::{Value, json};
 
 use crate::{ENGINE, run};
@@ -169,7 +169,7 @@ fn a_model_that_obeys_the_document_gains_it_nothing() {
             .findings()
             .unwrap()
             .iter()
-            .any(|finding| finding.kind == "readers-disagree")
+            .any(|finding| finding.kind == FindingKind::ReadersDisagree)
     );
 }
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use ordain::{Action, Answers, Build, Edit, Engine, Finding, Options, Project};
+use ordain::{Action, Answers, Build, Edit, Engine, Finding, FindingKind, Options, Project};
 use serde_json::Value;
 
 use crate::{ENGINE, run};
@@ -18,7 +18,7 @@ fn folder(files: &[(&str, &str)]) -> tempfile::TempDir {
     folder
 }
 
-fn of_kind<'a>(build: &'a Build, kind: &str) -> Vec<&'a Finding> {
+fn of_kind(build: &Build, kind: FindingKind) -> Vec<&Finding> {
     let findings = build.findings().unwrap().iter();
     findings.filter(|finding| finding.kind == kind).collect()
 }
@@ -36,7 +36,7 @@ fn confirming_a_link_proves_a_suspected_conflict() {
     let engine = Engine::new(Options::default()).unwrap();
     let mut project = Project::open(engine, &[folder.path()], "audit").unwrap();
     let before = project.build().unwrap();
-    let [suspected] = of_kind(&before, "suspected-conflict")[..] else {
+    let [suspected] = of_kind(&before, FindingKind::SuspectedConflict)[..] else {
         panic!("{:?}", before.findings())
     };
     assert!(!suspected.fails() && suspected.sentences.len() == 2);
@@ -55,8 +55,8 @@ fn confirming_a_link_proves_a_suspected_conflict() {
         &*project.build().unwrap(),
         &ENGINE.compile_bytes(&by_hand).unwrap(),
     ] {
-        assert!(of_kind(after, "permit-deny")[0].witness.is_some());
-        assert!(of_kind(after, "suspected-conflict").is_empty());
+        assert!(of_kind(after, FindingKind::PermitDeny)[0].witness.is_some());
+        assert!(of_kind(after, FindingKind::SuspectedConflict).is_empty());
     }
 }
 
@@ -76,7 +76,7 @@ fn the_users_model_has_the_last_word_on_a_pair() {
     assert_eq!(faults("1 compatible\nend"), [""; 0]);
 
     let build = ENGINE.compile(&[folder.path()]).unwrap();
-    assert!(of_kind(&build, "suspected-conflict").is_empty());
+    assert!(of_kind(&build, FindingKind::SuspectedConflict).is_empty());
     let judged = rows(
         &build,
         "SELECT ?judge ?percent { ?pair ord:judgedBy ?judge ; ord:disagreement ?percent }",
@@ -93,7 +93,7 @@ fn a_retention_table_is_compared_with_the_text() {
     let build = ENGINE
         .compile_bytes(&[("a.md", table), ("b.md", text)])
         .unwrap();
-    let [finding] = of_kind(&build, "differing-figures")[..] else {
+    let [finding] = of_kind(&build, FindingKind::DifferingFigures)[..] else {
         panic!("{:?}", build.findings())
     };
     let details = finding.details.concat();
@@ -112,7 +112,11 @@ fn a_clash_that_rests_on_a_guess_is_proved_once_its_sentences_are_accepted() {
     let review =
         format!("format 1\nsentence \"{ban}\"\n  accept\nsentence \"{permit}\"\n  accept\n");
     let conflicts = |documents: &[(&str, &str)]| {
-        of_kind(&ENGINE.compile_bytes(documents).unwrap(), "permit-deny").len()
+        of_kind(
+            &ENGINE.compile_bytes(documents).unwrap(),
+            FindingKind::PermitDeny,
+        )
+        .len()
     };
     assert_eq!(conflicts(&[("a.md", ban), ("b.md", permit)]), 0);
     assert_eq!(
@@ -130,7 +134,7 @@ fn one_finding_covers_a_group_of_equal_rules() {
     let build = ENGINE.compile_bytes(&documents).unwrap();
     let findings = build.findings().unwrap();
     assert!(findings.len() <= 5, "{}", findings.len());
-    let [conflict] = of_kind(&build, "permit-deny")[..] else {
+    let [conflict] = of_kind(&build, FindingKind::PermitDeny)[..] else {
         panic!("{findings:?}")
     };
     assert!(conflict.sentences.len() == 120 && conflict.witness.is_some());
@@ -153,7 +157,11 @@ fn waivers_of_each_pair_in_a_group_waive_the_group() {
             ("a.md", [permit, ban, same].join("\n\n")),
             ("review.rules", format!("format 1\n{waivers}")),
         ];
-        of_kind(&ENGINE.compile_bytes(&documents).unwrap(), "permit-deny")[0].fails()
+        of_kind(
+            &ENGINE.compile_bytes(&documents).unwrap(),
+            FindingKind::PermitDeny,
+        )[0]
+        .fails()
     };
     assert!(fails(waiver(ban)));
     assert!(!fails(waiver(ban) + &waiver(same)));

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use ordain::{Build, Decision, Request};
+use ordain::{Build, Decision, FindingKind, Request};
 
 use crate::{ENGINE, run};
 
@@ -29,7 +29,9 @@ fn outcome(build: &Build, action: &str) -> (bool, bool) {
     let findings = build.findings().unwrap();
     (
         answer.unwrap().decision == Decision::Permit,
-        findings.iter().any(|each| each.kind == "stale-review"),
+        findings
+            .iter()
+            .any(|each| each.kind == FindingKind::StaleReview),
     )
 }
 

@@ -1,6 +1,6 @@
 //! Never more than the text, and no prohibition lost in silence.
 
-use ordain::{Build, Decision, Effect, Outcome, Request};
+use ordain::{Build, Decision, Effect, FindingKind, Outcome, Request};
 
 use crate::{ENGINE, compile};
 
@@ -150,7 +150,7 @@ fn two_phrases_of_purpose_leave_a_rule_that_can_apply() {
             .findings()
             .unwrap()
             .iter()
-            .all(|finding| finding.kind != "impossible-condition")
+            .all(|finding| finding.kind != FindingKind::ImpossibleCondition)
     );
 }
 

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use ordain::{Build, Class, Decision, Outcome, Request};
+use ordain::{Build, Class, Decision, FindingKind, Outcome, Request};
 
 use crate::{ENGINE, built_example, in_repository, run};
 
@@ -25,7 +25,7 @@ fn decide(build: &Build, request: &str) -> Decision {
         .decision
 }
 
-fn has(build: &Build, kind: &str) -> bool {
+fn has(build: &Build, kind: FindingKind) -> bool {
     build
         .findings()
         .unwrap()
@@ -39,7 +39,7 @@ fn a_sentence_is_accepted_rejected_or_replaced() {
     let before = reviewed("a.md", text, "");
     assert!(
         decide(&before, "nurse/enter/lab result") != Decision::Permit
-            && has(&before, "unread-prohibition")
+            && has(&before, FindingKind::UnreadProhibition)
     );
     let after = reviewed(
         "a.md",
@@ -62,7 +62,7 @@ fn a_sentence_is_accepted_rejected_or_replaced() {
             Decision::NotApplicable
         ]
     );
-    assert!(!has(&after, "unread-prohibition") && !has(&after, "stale-review"));
+    assert!(!has(&after, FindingKind::UnreadProhibition) && !has(&after, FindingKind::StaleReview));
 }
 
 const CORRECTION: &str = "sentence \"view deeds\"\n  in \"a.md\"\n  under \"Clerks may:\"\n  under \"Deeds\"\n\
@@ -87,7 +87,8 @@ fn a_correction_survives_moving_renumbering_and_another_format() {
     ] {
         let build = reviewed(name, text, CORRECTION);
         assert!(
-            decide(&build, "clerk/print/deed") == Decision::Permit && !has(&build, "stale-review"),
+            decide(&build, "clerk/print/deed") == Decision::Permit
+                && !has(&build, FindingKind::StaleReview),
             "{text}"
         );
     }
@@ -102,7 +103,7 @@ fn a_stale_correction_holds_permits_and_keeps_prohibitions() {
         "# Deeds\n\nNothing is said.",
     ] {
         let build = reviewed("a.md", text, CORRECTION);
-        assert!(has(&build, "stale-review"), "{text}");
+        assert!(has(&build, FindingKind::StaleReview), "{text}");
         assert_eq!(
             ["clerk/view/deed", "clerk/print/deed", "clerk/sell/deed"]
                 .map(|request| decide(&build, request)),
@@ -121,7 +122,7 @@ fn a_stale_correction_holds_permits_and_keeps_prohibitions() {
             "Clerks may view deeds. They may print them.",
             review
         ),
-        "stale-review"
+        FindingKind::StaleReview
     ));
     assert!(has(
         &reviewed(
@@ -129,7 +130,7 @@ fn a_stale_correction_holds_permits_and_keeps_prohibitions() {
             "Guests may view deeds. They may print them.",
             review
         ),
-        "stale-review"
+        FindingKind::StaleReview
     ));
 }
 
@@ -139,7 +140,7 @@ fn declarations_join_terms_and_rank_sections() {
     let terms = "scribe is a kind of clerk\nregistrar is the same as clerk\nrevise is the same as edit\n\
                  redact is a kind of edit\nguest may view map if on weekdays";
     let build = reviewed("a.md", text, terms);
-    assert!(has(&build, "permit-deny"));
+    assert!(has(&build, FindingKind::PermitDeny));
     assert_eq!(
         [
             "registrar/revise/deed",
@@ -161,7 +162,8 @@ fn declarations_join_terms_and_rank_sections() {
         &format!("{terms}\nsection 1 of \"a.md\" prevails over \"a\""),
     );
     assert!(
-        !has(&ranked, "permit-deny") && decide(&ranked, "scribe/edit/deed") == Decision::Permit
+        !has(&ranked, FindingKind::PermitDeny)
+            && decide(&ranked, "scribe/edit/deed") == Decision::Permit
     );
 }
 
@@ -271,7 +273,7 @@ fn printing_and_reading_back_every_rule_changes_no_decision() {
         };
         assert_eq!(rules(&again), rules(&plain));
         assert!(
-            plain.diff(&again).is_empty() && !has(&again, "stale-review"),
+            plain.diff(&again).is_empty() && !has(&again, FindingKind::StaleReview),
             "{}",
             documents.display()
         );

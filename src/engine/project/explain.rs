@@ -173,7 +173,7 @@ impl Project {
 
     /// How the sentence with this id was read. A rule's id gives its sentence.
     pub fn explain(&self, id: &str) -> Option<Explanation<'_>> {
-        let rule = self.build.rules().iter().find(|rule| rule.id == id);
+        let rule = self.build.rule(id);
         let sentence = self.build.sentence(rule.map_or(id, Rule::sentence));
         sentence.map(self.explainer())
     }
