@@ -1,4 +1,5 @@
-//! The shape of the source: no files import each other in a circle. It follows names, and does not see method calls.
+//! The shape of the source: no files import each other in a circle, and the front ends use the public API alone.
+//! It follows names, and does not see method calls.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::fs;
@@ -205,6 +206,83 @@ fn a_circle_is_found_through_names_that_are_passed_on() {
     assert!(with("pub struct Two; // It is not crate\n// crate::First").is_empty());
     for last in ["use super::a::One;", "pub struct Two(Box<crate::First>);"] {
         assert_eq!(with(last), ["crate::a::inner -> crate::b".into()].into());
+    }
+}
+
+/// The modules that only translate for the library.
+const FRONT_ENDS: [&str; 2] = ["cli", "serve"];
+
+/// The first name below the crate's root on a path that is written in the module `from`, or `*` for the root itself.
+fn top_name(from: &str, path: &[String]) -> Option<String> {
+    let mut at = segments(from);
+    for (index, segment) in path.iter().enumerate() {
+        match segment.as_str() {
+            "crate" => at.truncate(1),
+            "super" => drop(at.pop()),
+            "self" => {}
+            _ if index == 0 => return None,
+            _ => at.push(segment.clone()),
+        }
+    }
+    Some(at.get(1).map_or("*", String::as_str).into())
+}
+
+/// The paths by which a front end reaches what `lib.rs` does not export.
+fn private_paths(sources: &BTreeMap<String, String>) -> BTreeSet<String> {
+    let mut exported = BTreeSet::new();
+    let lines = sources["crate"]
+        .lines()
+        .filter(|line| !line.starts_with(['#', '/']));
+    for item in String::from_iter(lines).split(';').map(str::trim) {
+        if let Some((_, name)) = item.split_once("pub mod ") {
+            exported.insert(name.to_owned());
+        } else if let Some((_, tree)) = item.split_once("pub use ") {
+            exported.extend(bindings(tree).into_iter().map(|(name, _)| name));
+        }
+    }
+    let mut found = BTreeSet::new();
+    for (name, code) in sources {
+        let top = name.split("::").nth(1);
+        let Some(own) = top.filter(|top| FRONT_ENDS.contains(top)) else {
+            continue;
+        };
+        let module = Module::read(code);
+        for path in module.used.iter().chain(module.bound.values()) {
+            if top_name(name, path).is_some_and(|top| top != own && !exported.contains(&top)) {
+                found.insert(format!("{name}: {}", path.join("::")));
+            }
+        }
+    }
+    found
+}
+
+#[test]
+fn the_command_and_the_workbench_use_the_public_api_alone() {
+    let found = private_paths(&product());
+    assert!(
+        found.is_empty(),
+        "give the library a public way to do this: {found:#?}"
+    );
+}
+
+#[test]
+fn a_private_module_is_found_however_it_is_named() {
+    let root = "mod a;\npub mod b;\npub use a::{One, Inner as Two};\npub(crate) use a::Three;";
+    let with = |code: &str| {
+        let files = [("crate", root), ("crate::serve::page", code)];
+        private_paths(&files.map(|(name, code)| (name.into(), code.into())).into())
+    };
+    assert!(with("use crate::{One, Two, b::Four};\nuse super::a::Own;").is_empty());
+    for code in [
+        "use crate::{One, a};",
+        "use crate::a::One;",
+        "use crate::Three;",
+        "use crate::*;",
+        "use crate as root;",
+        "pub use super::super::a::One;",
+        "let one = crate::a::one();",
+    ] {
+        assert_eq!(with(code).len(), 1, "{code}");
     }
 }
 
