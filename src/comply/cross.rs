@@ -1,12 +1,14 @@
 //! Inference with a pretrained DeBERTa-v3 or RoBERTa cross-encoder.
 
+use std::sync::Arc;
+
 use candle_core::{Device, Tensor};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{Inference, LABELS, Pair, Probabilities};
 use crate::error::{Error, Result};
-use crate::neural::{Encoder, Family, Hub, Precision, Pretrained, Weights, WordPieces, softmax};
+use crate::neural::{Encoder, Family, Precision, Pretrained, Weights, WordPieces, softmax};
 
 /// The models' 512 positions, less the marks.
 const MOST_PIECES: usize = 508;
@@ -126,42 +128,36 @@ impl Scorer {
     }
 }
 
+type Checkpoint = (Arc<Pretrained>, Arc<WordPieces>);
+
 pub struct CrossEncoder {
-    splitter: WordPieces,
+    splitter: Arc<WordPieces>,
     scorer: Scorer,
     temperature: f32,
 }
 
 impl CrossEncoder {
-    pub fn pretrained(hub: &Hub, checkpoint: &str, precision: Precision) -> Result<Self> {
-        Self::new(
-            hub,
-            None,
-            About {
-                base: checkpoint.into(),
-                temperature: 1.0,
-            },
-            precision,
-        )
-    }
-
-    /// `trained` is a file that `ordain train nli` wrote.
-    pub fn adapted(hub: &Hub, name: &str, trained: &[u8], precision: Precision) -> Result<Self> {
-        let (adapters, about) = Weights::from_bytes(name, trained)?;
-        Self::new(hub, Some(&adapters), about, precision)
-    }
-
-    fn new(
-        hub: &Hub,
-        adapters: Option<&Weights>,
-        about: About,
-        precision: Precision,
-    ) -> Result<Self> {
-        let scorer = Scorer::new(&Pretrained::load(hub, &about.base)?, adapters, precision)?;
+    pub fn pretrained((pretrained, splitter): Checkpoint, precision: Precision) -> Result<Self> {
         Ok(Self {
-            splitter: WordPieces::load(hub, &about.base)?,
-            scorer,
-            temperature: about.temperature,
+            splitter,
+            scorer: Scorer::new(&pretrained, None, precision)?,
+            temperature: 1.0,
+        })
+    }
+
+    /// `trained` is a file that `ordain train nli` wrote, and `checkpoint` finds the encoder that it names.
+    pub fn adapted(
+        name: &str,
+        trained: &[u8],
+        precision: Precision,
+        checkpoint: impl FnOnce(&str) -> Result<Checkpoint>,
+    ) -> Result<Self> {
+        let (adapters, About { base, temperature }) = Weights::from_bytes(name, trained)?;
+        let (pretrained, splitter) = checkpoint(&base)?;
+        Ok(Self {
+            splitter,
+            scorer: Scorer::new(&pretrained, Some(&adapters), precision)?,
+            temperature,
         })
     }
 

@@ -5,6 +5,9 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
+/// A `Text` drops it. Spaces would indent a line, and wider letters would shift the columns of a drawn table.
+const DELETED: &str = "\u{7f}";
+
 /// The text as it is published. It keeps its length, so that places in it are places in the file.
 pub fn published(source: &str) -> String {
     static MARK: LazyLock<Regex> = LazyLock::new(|| {
@@ -13,16 +16,12 @@ pub fn published(source: &str) -> String {
         Regex::new(&format!("{role}|{address}")).expect("the pattern is valid")
     });
     let replace = |found: &Captures| match found.name("label") {
-        Some(label) => invisible(found[0].len() - label.len()) + &label.as_str().replace('_', " "),
+        Some(label) => {
+            DELETED.repeat(found[0].len() - label.len()) + &label.as_str().replace('_', " ")
+        }
         None => format!("]({})", "#".repeat(found["address"].len())),
     };
     MARK.replace_all(source, replace).into_owned()
-}
-
-/// So many bytes, at least two, of letters that a `Text` drops. Spaces would indent a line.
-fn invisible(bytes: usize) -> String {
-    let odd = bytes % 2;
-    "\u{200b}".repeat(odd) + &"\u{ad}".repeat((bytes - 3 * odd) / 2)
 }
 
 #[cfg(test)]
@@ -38,5 +37,7 @@ mod tests {
             "Pilots may use the chart room and Tide tables."
         );
         assert_eq!(super::published(source).len(), source.len());
+        let table = "============ =======\n:term:`Role` View\n============ =======\nPilot        Y\n============ =======\n";
+        assert_eq!(Document::of("a.txt", table).units[0].text, "Role | View");
     }
 }

@@ -51,7 +51,8 @@ impl Text {
 
     fn push_letter(&mut self, letter: char, origin: usize, emphasised: bool) {
         let plain = match letter {
-            '\u{ad}'
+            '\u{7f}'
+            | '\u{ad}'
             | '\u{200b}'..='\u{200f}'
             | '\u{202a}'..='\u{202e}'
             | '\u{2060}'..='\u{2069}'

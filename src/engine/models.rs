@@ -86,7 +86,8 @@ pub struct Models {
     trained_judge: Trained,
     /// A checkpoint that the user names for inference, where it is not a trained file.
     checkpoint: Option<String>,
-    base: Lazy<(Arc<Pretrained>, Arc<WordPieces>)>,
+    /// The pinned checkpoints, which several models share: MiniLM and DeBERTa.
+    bases: [Lazy<(Arc<Pretrained>, Arc<WordPieces>)>; 2],
     reader: Lazy<Reader>,
     parser: Lazy<Parser>,
     classifiers: Lazy<[TextClassifier]>,
@@ -121,7 +122,7 @@ impl Models {
                 .as_ref()
                 .filter(|_| judge.is_none())
                 .map(|name| name.display().to_string()),
-            base: Lazy::new(),
+            bases: [Lazy::new(), Lazy::new()],
             reader: Lazy::new(),
             parser: Lazy::new(),
             classifiers: Lazy::new(),
@@ -191,12 +192,12 @@ impl Models {
             );
             Ok((pretrained?.into(), splitter?.into()))
         };
-        if name == MINILM.repository {
-            self.base
+        let mut pinned = [MINILM.repository, DEBERTA.repository].into_iter();
+        match pinned.position(|repository| repository == name) {
+            Some(at) => self.bases[at]
                 .get(|| load().map(Arc::new))
-                .map(Arc::unwrap_or_clone)
-        } else {
-            load()
+                .map(Arc::unwrap_or_clone),
+            None => load(),
         }
     }
 
@@ -343,16 +344,15 @@ impl Models {
         self.judge.get(|| {
             Ok(match (&self.checkpoint, Baseline::load(name, bytes)) {
                 (Some(checkpoint), _) => Arc::new(CrossEncoder::pretrained(
-                    &self.hub,
-                    checkpoint,
+                    self.checkpoint(checkpoint)?,
                     self.precision,
                 )?),
                 (None, Some(baseline)) => Arc::new(baseline?),
                 (None, None) => Arc::new(CrossEncoder::adapted(
-                    &self.hub,
                     name,
                     bytes,
                     self.precision,
+                    |base| self.checkpoint(base),
                 )?),
             })
         })
@@ -366,8 +366,10 @@ impl Models {
 
     pub fn conflict_judge(&self) -> Result<Arc<CrossEncoder>> {
         self.conflict_judge.get(|| {
-            CrossEncoder::adapted(&self.hub, "the built-in model", CONFLICTS, self.precision)
-                .map(Arc::new)
+            CrossEncoder::adapted("the built-in model", CONFLICTS, self.precision, |base| {
+                self.checkpoint(base)
+            })
+            .map(Arc::new)
         })
     }
 
@@ -375,8 +377,7 @@ impl Models {
     pub fn plain_inference(&self) -> Result<Arc<dyn Inference>> {
         match (&self.checkpoint, &self.trained_judge.bytes) {
             (None, Cow::Borrowed(_)) => Ok(Arc::new(CrossEncoder::pretrained(
-                &self.hub,
-                DEBERTA.repository,
+                self.checkpoint(DEBERTA.repository)?,
                 self.precision,
             )?)),
             _ => self.judge(),

@@ -91,11 +91,8 @@ pub fn read(table: &Table, legend: &Legend) -> Vec<Extracted> {
 
 /// The role of a table that has none of its own: "Group owner", "Clerks may:".
 fn role_in(caption: &str) -> Option<Vec<Phrase>> {
-    // A heading in reStructuredText may keep its markup and its underline.
-    let caption = caption
-        .trim_start_matches(':')
-        .trim_start_matches("term:")
-        .trim_end_matches(['^', '~', ' ']);
+    // A heading in reStructuredText may keep its underline.
+    let caption = caption.trim_end_matches(['^', '~', ' ']);
     let words: Vec<&str> = caption.trim_end_matches([':', '.']).split(' ').collect();
     let ends = |word: &&str| {
         let word = word.to_lowercase();
