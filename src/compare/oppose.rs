@@ -1,6 +1,6 @@
 //! The few pairs of statements that are worth a model's judgement: near in meaning, and opposed in force or figures.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use rayon::prelude::*;
 
@@ -18,12 +18,26 @@ use crate::policy::{
 const NEAREST: usize = 3;
 /// Of those that are nearest by embedding, this many have their words compared too.
 const COMPARED: usize = 12;
-const LEAST_CLOSENESS: f32 = 0.48;
+const LEAST_CLOSENESS: f32 = 0.5;
+/// A statement that permits or forbids is also paired with this many in other documents, whose authors have other words for
+/// the same things.
+const NEAREST_ELSEWHERE: usize = 6;
+const LEAST_COSINE: f32 = 0.28;
 /// The share of closeness that comes from words, their synonyms and the documents' links. The rest is the embedding's.
 const BY_WORDS: f32 = 0.3;
-/// A build judges its nearest pairs: this many, and one more for every few statements.
+/// A build judges its likeliest pairs: this many, and one more for every few statements.
 const PAIRS_A_BUILD: usize = 600;
 const STATEMENTS_A_PAIR: usize = 8;
+
+/// Below these log-odds, the model is hardly ever sure enough to make a pair a finding.
+const LEAST_PRIOR: f32 = -4.0;
+
+#[derive(Clone, Copy)]
+struct Nearness {
+    closeness: f32,
+    /// How many statements are nearer to one of the two.
+    rank: usize,
+}
 
 /// A pair that waits for a model.
 pub struct Question {
@@ -46,7 +60,11 @@ impl Question {
 }
 
 /// The weights are rounded from a logistic regression on contradictions planted in documents that the model never saw.
-fn prior(pair @ [one, other]: [&Statement; 2], closeness: f32, ground: Ground) -> f32 {
+fn prior(
+    pair @ [one, other]: [&Statement; 2],
+    Nearness { closeness, rank }: Nearness,
+    ground: Ground,
+) -> f32 {
     let is_one_act = nearest_rules(pair).is_some_and(|rules| {
         let [own, theirs] = rules.map(slot_topics);
         // "You" and "we" have no content words, and may be anyone.
@@ -56,23 +74,26 @@ fn prior(pair @ [one, other]: [&Statement; 2], closeness: f32, ground: Ground) -
         (usize::from(may_be_one_party)..3).all(|slot| own[slot].overlap(&theirs[slot]) >= 0.5)
     });
     let is_one_document = one.sentence.doc == other.sentence.doc;
-    let heading = |statement: &Statement| statement.heading.map(|heading| heading.id.clone());
     let is_of_force = ground == Ground::Force;
-    let is_plain = |each: &&Statement| {
-        each.modal.is_none() && each.stated().all(|rule| rule.effect == Effect::Oblige)
-    };
     let signs = [
-        (is_one_act, 1.75),
+        (is_one_act, 3.0),
         // One author in one place has more likely written a rule and its exception than a slip.
-        (is_of_force && is_one_document, -1.0),
-        (is_one_document && heading(one) == heading(other), -0.5),
-        (is_of_force && pair.iter().any(is_plain), -0.7),
-        (pair.iter().any(|each| each.own.ends_with(':')), -0.7),
+        (is_of_force && is_one_document, -2.5),
+        (
+            is_of_force && pair.iter().all(|each| each.stance.forbids),
+            -0.7,
+        ),
     ];
     let weights = signs
         .into_iter()
         .filter_map(|(holds, weight)| holds.then_some(weight));
-    10.0 * (closeness - 0.65) + weights.sum::<f32>()
+    // Figures differ for a reason unless the two are about just the same thing.
+    let base = if is_of_force {
+        10.0 * (closeness - 0.55).max(0.0) - 0.9
+    } else {
+        10.0 * (closeness - 0.7)
+    };
+    base - 1.1 * (rank as f32).ln_1p() + weights.sum::<f32>()
 }
 
 fn slot_topics(rule: &Rule) -> [Topic; 3] {
@@ -92,7 +113,9 @@ struct Candidate<'a> {
 fn candidates(policy: &Policy) -> Vec<Candidate<'_>> {
     let is_candidate = |statement: &Statement| {
         let has_detail = !statement.figures.is_empty() || !statement.approvers.is_empty();
-        (statement.stance.is_any() || has_detail) && statement.topic.words.len() >= 2
+        (statement.stance.is_any() || has_detail)
+            && statement.topic.words.len() >= 2
+            && !statement.own.ends_with('?')
     };
     let reviews = policy.reviews.iter();
     let rejections = reviews.filter(|review| {
@@ -273,7 +296,7 @@ fn in_terms_of(own: &Statement, other: &Statement, vocabulary: &Vocabulary) -> S
 
 fn question(
     mut pair: [&Candidate; 2],
-    closeness: f32,
+    nearness: Nearness,
     vocabulary: &Vocabulary,
 ) -> Option<Question> {
     let mut texts = pair.map(|each| each.text.as_str());
@@ -300,13 +323,13 @@ fn question(
         rules: nearest_rules(both).map(|rules| rules.map(|rule| rule.id.clone())),
         ground,
         difference,
-        closeness: (closeness * 100.0).round() as u8,
+        closeness: (nearness.closeness * 100.0).round() as u8,
         probability: 0,
         judge: String::new(),
     };
     Some(Question {
         pairing,
-        prior: prior(both, closeness, ground),
+        prior: prior(both, nearness, ground),
     })
 }
 
@@ -326,10 +349,7 @@ impl Search<'_> {
         near.sort_by(by_closeness);
         near.truncate(COMPARED);
         for (other, closeness) in &mut near {
-            let [one, other] = [own, *other].map(|at| &self.all[at].topic);
-            // A short statement can contradict one clause of a long one.
-            let shared = one.share_in(other).max(other.share_in(one));
-            *closeness += BY_WORDS * (shared - *closeness);
+            *closeness = self.closeness([own, *other]);
         }
         near.sort_by(by_closeness);
         let is_open = |&(other, closeness): &(usize, f32)| {
@@ -337,6 +357,53 @@ impl Search<'_> {
             closeness >= LEAST_CLOSENESS && !is_settled(pair, self.vocabulary)
         };
         near.into_iter().filter(is_open).take(NEAREST).collect()
+    }
+
+    /// The nearest in other documents by meaning alone, nearest first.
+    fn nearest_elsewhere(&self, own: usize, shortlist: &[usize]) -> Vec<usize> {
+        let one = &self.all[own].statement;
+        let decides = |each: &Statement| each.stance.forbids || each.stance.frees;
+        let is_rival = |&&other: &&usize| {
+            let other = &self.all[other].statement;
+            other.sentence.doc != one.sentence.doc && (one.stance.forbids || other.stance.forbids)
+        };
+        let rivals = shortlist.iter().filter(|_| decides(one)).filter(is_rival);
+        let cosine = |&other: &usize| (other, self.vectors[own].cosine(&self.vectors[other]));
+        let mut near = Vec::from_iter(
+            rivals
+                .map(cosine)
+                .filter(|(_, cosine)| *cosine >= LEAST_COSINE),
+        );
+        near.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
+        let is_open = |other: &usize| {
+            !is_settled(
+                [own, *other].map(|at| &self.all[at].statement),
+                self.vocabulary,
+            )
+        };
+        let open = near.into_iter().map(|(other, _)| other).filter(is_open);
+        open.take(NEAREST_ELSEWHERE).collect()
+    }
+
+    fn closeness(&self, pair: [usize; 2]) -> f32 {
+        let [one, other] = pair.map(|at| &self.all[at].topic);
+        // A short statement can contradict one clause of a long one.
+        let shared = one.share_in(other).max(other.share_in(one));
+        let cosine = self.vectors[pair[0]].cosine(&self.vectors[pair[1]]);
+        cosine + BY_WORDS * (shared - cosine)
+    }
+
+    /// A statement's pairs, each with how many others are nearer to it.
+    fn pairs(&self, own: usize, shortlist: &[usize]) -> Vec<([usize; 2], usize)> {
+        let near = self
+            .nearest(own, shortlist)
+            .into_iter()
+            .map(|(other, _)| other);
+        let elsewhere = self.nearest_elsewhere(own, shortlist).into_iter();
+        let ranked = near.enumerate().chain(elsewhere.enumerate());
+        ranked
+            .map(|(rank, other)| ([own.min(other), own.max(other)], rank))
+            .collect()
     }
 }
 
@@ -352,25 +419,38 @@ pub fn questions(policy: &Policy, embed: Embed) -> Result<Vec<Question>> {
     if (0..all.len()).all(|own| shortlist(own).is_empty()) {
         return Ok(Vec::new());
     }
+    // A sentence often leaves its topic to its heading. A title says nothing of one sentence.
+    let in_place =
+        |each: &Candidate| match each.statement.heading.filter(|own| own.parent.is_some()) {
+            Some(heading) if !each.text.starts_with(&heading.text) => {
+                format!("{}: {}", heading.text, each.text)
+            }
+            _ => each.text.clone(),
+        };
+    let texts = Vec::from_iter(all.iter().map(in_place));
     let search = Search {
-        vectors: embed(&Vec::from_iter(all.iter().map(|each| each.text.as_str())))?,
+        vectors: embed(&Vec::from_iter(texts.iter().map(String::as_str)))?,
         all: &all,
         vocabulary: &policy.vocabulary,
     };
-    let pairs_of = |own: usize| {
-        let nearest = search.nearest(own, &shortlist(own)).into_iter();
-        nearest.map(move |(other, closeness)| ([own.min(other), own.max(other)], closeness))
-    };
-    let pairs: BTreeMap<[usize; 2], f32> = (0..all.len())
-        .into_par_iter()
-        .flat_map_iter(pairs_of)
-        .collect();
-    let mut pairs = Vec::from_iter(pairs);
-    pairs.sort_by(|a, b| b.1.total_cmp(&a.1));
-    pairs.truncate(PAIRS_A_BUILD + all.len() / STATEMENTS_A_PAIR);
-    pairs.sort_by_key(|(pair, _)| *pair);
-    let asked = pairs.into_par_iter().filter_map(|(pair, closeness)| {
-        question(pair.map(|at| &all[at]), closeness, &policy.vocabulary)
+    let found = (0..all.len()).into_par_iter();
+    let mut pairs = found
+        .flat_map_iter(|own| search.pairs(own, &shortlist(own)))
+        .collect::<Vec<_>>();
+    pairs.sort_unstable();
+    pairs.dedup_by_key(|(pair, _)| *pair);
+    let asked = pairs.into_par_iter().filter_map(|(pair, rank)| {
+        let nearness = Nearness {
+            closeness: search.closeness(pair),
+            rank,
+        };
+        question(pair.map(|at| &all[at]), nearness, &policy.vocabulary)
     });
-    Ok(asked.collect())
+    let mut asked: Vec<(usize, Question)> =
+        asked.collect::<Vec<_>>().into_iter().enumerate().collect();
+    asked.retain(|(_, question)| question.prior >= LEAST_PRIOR);
+    asked.sort_by(|a, b| b.1.prior.total_cmp(&a.1.prior));
+    asked.truncate(PAIRS_A_BUILD + all.len() / STATEMENTS_A_PAIR);
+    asked.sort_by_key(|(place, _)| *place);
+    Ok(asked.into_iter().map(|(_, question)| question).collect())
 }

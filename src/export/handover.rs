@@ -75,7 +75,7 @@ pub fn attributes(decider: &Decider, profile: &Profile) -> Result<Vec<Vec<String
             Field::Weekday => (format!("The local day of the week{zone}."), "1 for Monday to 7 for Sunday".into()),
             Field::Date => (format!("The local date{zone}."), String::new()),
             Field::Fact(fact) if fact.kind.is_number() => (fact.text.clone(), "a double, or an integer".into()),
-            Field::Fact(fact) => (fact.text.clone(), String::new()),
+            Field::Fact(fact) => (fact.question(), String::new()),
         };
         let designator = names.designator(field);
         vec![

@@ -107,7 +107,7 @@ impl<'a> Account<'a> {
                 run = run.max(noun.end);
             }
             let stop = (end + 1..run).find(|&at| {
-                list("prepositions").has(words.at(at))
+                list("prepositions").has(words.at(at)) && words.at(at) != "of"
                     || list("limit-openers").has(words.at(at))
                     || list("finite-verbs").has(words.at(at))
             });

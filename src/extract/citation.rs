@@ -8,8 +8,8 @@ use super::statement::Citation;
 use crate::document::section_parts;
 use crate::lexicon::{self, list};
 
-/// Ranges of more sections than this are cut.
-const LONGEST_RANGE: usize = 50;
+/// A range of more sections than this stands for their whole document.
+const LONGEST_RANGE: usize = 1000;
 
 /// The sections that a text cites by number.
 pub fn sections(text: &str) -> Vec<Citation> {
@@ -46,8 +46,13 @@ pub fn sections(text: &str) -> Vec<Citation> {
                 .zip(last(&parts))
                 .filter(|_| each.name("range").is_some())
             {
+                if to.saturating_sub(from) > LONGEST_RANGE {
+                    return vec![match document {
+                        "" => Citation::ThisDocument,
+                        named => Citation::Document(named.into()),
+                    }];
+                }
                 let between = (from.saturating_add(1)..to)
-                    .take(LONGEST_RANGE)
                     .map(|number| [&parts[..parts.len() - 1], &[number.to_string()]].concat());
                 found.extend(between.map(|parts| Citation::Section(parts, document.into())));
             }
@@ -144,5 +149,10 @@ mod tests {
             ["3.1", "3.2", "3.3", "7", "5.c.2", "164.514.e"]
         );
         assert_eq!(numbers("This section applies to a clause."), [""; 0]);
+        assert_eq!(numbers("Sections 1 to 80 are repealed.").len(), 80);
+        assert_eq!(
+            sections("Sections 1 to 9000 are repealed."),
+            [Citation::ThisDocument]
+        );
     }
 }

@@ -17,6 +17,7 @@ mod network;
 mod overruling;
 mod pairing;
 mod proviso;
+mod question;
 mod quote;
 mod realise;
 mod request;

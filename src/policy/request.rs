@@ -220,6 +220,7 @@ pub struct Answer {
     /// The ids of the deciding rules.
     pub rules: Vec<String>,
     /// The facts on which the decision depends.
+    #[serde(serialize_with = "super::question::with_questions")]
     pub missing: Vec<Fact>,
     /// The ids of the duties that come with a permit.
     pub duties: Vec<String>,

@@ -93,8 +93,11 @@ pub fn casts(documents: &[&Analysed], names: &[String]) -> Vec<Cast> {
         .or_else(|| usual_readers(documents))
         .or_else(|| readers_of_genre(documents));
     let common = common_names(&casts);
+    // A short page of a handbook instructs as its other pages do.
+    let is_handbook = !common.is_empty() && instructs(documents);
     for ((cast, analysed), name) in casts.iter_mut().zip(documents).zip(names) {
         cast.shared_term = format!("you@{name}");
+        cast.instructs |= is_handbook && !cast.has_active_author;
         cast.author = cast
             .author
             .take()
@@ -169,9 +172,15 @@ fn count_subjects(analysed: &Analysed, references: &[Reference]) -> usize {
         .count()
 }
 
-fn instructs(analysed: &Analysed) -> bool {
-    let readers = count_subjects(analysed, &[Reference::Reader, Reference::Addressed]);
-    readers >= HABITUAL && readers > 2 * count_subjects(analysed, &[Reference::Author])
+fn instructs(documents: &[&Analysed]) -> bool {
+    let count = |references: &[Reference]| -> usize {
+        documents
+            .iter()
+            .map(|each| count_subjects(each, references))
+            .sum()
+    };
+    let readers = count(&[Reference::Reader, Reference::Addressed]);
+    readers >= HABITUAL && readers > 2 * count(&[Reference::Author])
 }
 
 /// Terms of use speak to users, and a handbook that keeps naming staff speaks to them.
@@ -278,7 +287,7 @@ fn stated(analysed: &Analysed) -> Cast {
         author: defined(analysed, "we"),
         readers: defined(analysed, "you").or_else(|| scope(analysed)),
         own_names: own_names(analysed),
-        instructs: instructs(analysed),
+        instructs: instructs(&[analysed]),
         has_active_author: count_subjects(analysed, &[Reference::Author]) >= HABITUAL,
         bodies: bodies(analysed),
         ..Cast::default()

@@ -437,6 +437,7 @@ impl Drafter<'_> {
         }
         let forbidding = |origin: Origin, note: &str| {
             let mut ban = self.implying(permit, Effect::Deny, origin, note);
+            ban.rule.condition = Condition::all(statement.occasions.iter().cloned());
             if statement.agentless {
                 ban.rule.subject = Scope::default();
             }

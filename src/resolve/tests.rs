@@ -171,3 +171,22 @@ fn no_link_or_merge_takes_a_request_out_of_a_prohibition() {
     }
     assert!(denied > 300);
 }
+
+#[test]
+fn a_short_name_depends_on_what_is_meant_and_is_never_permitted() {
+    let text = "Mates of the watch and senior cooks may view plans of the north dock.\n\
+            => permit | a: view | s: Mates of the watch + senior cooks | r: plans of the north dock";
+    let decider = Decider::new(&policy(text, ""));
+    let decision = |role: &str, resource: &str| {
+        let request = Request::new(role, "view", resource);
+        let query = decider.interpret(&request).unwrap();
+        assert_eq!(decider.decide(&query).decision, Decision::NotApplicable);
+        decider
+            .if_meant_narrowly(&request, &query)
+            .map(|answer| answer.decision)
+    };
+    assert_eq!(decision("senior cook", "plan"), Some(Decision::Conditional));
+    assert_eq!(decision("mate", "plan"), Some(Decision::Conditional));
+    assert_eq!(decision("cook", "plan"), None);
+    assert_eq!(decision("mate", "dock"), None);
+}
