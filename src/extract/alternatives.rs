@@ -22,7 +22,9 @@ pub fn spread(document: &Document, words: &[Words], frames: &mut [Vec<Frame>]) {
             own.kind == UnitKind::Item
                 && own.parent == Some(lead_in)
                 && words[item].len() > 1
-                && frames[item].iter().all(|frame| !frame.force.has_action())
+                && frames[item]
+                    .iter()
+                    .all(|frame| frame.force == Force::Limits)
         };
         if !items.iter().all(is_occasion) || !are_alternatives(words, lead_in, &items) {
             continue;

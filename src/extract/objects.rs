@@ -111,6 +111,9 @@ fn take_next_noun(text: &Text, unit: usize, frame: &mut Frame) {
     let Some(noun) = noun_phrase(words, action.end).filter(|_| is_active) else {
         return;
     };
+    if list("nouns-of-time").has(&lexicon::singular(words.before(noun.end))) {
+        return;
+    }
     let span = words.span(noun);
     let quoted = text.frames[unit].iter().flat_map(|other| &other.arguments);
     let mut others = quoted.filter(|argument| argument.key != Key::Resource);
@@ -138,7 +141,11 @@ fn unwrap_access(text: &Text, unit: usize, frame: &mut Frame) {
         return;
     }
     let verb = lexicon::base_verb(words.at(action.start)).unwrap_or_default();
-    let is_kind = action.end == object.start && list("kinds-of-access").has(&verb);
+    let is_held = lexicon::base_verb(words.before(action.start))
+        .is_some_and(|own| list("holding-verbs").has(&own));
+    let is_kind = action.end == object.start
+        && list("kinds-of-access").has(&verb)
+        && (is_held || action.start == 0 && words.at(0).ends_with("ing"));
     let is_holding = list("holding-verbs").has(&verb);
     for argument in frame.arguments.iter_mut().filter(|_| is_kind || is_holding) {
         if argument.key == Key::Action && is_holding {

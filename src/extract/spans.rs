@@ -18,10 +18,10 @@ pub fn settled(text: &Text, unit: usize, frame: &Frame) -> Frame {
     super::objects::settle(text, unit, &mut frame);
     share_earlier_limits(text, unit, &mut frame);
     share_closing_conditions(text, unit, &mut frame);
-    drop_limits_of_next_clause(text, unit, &mut frame);
+
     find_pronoun_subject(text, unit, &mut frame);
     if frame.force == Force::Deny {
-        turn_limits_into_gates(text, &mut frame);
+        turn_limits_into_gates(text, unit, &mut frame);
     }
     if frame.force == Force::Deny && !frame.has(Key::Unless) {
         find_gate(text, unit, &mut frame);
@@ -94,7 +94,17 @@ fn join_halves(text: &Text, frame: &mut Frame) {
 
 /// "As necessary to comply with the law" is for complying with the law. Beside other limits it stays one of them.
 fn turn_needs_into_purposes(text: &Text, frame: &mut Frame) {
-    if frame.force != Force::Permit || frame.has(Key::Purpose) {
+    let opens_need = |limit: &&Argument| {
+        let (words, range) = text.place(limit);
+        list("need-openers")
+            .prefix_of(&words.forms[range])
+            .is_some()
+    };
+    // Two purposes would be alternatives, and two limits are not.
+    if frame.force != Force::Permit
+        || frame.has(Key::Purpose)
+        || frame.all(Key::If).filter(opens_need).count() != 1
+    {
         return;
     }
     for limit in frame.arguments.iter_mut().filter(|own| own.key == Key::If) {
@@ -112,7 +122,8 @@ fn turn_needs_into_purposes(text: &Text, frame: &mut Frame) {
 
 /// "Refunds over $500" and "logs that they wrote" are a name and a limit.
 fn part_limits_from_names(text: &Text, frame: &mut Frame) {
-    let (mut limits, forbids) = (Vec::new(), frame.force == Force::Deny);
+    let forbids_one_thing = frame.force == Force::Deny && frame.all(Key::Resource).count() == 1;
+    let mut limits = Vec::new();
     for name in frame
         .arguments
         .iter_mut()
@@ -139,9 +150,13 @@ fn part_limits_from_names(text: &Text, frame: &mut Frame) {
         };
         // A prohibition on "secrets in a ticket" is one on secrets.
         let is_place = |at: usize| {
-            forbids
+            let is_determined = ["determiners", "possessives"]
+                .iter()
+                .any(|name| list(name).has(words.at(at + 1)));
+            forbids_one_thing
                 && name.key == Key::Resource
-                && at + 1 < range.end
+                && at + 2 < range.end
+                && is_determined
                 && ["on", "in", "at"].contains(&words.at(at))
         };
         let opens_limit = |at: usize| {
@@ -330,51 +345,22 @@ fn share_closing_conditions(text: &Text, unit: usize, frame: &mut Frame) {
     }
 }
 
-/// After a semicolon, the limits of a clause that permits something else are its own.
-fn drop_limits_of_next_clause(text: &Text, unit: usize, frame: &mut Frame) {
-    let words = &text.words[unit];
-    let Some(action) = text
-        .action(unit, frame)
-        .filter(|_| frame.force == Force::Permit)
-    else {
+/// After a plain command, "only from the store" says when a prohibition does not apply.
+fn turn_limits_into_gates(text: &Text, unit: usize, frame: &mut Frame) {
+    let (words, action) = (&text.words[unit], text.action(unit, frame));
+    if action.is_none_or(|action| action.start > 0) || text.is_under_ban(unit) {
         return;
-    };
-    let Some(start) = (action.end..words.len()).find(|&at| words.at(at) == ";") else {
-        return;
-    };
-    let modal = (start + 1..words.len())
-        .take_while(|&at| !words.is_pause(at))
-        .find(|&at| list("modals").has(words.at(at)));
-    let Some(modal) = modal.filter(|&at| ["may", "can"].contains(&words.at(at))) else {
-        return;
-    };
-    let (opening, rest) = words.forms[start + 1..].split_at(modal - start - 1);
-    let refers_back = [
-        "pronouns",
-        "demonstratives",
-        "limit-openers",
-        "contrast-words",
-    ]
-    .iter()
-    .any(|name| list(name).occurs_in(opening));
-    let is_contrast = opening
-        .first()
-        .is_some_and(|first| ["other", "others"].contains(&first.as_str()));
-    if is_contrast && !refers_back && !list("only-words").occurs_in(rest) {
-        let clause = words.span(start..words.len());
-        frame
-            .arguments
-            .retain(|own| !own.key.narrows() || !own.overlaps(unit, clause));
     }
-}
-
-/// "Only from the store" says when a prohibition does not apply.
-fn turn_limits_into_gates(text: &Text, frame: &mut Frame) {
-    for limit in frame.arguments.iter_mut().filter(|own| own.key == Key::If) {
-        let (words, range) = text.place(limit);
-        let opening = &words.forms[range.start.saturating_sub(1)..range.end.min(range.start + 2)];
-        let is_negated = list("negations").occurs_in(&words.forms[..range.start]);
-        if opening.iter().any(|word| word == "only") && !is_negated {
+    let limits = frame.arguments.iter_mut();
+    for limit in limits.filter(|own| own.key == Key::If && own.unit == unit) {
+        let start = words.within(limit.span).start;
+        let follows_preposition =
+            list("prepositions").has(words.at(start)) && words.at(start + 1) == "only";
+        let is_command =
+            !words.at(0).ends_with("ing") && !super::nets::forbids(words.quote(0..start));
+        if is_command
+            && (follows_preposition || [words.before(start), words.at(start)].contains(&"only"))
+        {
             limit.key = Key::Unless;
         }
     }

@@ -20,7 +20,7 @@ pub fn from_day(first: NaiveDate) -> Option<Condition> {
 
 pub fn surrounding(text: &Text, unit: usize, frame: &Frame) -> Option<Surrounding> {
     let own = &text.document.units[unit];
-    if frame.force == Force::Limits && own.is_heading() && names_task(&text.words[unit].forms) {
+    if frame.force == Force::Limits && own.is_heading() && names_task(text, unit) {
         return None;
     }
     let bearing = match frame.force {
@@ -93,8 +93,21 @@ pub fn surrounding(text: &Text, unit: usize, frame: &Frame) -> Option<Surroundin
     })
 }
 
-/// "Managing members" is what its section is about. "Working from home" or "Handling emergencies" may be when its rules hold.
-fn names_task(heading: &[String]) -> bool {
+/// "Managing members" is what a section is about, if its rules act on members. "Managing emergencies" may be when they hold.
+fn names_task(text: &Text, unit: usize) -> bool {
+    let heading = &text.words[unit].forms;
+    let thing = heading.last().map(|noun| lexicon::singular(noun));
+    let below = (unit + 1..text.frames.len())
+        .take_while(|&later| text.document.ancestors(later).any(|above| above == unit));
+    let mut names = below.flat_map(|later| {
+        let quoted = text.frames[later]
+            .iter()
+            .flat_map(|frame| frame.all(Key::Resource));
+        text.phrases(later, quoted)
+    });
+    if !names.any(|name| Some(name.head()) == thing.as_deref()) {
+        return false;
+    }
     let verb = heading.first().filter(|first| first.ends_with("ing"));
     verb.and_then(|first| lexicon::base_verb(first))
         .is_some_and(|verb| list("task-verbs").has(&verb))

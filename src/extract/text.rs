@@ -6,7 +6,8 @@ use super::phrase;
 use super::statement::Phrase;
 use super::words::Words;
 use crate::document::Document;
-use crate::frames::{Argument, Frame, Key};
+use crate::frames::{Argument, Force, Frame, Key};
+use crate::lexicon::list;
 
 /// A document's words and believed frames.
 pub struct Text<'a> {
@@ -25,6 +26,17 @@ impl Text<'_> {
     pub fn action(&self, unit: usize, frame: &Frame) -> Option<Range<usize>> {
         let own = frame.all(Key::Action).find(|action| action.unit == unit)?;
         Some(self.place(own).1)
+    }
+
+    /// Whether a heading or a lead-in above a unit forbids.
+    pub fn is_under_ban(&self, unit: usize) -> bool {
+        self.document.ancestors(unit).any(|above| {
+            super::nets::forbids(&self.document.units[above].text)
+                || list("negations").occurs_in(&self.words[above].forms)
+                || self.frames[above]
+                    .iter()
+                    .any(|frame| frame.force == Force::Forbids)
+        })
     }
 
     /// Whether a name is "nobody", or "no pilot".

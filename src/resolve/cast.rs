@@ -59,11 +59,12 @@ impl Cast {
     pub fn shortest_name(&self, words: &str) -> String {
         let all = Vec::from_iter(words.split(' '));
         let is_own = |word: &str| self.implied_names.contains(word);
-        let is_idle = |word: &&&str| is_own(word) || list("idle-modifiers").has(word);
-        let start = all[..all.len() - 1].iter().take_while(is_idle).count();
+        let start = all[..all.len() - 1]
+            .iter()
+            .take_while(|word| is_own(word))
+            .count();
         let is_home = |tail: &[&str]| {
-            let is_place =
-                |word: &&str| is_own(word) || list("homes").has(&lexicon::singular(word));
+            let is_place = |word: &&str| is_own(word) || list("whole-organisations").has(word);
             let is_grammar = |word: &&str| ["our", "this", "one", "of"].contains(word);
             tail.last().is_some_and(is_place)
                 && tail.iter().all(|word| is_place(word) || is_grammar(word))
@@ -91,7 +92,7 @@ pub fn casts(documents: &[&Analysed], names: &[String]) -> Vec<Cast> {
     let author = agreed(casts.iter().map(|cast| &cast.author));
     let readers = agreed(casts.iter().map(|cast| &cast.readers))
         .or_else(|| usual_readers(documents))
-        .or_else(|| readers_of_genre(documents));
+        .or_else(|| staff_of_handbook(documents));
     let common = common_names(&casts);
     // A short page of a handbook instructs as its other pages do.
     let is_handbook = !common.is_empty() && instructs(documents);
@@ -103,7 +104,8 @@ pub fn casts(documents: &[&Analysed], names: &[String]) -> Vec<Cast> {
             .take()
             .or_else(|| author.clone())
             .or_else(|| named_author(analysed, &cast.own_names));
-        cast.readers = cast.readers.take().or_else(|| readers.clone());
+        let known = cast.readers.take().or_else(|| readers.clone());
+        cast.readers = known.or_else(|| users_of_terms(analysed));
         let title = analysed
             .document
             .units
@@ -183,32 +185,27 @@ fn instructs(documents: &[&Analysed]) -> bool {
     readers >= HABITUAL && readers > 2 * count(&[Reference::Author])
 }
 
-/// Terms of use speak to users, and a handbook that keeps naming staff speaks to them.
-fn readers_of_genre(documents: &[&Analysed]) -> Option<Party> {
-    let units = || {
-        documents
-            .iter()
-            .flat_map(|analysed| &analysed.document.units)
-    };
-    let is_terms = |analysed: &&Analysed| {
-        let title = analysed.document.units.first();
-        title.is_some_and(|title| list("titles-of-terms").occurs_in(&lexicon::words(&title.text)))
-    };
+fn users_of_terms(analysed: &Analysed) -> Option<Party> {
+    let title = lexicon::words(&analysed.document.units.first()?.text);
+    list("titles-of-terms").occurs_in(&title).then(|| Party {
+        phrases: readers_in("user").collect(),
+        evidence: Some(0),
+    })
+}
+
+/// Documents that keep naming staff, more than users and customers, speak to them.
+fn staff_of_handbook(documents: &[&Analysed]) -> Option<Party> {
     let mentions = |group: &str| {
-        let words = units().flat_map(|unit| lexicon::words(&unit.text));
+        let units = documents
+            .iter()
+            .flat_map(|analysed| &analysed.document.units);
+        let words = units.flat_map(|unit| lexicon::words(&unit.text));
         let groups = words.filter_map(|word| list("readers").value(&lexicon::singular(&word)));
         groups.filter(|own| own.starts_with(group)).count()
     };
-    let group = match (
-        mentions("employee"),
-        mentions("user") + mentions("customer"),
-    ) {
-        _ if documents.iter().any(is_terms) => "user",
-        (staff, others) if staff >= PERVASIVE && staff > others => "employee",
-        _ => return None,
-    };
-    Some(Party {
-        phrases: readers_in(list("readers").value(group)?).collect(),
+    let staff = mentions("employee");
+    (staff >= PERVASIVE && staff > mentions("user") + mentions("customer")).then_some(Party {
+        phrases: readers_in(list("readers").value("employee")?).collect(),
         evidence: None,
     })
 }

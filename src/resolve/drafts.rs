@@ -5,7 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Source;
 use super::qualifiers::Sorted;
 use super::references::{Resolved, Resolver};
-use crate::extract::{Citation, Doubt, Force, Phrase, Qualifier, Reference, Statement, from_words};
+use crate::extract::{
+    Citation, Doubt, Force, Phrase, Qualifier, Reference, Statement, forbids, from_words,
+};
 use crate::lexicon::{self, list};
 use crate::policy::{Class, Condition, Effect, Inference, Mention, Origin, Rule, Scope};
 
@@ -30,8 +32,8 @@ pub struct Draft {
     pub follows_access: bool,
     /// A prohibition with no known resource, which covers those of its own document.
     pub widened: bool,
-    /// A prohibition of a thing, as in "drones are banned".
-    pub names_no_act: bool,
+    /// A prerequisite of access, or a ban on some kind of thing that names nobody and no act, as in "forged passes are banned".
+    pub is_about_use: bool,
     /// "Only authorised persons may": whoever another rule permits by role is one.
     pub spares_the_permitted: bool,
     /// Why it is held, if it is a permit.
@@ -51,7 +53,7 @@ impl Draft {
             separated_from: None,
             follows_access: false,
             widened: false,
-            names_no_act: false,
+            is_about_use: false,
             spares_the_permitted: false,
             doubts: BTreeSet::new(),
             ranked: None,
@@ -116,14 +118,15 @@ pub fn of_document(document: usize, source: &Source, done: &[Resolved]) -> Vec<D
         }
         .draft_into(&mut drafts);
     }
+    spare_endings(&mut drafts);
     drafts
 }
 
-/// To close an account is not to access it. So a gate on access spares the acts that end or withdraw a thing, where another
-/// sentence permits them.
-pub fn spare_endings(drafts: &mut [Draft]) {
+/// To close an account is not to access it. So what a document asks for before access does not gate the acts that end a
+/// thing, where it permits them. A prohibition of access covers every act.
+fn spare_endings(drafts: &mut [Draft]) {
     let mut endings: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
-    for rule in drafts.iter().map(|draft| &draft.rule) {
+    for Draft { rule, .. } in drafts.iter().filter(|draft| draft.doubts.is_empty()) {
         if let (Effect::Permit, Some(action), Some(resource)) =
             (rule.effect, &rule.action.term, &rule.resource.term)
             && list("ending-verbs").has(action)
@@ -134,19 +137,13 @@ pub fn spare_endings(drafts: &mut [Draft]) {
                 .insert(action.clone());
         }
     }
-    for draft in drafts
-        .iter_mut()
-        .filter(|draft| draft.rule.action.term.is_none())
-    {
-        let rule = &mut draft.rule;
-        let names_no_act =
-            rule.origin == Origin::Stated && draft.names_no_act && !rule.condition.is_always();
+    for Draft { rule, .. } in drafts.iter_mut().filter(|draft| draft.is_about_use) {
         let spared = rule
             .resource
             .term
             .as_ref()
             .and_then(|term| endings.get(term));
-        if let Some(spared) = spared.filter(|_| rule.origin == Origin::Gate || names_no_act) {
+        if let (Effect::Deny, None, Some(spared)) = (rule.effect, &rule.action.term, spared) {
             rule.action.except.extend(spared.iter().cloned());
         }
     }
@@ -321,7 +318,15 @@ impl Drafter<'_> {
             && list("attaching-phrases")
                 .occurs_in(&lexicon::words(&self.source.document.units[*unit].text));
         draft.widened = resource.reference == Reference::Unstated;
-        draft.names_no_act = statement.action.is_unnamed;
+        let is_prerequisite = !forbids(&self.source.document.units[*unit].text)
+            && statement
+                .qualifiers
+                .iter()
+                .any(|each| matches!(each, Qualifier::Unless(_)));
+        let bans_kind = statement.action.is_unnamed
+            && subject.reference == Reference::Unstated
+            && !statement.qualifiers.is_empty();
+        draft.is_about_use = statement.force == Force::Deny && (is_prerequisite || bans_kind);
         if effect == Effect::Permit {
             draft.doubts = self.doubts(subject, resource);
         }

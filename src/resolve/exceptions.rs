@@ -8,7 +8,7 @@ use super::drafts::Draft;
 use super::{Source, corrections};
 use crate::extract::{Citation, Precedence};
 use crate::lexicon::{self, list};
-use crate::policy::{Condition, Directive, Effect, Kind, Origin, Rule, Vocabulary};
+use crate::policy::{Condition, Directive, Effect, Kind, Origin, Rule, TermUse, Vocabulary};
 
 /// The documents' statements of precedence, each with its place.
 pub fn rankings<'a>(sources: &'a [Source]) -> impl Iterator<Item = (Place, &'a Precedence)> {
@@ -121,7 +121,17 @@ pub fn link(
             } = &drafts[*index];
             let is_own = (*document, *unit) == (drafts[gate].document, drafts[gate].unit);
             let role = rule.subject.words.as_deref();
+            let things = rule
+                .resource
+                .term
+                .clone()
+                .zip(drafts[gate].rule.resource.term.as_ref());
+            let is_for_it = things.is_some_and(|(own, gated)| {
+                vocabulary[Kind::Resource].inherits_prohibitions(&TermUse::Exactly(own), gated)
+            });
             rule.effect == Effect::Permit
+                && is_for_it
+                && *document == drafts[gate].document
                 && !is_own
                 && role.is_some_and(|role| {
                     !list("persons").has(role) && !list("readers").has(role) && role != "you"

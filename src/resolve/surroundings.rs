@@ -105,7 +105,7 @@ fn bear(
     let is_permit = draft.rule.effect == Effect::Permit;
     let doubt = match &surrounding.bearing {
         Bearing::Exempts { who, when, lifts } if is_permit || *lifts => {
-            exempt(draft, who, when, id);
+            exempt(draft, who, when, (&words, id));
             return true;
         }
         _ if !is_permit => return false,
@@ -134,7 +134,12 @@ fn bear(
     true
 }
 
-fn exempt(draft: &mut Draft, who: &[Phrase], when: &[Condition], evidence: &str) {
+fn exempt(
+    draft: &mut Draft,
+    who: &[Phrase],
+    when: &[Condition],
+    (sentence, evidence): (&str, &str),
+) {
     let note = "another sentence makes an exemption from it";
     // A permit for one role leaves out all of another, which needs no fact.
     let holder = draft.rule.subject.words.as_deref().map(from_words);
@@ -156,7 +161,10 @@ fn exempt(draft: &mut Draft, who: &[Phrase], when: &[Condition], evidence: &str)
         && who
             .iter()
             .all(|phrase| phrase.words.split(' ').count() <= 4);
-    if !is_plain && draft.rule.effect == Effect::Permit && is_about_another_act(draft, when) {
+    if !is_plain
+        && draft.rule.effect == Effect::Permit
+        && is_about_another_act(draft, when, sentence)
+    {
         return;
     }
     if !is_plain {
@@ -182,7 +190,7 @@ fn exempt(draft: &mut Draft, who: &[Phrase], when: &[Condition], evidence: &str)
 }
 
 /// "This policy does not cover selling tickets" takes nothing from a permit to view charts.
-fn is_about_another_act(draft: &Draft, when: &[Condition]) -> bool {
+fn is_about_another_act(draft: &Draft, when: &[Condition], sentence: &str) -> bool {
     let [Condition::Fact(fact)] = when else {
         return false;
     };
@@ -190,6 +198,13 @@ fn is_about_another_act(draft: &Draft, when: &[Condition]) -> bool {
     let act = words.first().filter(|first| first.ends_with("ing"));
     let act = act.and_then(|first| lexicon::base_verb(first));
     let own = draft.rule.action.term.as_deref().unwrap_or_default();
+    let thing = from_words(draft.rule.resource.words.as_deref().unwrap_or_default());
+    let names_thing = words
+        .iter()
+        .any(|word| lexicon::singular(word) == thing.head());
+    if names_thing || list("limit-openers").occurs_in(&lexicon::words(sentence)) {
+        return false;
+    }
     act.is_some_and(|act| {
         !list("acts-that-are-occasions").has(&act)
             && fold(Kind::Action, &act) != fold(Kind::Action, own)

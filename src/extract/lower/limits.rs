@@ -38,7 +38,7 @@ impl Lowering<'_> {
                 });
             range.start = opener.unwrap_or(range.start);
             let is_discretion = list("discretion").has(&words.forms[range.clone()].join(" "));
-            if (is_discretion || self.is_what_is_said(argument)) && !forbids && !is_only(Key::If) {
+            if is_discretion && !forbids && !is_only(Key::If) {
                 continue;
             }
             let lifts = argument.key == Key::Unless;
@@ -64,10 +64,18 @@ impl Lowering<'_> {
             ));
         }
         // "For any purpose other than research" names the one purpose that is not forbidden.
-        let mut purposes = self.purposes();
-        lifting.extend(purposes.take_if(|_| forbids && self.are_excepted(Key::Purpose)));
-        let mut recipients = self.recipients();
-        lifting.extend(recipients.take_if(|_| forbids && self.are_excepted(Key::Recipient)));
+        let [purposes, recipients] = [Key::Purpose, Key::Recipient].map(|key| {
+            let excepted = self.excepted(key);
+            let read = |quoted: &[&Argument]| match key {
+                Key::Purpose => self.purposes(quoted),
+                _ => self.recipients(quoted),
+            };
+            if excepted.is_empty() {
+                return read(&Vec::from_iter(self.frame.all(key)));
+            }
+            lifting.extend(read(&excepted));
+            None
+        });
         // Every conjunct must hold before a prohibition is lifted.
         found.extend((!lifting.is_empty()).then(|| Qualifier::Unless(Condition::all(lifting))));
         found.extend(purposes.map(|condition| when(Key::Purpose, condition)));
@@ -77,22 +85,6 @@ impl Lowering<'_> {
         self.statement.occasions = occasions;
     }
 
-    /// In "may tell the warden that they are leaving", the clause is the message.
-    fn is_what_is_said(&self, limit: &Argument) -> bool {
-        let (words, range) = self.text.place(limit);
-        let verb = self
-            .text
-            .action(self.unit, &self.frame)
-            .filter(|_| limit.unit == self.unit);
-        let verb = verb.and_then(|verb| lexicon::base_verb(words.at(verb.start)));
-        let hearer = lexicon::singular(words.before(range.start));
-        verb.is_some_and(|verb| list("telling-verbs").has(&verb))
-            && lexicon::is_actor(&hearer)
-            && words.at(range.start) == "that"
-            && ["they", "he", "she", "it"].contains(&words.at(range.start + 1))
-            && list("modals").occurs_in(&words.forms[range])
-    }
-
     /// Whether a condition opens the sentence, before an "only" that is meant for other words.
     fn is_occasion(&self, limit: &Argument) -> bool {
         let (words, range) = self.text.place(limit);
@@ -100,26 +92,42 @@ impl Lowering<'_> {
         limit.unit == self.unit
             && range.start <= 1
             && list("occasion-words").has(words.at(0))
+            && !list("approvals").occurs_in(&words.forms[range.clone()])
             && list("only-words").occurs_in(&words.forms[range.end..])
             && (has_other_limit || !self.frame.only.contains(&Key::If))
     }
 
-    /// Whether "other than" or its like stands before the first quotation with this key.
-    fn are_excepted(&self, key: Key) -> bool {
-        self.frame.all(key).next().is_some_and(|first| {
-            let (words, range) = self.text.place(first);
-            let is_filler = |at: &usize| {
-                list("purpose-fillers").has(words.at(*at)) || list("articles").has(words.at(*at))
-            };
-            let end = (0..range.start)
-                .rfind(|at| !is_filler(at))
-                .map_or(0, |at| at + 1);
-            let ends_here = |length: usize| {
-                let start = end.saturating_sub(length);
-                list("excluding-words").prefix_of(&words.forms[start..end]) == Some(length)
-            };
-            ends_here(1) || ends_here(2)
-        })
+    /// A prohibition's quotations that "other than" or its like takes out of it. They end where their preposition comes again.
+    fn excepted(&self, key: Key) -> Vec<&Argument> {
+        let quoted = Vec::from_iter(self.frame.all(key).filter(|_| self.forbids()));
+        let Some((words, range)) = quoted.first().map(|first| self.text.place(first)) else {
+            return Vec::new();
+        };
+        let is_filler = |at: &usize| {
+            list("purpose-fillers").has(words.at(*at)) || list("articles").has(words.at(*at))
+        };
+        let end = (0..range.start)
+            .rfind(|at| !is_filler(at))
+            .map_or(0, |at| at + 1);
+        let ends_here = |length: usize| {
+            let start = end.saturating_sub(length);
+            let is_verb = self.text.frames[quoted[0].unit]
+                .iter()
+                .flat_map(|frame| frame.all(Key::Action))
+                .any(|action| action.overlaps(quoted[0].unit, words.span(start..end)));
+            !is_verb && list("excluding-words").prefix_of(&words.forms[start..end]) == Some(length)
+        };
+        if !ends_here(1) && !ends_here(2) {
+            return Vec::new();
+        }
+        let goes_on = |pair: &&[&Argument]| {
+            let gap = self.text.place(pair[0]).1.end..self.text.place(pair[1]).1.start;
+            pair[0].unit == pair[1].unit
+                && !gap
+                    .into_iter()
+                    .any(|at| list("prepositions").has(words.at(at)))
+        };
+        quoted[..=quoted.windows(2).take_while(goes_on).count()].to_vec()
     }
 
     /// A sentence that asks for something and has no word against the act gates it, even if no frame quotes the gate.
@@ -139,10 +147,12 @@ impl Lowering<'_> {
                     .iter()
                     .any(|frame| frame.force == frames::Force::Forbids)
         };
+        let has = |name: &str| list(name).occurs_in(&words[self.unit].forms);
+        let demands_means =
+            (has("demanding-modals") || has("advising-modals")) && has("means-words");
         self.frame.force == frames::Force::Deny
-            && ["prerequisite-words", "demanding-modals", "advising-modals"]
-                .iter()
-                .any(|name| list(name).occurs_in(&words[self.unit].forms))
+            && (has("prerequisite-words") || demands_means)
+            && !has("stopping-words")
             && ![self.unit]
                 .into_iter()
                 .chain(document.ancestors(self.unit))
@@ -150,20 +160,16 @@ impl Lowering<'_> {
     }
 
     /// `None` if any purpose will do.
-    fn purposes(&self) -> Option<Condition> {
+    fn purposes(&self, quoted: &[&Argument]) -> Option<Condition> {
         let purpose = |argument: &Argument| {
             let (words, range) = self.text.place(argument);
             purposes::read(words, range, self.forbids())
         };
-        let mut each: Vec<Condition> = self
-            .frame
-            .all(Key::Purpose)
-            .map(purpose)
-            .collect::<Option<_>>()?;
+        let mut each: Vec<Condition> =
+            quoted.iter().copied().map(purpose).collect::<Option<_>>()?;
         // No request calls its purpose "other", so another name must not lift the ban.
-        let quoted = self
-            .frame
-            .all(Key::Purpose)
+        let quoted = quoted
+            .iter()
             .map(|argument| argument.words(self.text.document));
         let open = quoted
             .filter(|words| self.forbids() && lexicon::words(words).contains(&"other".into()));
@@ -171,7 +177,7 @@ impl Lowering<'_> {
         (!each.is_empty()).then(|| Condition::any(each))
     }
 
-    fn recipients(&self) -> Option<Condition> {
+    fn recipients(&self, quoted: &[&Argument]) -> Option<Condition> {
         let recipient = |phrase: Phrase| {
             let typed = Condition::Recipient(phrase.words.clone());
             // No request says "third party" of its recipient, so another name must not lift the ban.
@@ -192,7 +198,7 @@ impl Lowering<'_> {
                 _ => Some(typed),
             }
         };
-        let phrases = self.text.phrases(self.unit, self.frame.all(Key::Recipient));
+        let phrases = self.text.phrases(self.unit, quoted.iter().copied());
         let each: Vec<Condition> = phrases.into_iter().map(recipient).collect::<Option<_>>()?;
         (!each.is_empty()).then(|| Condition::any(each))
     }

@@ -3,12 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::glossary::{Glossary, Key, Wordings};
-use crate::lexicon::{self, list};
+use crate::lexicon::list;
 use crate::policy::wording::{fold, split_qualifier};
 use crate::policy::{Concept, Kind, Link, Passage, Term};
 use crate::resolve::Source;
-
-const READER: &str = "user";
 
 /// The wordings that each of the documents' own wordings became.
 pub type Renamed = BTreeMap<(Kind, String), BTreeSet<String>>;
@@ -97,17 +95,6 @@ pub fn name_author(
         .or_default()
         .aliases
         .extend(free);
-}
-
-/// Where nothing says who "you" is, a request calls them a user, if the documents leave that word free.
-pub fn name_reader(sources: &[Source], concepts: &mut BTreeMap<Term, Concept>) {
-    let is_user = |word: &String| lexicon::singular(word) == READER;
-    let mut units = sources.iter().flat_map(|source| &source.document.units);
-    if let Some(you) = concepts.get_mut("you")
-        && !units.any(|unit| lexicon::words(&unit.text).iter().any(is_user))
-    {
-        you.aliases.insert(READER.into());
-    }
 }
 
 pub fn by_wording(kind: Kind, concepts: &BTreeMap<Term, Concept>) -> BTreeMap<Key, &Term> {

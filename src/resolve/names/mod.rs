@@ -17,7 +17,7 @@ use crate::policy::{
     Concept, Condition, Directive, Effect, Hierarchy, Inference, Kind, Link, Passage, Scope, Term,
     TermUse, Vocabulary,
 };
-use aliases::{Renamed, add_aliases, by_wording, name_author, name_reader};
+use aliases::{Renamed, add_aliases, by_wording, name_author};
 use glossary::{Glossary, Wordings, definitions};
 use links::{party_links, reader_links, spread, stated_links};
 
@@ -85,7 +85,6 @@ pub fn assign_terms(sources: &[Source], drafts: &mut [Draft]) -> Vocabulary {
         let mut links = add_aliases(&renamed, kind, own, &mut concepts);
         if kind == Kind::Role {
             name_author(&glossary, own, &mut concepts);
-            name_reader(sources, &mut concepts);
         }
         let stated = linked[kind as usize]
             .iter()
