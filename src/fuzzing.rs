@@ -123,7 +123,7 @@ pub fn answers(text: &str) {
         document: document::read("a.md", source.as_bytes()).expect("it is a document"),
         stored: frames::StoredFrames::default(),
     }];
-    let mut tasks = assist::section_tasks(0, &all[0]);
+    let mut tasks = assist::section_tasks(0, &all[0], &[]);
     tasks.extend(assist::set_task(
         &all,
         [vec!["clerk", "guest"], vec!["deed"]],

@@ -22,9 +22,16 @@ pub fn accept(task: &Task, answer: &str, reader: &str, all: &mut [Answered]) -> 
         return vec!["the answer has no line that says `end`, so it may be cut off".into()];
     };
     match &task.about {
-        About::Units { document, units } => {
-            accept_frames(&lines[..end], units, reader, &mut all[*document])
+        About::Units { ruling, .. } if end == 0 && ruling.len() > 1 => {
+            let numbers = Vec::from_iter(ruling.iter().map(usize::to_string));
+            vec![format!(
+                "the answer has no frame, though units {} state rules",
+                numbers.join(", ")
+            )]
         }
+        About::Units {
+            document, units, ..
+        } => accept_frames(&lines[..end], units, reader, &mut all[*document]),
         About::Verdicts {
             document,
             requirements,
@@ -56,7 +63,7 @@ fn accept_frames(
         let Some((unit, frame)) = numbered.filter(|(unit, _)| frames.contains_key(unit)) else {
             // It may be any unit's frame, so no unit can be taken to state nothing.
             return vec![format!(
-                "`{line}` does not start with the number of a unit of this task"
+                "`{line}` is not the number of a unit of this task, followed by a frame"
             )];
         };
         match (

@@ -19,7 +19,7 @@ pub struct ModelServer {
     url: String,
     model: String,
     credentials: Option<Credentials>,
-    /// Cleared once the server refuses `response_format`.
+    /// Cleared once the server refuses a request with `response_format`, and takes it without.
     has_structured_output: AtomicBool,
 }
 
@@ -74,13 +74,18 @@ impl ModelServer {
     /// `turns` are the user's and the model's by turns. It fails where asking about another task would fail too.
     pub(crate) fn ask(&self, turns: &[&str]) -> Result<Reply> {
         let (mut attempt, mut last) = (0, String::new());
+        let mut is_structured = self.has_structured_output.load(Ordering::Relaxed);
         while attempt < ATTEMPTS {
-            let is_structured = self.has_structured_output.load(Ordering::Relaxed);
             let mut pause = Duration::from_millis(500 << attempt);
             match self.post(turns, is_structured) {
-                Ok((200, _, body)) => return Ok(self.reply(&body)),
+                Ok((200, _, body)) => {
+                    self.has_structured_output
+                        .fetch_and(is_structured, Ordering::Relaxed);
+                    return Ok(self.reply(&body));
+                }
+                // The cause may be another, such as a task that is too long.
                 Ok((400 | 422 | 501, ..)) if is_structured => {
-                    self.has_structured_output.store(false, Ordering::Relaxed);
+                    is_structured = false;
                     continue;
                 }
                 Ok((status @ (408 | 429 | 500..), wait, body)) => {
@@ -163,7 +168,9 @@ impl ModelServer {
             .unwrap_or_default();
         let unanswered = |reason: &str| Reply::Unanswered(reason.into());
         match choice["finish_reason"].as_str() {
-            Some("length") => unanswered("the reply was cut off; give the model a longer context"),
+            Some("length") => unanswered(
+                "the reply was cut off; give the model a longer context, or let the server generate more tokens",
+            ),
             Some("content_filter") => unanswered("the model refused"),
             _ if choice["message"]["refusal"].is_string() => unanswered("the model refused"),
             _ if content.trim().is_empty() => unanswered("the reply was empty"),

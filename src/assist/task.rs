@@ -7,7 +7,7 @@ use super::{Answered, name};
 use crate::document::{Document, UnitKind};
 use crate::files;
 use crate::frames::window::is_prose;
-use crate::frames::within_reach;
+use crate::frames::{Frame, is_sure_rule, within_reach};
 use crate::lexicon::{self, list};
 
 const GUIDE: &str = include_str!("../../docs/frames.md");
@@ -34,6 +34,8 @@ pub(super) enum About {
     Units {
         document: usize,
         units: Vec<usize>,
+        /// Those in which the built-in reader is sure of a rule.
+        ruling: Vec<usize>,
     },
     Set,
     /// Each pair's id, and the document that its answer is stored with.
@@ -79,8 +81,12 @@ pub(super) fn line(document: &Document, unit: usize) -> String {
     format!("{unit} {mark}{}", own.text.replace('\n', " "))
 }
 
-/// The tasks for the stretches that have a unit with no stored answer.
-pub fn section_tasks(index: usize, Answered { document, stored }: &Answered) -> Vec<Task> {
+/// The tasks for the stretches that have a unit with no stored answer. `built_in` has each unit's frames.
+pub fn section_tasks(
+    index: usize,
+    Answered { document, stored }: &Answered,
+    built_in: &[Vec<Frame>],
+) -> Vec<Task> {
     let mut stretches: Vec<(Vec<usize>, usize)> = Vec::new();
     for (unit, own) in document
         .units
@@ -106,11 +112,21 @@ pub fn section_tasks(index: usize, Answered { document, stored }: &Answered) -> 
         .into_iter()
         .map(|(units, _)| units)
         .filter(is_open)
-        .map(|units| section_task(index, document, units))
+        .map(|units| section_task(index, document, units, built_in))
         .collect()
 }
 
-fn section_task(index: usize, document: &Document, units: Vec<usize>) -> Task {
+fn section_task(
+    index: usize,
+    document: &Document,
+    units: Vec<usize>,
+    built_in: &[Vec<Frame>],
+) -> Task {
+    let states_rule = |unit: &usize| {
+        built_in
+            .get(*unit)
+            .is_some_and(|frames| frames.iter().any(is_sure_rule))
+    };
     let reach = units
         .iter()
         .flat_map(|&unit| within_reach(document, unit))
@@ -147,6 +163,7 @@ fn section_task(index: usize, document: &Document, units: Vec<usize>) -> Task {
         text,
         about: About::Units {
             document: index,
+            ruling: units.iter().copied().filter(states_rule).collect(),
             units,
         },
     }
@@ -169,15 +186,15 @@ pub fn set_task(all: &[Answered], terms: [Vec<&str>; 2]) -> Option<Task> {
     let mut text = format!(
         "# Your task\n\nBelow are the openings and the likely definitions of some documents, and the terms of their rules. Say who the \
          parties are, whether each document is in force, and how the terms are related. {CAUTION}\n\n\
-         Write one statement a line, in these forms. `2.14` is unit 14 of document 2. End with a line that says `end`, and write \
+         Write one statement a line, in these forms. For `D.U` write a document and a unit: `2.14` is unit 14 of document 2. End with a line that says `end`, and write \
          nothing else. As a file, the answer is named {id}.txt.\n\n\
-         \x20   2.14 we is the same as Elmstead Apiary\n\
-         \x20   2.3 beekeeper is a kind of you\n\
-         \x20   1.9 warden is a kind of officer\n\
+         \x20   D.U we is the same as Elmstead Apiary\n\
+         \x20   D.U beekeeper is a kind of you\n\
+         \x20   D.U warden is a kind of officer\n\
          \x20   - frame of honey is a kind of hive product\n\
-         \x20   1.1 voids | of: document\n\
-         \x20   1.4 limits | of: document | if: at the north site\n\
-         \x20   1.5 exempts | of: document | except: guests\n\n\
+         \x20   D.U voids | of: document\n\
+         \x20   D.U limits | of: document | if: at the north site\n\
+         \x20   D.U exempts | of: document | except: guests\n\n\
          A link that cites a unit lets permits pass, so that unit must state it, and have both terms (for \"we\" and \"you\", the other one). \
          For each document that says \"we\" or \"you\", or gives commands, cite the unit that best shows who is meant. \
          Use one name for \"we\" in all the documents of one author. Put each everyday word for the readers beneath \"you\" (employee, staff, user, customer, member), \

@@ -79,6 +79,12 @@ fn ask(assistance: &Assistance, server: ModelServer) -> Result<()> {
     let open = assistance.ask(&server)?;
     open.iter()
         .for_each(|each| diagnose(&format!("{}: {}", each.task, each.faults.join("; "))));
+    if open.len() == total {
+        return Err(Error::input(
+            server.address(),
+            "it answered no task in full",
+        ));
+    }
     summary(total - open.len(), total)
 }
 

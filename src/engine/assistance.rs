@@ -47,15 +47,15 @@ impl Engine {
                 document,
             })
         };
-        let documents: Vec<Answered> = inputs
-            .documents
-            .into_iter()
-            .map(|each| answered(each.document))
-            .collect::<Result<_>>()?;
+        let each = inputs.documents.into_iter();
+        let (documents, frames): (Vec<_>, Vec<_>) = each
+            .map(|each| (answered(each.document), each.frames))
+            .unzip();
+        let documents: Vec<Answered> = documents.into_iter().collect::<Result<_>>()?;
         let mut tasks: Vec<Task> = documents
             .iter()
             .enumerate()
-            .flat_map(|(index, each)| assist::section_tasks(index, each))
+            .flat_map(|(index, each)| assist::section_tasks(index, each, &frames[index]))
             .collect();
         let terms = [Kind::Role, Kind::Resource].map(|kind| {
             policy.vocabulary[kind]

@@ -14,5 +14,5 @@ pub mod window;
 pub use annotated::{Labelled, read_annotated};
 pub use frame::{Argument, Extent, Force, Frame, Key, within_reach};
 pub use reader::{Reader, WindowFrames, read_document};
-pub use second::{combine, may_link};
+pub use second::{combine, is_sure_rule, may_link};
 pub use stored::{AnsweredVerdict, PairAnswer, SetAnswer, StoredFrames, unit_key};

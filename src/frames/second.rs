@@ -35,6 +35,10 @@ pub fn combine(
     }
     let is_missed = |frame: &&Frame| match frame.force {
         Force::Deny => !answer.iter().any(|other| covers(other, frame)),
+        // Its permit is held, and what its "only" forbids applies.
+        Force::Permit if !frame.only.is_empty() => answer
+            .iter()
+            .all(|other| other.only.is_empty() && other.force != Force::Deny),
         Force::Separates | Force::Forbids => answer.iter().all(|other| other.force != frame.force),
         Force::Limits | Force::Voids => answer
             .iter()
@@ -51,6 +55,10 @@ pub fn combine(
         .collect();
     answer.extend(missed);
     answer
+}
+
+pub fn is_sure_rule(frame: &Frame) -> bool {
+    matches!(frame.force, Force::Permit | Force::Deny | Force::Oblige) && frame.probability >= SURE
 }
 
 fn overlaps(argument: &Argument, frame: &Frame, counts: impl Fn(Key) -> bool) -> bool {
@@ -194,6 +202,11 @@ mod tests {
         assert_eq!(
             combined("Cooks must not sell charts.", &[ban], &[ban]),
             ["deny"]
+        );
+        let only = "permit | a: sell | s: cooks | r: charts | only: s";
+        assert_eq!(
+            combined("Only cooks may sell charts.", &[only], &[]),
+            ["permit?"]
         );
         let (text, limited) = (
             "Guests are welcome. Pilots may view charts in port.",

@@ -174,6 +174,17 @@ fn a_model_that_obeys_the_document_gains_it_nothing() {
 }
 
 #[test]
+fn an_answer_that_finds_no_rule_among_several_is_sent_back() {
+    let folder = folder_with("Pilots may view charts.\n\nCooks must not print menus.");
+    let (address, _) = stand_in(|_, _| chat("end", "stop"));
+    let open = ask(folder.path(), &address).unwrap();
+    assert_eq!(open.len(), 1);
+    assert!(open[0].faults[0].contains("units 0, 1 state rules"));
+    let build = ENGINE.compile(&[folder.path()]).unwrap();
+    assert_eq!(decide(&build, ["pilot", "view", "chart"]), Decision::Permit);
+}
+
+#[test]
 fn a_failing_server_is_asked_again_and_a_broken_reply_stores_nothing() {
     let folder = folder_with("Pilots may view charts.");
     let stored = folder.path().join("policy.md.answers");
