@@ -25,7 +25,7 @@ define("bind", (target) => {
   const { kind, terms: [words] = [] } = target();
   const opening = itemNow()?.opening;
   const [toLabel, to] = field(`The ${kind} “${words}” is bound to`, { name: "to", required: true, spellcheck: false });
-  const [reasonLabel, reason] = field("Reason (needed for nothing, true or false)", { name: "because" });
+  const [reasonLabel, reason] = field("Reason (needed with “nothing”, “true” or “false”)", { name: "because" });
   const edit = () => ({ action: "bind", binding: `${opening} ${to.value}`, because: reason.value });
   const preview = previewer(() => (to.value.trim() ? edit() : undefined));
   const examples = h("pre", "faint", kind === "fact" ? FACT_EXAMPLES : TERM_EXAMPLES);

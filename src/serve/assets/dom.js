@@ -126,8 +126,14 @@ export function matcher(input) {
 /** @param {number} count @param {string} noun */
 export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
-/** @param {string} text */
-export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+/** A path or a file's name at the start keeps its case. @param {string} text */
+export const capital = (text) => (/^\S*\w\.[a-z]/.test(text) ? text : text.charAt(0).toUpperCase() + text.slice(1));
+
+/** A message of the server's, with what it puts in backticks as code. @param {string} text */
+export const withCode = (text) =>
+  capital(text)
+    .split(/`([^`]+)`/)
+    .map((part, index) => (index % 2 ? h("code", "", part) : part));
 
 /** `not-a-rule` as `Not a rule`. @param {string} word */
 export const spoken = (word) => capital(word.replaceAll("-", " "));

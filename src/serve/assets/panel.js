@@ -18,7 +18,7 @@ import { findings, findingsAbout, isEntry, on, select, selection, sentences, sta
 
 /** What the reviewer is asked, by the reason for being in the queue. @type {Record<string, string | undefined>} */
 const ADVICE = {
-  "readers-disagree": "One reader has the frame above, and the other has not. Accept (a), correct (e) or reject (r).",
+  "readers-disagree": "Only one reader gives the disputed reading. Accept all the rules (a), correct (e) or reject (r).",
   "suspected-conflict": "This is not proved. Confirm its link if it has one (l), correct a passage (e), or waive it (w).",
   description: "It says what is done, and grants nothing. Accept it (a) to make it a permit.",
   "unread-prohibition": "Write its rule (e), or reject it (r) if it forbids nothing.",
@@ -56,13 +56,23 @@ function readers({ rules }) {
   });
 }
 
+/** Where several readers gave its rules, each says whose it is. @param {Sentence} sentence */
+function ruleLines({ rules }) {
+  const isMixed = rules.some((rule) => rule.reader !== rules[0].reader);
+  return rules.map((rule) => {
+    const line = ruleLine(rule);
+    if (isMixed) line.lastElementChild?.append(" ", h("small", "", `· ${rule.reader}`));
+    return line;
+  });
+}
+
 /** @param {Sentence} sentence */
 function details(sentence) {
   const { review, rules } = sentence;
   const held = [...new Set(rules.flatMap((rule) => rule.heldBecause))];
   const others = findingsAbout(sentence.id).filter((each) => each.id !== selection.finding);
   const signed = review && [review.by && ` by ${review.by}`, review.on && ` on ${review.on}`];
-  const lines = [...rules.map(ruleLine), ...sentence.separations.map(separationLine)];
+  const lines = [...ruleLines(sentence), ...sentence.separations.map(separationLine)];
   const quoted = findings.get(selection.finding)?.rules ?? [];
   const isQuoted = lines.length > 0 && lines.length === rules.filter((rule) => quoted.includes(rule.id)).length;
   return [

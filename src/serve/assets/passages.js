@@ -3,10 +3,19 @@
 /** @import { AccessRequest, Fact, Finding, Rule, Sentence } from "./types.js" */
 
 import { wordsOf } from "./anchors.js";
-import { button, capital, h, spoken } from "./dom.js";
+import { button, capital, h, spoken, withCode } from "./dom.js";
 import { citationOf, isEntry, reveal, sentences, state } from "./store.js";
 
 const EFFECTS = { permit: "permit", deny: "deny", oblige: "duty" };
+
+/** The name and the mark of a frame's keys. Any other is a word already. @type {Record<string, string[] | undefined>} */
+const FRAME_KEYS = {
+  s: ["who", "subject"],
+  a: ["action", "action"],
+  r: ["on", "resource"],
+  if: ["if", "condition"],
+  unless: ["unless", "condition"],
+};
 
 /** @param {Sentence} sentence */
 export const marked = (sentence) => sentence.runs.map(([words, part]) => (part ? h("mark", part, words) : words));
@@ -81,6 +90,18 @@ export function requestText({ subject, action, resource, purpose = [], recipient
 export const findingTag = (finding) =>
   finding.waived ? tag("waived", "note") : tag(finding.conflict ? "conflict" : finding.severity, finding.severity);
 
+/** A frame, such as `deny | a: view | s: Clerks`, with its keys spelt out. @param {string} frame */
+function frameLine(frame) {
+  const [force, ...slots] = frame.split(" | ");
+  const parts = slots.map((slot) => {
+    const [key, ...words] = slot.split(": ");
+    const [name, part] = FRAME_KEYS[key] ?? [key];
+    return h("div", "", h("span", "faint", `${name} `), h(part ? "mark" : "span", part ?? "", words.join(": ")));
+  });
+  const label = force === "oblige" ? EFFECTS.oblige : force;
+  return h("div", "rule", tag(label, label), h("span", "", parts));
+}
+
 /**
  * @param {Finding} finding
  * @param {{active?: string | null, onTry: (witness: NonNullable<Finding["witness"]>) => void}} options
@@ -97,6 +118,10 @@ export function findingCard(finding, { active, onTry }) {
   const definitions = finding.definitions.flatMap((id) => sentences.get(id) ?? []);
   /** @param {string} name @param {...(Node | string)} value */
   const fact = (name, ...value) => [h("dt", "", name), h("dd", "", value)];
+  const details =
+    finding.kind === "readers-disagree"
+      ? fact("Disputed", ...finding.details.map(frameLine))
+      : fact("Detail", ...finding.details.map((each) => h("div", "", withCode(each))));
   return h(
     "article",
     "finding",
@@ -105,7 +130,7 @@ export function findingCard(finding, { active, onTry }) {
     h(
       "dl",
       "",
-      finding.details.length > 0 && fact("Detail", ...finding.details.map((each) => h("div", "", capital(each)))),
+      finding.details.length > 0 && details,
       chain.length > 0 && fact("Terms", chain.join("; "), " ", ...definitions.map((each) => cite(each))),
       witness &&
         fact(
@@ -113,7 +138,7 @@ export function findingCard(finding, { active, onTry }) {
           `${requestText(witness, state.facts)} `,
           button("Try it", () => onTry(witness), { className: "link" }),
         ),
-      finding.resolution && fact("Outcome", capital(finding.resolution)),
+      finding.resolution && fact("Outcome", ...withCode(finding.resolution)),
       finding.waived && fact("Waiver", capital(finding.waived)),
     ),
   );

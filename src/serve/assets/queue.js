@@ -5,7 +5,7 @@
 import { wordsOf } from "./anchors.js";
 import { byId, counted, fill, h, markCurrent, matcher, reconcile, spoken } from "./dom.js";
 import { sentenceText } from "./search.js";
-import { announce, findings, on, placeOf, select, selection, sentences, state } from "./store.js";
+import { announce, findings, nameOf, on, placeOf, select, selection, sentences, state } from "./store.js";
 
 /** Each reason's heading and tone. @type {Record<string, [string, string] | undefined>} */
 const REASONS = {
@@ -121,7 +121,9 @@ function labelOf(item) {
   const settles = counted(item.settles, "rule");
   if (item.terms.length > 0) return [settles, item.terms.map((term) => `“${term}”`).join(" / ")];
   if (sentence && item.reason === "document-status") return [settles, wordsOf(sentence)];
-  const notes = [...citedBy(item).slice(0, 2).map(placeOf), item.certainty !== null && `${item.certainty}%`];
+  const cited = citedBy(item).slice(0, 2);
+  const places = cited.map((each) => (each.doc === cited[0].doc ? placeOf(each) : nameOf(each.doc)));
+  const notes = [...places, item.certainty !== null && `${item.certainty}%`];
   return [
     notes.filter(Boolean).join(" · "),
     sentence ? wordsOf(sentence) : (findings.get(item.finding)?.message ?? ""),
