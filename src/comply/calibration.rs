@@ -7,16 +7,17 @@ use super::Probabilities;
 const SUREST: f32 = 6.0;
 
 const MEETING: Weights = Weights {
-    base: -0.84,
-    inference: 1.03,
-    distance: -0.69,
-    likeness: 1.7,
+    // A false `met` costs more than a missed one, so this is a little under the fitted -0.83.
+    base: -0.95,
+    inference: 0.89,
+    distance: -0.86,
+    likeness: 1.58,
 };
 const CONTRADICTING: Weights = Weights {
-    base: -3.64,
-    inference: 1.3,
-    distance: -1.02,
-    likeness: 4.41,
+    base: -3.43,
+    inference: 0.97,
+    distance: -0.75,
+    likeness: 6.16,
 };
 
 /// What is known of a passage and a claim.

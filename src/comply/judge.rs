@@ -1,6 +1,6 @@
 //! One document against one regulation: retrieve, infer, and weigh the evidence.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::calibration::{Signs, percent};
 use super::claims::Claims;
@@ -10,9 +10,10 @@ use super::parties::Parties;
 use super::passages::{Passage, passages};
 use super::search::Search;
 use super::{Pair, Probabilities, answers, rulings};
+use crate::lexicon::{self, list};
 use crate::neural::softmax;
 use crate::policy::{
-    Demand, Effect, Evidence, Judgement, Policy, ReviewKind, Rule, Sentence, Verdict,
+    Demand, Effect, Evidence, Judgement, Outcome, Policy, ReviewKind, Rule, Sentence, Verdict,
 };
 use crate::resolve::Analysed;
 
@@ -191,8 +192,16 @@ impl<'a> Case<'a> {
             cited = all().collect();
             cited.sort_by(|a, b| b.contradicting.total_cmp(&a.contradicting));
         }
-        let mut seen = std::collections::HashSet::new();
+        let mut seen = HashSet::new();
         cited.retain(|each| seen.insert(&each.passage.sentence.id));
+        let is_far_fetched = verdict == Verdict::Met
+            && cited
+                .first()
+                .is_some_and(|first| defines_another_thing(first.passage, &requirement.text));
+        let confidence = match is_far_fetched {
+            true => confidence.min(Judgement::SURE - 1),
+            false => confidence,
+        };
         let reason = cited.first().and_then(|first| match verdict {
             Verdict::NotAddressed => {
                 let obstacle = first.obstacle.as_ref().filter(|_| first.agreeing > 0.0);
@@ -239,6 +248,19 @@ impl<'a> Case<'a> {
             ),
         }
     }
+}
+
+/// A definition lays no duty, so a person should see one that is said to meet a requirement in which none of its nouns occurs.
+fn defines_another_thing(passage: &Passage, requirement: &str) -> bool {
+    let nouns = |text: &str| {
+        let words = lexicon::words(text).into_iter();
+        let forms = words.map(|word| lexicon::singular(&word));
+        forms
+            .filter(|word| lexicon::is_noun(word) && !list("function-words").has(word))
+            .collect::<HashSet<_>>()
+    };
+    passage.sentence.outcome == Outcome::Definition
+        && nouns(&passage.sentence.text).is_disjoint(&nouns(requirement))
 }
 
 /// From the best log odds of meeting and of contradicting, the likeliest verdict and its probability in percent.

@@ -189,9 +189,12 @@ fn lower_into(found: &mut Extracted, text: &Text, unit: usize, frame: &Frame) {
         frames::Force::Means | frames::Force::Same => found
             .definitions
             .extend(terms::definitions(text, unit, frame)),
-        frames::Force::Addresses => found
-            .audience
-            .extend(text.phrases(unit, frame.all(Key::Subject))),
+        frames::Force::Addresses => {
+            let named = frame
+                .all(Key::Subject)
+                .filter(|name| !text.is_described(name));
+            found.audience.extend(text.phrases(unit, named));
+        }
         force if force.surrounds() => found
             .surroundings
             .extend(surroundings::surrounding(text, unit, frame)),

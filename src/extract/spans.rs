@@ -12,6 +12,10 @@ pub fn settled(text: &Text, unit: usize, frame: &Frame) -> Frame {
     turn_needs_into_purposes(text, &mut frame);
     part_limits_from_names(text, &mut frame);
     mark_exclusions(text, &mut frame);
+    if frame.force != Force::Deny {
+        turn_occasions_into_limits(text, &mut frame);
+        complete_purposes(text, &mut frame);
+    }
     end_at_exception_clause(text, unit, &mut frame);
     super::exclusive::settle(text, unit, &mut frame);
     complete_phrasal_verb(text, &mut frame);
@@ -19,7 +23,10 @@ pub fn settled(text: &Text, unit: usize, frame: &Frame) -> Frame {
     share_earlier_limits(text, unit, &mut frame);
     share_closing_conditions(text, unit, &mut frame);
 
+    find_relative_subject(text, unit, &mut frame);
     find_pronoun_subject(text, unit, &mut frame);
+    find_lead_in_subject(text, unit, &mut frame);
+
     if frame.force == Force::Deny {
         turn_limits_into_gates(text, unit, &mut frame);
     }
@@ -201,6 +208,48 @@ fn mark_exclusions(text: &Text, frame: &mut Frame) {
             || is_excluded && gap.len() <= 2;
         if is_excluded {
             name.key = Key::Except;
+        }
+    }
+}
+
+/// "Except on holidays" leaves out a time, and no role or thing.
+fn turn_occasions_into_limits(text: &Text, frame: &mut Frame) {
+    let opens_occasion = |word: &str| {
+        list("prepositions").has(word) && !["for", "of", "by", "from"].contains(&word)
+            || ["when", "where", "while", "if", "after", "before"].contains(&word)
+    };
+    for exclusion in frame
+        .arguments
+        .iter_mut()
+        .filter(|own| own.key == Key::Except)
+    {
+        let (words, range) = text.place(exclusion);
+        let first = range.start - usize::from(list("articles").has(words.before(range.start)));
+        let start = first - usize::from(opens_occasion(words.before(first)));
+        if opens_occasion(words.at(start)) && words.before(start) == "except" {
+            (exclusion.key, exclusion.span) = (Key::Unless, words.span(start..range.end));
+        }
+    }
+}
+
+/// "For the purposes" is wider than "for the purposes of the fleet", so the rest belongs to it.
+fn complete_purposes(text: &Text, frame: &mut Frame) {
+    let all = frame.arguments.clone();
+    for purpose in frame
+        .arguments
+        .iter_mut()
+        .filter(|own| own.key == Key::Purpose)
+    {
+        let (words, range) = text.place(purpose);
+        let is_taken = |at: usize| {
+            all.iter()
+                .any(|other| other.overlaps(purpose.unit, words.span(at..at + 1)))
+        };
+        let end = (range.end..words.len())
+            .find(|&at| words.is_pause(at) || is_taken(at))
+            .unwrap_or(words.len());
+        if words.at(range.end) == "of" && end > range.end + 1 {
+            purpose.span = words.span(range.start..end);
         }
     }
 }
@@ -388,6 +437,45 @@ fn find_pronoun_subject(text: &Text, unit: usize, frame: &mut Frame) {
             key: Key::Subject,
             unit,
             span: words.span(at..at + 1),
+            probability: 1.0,
+        });
+    }
+}
+
+/// In "does not apply to pilots, who may board", the pilots are not left out of the boarding: it is theirs.
+fn find_relative_subject(text: &Text, unit: usize, frame: &mut Frame) {
+    let (Some(action), false) = (text.action(unit, frame), frame.has(Key::Subject)) else {
+        return;
+    };
+    let words = &text.words[unit];
+    let Some(who) = (action.start.saturating_sub(3)..action.start)
+        .find(|&at| words.at(at) == "who" && list("modals").has(words.at(at + 1)))
+    else {
+        return;
+    };
+    let end = who - usize::from(words.before(who) == ",");
+    let is_antecedent = |name: &&mut Argument| {
+        name.key == Key::Except && name.unit == unit && words.within(name.span).end == end
+    };
+    if let Some(name) = frame.arguments.iter_mut().find(is_antecedent) {
+        name.key = Key::Subject;
+    }
+}
+
+/// The items under "They must not:" are about them.
+fn find_lead_in_subject(text: &Text, unit: usize, frame: &mut Frame) {
+    let starts_item = text.action(unit, frame).is_some_and(|verb| verb.start == 0);
+    let parent = text.document.units[unit].parent;
+    let Some(lead_in) = parent.filter(|_| starts_item && !frame.has(Key::Subject)) else {
+        return;
+    };
+    let words = &text.words[lead_in];
+    let is_bare = words.len() <= 4 && words.before(words.len()) == ":";
+    if is_bare && ["they", "we", "you"].contains(&words.at(0)) && list("modals").has(words.at(1)) {
+        frame.arguments.push(Argument {
+            key: Key::Subject,
+            unit: lead_in,
+            span: words.span(0..1),
             probability: 1.0,
         });
     }

@@ -23,6 +23,9 @@ pub fn surrounding(text: &Text, unit: usize, frame: &Frame) -> Option<Surroundin
     if frame.force == Force::Limits && own.is_heading() && names_task(text, unit) {
         return None;
     }
+    if frame.force == Force::Voids && leaves_in_force(&text.words[unit].forms) {
+        return None;
+    }
     let bearing = match frame.force {
         Force::Voids => Bearing::Voids,
         Force::Forbids => Bearing::Forbids,
@@ -113,6 +116,19 @@ fn names_task(text: &Text, unit: usize) -> bool {
         .is_some_and(|verb| list("task-verbs").has(&verb))
         && !list("prepositions").occurs_in(heading)
         && !list("limit-openers").occurs_in(heading)
+}
+
+/// "This guide does not replace the manual" takes neither out of force.
+fn leaves_in_force(words: &[String]) -> bool {
+    let denies_replacing = words.windows(3).any(|run| {
+        ["does", "do"].contains(&run[0].as_str())
+            && run[1] == "not"
+            && list("replacing-verbs").has(&run[2])
+    });
+    let negations = words
+        .iter()
+        .filter(|word| list("negations").has(word) || *word == "no");
+    denies_replacing && negations.count() == 1 && !list("status-words").occurs_in(words)
 }
 
 /// Whether an exemption is from one provision, and not from its whole document.

@@ -7,7 +7,7 @@ use super::statement::Phrase;
 use super::words::Words;
 use crate::document::Document;
 use crate::frames::{Argument, Force, Frame, Key};
-use crate::lexicon::list;
+use crate::lexicon::{self, list};
 
 /// A document's words and believed frames.
 pub struct Text<'a> {
@@ -44,6 +44,14 @@ impl Text<'_> {
         let (words, range) = self.place(name);
         ["no", "nobody", "none", "no-one"].contains(&words.at(range.start))
             || words.before(range.start) == "no"
+    }
+
+    /// Whether a name is the "people" of "people who dive", which alone would be everyone.
+    pub fn is_described(&self, name: &Argument) -> bool {
+        let (words, range) = self.place(name);
+        range.len() == 1
+            && list("persons").has(&lexicon::singular(words.at(range.start)))
+            && list("relative-words").has(words.at(range.end))
     }
 
     /// The terms that a frame quotes under one key. `unit` is the frame's own.

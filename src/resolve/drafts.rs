@@ -514,22 +514,7 @@ impl Drafter<'_> {
                 .chain([statement])
                 .flat_map(|other| words(&other.resources))
                 .collect();
-            // With nobody named, "only sealed letters may be sent" is about letters.
-            let kind = permit
-                .rule
-                .resource
-                .words
-                .as_deref()
-                .filter(|_| elsewhere.rule.subject.term.is_none())
-                .and_then(|words| words.rsplit_once(' '));
-            let kind = kind.map(|(_, noun)| noun.to_owned());
-            elsewhere.widened = kind.is_none();
-            elsewhere.rule.resource = Scope {
-                term: kind.clone(),
-                words: kind,
-                except,
-                span: None,
-            };
+            aim_at_the_rest(&mut elsewhere, permit, except);
             implied.push(elsewhere);
         }
         if statement.only_action && !permit.widened {
@@ -548,4 +533,24 @@ impl Drafter<'_> {
         }
         implied
     }
+}
+
+/// Makes the prohibition that an "only" implies one on every resource but `except`.
+fn aim_at_the_rest(elsewhere: &mut Draft, permit: &Draft, except: BTreeSet<String>) {
+    // With nobody named, "only sealed letters may be sent" is about letters.
+    let kind = permit
+        .rule
+        .resource
+        .words
+        .as_deref()
+        .filter(|_| elsewhere.rule.subject.term.is_none())
+        .and_then(|words| words.rsplit_once(' '));
+    let kind = kind.map(|(_, noun)| noun.to_owned());
+    elsewhere.widened = kind.is_none();
+    elsewhere.rule.resource = Scope {
+        term: kind.clone(),
+        words: kind,
+        except,
+        span: None,
+    };
 }

@@ -112,36 +112,7 @@ pub fn link(
         }
     }
     for gate in (0..drafts.len()).filter(|&gate| drafts[gate].spares_the_permitted) {
-        let is_by_role = |index: &usize| {
-            let Draft {
-                rule,
-                unit,
-                document,
-                ..
-            } = &drafts[*index];
-            let is_own = (*document, *unit) == (drafts[gate].document, drafts[gate].unit);
-            let role = rule.subject.words.as_deref();
-            let things = rule
-                .resource
-                .term
-                .clone()
-                .zip(drafts[gate].rule.resource.term.as_ref());
-            let is_for_it = things.is_some_and(|(own, gated)| {
-                vocabulary[Kind::Resource].inherits_prohibitions(&TermUse::Exactly(own), gated)
-            });
-            rule.effect == Effect::Permit
-                && is_for_it
-                && *document == drafts[gate].document
-                && !is_own
-                && role.is_some_and(|role| {
-                    !list("persons").has(role) && !list("readers").has(role) && role != "you"
-                })
-        };
-        rank(
-            drafts,
-            &Vec::from_iter((0..drafts.len()).filter(is_by_role)),
-            &[gate],
-        );
+        rank(drafts, &permits_by_role(drafts, gate, vocabulary), &[gate]);
     }
     for (place, Precedence { winner, loser }) in rankings(sources) {
         let winners = cited(sources, drafts, place, winner);
@@ -163,6 +134,36 @@ pub fn link(
         .copied()
         .filter(|&(winner, loser)| !pairs.contains(&(loser, winner)))
         .collect()
+}
+
+/// The permits of a gate's own document that give a role what it guards.
+fn permits_by_role(drafts: &[Draft], gate: usize, vocabulary: &Vocabulary) -> Vec<usize> {
+    let is_by_role = |index: &usize| {
+        let Draft {
+            rule,
+            unit,
+            document,
+            ..
+        } = &drafts[*index];
+        let is_own = (*document, *unit) == (drafts[gate].document, drafts[gate].unit);
+        let role = rule.subject.words.as_deref();
+        let things = rule
+            .resource
+            .term
+            .clone()
+            .zip(drafts[gate].rule.resource.term.as_ref());
+        let is_for_it = things.is_some_and(|(own, gated)| {
+            vocabulary[Kind::Resource].inherits_prohibitions(&TermUse::Exactly(own), gated)
+        });
+        rule.effect == Effect::Permit
+            && is_for_it
+            && *document == drafts[gate].document
+            && !is_own
+            && role.is_some_and(|role| {
+                !list("persons").has(role) && !list("readers").has(role) && role != "you"
+            })
+    };
+    (0..drafts.len()).filter(is_by_role).collect()
 }
 
 /// A rule yields to words that cite no rule, so they become a fact.

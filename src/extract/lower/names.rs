@@ -223,7 +223,11 @@ impl Lowering<'_> {
             .find(|action| action.unit == self.unit);
         let is_active = action.is_some_and(|action| {
             let at = self.text.place(action).1.start;
+            // A modal has a subject, even if no frame quotes it.
+            let has_subject =
+                (at.saturating_sub(3)..at).any(|before| list("modals").has(words.at(before)));
             lexicon::is_verb(words.at(at))
+                && !has_subject
                 && !["be", "is", "are", "been"].contains(&words.before(at))
                 && words.at(at + 1) != "of"
                 && self
