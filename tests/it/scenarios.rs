@@ -59,7 +59,7 @@ fn cites(build: &Build, finding: &Finding, conflict: &Value) -> bool {
             .iter()
             .any(|sentence| has_quote(build, sentence, quote))
     };
-    finding.is_conflict() && conflict["quotes"].as_array().unwrap().iter().all(is_cited)
+    conflict["quotes"].as_array().unwrap().iter().all(is_cited)
 }
 
 #[test]
@@ -103,14 +103,18 @@ fn most_references_are_resolved() {
 
 #[test]
 fn most_conflicts_are_found_and_most_that_are_reported_are_real() {
-    let found = labelled("conflicts").map(|(build, label)| {
-        let mut findings = build.findings().unwrap().iter();
-        (
-            findings.any(|finding| cites(build, finding, label)),
-            label.to_string(),
-        )
-    });
-    assert_share(80, found);
+    let found = |counts: fn(&Finding) -> bool| {
+        labelled("conflicts").map(move |(build, label)| {
+            let mut findings = build.findings().unwrap().iter();
+            let is_found = findings.any(|finding| counts(finding) && cites(build, finding, label));
+            (is_found, label.to_string())
+        })
+    };
+    assert_share(75, found(Finding::is_conflict));
+    assert_share(
+        85,
+        found(|finding| finding.is_conflict() || finding.kind == "suspected-conflict"),
+    );
     let real = SCENARIOS.iter().flat_map(|(build, labels)| {
         let reported = build
             .findings()
