@@ -1,5 +1,6 @@
 //! A client for any chat server with OpenAI's API.
 
+use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
@@ -19,6 +20,7 @@ pub struct ModelServer {
     url: String,
     model: String,
     credentials: Option<Credentials>,
+    pub(crate) requests_at_once: NonZeroUsize,
     /// Cleared once the server refuses a request with `response_format`, and takes it without.
     has_structured_output: AtomicBool,
 }
@@ -31,6 +33,9 @@ pub enum Reply {
 }
 
 impl ModelServer {
+    /// A few at once keep a server busy without flooding it.
+    pub const REQUESTS_AT_ONCE: NonZeroUsize = NonZeroUsize::new(4).unwrap();
+
     /// `endpoint` is the base of the API, such as `http://localhost:8080/v1`.
     pub fn new(endpoint: &str, model: &str) -> Result<Self> {
         let uri = endpoint
@@ -49,6 +54,7 @@ impl ModelServer {
             url: format!("{base}{version}/chat/completions{query}"),
             model: model.into(),
             credentials: None,
+            requests_at_once: Self::REQUESTS_AT_ONCE,
             has_structured_output: AtomicBool::new(true),
         })
     }
@@ -58,6 +64,15 @@ impl ModelServer {
     pub fn with_key(self, key: &str) -> Self {
         Self {
             credentials: Some(Credentials::bearer(key)),
+            ..self
+        }
+    }
+
+    /// Keeps no more requests than this open.
+    #[must_use]
+    pub fn with_requests_at_once(self, requests_at_once: NonZeroUsize) -> Self {
+        Self {
+            requests_at_once,
             ..self
         }
     }

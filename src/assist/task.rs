@@ -153,7 +153,9 @@ fn section_task(
          so keep `s` and `r` to the shortest words that still name the party or thing, and give each example as a conjunct of its own. \
          Where a sentence lets people do a thing by doing another, give a frame for each. Any `if` on a permit turns the answer from yes into \"it depends\", \
          so before you write one, ask whether the author would refuse someone for lack of it. Quote every limit that passes that test, and no other. \
-         A `deny` reaches every request that its words cover, so quote all that confines it.\n\n\
+         A permit with neither `s` nor `by` is never enforced, so give one wherever the document leaves no doubt who acts. \
+         Where a sentence gives a group the rank or the permissions of a role, say so with `means`. \
+         A `deny` reaches every request that its words cover, so quote all that confines it, and give none for advice or for a step of good manners.\n\n\
          ## Context, to quote from but not to answer for\n\n{context}\n## Units\n\n{own}",
         guide(),
         name(document),

@@ -30,6 +30,9 @@ pub struct Assist {
     /// The model to ask, or the one that wrote the answers
     #[arg(long, value_name = "NAME")]
     model: Option<String>,
+    /// How many requests to keep open at once
+    #[arg(long, value_name = "N", default_value_t = ModelServer::REQUESTS_AT_ONCE)]
+    jobs: std::num::NonZeroUsize,
     /// Write a file for each open task into this folder
     #[arg(long, value_name = "DIR")]
     tasks: Option<PathBuf>,
@@ -44,7 +47,8 @@ pub fn assist(session: &Session, options: Assist) -> Result<()> {
         .as_ref()
         .zip(options.model.as_ref())
         .map(|(url, model)| ModelServer::new(url, model))
-        .transpose()?;
+        .transpose()?
+        .map(|server| server.with_requests_at_once(options.jobs));
     let documents = Documents {
         paths: options.paths,
         against: options.against,

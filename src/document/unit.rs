@@ -100,6 +100,12 @@ impl Document {
         std::iter::successors(self.units[unit].parent, |&above| self.units[above].parent)
     }
 
+    /// The units that stand under one, at any depth.
+    pub fn below(&self, unit: usize) -> std::ops::Range<usize> {
+        let is_below = |later: &usize| self.ancestors(*later).any(|above| above == unit);
+        unit + 1..unit + 1 + (unit + 1..self.units.len()).take_while(is_below).count()
+    }
+
     /// A unit's own caveat, or that of the nearest unit above it that has one.
     pub fn caveat(&self, unit: usize) -> Option<Caveat> {
         std::iter::once(unit)

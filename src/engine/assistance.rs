@@ -9,10 +9,7 @@ use crate::assist::{self, Answered, ModelServer, Reply, Task};
 use crate::error::Result;
 use crate::files;
 use crate::policy::Kind;
-use crate::progress::Progress;
-
-/// A few at once keep a server busy without flooding it.
-const REQUESTS_AT_ONCE: usize = 4;
+use crate::progress::{Event, Progress};
 
 /// The work that is still open for a language model on some documents.
 pub struct Assistance {
@@ -143,7 +140,9 @@ impl Assistance {
             Ok(open)
         };
         let each = std::thread::scope(|scope| {
-            let workers: Vec<_> = (0..REQUESTS_AT_ONCE).map(|_| scope.spawn(work)).collect();
+            let workers: Vec<_> = (0..server.requests_at_once.get())
+                .map(|_| scope.spawn(work))
+                .collect();
             workers
                 .into_iter()
                 .map(|worker| {
@@ -153,6 +152,13 @@ impl Assistance {
                 })
                 .collect::<Result<Vec<_>>>()
         });
+        if each.is_err() && done.load(Ordering::Relaxed) > 0 {
+            self.progress.tell(Event::Note(&format!(
+                "{} of {} tasks were asked before the server failed, and what held of their answers is stored",
+                done.load(Ordering::Relaxed),
+                self.tasks.len()
+            )));
+        }
         let mut open = each?.concat();
         open.sort_by(|a, b| a.task.cmp(&b.task));
         Ok(open)

@@ -235,10 +235,12 @@ impl<'a> Account<'a> {
             .flat_map(|frame| &frame.arguments);
         let is_read =
             quoted.any(|argument| argument.overlaps(self.unit, words.span(clause.clone())));
-        let is_waived = forms
-            .iter()
-            .any(|word| ["no", "not", "without"].contains(&word.as_str()));
-        (list("prior-steps").occurs_in(forms) && !is_read && !is_waived).then(|| self.limit(clause))
+        let step =
+            (0..forms.len()).find(|&at| list("prior-steps").prefix_of(&forms[at..]).is_some())?;
+        // "But needs no approval" and "but approval is not needed"
+        let mut near = forms.iter().take(step + 4);
+        let is_waived = near.any(|word| ["no", "not", "without"].contains(&word.as_str()));
+        (!is_read && !is_waived).then(|| self.limit(clause))
     }
 
     /// A permit that is whole before "in these cases:" holds only in the cases that its items list.

@@ -14,9 +14,7 @@ pub fn spread(document: &Document, words: &[Words], frames: &mut [Vec<Frame>]) {
         else {
             continue;
         };
-        let below = (lead_in + 1..frames.len())
-            .take_while(|&unit| document.ancestors(unit).any(|above| above == lead_in));
-        let items = Vec::from_iter(below);
+        let items = Vec::from_iter(document.below(lead_in));
         let is_occasion = |&item: &usize| {
             let own = &document.units[item];
             own.kind == UnitKind::Item

@@ -40,7 +40,13 @@ pub fn believed(document: &Document, unit: usize, words: &Words, frames: &[Frame
     let is_duty = |frame: &Frame| frame.force == Force::Oblige && in_frame(frame) == Belief::Sure;
     let is_prohibition =
         |frame: &Frame| frame.force == Force::Deny && in_frame(frame) == Belief::Sure && has_cue();
+    // "Use should be as follows:" leaves its rules to its items.
+    let only_announces = document.units[unit].is_lead_in()
+        && list("list-announcers").has(words.before(words.len().saturating_sub(1)))
+        && !has_cue()
+        && !list("denying-words").occurs_in(&words.forms);
     let counts = |frame: &Frame| match (in_frame(frame), frame.force) {
+        (_, Force::Deny) if only_announces && !frame.has(Key::Unless) => false,
         (Belief::Sure, _) => true,
         (_, Force::Separates) => list("separating-words").occurs_in(&words.forms) && has_cue(),
         (Belief::None, _) | (_, Force::Forbids) => false,

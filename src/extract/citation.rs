@@ -32,6 +32,17 @@ pub fn sections(text: &str) -> Vec<Citation> {
     });
     let mut found = Vec::new();
     for cited in CITED.captures_iter(text) {
+        // "The Travel Rules 2022" is a title.
+        let is_year = cited["numbers"]
+            .parse()
+            .is_ok_and(|year: u16| (1900..2100).contains(&year));
+        if is_year
+            && ["Rules ", "Order "]
+                .iter()
+                .any(|name| cited[0].starts_with(name))
+        {
+            continue;
+        }
         let rest = cited.name("rest").map_or("", |rest| &rest.as_str()[4..]);
         let document = if rest.to_lowercase().starts_with("this ") {
             ""

@@ -10,9 +10,23 @@ use crate::policy::{Comparison, Condition};
 
 /// Fields stand among a document's first units.
 const OPENING: usize = 25;
-const LONGEST_FIELD: usize = 8;
+const LONGEST_FIELD: usize = 10;
 
-pub fn read(document: &Document, unit: usize) -> Option<Surrounding> {
+/// `None` if the unit is no such field. A first day that has passed is one, and bears on nothing.
+pub fn read(document: &Document, unit: usize) -> Option<Vec<Surrounding>> {
+    let is_value = |next: &usize| {
+        document.units.get(*next).is_some_and(|value| {
+            value.parent == Some(unit) && value.paragraph == document.units[unit].paragraph
+        }) && field(document, *next).is_some()
+    };
+    // A field's label says nothing apart from its value.
+    match Some(unit + 1).filter(is_value) {
+        Some(_) => Some(Vec::new()),
+        None => field(document, unit),
+    }
+}
+
+fn field(document: &Document, unit: usize) -> Option<Vec<Surrounding>> {
     let own = document.units.get(unit).filter(|_| unit < OPENING)?;
     let label = own
         .parent
@@ -36,20 +50,47 @@ pub fn read(document: &Document, unit: usize) -> Option<Surrounding> {
         && list("status-words")
             .prefix_of(&words)
             .is_some_and(is_of_document);
-    let bearing = if is_stamp
-        || value("status-labels")
-            .is_some_and(|value| list("status-words").prefix_of(value).is_some())
-    {
-        Bearing::Voids
-    } else if value("last-day-labels").is_some() {
-        Bearing::Limits(Condition::Date(Comparison::AtMost, typed::date(&text)?))
-    } else {
-        value("first-day-labels")?;
-        Bearing::Limits(from_day(typed::date(&text)?)?)
+    let has_status = |value: &[String]| list("status-words").prefix_of(value).is_some();
+    let names_successor = |value: &[String]| {
+        !value.is_empty() && !list("unrestricted-cells").has(&value.join(" ")) && value != ["null"]
     };
-    Some(Surrounding {
+    let is_field = text.contains(':');
+    let bearing = if is_stamp
+        || value("status-labels").is_some_and(has_status)
+        || is_field && value("successor-labels").is_some_and(names_successor)
+    {
+        Some(Bearing::Voids)
+    } else if let Some(days) = value("period-labels").and_then(|_| period(&text)) {
+        Some(Bearing::Limits(days))
+    } else if value("last-day-labels").is_some() {
+        let last = typed::date(&text)?;
+        Some(Bearing::Limits(Condition::Date(Comparison::AtMost, last)))
+    } else if value("first-day-labels").is_some() {
+        from_day(typed::date(&text)?).map(Bearing::Limits)
+    } else {
+        return None;
+    };
+    let on_document = |bearing| Surrounding {
         bearing,
         target: Target::Document,
         sure: true,
+    };
+    Some(Vec::from_iter(bearing.map(on_document)))
+}
+
+/// The days of "Valid: 1 May 2031 – 30 April 2032". Where they cannot be read, the field is a fact.
+fn period(text: &str) -> Option<Condition> {
+    let joints = [" – ", " — ", " - ", " to ", " until ", " through "];
+    let has_figure = |part: &str| part.contains(|letter: char| letter.is_ascii_digit());
+    let (first, last) = joints
+        .iter()
+        .filter_map(|joint| text.rsplit_once(joint))
+        .find(|(first, last)| has_figure(first) && has_figure(last))?;
+    Some(match typed::date(first).zip(typed::date(last)) {
+        Some((first, last)) => {
+            let last = Condition::Date(Comparison::AtMost, last);
+            Condition::all(from_day(first).into_iter().chain([last]))
+        }
+        None => Condition::named(text.trim()),
     })
 }

@@ -2,6 +2,7 @@
 
 mod account;
 mod alternatives;
+mod amendments;
 mod belief;
 mod citation;
 mod continuations;
@@ -10,6 +11,7 @@ mod definitions;
 mod doubt;
 mod examples;
 mod exclusive;
+mod gates;
 mod lower;
 mod nets;
 mod objects;
@@ -17,8 +19,11 @@ mod phrase;
 mod precedence;
 mod purposes;
 mod qualifiers;
+mod reach;
+mod shared_limits;
 mod spans;
 mod statement;
+mod subjects;
 mod surroundings;
 mod tables;
 mod terms;
@@ -26,9 +31,10 @@ mod text;
 mod typed;
 mod words;
 
+pub use amendments::replaced;
 pub use citation::sections as cited_sections;
 pub use doubt::Doubt;
-pub use nets::forbids;
+pub use nets::{forbidding_clauses, forbids};
 pub use phrase::from_words;
 pub use qualifiers::from_text as condition_from_text;
 pub use statement::{
@@ -89,8 +95,8 @@ fn of_unit(text: &Text, index: usize, all_frames: &[Frame]) -> Extracted {
             of_prose(text, index, all_frames, &mut found)
         }
     }
-    if let Some(control) = controls::read(text.document, index) {
-        found.surroundings = vec![control];
+    if let Some(controls) = controls::read(text.document, index) {
+        found.surroundings = controls;
     }
     found
 }
@@ -135,6 +141,7 @@ fn of_prose(text: &Text, index: usize, all_frames: &[Frame], found: &mut Extract
     let continued: Vec<Definition> = continued.filter(is_new).collect();
     found.definitions.extend(continued);
     found.precedence = precedence::read(&unit.text);
+    amendments::settle(text, index, found);
 
     let is_doubtful = |force: frames::Force| {
         all_frames

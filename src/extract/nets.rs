@@ -12,6 +12,26 @@ pub fn forbids(text: &str) -> bool {
     !cues(&Words::of(text)).is_empty()
 }
 
+/// The part of a text in which a prohibition may lie: from the clause of its first word for one, or else all of it.
+pub fn forbidding_clauses(text: &str) -> &str {
+    let words = Words::of(text);
+    let opens_clause = |at: &usize| {
+        words.before(*at) == ";"
+            || ["but", "so"].contains(&words.at(*at)) && words.is_pause(at.saturating_sub(1))
+    };
+    let negation = (0..words.len()).find(|&at| list("denying-words").has(words.at(at)));
+    let cue = cues(&words).first().copied().or(negation).unwrap_or(0);
+    let start = (1..=cue).rfind(opens_clause).unwrap_or(0);
+    // A pronoun brings in the clause before it.
+    let refers_back = words.forms[start..].iter().any(|word| {
+        [
+            "it", "them", "they", "this", "that", "these", "those", "such",
+        ]
+        .contains(&word.as_str())
+    });
+    words.quote(if refers_back { 0 } else { start }..words.len())
+}
+
 /// Where the words of prohibition start.
 fn cues(words: &Words) -> Vec<usize> {
     let opens_clause = |at: usize| {
@@ -105,7 +125,11 @@ pub fn loses_prohibition(words: &Words, unit: usize, frames: &[Frame], is_exclus
         (0..cue)
             .rev()
             .take_while(|&at| !words.is_pause(at))
-            .any(|at| list("hypothetical-words").has(words.at(at)))
+            .any(|at| {
+                let draws_conclusion =
+                    words.at(at) == "so" && at + 3 >= cue && words.at(at + 1) != "that";
+                list("hypothetical-words").has(words.at(at)) && !draws_conclusion
+            })
     };
     cues.iter()
         .any(|&cue| !is_quoted(cue) && !is_in_clause(cue) && !is_supposed(cue))

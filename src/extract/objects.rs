@@ -15,6 +15,7 @@ pub fn settle(text: &Text, unit: usize, frame: &mut Frame) {
     keep_own_objects(text, unit, frame);
     join_pieces(text, frame);
     finish_names(text, frame);
+    restore_selectors(text, frame);
     find_pronoun_object(text, unit, frame);
     find_resource(text, unit, frame);
     take_next_noun(text, unit, frame);
@@ -96,6 +97,24 @@ fn finish_names(text: &Text, frame: &mut Frame) {
         if last + 1 < range.end {
             let end = noun_phrase(words, range.end).map_or(last + 1, |rest| rest.end);
             name.span = words.span(range.start..end);
+        }
+    }
+}
+
+/// A permit for "Approved Users" is none for users, whichever other frame has the first word.
+fn restore_selectors(text: &Text, frame: &mut Frame) {
+    let permits = frame.force == Force::Permit;
+    let verbs = Vec::from_iter(frame.all(Key::Action).copied());
+    let names = frame.arguments.iter_mut().filter(|_| permits);
+    for name in names.filter(|each| matches!(each.key, Key::Subject | Key::Resource)) {
+        let (words, range) = text.place(name);
+        let selects = |at: &usize| {
+            let span = words.span(*at..at + 1);
+            list("selective-modifiers").has(words.at(*at))
+                && !verbs.iter().any(|verb| verb.overlaps(name.unit, span))
+        };
+        if let Some(start) = (0..range.start).rev().take_while(selects).last() {
+            name.span = words.span(start..range.end);
         }
     }
 }
@@ -250,7 +269,7 @@ fn find_pronoun_object(text: &Text, unit: usize, frame: &mut Frame) {
             || resource.unit == unit
             || text.frames[resource.unit]
                 .iter()
-                .any(|other| other.force.has_action())
+                .any(|other| other.force.has_action() && other.force != Force::Does)
     };
     let (Some(action), false) = (
         text.action(unit, frame),

@@ -20,12 +20,9 @@ pub fn read(words: &Words, quoted: Range<usize>, forbids: bool) -> Option<Condit
         .filter(|&at| at > quoted.start && words.at(at) == ")")
         .unwrap_or(quoted.end);
     let range = trimmed(words, quoted.start..end);
-    let is_filler = |at: &usize| {
-        list("purpose-fillers").has(words.at(*at)) && words.at(*at) != "use"
-            || list("articles").has(words.at(*at))
-    };
-    let start = range.clone().find(|at| !is_filler(at))?;
-    let end = range.clone().rfind(|at| !is_filler(at))? + 1;
+    let is_content = |at: &usize| !is_filler(words.at(*at)) || words.at(*at) == "use";
+    let start = range.clone().find(is_content)?;
+    let end = range.clone().rfind(is_content)? + 1;
     let wording = words.quote(start..end);
     let mut content = lexicon::words(wording);
     if matches!(&content[..], [_, .., preposition, party] if list("prepositions").has(preposition) && ["you", "us", "them"].contains(&party.as_str()))
@@ -57,6 +54,11 @@ pub fn read(words: &Words, quoted: Range<usize>, forbids: bool) -> Option<Condit
         .flat_map(with_and_without_wrapper)
         .flat_map(with_and_without_home);
     Some(Condition::any(all.map(condition)))
+}
+
+/// Whether a word only introduces a purpose.
+pub fn is_filler(word: &str) -> bool {
+    list("purpose-fillers").has(word) || list("articles").has(word)
 }
 
 /// "To check compliance with these terms" is to check compliance.

@@ -20,18 +20,10 @@ pub fn settled(text: &Text, unit: usize, frame: &Frame) -> Frame {
     super::exclusive::settle(text, unit, &mut frame);
     complete_phrasal_verb(text, &mut frame);
     super::objects::settle(text, unit, &mut frame);
-    share_earlier_limits(text, unit, &mut frame);
-    share_closing_conditions(text, unit, &mut frame);
-
-    find_relative_subject(text, unit, &mut frame);
-    find_pronoun_subject(text, unit, &mut frame);
-    find_lead_in_subject(text, unit, &mut frame);
-
+    super::shared_limits::settle(text, unit, &mut frame);
+    super::subjects::settle(text, unit, &mut frame);
     if frame.force == Force::Deny {
-        turn_limits_into_gates(text, unit, &mut frame);
-    }
-    if frame.force == Force::Deny && !frame.has(Key::Unless) {
-        find_gate(text, unit, &mut frame);
+        super::gates::settle(text, unit, &mut frame);
     }
     frame
 }
@@ -88,6 +80,7 @@ fn join_halves(text: &Text, frame: &mut Frame) {
                 "limit-openers",
                 "relative-words",
                 "only-words",
+                "pronouns",
             ]
             .iter()
             .any(|name| list(name).has(form));
@@ -309,219 +302,5 @@ fn complete_phrasal_verb(text: &Text, frame: &mut Frame) {
         {
             action.span = words.span(range.start..range.end + 1);
         }
-    }
-}
-
-/// In "may vote, by a majority, to amend it", the limit of the first verb governs the second.
-fn share_earlier_limits(text: &Text, unit: usize, frame: &mut Frame) {
-    let Some(action) = text
-        .action(unit, frame)
-        .filter(|_| frame.force == Force::Permit)
-    else {
-        return;
-    };
-    let words = &text.words[unit];
-    let permits = text.frames[unit]
-        .iter()
-        .filter(|other| other.force == Force::Permit);
-    for limit in permits
-        .flat_map(|other| other.all(Key::If))
-        .filter(|limit| limit.unit == unit)
-    {
-        let gap = words
-            .forms
-            .get(words.within(limit.span).end..action.start)
-            .unwrap_or_default();
-        let governs = gap.iter().any(|word| word == "to")
-            && !gap.iter().any(|word| {
-                ["and", "but", ";"].contains(&word.as_str()) || list("modals").has(word)
-            });
-        if governs
-            && !frame
-                .arguments
-                .iter()
-                .any(|own| own.overlaps(unit, limit.span))
-        {
-            frame.arguments.push(*limit);
-        }
-    }
-}
-
-/// In "may close the berth and seize the boat if the fee is unpaid", the condition may well be meant for both verbs.
-fn share_closing_conditions(text: &Text, unit: usize, frame: &mut Frame) {
-    let Some(action) = text
-        .action(unit, frame)
-        .filter(|_| frame.force == Force::Permit)
-    else {
-        return;
-    };
-    let words = &text.words[unit];
-    for other in text.frames[unit]
-        .iter()
-        .filter(|other| other.force == Force::Permit)
-    {
-        let Some(verb) = text
-            .action(unit, other)
-            .filter(|verb| verb.start > action.start)
-        else {
-            continue;
-        };
-        let between = words.forms.get(action.end..verb.start).unwrap_or_default();
-        let is_one_clause = !list("modals").occurs_in(between)
-            && !between.iter().any(|word| word == ";" || word == "but");
-        let has_own = frame.all(Key::If).any(|own| {
-            own.unit == unit
-                && words.within(own.span).end <= verb.start
-                && own.span > words.span(action.clone())
-        });
-        for limit in other.all(Key::If).chain(other.all(Key::Unless)) {
-            let start = words.within(limit.span).start;
-            let is_closing = limit.unit == unit
-                && start >= verb.end
-                && [start, start - 1].iter().any(|&at| {
-                    list("clause-openers")
-                        .prefix_of(&words.forms[at..])
-                        .is_some()
-                });
-            let is_new = !frame
-                .arguments
-                .iter()
-                .any(|own| own.key.narrows() && own.overlaps(unit, limit.span));
-            if is_one_clause && !has_own && is_closing && is_new {
-                frame.arguments.push(*limit);
-            }
-        }
-    }
-}
-
-/// After a plain command, "only from the store" says when a prohibition does not apply.
-fn turn_limits_into_gates(text: &Text, unit: usize, frame: &mut Frame) {
-    let (words, action) = (&text.words[unit], text.action(unit, frame));
-    if action.is_none_or(|action| action.start > 0) || text.is_under_ban(unit) {
-        return;
-    }
-    let limits = frame.arguments.iter_mut();
-    for limit in limits.filter(|own| own.key == Key::If && own.unit == unit) {
-        let start = words.within(limit.span).start;
-        let follows_preposition =
-            list("prepositions").has(words.at(start)) && words.at(start + 1) == "only";
-        let is_command =
-            !words.at(0).ends_with("ing") && !super::nets::forbids(words.quote(0..start));
-        if is_command
-            && (follows_preposition || [words.before(start), words.at(start)].contains(&"only"))
-        {
-            limit.key = Key::Unless;
-        }
-    }
-}
-
-fn find_pronoun_subject(text: &Text, unit: usize, frame: &mut Frame) {
-    let (Some(action), false) = (text.action(unit, frame), frame.has(Key::Subject)) else {
-        return;
-    };
-    let words = &text.words[unit];
-    let is_free = |at: usize| {
-        frame
-            .arguments
-            .iter()
-            .all(|argument| !argument.overlaps(unit, words.span(at..at + 1)))
-    };
-    let is_passive = (0..action.start).any(|at| words.at(at) == "be");
-    let pronoun = (0..action.start).rfind(|&at| {
-        ["they", "he", "she", "we", "you"].contains(&words.at(at))
-            && is_free(at)
-            && list("modals").has(words.at(at + 1))
-    });
-    if let Some(at) = pronoun.filter(|_| !is_passive) {
-        frame.arguments.push(Argument {
-            key: Key::Subject,
-            unit,
-            span: words.span(at..at + 1),
-            probability: 1.0,
-        });
-    }
-}
-
-/// In "does not apply to pilots, who may board", the pilots are not left out of the boarding: it is theirs.
-fn find_relative_subject(text: &Text, unit: usize, frame: &mut Frame) {
-    let (Some(action), false) = (text.action(unit, frame), frame.has(Key::Subject)) else {
-        return;
-    };
-    let words = &text.words[unit];
-    let Some(who) = (action.start.saturating_sub(3)..action.start)
-        .find(|&at| words.at(at) == "who" && list("modals").has(words.at(at + 1)))
-    else {
-        return;
-    };
-    let end = who - usize::from(words.before(who) == ",");
-    let is_antecedent = |name: &&mut Argument| {
-        name.key == Key::Except && name.unit == unit && words.within(name.span).end == end
-    };
-    if let Some(name) = frame.arguments.iter_mut().find(is_antecedent) {
-        name.key = Key::Subject;
-    }
-}
-
-/// The items under "They must not:" are about them.
-fn find_lead_in_subject(text: &Text, unit: usize, frame: &mut Frame) {
-    let starts_item = text.action(unit, frame).is_some_and(|verb| verb.start == 0);
-    let parent = text.document.units[unit].parent;
-    let Some(lead_in) = parent.filter(|_| starts_item && !frame.has(Key::Subject)) else {
-        return;
-    };
-    let words = &text.words[lead_in];
-    let is_bare = words.len() <= 4 && words.before(words.len()) == ":";
-    if is_bare && ["they", "we", "you"].contains(&words.at(0)) && list("modals").has(words.at(1)) {
-        frame.arguments.push(Argument {
-            key: Key::Subject,
-            unit: lead_in,
-            span: words.span(0..1),
-            probability: 1.0,
-        });
-    }
-}
-
-/// "Unless" after a prohibition's verb is its gate. In "before diving, check the air", the rest of the sentence is.
-fn find_gate(text: &Text, unit: usize, frame: &mut Frame) {
-    let Some(action) = text.action(unit, frame) else {
-        return;
-    };
-    let words = &text.words[unit];
-    let is_taken = |at: usize| {
-        text.frames[unit]
-            .iter()
-            .flat_map(|other| &other.arguments)
-            .any(|argument| argument.overlaps(unit, words.span(at..at + 1)))
-    };
-    let clause = (action.end..words.len()).take_while(|&at| words.at(at) != ";");
-    let end = clause.clone().last().map_or(action.end, |last| last + 1);
-    let is_prerequisite = (0..action.start)
-        .take(2)
-        .any(|at| ["before", "prior"].contains(&words.at(at)))
-        && !super::nets::forbids(words.quote(0..words.len()));
-    let start = match is_prerequisite {
-        true => clause
-            .clone()
-            .find(|&at| words.at(at) == ",")
-            .map(|comma| comma + 1),
-        false => clause
-            .clone()
-            .find(|&at| words.at(at) == "unless" && !is_taken(at)),
-    };
-    let comma = (0..action.start).rfind(|&at| words.at(at) == ",");
-    let fronted = comma
-        .filter(|_| words.at(0) == "unless")
-        .map(|comma| 0..comma);
-    if let Some(gate) = start
-        .map(|start| start..end)
-        .or(fronted)
-        .filter(|gate| gate.len() > 1)
-    {
-        frame.arguments.push(Argument {
-            key: Key::Unless,
-            unit,
-            span: words.span(gate),
-            probability: 1.0,
-        });
     }
 }

@@ -273,6 +273,8 @@ pub enum Target {
     Cited(Vec<Citation>),
     /// Those whose rules have these words.
     Named(Vec<String>),
+    /// Those around it, and those of its document whose subject or resource it names.
+    Kindred,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -3,9 +3,9 @@
 use chrono::{Datelike, NaiveDate};
 
 use super::belief::{self, Belief};
-use super::statement::{Bearing, Citation, Qualifier, Surrounding, Target};
+use super::statement::{Bearing, Qualifier, Surrounding};
 use super::text::Text;
-use super::{citation, qualifiers, typed};
+use super::{citation, qualifiers, reach, typed};
 use crate::frames::{Argument, Extent, Force, Frame, Key};
 use crate::lexicon::{self, list};
 use crate::policy::{Comparison, Condition};
@@ -23,9 +23,6 @@ pub fn surrounding(text: &Text, unit: usize, frame: &Frame) -> Option<Surroundin
     if frame.force == Force::Limits && own.is_heading() && names_task(text, unit) {
         return None;
     }
-    if frame.force == Force::Voids && leaves_in_force(&text.words[unit].forms) {
-        return None;
-    }
     let bearing = match frame.force {
         Force::Voids => Bearing::Voids,
         Force::Forbids => Bearing::Forbids,
@@ -39,60 +36,12 @@ pub fn surrounding(text: &Text, unit: usize, frame: &Frame) -> Option<Surroundin
         },
         _ => Bearing::Limits(limit(text, unit, frame)?),
     };
-    let cited = citation::sections(&own.text);
-    let target = match frame.extent? {
-        _ if bearing == Bearing::Forbids => Target::Below,
-        // "Revision history" is out of force itself, and says nothing of its document.
-        _ if own.is_heading()
-            && cited.is_empty()
-            && unit > 0
-            && bearing == Bearing::Voids
-            && !list("status-words").occurs_in(&text.words[unit].forms) =>
-        {
-            Target::Below
-        }
-        Extent::Document
-            if frame.force == Force::Exempts
-                && cited.is_empty()
-                && !speaks_of_scope(text, unit) =>
-        {
-            Target::Previous
-        }
-        Extent::Document if frame.force == Force::Exempts && is_local(&text.words[unit].forms) => {
-            Target::Section
-        }
-        Extent::Document if cited.is_empty() => Target::Document,
-        Extent::Previous | Extent::Section | Extent::Named
-            if own.is_heading() && cited.is_empty() =>
-        {
-            Target::Below
-        }
-        Extent::Below => Target::Below,
-        _ if !cited.is_empty() => Target::Cited(cited),
-        Extent::Cited => match &citation::read(&own.text)[..] {
-            [Citation::ThisDocument | Citation::Everything]
-                if frame.probability < belief::WHOLE_DOCUMENT =>
-            {
-                return None;
-            }
-            [Citation::ThisDocument | Citation::Everything] => Target::Document,
-            [] | [Citation::Previous] => Target::Previous,
-            cited => Target::Cited(cited.into()),
-        },
-        Extent::Named => {
-            let names = frame
-                .arguments
-                .iter()
-                .filter(|argument| !argument.key.narrows());
-            Target::Named(names.map(|name| name.words(text.document).into()).collect())
-        }
-        Extent::Section => Target::Section,
-        Extent::Previous | Extent::Document => Target::Previous,
-    };
+    let target = reach::target(text, unit, frame, &bearing)?;
+    let is_guess = bearing == Bearing::Voids && !reach::can_void(text, unit, &target);
     Some(Surrounding {
         bearing,
         target,
-        sure: belief::in_frame(frame) == Belief::Sure,
+        sure: belief::in_frame(frame) == Belief::Sure && !is_guess,
     })
 }
 
@@ -100,9 +49,7 @@ pub fn surrounding(text: &Text, unit: usize, frame: &Frame) -> Option<Surroundin
 fn names_task(text: &Text, unit: usize) -> bool {
     let heading = &text.words[unit].forms;
     let thing = heading.last().map(|noun| lexicon::singular(noun));
-    let below = (unit + 1..text.frames.len())
-        .take_while(|&later| text.document.ancestors(later).any(|above| above == unit));
-    let mut names = below.flat_map(|later| {
+    let mut names = text.document.below(unit).flat_map(|later| {
         let quoted = text.frames[later]
             .iter()
             .flat_map(|frame| frame.all(Key::Resource));
@@ -116,35 +63,6 @@ fn names_task(text: &Text, unit: usize) -> bool {
         .is_some_and(|verb| list("task-verbs").has(&verb))
         && !list("prepositions").occurs_in(heading)
         && !list("limit-openers").occurs_in(heading)
-}
-
-/// "This guide does not replace the manual" takes neither out of force.
-fn leaves_in_force(words: &[String]) -> bool {
-    let denies_replacing = words.windows(3).any(|run| {
-        ["does", "do"].contains(&run[0].as_str())
-            && run[1] == "not"
-            && list("replacing-verbs").has(&run[2])
-    });
-    let negations = words
-        .iter()
-        .filter(|word| list("negations").has(word) || *word == "no");
-    denies_replacing && negations.count() == 1 && !list("status-words").occurs_in(words)
-}
-
-/// Whether an exemption is from one provision, and not from its whole document.
-fn is_local(words: &[String]) -> bool {
-    list("local-references").occurs_in(words)
-        || words
-            .windows(3)
-            .any(|run| run[..2] == ["exempt", "from"] && run[2] == "the")
-            && !list("own-document").occurs_in(words)
-}
-
-fn speaks_of_scope(text: &Text, unit: usize) -> bool {
-    let mut near = [unit]
-        .into_iter()
-        .chain(text.document.ancestors(unit).take(2));
-    near.any(|each| list("scope-words").occurs_in(&text.words[each].forms))
 }
 
 fn conditions(text: &Text, frame: &Frame) -> Vec<Condition> {

@@ -66,6 +66,11 @@ named!(Extent {
     Named = "named",
 });
 
+named!(Actor {
+    Reader = "reader",
+    Author = "author",
+});
+
 impl Force {
     /// Whether its frames have an action.
     pub fn has_action(self) -> bool {
@@ -126,6 +131,9 @@ pub struct Frame {
     pub arguments: Vec<Argument>,
     pub only: BTreeSet<Key>,
     pub extent: Option<Extent>,
+    /// Who acts, where no words within reach say so. The trained reader never gives it.
+    #[serde(skip)]
+    pub by: Option<Actor>,
     /// The two readers differ on it.
     #[serde(skip)]
     pub disputed: bool,
@@ -139,6 +147,7 @@ impl Frame {
             arguments: Vec::new(),
             only: BTreeSet::new(),
             extent: None,
+            by: None,
             disputed: false,
         }
     }

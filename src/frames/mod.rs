@@ -12,7 +12,7 @@ mod tidy;
 pub mod window;
 
 pub use annotated::{Labelled, read_annotated};
-pub use frame::{Argument, Extent, Force, Frame, Key, within_reach};
+pub use frame::{Actor, Argument, Extent, Force, Frame, Key, within_reach};
 pub use reader::{Reader, WindowFrames, read_document};
 pub use second::{combine, is_sure_rule, may_link};
 pub use stored::{AnsweredVerdict, PairAnswer, SetAnswer, StoredFrames, unit_key};

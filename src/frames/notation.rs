@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::frame::{Argument, Extent, Force, Frame, Key, within_reach};
+use super::frame::{Actor, Argument, Extent, Force, Frame, Key, within_reach};
 use crate::document::Document;
 use crate::policy::Span;
 
@@ -15,6 +15,8 @@ pub enum Fault {
     Key(String),
     #[error("`only` takes a, s, r, if, for or to, and not `{0}`")]
     Only(String),
+    #[error("`by` takes reader or author, and not `{0}`")]
+    By(String),
     #[error("`{0}` needs `of`, which is one of previous, below, section, document, cited, named")]
     Extent(&'static str),
     #[error("`{}` needs `{}`", .0.name(), .1.name())]
@@ -52,6 +54,7 @@ pub fn print(document: &Document, unit: usize, frame: &Frame, spelling: Spelling
         let conjuncts: Vec<String> = frame.all(key).map(spell).collect();
         parts.push(format!("{}: {}", key.name(), conjuncts.join(" + ")));
     }
+    parts.extend(frame.by.map(|actor| format!("by: {}", actor.name())));
     if !frame.only.is_empty() {
         let keys: Vec<&str> = frame.only.iter().map(|key| key.name()).collect();
         parts.push(format!("only: {}", keys.join(" + ")));
@@ -71,6 +74,10 @@ pub fn parse(document: &Document, unit: usize, line: &str) -> Result<Frame, Faul
         let conjuncts = value.split(" + ").map(str::trim);
         match name.trim() {
             "of" => frame.extent = Extent::named(value.trim()),
+            "by" => {
+                let actor = Actor::named(value.trim());
+                frame.by = Some(actor.ok_or_else(|| Fault::By(value.trim().into()))?);
+            }
             "only" => frame.only = exclusive_keys(value)?,
             name => {
                 let key = Key::named(name).ok_or_else(|| Fault::Key(part.into()))?;

@@ -1,7 +1,7 @@
 //! A second reader's frames are evidence, not authority: what they grant, the built-in reader must find possible, and
 //! what the built-in reader is sure of, they cannot take away.
 
-use super::frame::{Argument, Force, Frame, Key};
+use super::frame::{Actor, Argument, Force, Frame, Key};
 use crate::document::Document;
 use crate::lexicon::{self, list};
 
@@ -20,7 +20,9 @@ pub fn combine(
     for frame in &mut answer {
         frame.disputed = match frame.force {
             Force::Permit | Force::Repeats => {
-                !may_grant(document, unit, built_in) || grants_more(frame, unit, built_in)
+                !may_grant(document, unit, built_in)
+                    || grants_more(frame, unit, built_in)
+                    || hands_sanction_to_readers(document, frame)
             }
             Force::Oblige | Force::Does => {
                 !frame.only.is_empty() && grants_more(frame, unit, built_in)
@@ -107,6 +109,21 @@ fn may_grant(document: &Document, unit: usize, built_in: &[Frame]) -> bool {
             .any(|frame| matches!(frame.force, Force::Permit | Force::Repeats))
 }
 
+/// "Accounts may be suspended" is no power of those who hold them.
+fn hands_sanction_to_readers(document: &Document, permit: &Frame) -> bool {
+    let mut words = permit
+        .all(Key::Action)
+        .flat_map(|action| lexicon::words(action.words(document)));
+    let is_sanction =
+        |verb: String| list("sanctions").has(&verb) || list("ending-verbs").has(&verb);
+    permit.by == Some(Actor::Reader)
+        && words.any(|word| {
+            lexicon::base_verb(&word)
+                .or_else(|| lexicon::act_of(&word))
+                .is_some_and(is_sanction)
+        })
+}
+
 /// Whether the built-in reader is sure of a prohibition, a limit or another party where this permit has none.
 fn grants_more(permit: &Frame, unit: usize, built_in: &[Frame]) -> bool {
     let sure = built_in
@@ -134,7 +151,13 @@ fn grants_more(permit: &Frame, unit: usize, built_in: &[Frame]) -> bool {
                         && (key == Key::Subject || argument.unit != unit)
                 })
         };
-        frame.force == Force::Deny || lacks_limit || swaps(Key::Subject) || swaps(Key::Resource)
+        let drops_subject = permit.by.is_some()
+            && certain().any(|argument| argument.key == Key::Subject && argument.unit == unit);
+        frame.force == Force::Deny
+            || lacks_limit
+            || drops_subject
+            || swaps(Key::Subject)
+            || swaps(Key::Resource)
     })
 }
 
@@ -229,6 +252,21 @@ mod tests {
             ),
             ["permit?"]
         );
+    }
+
+    #[test]
+    fn an_answer_cannot_hand_the_readers_a_sanction_or_anothers_permit() {
+        let by_reader = |text: &str, own: &str, frame: &str| {
+            combined(text, &[own], &[&format!("{frame} | by: reader")])
+        };
+        let trim = "permit | a: trimmed | r: Logs";
+        assert_eq!(by_reader("Logs may be trimmed.", trim, trim), ["permit"]);
+        let named = format!("{trim} | s: mates");
+        let text = "Logs may be trimmed by mates.";
+        assert_eq!(by_reader(text, &named, trim), ["permit?"]);
+        let ban = "permit | a: suspended | r: Accounts";
+        let text = "Accounts may be suspended.";
+        assert_eq!(by_reader(text, ban, ban), ["permit?"]);
     }
 
     #[test]

@@ -55,6 +55,12 @@ impl Cast {
         })
     }
 
+    /// Whether its readers are its author's own staff or members, and no other party to a contract.
+    pub fn binds_own_people(&self) -> bool {
+        let mut readers = self.readers.iter().flat_map(|party| &party.phrases);
+        readers.any(|reader| list("own-people").has(reader.head()))
+    }
+
     /// In Elmstead's policy, "Elmstead staff", "staff of the company" and "staff" are one term.
     pub fn shortest_name(&self, words: &str) -> String {
         let all = Vec::from_iter(words.split(' '));
@@ -195,14 +201,13 @@ fn users_of_terms(analysed: &Analysed) -> Option<Party> {
 
 /// Documents that keep naming staff, more than users and customers, speak to them.
 fn staff_of_handbook(documents: &[&Analysed]) -> Option<Party> {
-    let mentions = |group: &str| {
-        let units = documents
-            .iter()
-            .flat_map(|analysed| &analysed.document.units);
-        let words = units.flat_map(|unit| lexicon::words(&unit.text));
-        let groups = words.filter_map(|word| list("readers").value(&lexicon::singular(&word)));
-        groups.filter(|own| own.starts_with(group)).count()
-    };
+    let units = documents
+        .iter()
+        .flat_map(|analysed| &analysed.document.units);
+    let words = units.flat_map(|unit| lexicon::words(&unit.text));
+    let groups = words.filter_map(|word| list("readers").value(&lexicon::singular(&word)));
+    let groups = Vec::from_iter(groups);
+    let mentions = |group: &str| groups.iter().filter(|own| own.starts_with(group)).count();
     let staff = mentions("employee");
     (staff >= PERVASIVE && staff > mentions("user") + mentions("customer")).then_some(Party {
         phrases: readers_in(list("readers").value("employee")?).collect(),
@@ -216,7 +221,7 @@ fn readers_in(group: &str) -> impl Iterator<Item = Phrase> {
         .map(|name| from_words(&name.replace('_', " ")))
 }
 
-/// Each kind of body that the document calls by one longer name nine times in ten.
+/// Each kind of body that the document calls by one longer name nine times in ten, or mostly and in a heading.
 fn bodies(analysed: &Analysed) -> Vec<(String, String)> {
     let mut counts: BTreeMap<String, BTreeMap<String, usize>> = BTreeMap::new();
     for unit in &analysed.document.units {
@@ -252,9 +257,20 @@ fn bodies(analysed: &Analysed) -> Vec<(String, String)> {
     }
     let long_name = |(noun, modifiers): (String, BTreeMap<String, usize>)| {
         let all: usize = modifiers.values().sum();
-        let (modifier, _) = modifiers
-            .into_iter()
-            .find(|(_, count)| *count >= HABITUAL && count * 10 >= all * 9)?;
+        let headings = analysed
+            .document
+            .units
+            .iter()
+            .filter(|unit| unit.is_heading());
+        let headings = Vec::from_iter(headings.map(|unit| unit.text.to_lowercase()));
+        let heads_section = |modifier: &String| {
+            let long = format!("{modifier} {noun}");
+            headings.iter().any(|heading| heading.contains(&long))
+        };
+        let titled = Vec::from_iter(modifiers.keys().filter(|each| heads_section(each)));
+        let (modifier, _) = modifiers.iter().find(|&(modifier, &count)| {
+            count >= HABITUAL && count * 10 >= all * 9 || titled == [modifier] && count * 2 > all
+        })?;
         let long = format!("{modifier} {noun}");
         Some((noun, long))
     };

@@ -7,7 +7,7 @@ use super::Source;
 use super::attach::Place;
 use super::drafts::Draft;
 use crate::document::section_parts;
-use crate::extract::Citation;
+use crate::extract::{Citation, cited_sections};
 use crate::lexicon::{self, list};
 use crate::policy::Effect;
 
@@ -132,7 +132,29 @@ pub fn section(source: &Source, parts: &[String], from: Option<usize>) -> Vec<us
     prefixes
         .map(|length| under(&own[..length]))
         .find(|units| !units.is_empty())
-        .unwrap_or_default()
+        .unwrap_or_else(|| labelled(source, parts))
+}
+
+/// The units under a heading, or after a label in its paragraph, that opens with a section's name: "Order 3: Boats".
+fn labelled(source: &Source, parts: &[String]) -> Vec<usize> {
+    let document = &source.document;
+    let has_name = |unit: &usize| {
+        let opening = Vec::from_iter(document.units[*unit].text.split(' ').take(2)).join(" ");
+        let is_label = document.units[*unit].is_heading() || opening.ends_with(['.', ':']);
+        is_label && cited_sections(&opening) == [Citation::Section(parts.into(), String::new())]
+    };
+    let extent = |label: usize| {
+        let is_beside =
+            |unit: &usize| document.units[*unit].paragraph == document.units[label].paragraph;
+        let beside = (label..document.units.len()).take_while(is_beside);
+        label
+            ..beside
+                .map(|unit| document.below(unit).end)
+                .max()
+                .unwrap_or(label)
+    };
+    let labels = (0..document.units.len()).filter(has_name);
+    labels.flat_map(extent).collect()
 }
 
 /// The indices of the drafts that a citation, made at a place, points to.
@@ -164,7 +186,9 @@ pub fn cited(
                 && !cited_words
                     .iter()
                     .all(|word| own_title.contains(word) || word == "the");
-            match document_named(sources, document, words) {
+            let named = document_in_title(sources, document, words)
+                .or_else(|| document_named(sources, document, words));
+            match named {
                 Some(named) => of_units(named, section(&sources[named], parts, None)),
                 None if is_elsewhere => Vec::new(),
                 None => of_units(document, section(source, parts, Some(unit))),

@@ -8,7 +8,8 @@ use super::citations::{self, in_units};
 use super::drafts::{Draft, is_too_many};
 use crate::document::{Caveat, UnitKind};
 use crate::extract::{
-    Bearing, Citation, Definition, Doubt, Force, Reference, cited_sections, from_words,
+    Bearing, Citation, Definition, Doubt, Force, Reference, cited_sections, forbidding_clauses,
+    from_words,
 };
 use crate::frames::notation::{self, Spelling};
 use crate::lexicon::{self, list};
@@ -249,8 +250,9 @@ pub fn hold_near_unread(sources: &[Source], sentences: &[Sentence], drafts: &mut
         let (source, units) = (&sources[document], &sources[document].document.units);
         let words: Vec<String> = source
             .lead_ins(unit)
-            .chain([unit])
-            .flat_map(|each| lexicon::words(&units[each].text))
+            .map(|lead_in| units[lead_in].text.as_str())
+            .chain([forbidding_clauses(&units[unit].text)])
+            .flat_map(lexicon::words)
             .collect();
         let forms = |word: &String| {
             [
@@ -259,9 +261,10 @@ pub fn hold_near_unread(sources: &[Source], sentences: &[Sentence], drafts: &mut
             ]
         };
         let stems: HashSet<String> = words.iter().flat_map(forms).flatten().collect();
-        let refers_back = words.iter().any(|word| {
-            list("pronouns").has(word) || list("demonstratives").has(word) || word == "so"
-        });
+        let refers_back = words.iter().skip(1).any(|word| word == "so")
+            || words
+                .iter()
+                .any(|word| list("pronouns").has(word) || list("demonstratives").has(word));
         let heading = source.document.headings(unit).next();
         let own = in_units(drafts, document, 0..units.len());
         for draft in drafts[own].iter_mut().filter(|draft| {

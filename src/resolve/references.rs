@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::Source;
-use super::cast::Party;
+use super::cast::{Cast, Party};
 use super::headings;
 use crate::extract::{Doubt, Force, Phrase, Qualifier, Reference, Statement};
 use crate::lexicon::{self, list};
@@ -234,7 +234,7 @@ impl<'a> Resolver<'a> {
             Reference::Pronoun => {
                 match self.pronoun(resolved, phrase, |statement| &statement.subjects, true) {
                     Some(phrases) => return phrases,
-                    None => None,
+                    None => in_heading().filter(|role| self.goes_on_about(unit, phrase, role)),
                 }
             }
             // Whoever reads a prohibition is bound by it, short of its author.
@@ -255,7 +255,7 @@ impl<'a> Resolver<'a> {
             Reference::Unstated if force == Force::Oblige || resolved.statement.in_table => {
                 in_heading()
             }
-            Reference::Unstated if cast.instructs && invites(&resolved.statement) => {
+            Reference::Unstated if invites(&resolved.statement, cast) => {
                 in_heading().or_else(|| cast.you())
             }
             Reference::Unstated if cast.has_active_author && is_sanction(&resolved.statement) => {
@@ -280,6 +280,10 @@ impl<'a> Resolver<'a> {
                 evidence: None,
             }),
             Reference::Pronoun => match self.pronoun(resolved, phrase, slot, false) {
+                // A guess may not be all that a prohibition covers.
+                Some(phrases) if resolved.statement.force == Force::Deny && is_guess(resolved) => {
+                    return [phrases, vec![Phrase::of(Reference::Unstated)]].concat();
+                }
                 Some(phrases) => return phrases,
                 None => headings::thing(self.source, unit)
                     .filter(|_| resolved.statement.force == Force::Deny),
@@ -300,17 +304,33 @@ impl<'a> Resolver<'a> {
             // A prohibition keeps its own words too, which may well be the wider.
             Some(party)
                 if resolved.statement.force == Force::Deny
-                    && phrase.reference == Reference::Definite =>
+                    && (phrase.reference == Reference::Definite
+                        || list("collective-nouns").has(&phrase.words)) =>
             {
-                [
-                    self.substitute(resolved, phrase, party, 80),
-                    vec![phrase.clone()],
-                ]
-                .concat()
+                let own = Phrase {
+                    reference: Reference::Name,
+                    ..phrase.clone()
+                };
+                [self.substitute(resolved, phrase, party, 80), vec![own]].concat()
             }
             Some(party) => self.substitute(resolved, phrase, party, 80),
             None => vec![unresolved(resolved, phrase)],
         }
+    }
+
+    /// Whether "they" follows a sentence that opens with this role.
+    fn goes_on_about(&self, unit: usize, pronoun: &Phrase, role: &Party) -> bool {
+        let own = self.source.lead_ins(unit).last().unwrap_or(unit);
+        let before = own
+            .checked_sub(1)
+            .map(|before| &self.source.document.units[before]);
+        let opening = before.map(|before| before.text.to_lowercase());
+        let opens = |role: &Phrase| {
+            opening
+                .as_ref()
+                .is_some_and(|text| text.starts_with(&role.words))
+        };
+        pronoun.plural && role.phrases.iter().any(opens)
     }
 
     /// "Those keys" are the nearest phrase with the same noun. "The keys" are too, but only within the paragraph.
@@ -379,13 +399,22 @@ impl<'a> Resolver<'a> {
 }
 
 /// Whether a permit with no agent is of a kind that readers act on. "Your files may be read" is not.
-fn invites(statement: &Statement) -> bool {
+fn invites(statement: &Statement, cast: &Cast) -> bool {
+    let verb = &statement.action.verb;
+    let is_for_readers = cast.instructs && list("handling-verbs").has(verb)
+        || cast.readers.is_some() && list("petitioning-verbs").has(verb)
+        || cast.binds_own_people() && list("working-verbs").has(verb);
     statement.force == Force::Permit
-        && list("handling-verbs").has(&statement.action.verb)
+        && is_for_readers
         && statement
             .resources
             .iter()
             .all(|resource| !resource.is_readers)
+}
+
+fn is_guess(resolved: &Resolved) -> bool {
+    let mut doubts = resolved.statement.doubts.iter();
+    doubts.any(|doubt| matches!(doubt, Doubt::Guessed(..)))
 }
 
 fn is_sanction(statement: &Statement) -> bool {
@@ -413,9 +442,8 @@ fn unresolved(resolved: &mut Resolved, phrase: &Phrase) -> Phrase {
             ("you", Reference::Name)
         }
         Reference::Addressed | Reference::Elided => ("", Reference::Unstated),
-        Reference::Demonstrative | Reference::Author | Reference::Reader => {
-            (&*phrase.words, Reference::Name)
-        }
+        Reference::Author => ("we", Reference::Name),
+        Reference::Demonstrative | Reference::Reader => (&*phrase.words, Reference::Name),
         other => (&*phrase.words, other),
     };
     Phrase {

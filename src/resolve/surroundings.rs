@@ -8,11 +8,15 @@ use super::attach::Place;
 use super::citations::{self, in_units};
 use super::drafts::Draft;
 use crate::extract::{
-    Bearing, Citation, Doubt, Phrase, Surrounding, Target, condition_from_text, from_words,
+    Bearing, Citation, Doubt, Phrase, Surrounding, Target, cited_sections, condition_from_text,
+    from_words, replaced,
 };
 use crate::lexicon::{self, list};
 use crate::policy::wording::fold;
 use crate::policy::{Condition, Effect, Inference, Kind};
+
+/// A sentence that names neither the text nor a rule's terms is taken to be about rules no farther off than this.
+const NEIGHBOURHOOD: usize = 4;
 
 /// Applies them all. Returns the units that had an effect on some rule.
 pub fn apply(sources: &[Source], drafts: &mut [Draft]) -> HashSet<Place> {
@@ -184,7 +188,14 @@ fn exempt(
         } else {
             &mut draft.rule.resource
         };
-        scope.except.insert(phrase.words.clone());
+        let is_unrelated = scope.words.as_deref().is_some_and(|words| {
+            let heads = [from_words(words).head(), phrase.head()].map(str::to_owned);
+            heads[0] != heads[1] && !heads.iter().any(|head| list("collective-nouns").has(head))
+        });
+        // Leaving minibuses out of a policy does not make them a kind of each thing that it names.
+        if is_person || !is_unrelated || draft.rule.effect != Effect::Permit {
+            scope.except.insert(phrase.words.clone());
+        }
     }
     narrow(draft, Condition::ALWAYS, note, evidence);
 }
@@ -251,6 +262,17 @@ fn reached(
             .iter()
             .flat_map(|citation| amended(sources, drafts, place, citation))
             .collect(),
+        Target::Kindred => {
+            let is_kin = |&index: &usize| {
+                drafts[index].unit.abs_diff(unit) <= NEIGHBOURHOOD
+                    || is_named(&drafts[index], &[], place, source)
+            };
+            let section = match source.document.headings(unit).next() {
+                Some(heading) if surrounding.bearing != Bearing::Voids => below(source, heading),
+                _ => whole,
+            };
+            within(section).into_iter().filter(is_kin).collect()
+        }
         Target::Named(names) => (0..drafts.len())
             .filter(counts)
             .filter(|&index| is_named(&drafts[index], names, place, source))
@@ -292,14 +314,9 @@ fn supersede(sources: &[Source], drafts: &mut [Draft], effective: &mut HashSet<P
     {
         for (unit, _) in source.standing() {
             let text = &source.document.units[unit].text;
-            let verb = [" supersedes ", " replaces ", " revokes ", " cancels "]
-                .iter()
-                .find_map(|verb| text.split_once(verb));
-            let is_whole =
-                |(_, rest): &(&str, &str)| crate::extract::cited_sections(rest).is_empty();
-            let Some(old) = verb
-                .filter(is_whole)
-                .and_then(|(_, rest)| citations::document_in_title(sources, document, rest))
+            let Some(old) = replaced(text)
+                .filter(|old| cited_sections(old).is_empty())
+                .and_then(|old| citations::document_in_title(sources, document, old))
             else {
                 continue;
             };
@@ -315,14 +332,10 @@ fn supersede(sources: &[Source], drafts: &mut [Draft], effective: &mut HashSet<P
 /// What stands under a unit or, if nothing does, what follows it under the same parent.
 fn below(source: &Source, unit: usize) -> Range<usize> {
     let document = &source.document;
-    let end_of = |above: usize| {
-        (unit + 1..document.units.len())
-            .find(|&later| document.ancestors(later).all(|each| each != above))
-            .unwrap_or(document.units.len())
-    };
+    let own = document.below(unit);
     match document.units[unit].parent {
-        _ if end_of(unit) > unit + 1 || document.units[unit].is_heading() => unit + 1..end_of(unit),
-        Some(parent) => unit + 1..end_of(parent),
+        _ if !own.is_empty() || document.units[unit].is_heading() => own,
+        Some(parent) => unit + 1..document.below(parent).end,
         None => unit + 1..document.units.len(),
     }
 }
@@ -372,7 +385,15 @@ fn previous(
 
 /// An amendment cites the sections of another document without naming it each time.
 fn amended(sources: &[Source], drafts: &[Draft], place: Place, citation: &Citation) -> Vec<usize> {
-    let own = citations::cited(sources, drafts, place, citation);
+    let mut own = citations::cited(sources, drafts, place, citation);
+    // The new wording that follows "is replaced by:" has the old number.
+    let source = &sources[place.0];
+    if source.document.units[place.1].text.ends_with(':') {
+        let new_wording = below(source, place.1);
+        own.retain(|&index| {
+            drafts[index].document != place.0 || !new_wording.contains(&drafts[index].unit)
+        });
+    }
     let Citation::Section(parts, _) = citation else {
         return own;
     };

@@ -103,11 +103,8 @@ impl Lowering<'_> {
         let Some((words, range)) = quoted.first().map(|first| self.text.place(first)) else {
             return Vec::new();
         };
-        let is_filler = |at: &usize| {
-            list("purpose-fillers").has(words.at(*at)) || list("articles").has(words.at(*at))
-        };
         let end = (0..range.start)
-            .rfind(|at| !is_filler(at))
+            .rfind(|&at| !purposes::is_filler(words.at(at)))
             .map_or(0, |at| at + 1);
         let ends_here = |length: usize| {
             let start = end.saturating_sub(length);

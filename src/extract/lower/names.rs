@@ -4,7 +4,7 @@ use super::Lowering;
 use crate::extract::doubt::Doubt;
 use crate::extract::statement::{Force, Phrase, Reference};
 use crate::extract::{belief, phrase};
-use crate::frames::{Argument, Key};
+use crate::frames::{Actor, Argument, Key};
 use crate::lexicon::{self, list};
 use crate::policy::Condition;
 
@@ -237,6 +237,11 @@ impl Lowering<'_> {
         });
         match self.statement.force {
             _ if list("modals").has(words.at(0)) => Reference::Elided,
+            // A prohibition that names nobody binds everybody.
+            Force::Permit | Force::Oblige if self.frame.by == Some(Actor::Author) => {
+                Reference::Author
+            }
+            Force::Permit | Force::Oblige if self.frame.by.is_some() => Reference::Addressed,
             Force::Permit | Force::Oblige if is_active => Reference::Addressed,
             _ => Reference::Unstated,
         }
