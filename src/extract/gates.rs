@@ -1,13 +1,49 @@
 //! What lifts a prohibition, where its frame quotes that as a limit or not at all.
 
 use super::text::Text;
-use crate::frames::{Argument, Frame, Key};
+use super::words::Words;
+use crate::frames::{Argument, Force, Frame, Key};
 use crate::lexicon::list;
 
 pub fn settle(text: &Text, unit: usize, frame: &mut Frame) {
+    leave_later_clauses(text, unit, frame);
     turn_limits_into_gates(text, unit, frame);
     if !frame.has(Key::Unless) {
         find_gate(text, unit, frame);
+    }
+}
+
+/// Where a clause with a subject and a modal of its own starts after a verb, or else the end of the unit.
+fn end_of_clause(words: &Words, verb: usize) -> usize {
+    let opens_clause = |&at: &usize| {
+        words.at(at) == ";"
+            || words.at(at) == ","
+                && ["and", "but"].contains(&words.at(at + 1))
+                && ["we", "you", "they"].contains(&words.at(at + 2))
+                && list("modals").has(words.at(at + 3))
+    };
+    (verb..words.len())
+        .find(opens_clause)
+        .unwrap_or(words.len())
+}
+
+/// In "we never sell it, and we will not lend it without consent", consent lifts only the second.
+fn leave_later_clauses(text: &Text, unit: usize, frame: &mut Frame) {
+    let Some(action) = text.action(unit, frame) else {
+        return;
+    };
+    let words = &text.words[unit];
+    let end = end_of_clause(words, action.end);
+    let is_later_ban = |other: &Frame| {
+        other.force == Force::Deny
+            && text
+                .action(unit, other)
+                .is_some_and(|verb| verb.start > end)
+    };
+    if text.frames[unit].iter().any(is_later_ban) {
+        frame.arguments.retain(|own| {
+            !own.key.narrows() || own.unit != unit || words.within(own.span).start < end
+        });
     }
 }
 
@@ -44,8 +80,8 @@ fn find_gate(text: &Text, unit: usize, frame: &mut Frame) {
             .flat_map(|other| &other.arguments)
             .any(|argument| argument.overlaps(unit, words.span(at..at + 1)))
     };
-    let clause = (action.end..words.len()).take_while(|&at| words.at(at) != ";");
-    let end = clause.clone().last().map_or(action.end, |last| last + 1);
+    let end = end_of_clause(words, action.end);
+    let clause = action.end..end;
     let is_prerequisite = (0..action.start)
         .take(2)
         .any(|at| ["before", "prior"].contains(&words.at(at)))

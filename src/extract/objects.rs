@@ -10,6 +10,8 @@ use crate::frames::{Argument, Force, Frame, Key};
 use crate::lexicon::{self, list};
 
 const LONGEST_NOUN_PHRASE: usize = 5;
+/// The most words from "which" to its verb.
+const LONGEST_RELATIVE: usize = 10;
 
 pub fn settle(text: &Text, unit: usize, frame: &mut Frame) {
     keep_own_objects(text, unit, frame);
@@ -19,6 +21,7 @@ pub fn settle(text: &Text, unit: usize, frame: &mut Frame) {
     find_pronoun_object(text, unit, frame);
     find_resource(text, unit, frame);
     take_next_noun(text, unit, frame);
+    take_antecedent(text, unit, frame);
     unwrap_access(text, unit, frame);
 }
 
@@ -144,6 +147,45 @@ fn take_next_noun(text: &Text, unit: usize, frame: &mut Frame) {
             probability: SURE_NAME,
         });
     }
+}
+
+/// In "logs are kept in a vault, which only mates can open", the clause is about one of the names before it. That is
+/// enough to aim a prohibition, and holds a permit.
+fn take_antecedent(text: &Text, unit: usize, frame: &mut Frame) {
+    let forbids = frame.force == Force::Deny || frame.only.contains(&Key::Subject);
+    let (Some(action), true) = (
+        text.action(unit, frame),
+        forbids && !frame.has(Key::Resource),
+    ) else {
+        return;
+    };
+    let words = &text.words[unit];
+    let is_quoted = |at: usize| {
+        let mut quoted = frame.arguments.iter();
+        quoted.any(|argument| argument.overlaps(unit, words.span(at..at + 1)))
+    };
+    let Some(relative) = (1..action.start)
+        .rev()
+        .take(LONGEST_RELATIVE)
+        .find(|&at| ["which", "that"].contains(&words.at(at)) && !is_quoted(at))
+        .filter(|&at| !list("stating-verbs").has(words.before(at)))
+    else {
+        return;
+    };
+    let mut names: Vec<Range<usize>> = Vec::new();
+    for at in 0..relative {
+        let is_new = names.last().is_none_or(|last| last.end <= at);
+        let name = noun_phrase(words, at).filter(|name| is_new && name.end <= relative);
+        names.extend(name.filter(|name| !is_quoted(name.start)));
+    }
+    frame
+        .arguments
+        .extend(names.into_iter().map(|name| Argument {
+            key: Key::Resource,
+            unit,
+            span: words.span(name),
+            probability: SURE_NAME / 2.0,
+        }));
 }
 
 /// To "gain access to the vault" is to access it, and "editing access to the vault" is to edit it.

@@ -322,6 +322,9 @@ pub fn act(words: &[String]) -> Act {
         .value(&lexicon::singular(first))
         .map(str::to_owned);
     match listed.or_else(|| verb_of(first)).or_else(compound) {
+        Some(verb) if rest == ["at"] && list("same-actions").has(&format!("{verb} at")) => {
+            Act::Verb(format!("{verb} at"))
+        }
         Some(verb) => Act::Verb(
             [verb]
                 .into_iter()

@@ -15,6 +15,7 @@ pub fn settled(text: &Text, unit: usize, frame: &Frame) -> Frame {
     if frame.force != Force::Deny {
         turn_occasions_into_limits(text, &mut frame);
         complete_purposes(text, &mut frame);
+        drop_examples_of_any_purpose(text, &mut frame);
     }
     end_at_exception_clause(text, unit, &mut frame);
     super::exclusive::settle(text, unit, &mut frame);
@@ -247,6 +248,22 @@ fn complete_purposes(text: &Text, frame: &mut Frame) {
     }
 }
 
+/// "For any purpose, including training" is for any.
+fn drop_examples_of_any_purpose(text: &Text, frame: &mut Frame) {
+    let is_example = |purpose: &Argument| {
+        let (words, range) = text.place(purpose);
+        let opener = (0..range.start).rfind(|&at| list("example-openers").has(words.at(at)));
+        opener.is_some_and(|opener| {
+            let end = opener - usize::from(words.is_pause(opener.saturating_sub(1)) && opener > 0);
+            let before = &words.forms[end.saturating_sub(3)..end];
+            before == ["for", "any", "purpose"] || before == ["for", "any", "reason"]
+        })
+    };
+    frame
+        .arguments
+        .retain(|own| own.key != Key::Purpose || !is_example(own));
+}
+
 /// In "must not X, except that Y may Z", nothing of the second clause narrows the first. Nor does an exclusion with no
 /// word for it: a fragment never weakens a prohibition.
 fn end_at_exception_clause(text: &Text, unit: usize, frame: &mut Frame) {
@@ -285,7 +302,7 @@ fn end_at_exception_clause(text: &Text, unit: usize, frame: &mut Frame) {
     });
 }
 
-/// "Log" before "in" or "into" is "log in".
+/// "Log" before "into" is "log in", and "look" before "at" is "view".
 fn complete_phrasal_verb(text: &Text, frame: &mut Frame) {
     for action in frame
         .arguments
@@ -294,12 +311,11 @@ fn complete_phrasal_verb(text: &Text, frame: &mut Frame) {
     {
         let (words, range) = text.place(action);
         let verb = lexicon::base_verb(words.at(range.start)).unwrap_or_default();
-        if range.len() == 1
-            && list("same-actions")
-                .value(&format!("{verb} into"))
-                .is_some()
-            && ["in", "into"].contains(&words.at(range.end))
-        {
+        let next = words.at(range.end);
+        let is_listed = |particle: &str| list("same-actions").has(&format!("{verb} {particle}"));
+        let is_phrasal =
+            ["in", "into"].contains(&next) && is_listed("into") || next == "at" && is_listed("at");
+        if range.len() == 1 && is_phrasal {
             action.span = words.span(range.start..range.end + 1);
         }
     }

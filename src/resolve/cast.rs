@@ -194,7 +194,7 @@ fn instructs(documents: &[&Analysed]) -> bool {
 fn users_of_terms(analysed: &Analysed) -> Option<Party> {
     let title = lexicon::words(&analysed.document.units.first()?.text);
     list("titles-of-terms").occurs_in(&title).then(|| Party {
-        phrases: readers_in("user").collect(),
+        phrases: readers_in("user customer").collect(),
         evidence: Some(0),
     })
 }
@@ -326,7 +326,12 @@ fn defined(analysed: &Analysed, pronoun: &str) -> Option<Party> {
         }
     }
     members.retain(|(_, name)| alias.is_none_or(|(_, own)| pronoun == "you" && own != *name));
-    let all = Vec::from_iter(alias.into_iter().chain(members));
+    // "The categories of people below" names no party.
+    let can_read = |(_, name): &(usize, &String)| {
+        let party = of_term(name);
+        pronoun != "you" || party.is_actor || !lexicon::is_word(party.head())
+    };
+    let all = Vec::from_iter(alias.into_iter().chain(members).filter(can_read));
     let names = BTreeSet::from_iter(all.iter().map(|(_, name)| *name));
     Some(Party {
         evidence: Some(all.first()?.0),

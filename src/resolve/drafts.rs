@@ -36,6 +36,8 @@ pub struct Draft {
     pub is_about_use: bool,
     /// "Only authorised persons may": whoever another rule permits by role is one.
     pub spares_the_permitted: bool,
+    /// All that it leaves out comes from its document's scope, and need be no kind of its resource.
+    pub has_foreign_exclusion: bool,
     /// Why it is held, if it is a permit.
     pub doubts: BTreeSet<Doubt>,
     /// For a rule that a person wrote: the sentences that it overrides, and those that it yields to.
@@ -55,6 +57,7 @@ impl Draft {
             widened: false,
             is_about_use: false,
             spares_the_permitted: false,
+            has_foreign_exclusion: false,
             doubts: BTreeSet::new(),
             ranked: None,
         }
@@ -100,11 +103,13 @@ pub fn of_document(document: usize, source: &Source, done: &[Resolved]) -> Vec<D
             .resources
             .iter()
             .any(|resource| resource.reference != Reference::Unstated);
+        let mut subjects = statement.subjects.iter();
+        let has_subject = subjects.any(|subject| subject.reference != Reference::Unstated);
         let effect = match statement.force {
             Force::Describe if source.document.is_under(*unit, list("duty-headings")) => {
                 Effect::Oblige
             }
-            Force::Describe if !has_resource || !is_about_access => continue,
+            Force::Describe if !has_subject || !has_resource || !is_about_access => continue,
             Force::Permit | Force::Describe => Effect::Permit,
             Force::Deny => Effect::Deny,
             Force::Oblige => Effect::Oblige,

@@ -20,6 +20,7 @@ mod references;
 mod surroundings;
 #[cfg(test)]
 mod tests;
+mod unread;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -110,7 +111,7 @@ pub fn resolve<'a>(documents: &[&'a Analysed]) -> Policy {
     let vocabulary = names::assign_terms(&sources, &mut drafts);
     let links = exceptions::link(&sources, &finder, &mut drafts, &vocabulary);
     let sentences = outcomes::sentences(&sources, &drafts, shaping);
-    outcomes::hold_near_unread(&sources, &sentences, &mut drafts);
+    unread::hold_permits(&sources, &sentences, &mut drafts);
 
     settle(&mut drafts);
     for (exception, rule) in links {

@@ -7,10 +7,7 @@ use super::attach::Place;
 use super::citations::{self, in_units};
 use super::drafts::{Draft, is_too_many};
 use crate::document::{Caveat, UnitKind};
-use crate::extract::{
-    Bearing, Citation, Definition, Doubt, Force, Reference, cited_sections, forbidding_clauses,
-    from_words,
-};
+use crate::extract::{Bearing, Citation, Definition, Force, cited_sections};
 use crate::frames::notation::{self, Spelling};
 use crate::lexicon::{self, list};
 use crate::policy::{Class, Effect, Outcome, Remark, ReviewKind, Sentence};
@@ -235,61 +232,4 @@ fn remarks(source: &Source, index: usize, outcome: Outcome) -> BTreeSet<Remark> 
     remarks.extend(context.map(|&above| Remark::RestsOn(source.ids[above].clone())));
     remarks.extend(source.misfits.get(&index).cloned().map(Remark::Misfit));
     remarks
-}
-
-/// An unread prohibition holds the permits in its section that share a term with it.
-pub fn hold_near_unread(sources: &[Source], sentences: &[Sentence], drafts: &mut [Draft]) {
-    let places = sources
-        .iter()
-        .enumerate()
-        .flat_map(|(document, source)| (0..source.ids.len()).map(move |unit| (document, unit)));
-    for ((document, unit), sentence) in places
-        .zip(sentences)
-        .filter(|(_, sentence)| sentence.outcome == Outcome::UnreadProhibition)
-    {
-        let (source, units) = (&sources[document], &sources[document].document.units);
-        let words: Vec<String> = source
-            .lead_ins(unit)
-            .map(|lead_in| units[lead_in].text.as_str())
-            .chain([forbidding_clauses(&units[unit].text)])
-            .flat_map(lexicon::words)
-            .collect();
-        let forms = |word: &String| {
-            [
-                Some(lexicon::singular(word)),
-                lexicon::base_verb(word).or_else(|| lexicon::act_of(word)),
-            ]
-        };
-        let stems: HashSet<String> = words.iter().flat_map(forms).flatten().collect();
-        let refers_back = words.iter().skip(1).any(|word| word == "so")
-            || words
-                .iter()
-                .any(|word| list("pronouns").has(word) || list("demonstratives").has(word));
-        let heading = source.document.headings(unit).next();
-        let own = in_units(drafts, document, 0..units.len());
-        for draft in drafts[own].iter_mut().filter(|draft| {
-            draft.rule.effect == Effect::Permit && !source.verdicts.contains_key(&draft.unit)
-        }) {
-            let in_section = heading.is_none_or(|heading| {
-                source
-                    .document
-                    .headings(draft.unit)
-                    .any(|above| above == heading)
-            });
-            let terms = draft
-                .rule
-                .scopes()
-                .map(|(_, scope)| scope.words.as_deref().map(from_words));
-            let shares = terms
-                .iter()
-                .flatten()
-                .any(|term| term.reference == Reference::Name && stems.contains(term.head()));
-            let is_before = refers_back && units[draft.unit].paragraph == units[unit].paragraph;
-            if in_section && (shares || is_before || draft.unit == unit) {
-                draft
-                    .doubts
-                    .insert(Doubt::NearUnread(sentence.text.clone()));
-            }
-        }
-    }
 }

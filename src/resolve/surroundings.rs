@@ -193,9 +193,11 @@ fn exempt(
             heads[0] != heads[1] && !heads.iter().any(|head| list("collective-nouns").has(head))
         });
         // Leaving minibuses out of a policy does not make them a kind of each thing that it names.
-        if is_person || !is_unrelated || draft.rule.effect != Effect::Permit {
-            scope.except.insert(phrase.words.clone());
+        if !is_person {
+            let is_first = scope.except.is_empty();
+            draft.has_foreign_exclusion = is_unrelated && (is_first || draft.has_foreign_exclusion);
         }
+        scope.except.insert(phrase.words.clone());
     }
     narrow(draft, Condition::ALWAYS, note, evidence);
 }

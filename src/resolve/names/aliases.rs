@@ -97,6 +97,28 @@ pub fn name_author(
         .extend(free);
 }
 
+/// A request may say "you" as the documents do, where that is one party in all of them.
+pub fn name_reader(
+    glossary: &Glossary,
+    wordings: &Wordings,
+    concepts: &mut BTreeMap<Term, Concept>,
+) {
+    let of_document = |(document, source): (usize, &Source)| {
+        let name = &source.cast.you()?.phrases.pop()?.words;
+        wordings.term(&fold(
+            Kind::Role,
+            &glossary.full(Kind::Role, document, name),
+        ))
+    };
+    let sources = glossary.sources.iter().enumerate();
+    let readers: BTreeSet<Term> = sources.filter_map(of_document).collect();
+    let is_free = !by_wording(Kind::Role, concepts).contains_key(&fold(Kind::Role, "you"));
+    if let ([reader], true) = (&Vec::from_iter(readers)[..], is_free) {
+        let concept = concepts.entry(reader.clone()).or_default();
+        concept.aliases.insert("you".into());
+    }
+}
+
 pub fn by_wording(kind: Kind, concepts: &BTreeMap<Term, Concept>) -> BTreeMap<Key, &Term> {
     let wordings = concepts.iter().flat_map(|(term, concept)| {
         concept

@@ -17,7 +17,7 @@ use crate::policy::{
     Concept, Condition, Directive, Effect, Hierarchy, Inference, Kind, Link, Passage, Scope, Term,
     TermUse, Vocabulary,
 };
-use aliases::{Renamed, add_aliases, by_wording, name_author};
+use aliases::{Renamed, add_aliases, by_wording, name_author, name_reader};
 use glossary::{Glossary, Wordings, definitions};
 use links::{party_links, reader_links, spread, stated_links};
 
@@ -85,6 +85,7 @@ pub fn assign_terms(sources: &[Source], drafts: &mut [Draft]) -> Vocabulary {
         let mut links = add_aliases(&renamed, kind, own, &mut concepts);
         if kind == Kind::Role {
             name_author(&glossary, own, &mut concepts);
+            name_reader(&glossary, own, &mut concepts);
         }
         let stated = linked[kind as usize]
             .iter()
@@ -208,7 +209,8 @@ fn link_exclusions(
     concepts: &BTreeMap<Term, Concept>,
     links: &mut BTreeSet<Link>,
 ) {
-    for rule in drafts.iter().map(|draft| &draft.rule) {
+    let related = drafts.iter().filter(|draft| !draft.has_foreign_exclusion);
+    for rule in related.map(|draft| &draft.rule) {
         for (broader, narrower) in rule.resource.term.iter().flat_map(|term| {
             rule.resource
                 .except
