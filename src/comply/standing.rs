@@ -28,12 +28,15 @@ impl fmt::Display for NotBinding {
 
 /// For each unit, what its place in the document says against it.
 pub fn by_place(analysed: &Analysed) -> Vec<Option<NotBinding>> {
-    use Caveat::{Hidden, PendingChange, Unchosen, Unticked};
+    use Caveat::{Hidden, PendingChange, Struck, Unchosen, Unticked};
     let document = &analysed.document;
     let by_layout = |unit: usize| {
         let caveat = document.caveat(unit)?;
-        matches!(caveat, Hidden | Unticked | Unchosen | PendingChange)
-            .then_some(NotBinding::Layout(caveat))
+        matches!(
+            caveat,
+            Hidden | Unticked | Unchosen | PendingChange | Struck
+        )
+        .then_some(NotBinding::Layout(caveat))
     };
     let mut all: Vec<_> = (0..document.units.len()).map(by_layout).collect();
     for (unit, found) in analysed.extracted.iter().enumerate() {

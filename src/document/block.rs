@@ -1,5 +1,9 @@
 //! What every reader gives: blocks in reading order.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::Caveat;
 use super::outline::has_modal;
 use super::text::Text;
@@ -63,6 +67,14 @@ impl Block {
         Self::Literal(text)
     }
 
+    /// A reviewer's comment is no rule, and is reported if it forbids something.
+    pub fn comment(mut text: Text) -> Self {
+        if forbids_in_words(text.as_str()) {
+            text.flag_from(0, Caveat::Unreadable);
+        }
+        Self::Literal(text)
+    }
+
     /// The block for text inside a list item, given its depth and whether it has given a block yet, or outside any.
     pub fn within(item: Option<(usize, &mut bool)>, text: Text) -> Option<Self> {
         (!text.is_empty()).then(|| {
@@ -73,6 +85,13 @@ impl Block {
             }
         })
     }
+}
+
+pub fn forbids_in_words(text: &str) -> bool {
+    static BAN: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?im)\b(?:(?:must|shall|may|should)\s+(?:not|never)|cannot|prohibited|forbidden|not\s+(?:allowed|permitted))\b|^\s*(?:do not|don't|never) ").expect("the pattern is valid")
+    });
+    BAN.is_match(text)
 }
 
 /// What the origins in a reader's [`Text`] count.

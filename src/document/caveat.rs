@@ -18,6 +18,8 @@ pub enum Caveat {
     PendingChange,
     Placeholder,
     MissingNote,
+    /// It stands under words that are struck out, or is the wording that an amendment removes.
+    Struck,
 }
 
 impl fmt::Display for Caveat {
@@ -31,6 +33,7 @@ impl fmt::Display for Caveat {
             Self::PendingChange => "a tracked change to it is neither accepted nor rejected",
             Self::Placeholder => "it has a blank that was not filled in",
             Self::MissingNote => "it refers to a note that cannot be found",
+            Self::Struck => "it belongs to wording that was taken out",
         })
     }
 }

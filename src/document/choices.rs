@@ -9,8 +9,10 @@ use super::block::Block;
 use super::marker::read_marker;
 use super::outline::has_modal;
 use super::text::Text;
-use super::{Caveat, sentences, symbols};
+use super::{Caveat, legends, sentences, symbols};
 use crate::lexicon::{self, list};
+
+const BOXES: [char; 5] = ['☐', '☑', '☒', '❑', '❏'];
 
 fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("the pattern is valid")
@@ -28,6 +30,8 @@ pub fn settle(blocks: &mut [Block]) {
         .iter_mut()
         .flat_map(Block::prose_mut)
         .for_each(draw_typed_symbols);
+    legends::spell_out(blocks);
+    join_lone_boxes(blocks);
     let form = Form {
         has_ticks: has(blocks, &['☑', '☒']),
         crosses_refuse: has(blocks, &['☑', '✓']) && !has(blocks, &['☐']),
@@ -48,11 +52,10 @@ pub fn settle(blocks: &mut [Block]) {
                     )
                 }
                 Some(yes) => {
-                    refuses = Some(
-                        yes == Some(false) || yes.is_none() && was.to_lowercase().contains("yes"),
-                    )
+                    let offers_yes = answers(&was).is_some_and(|all| all.contains(&true));
+                    refuses = Some(yes == Some(false) || yes.is_none() && offers_yes)
                 }
-                None if is_table && was.split(' ').count() < 3 && boxes(&was).len() < 2 => {}
+                None if is_table && is_answering_box(&was) => {}
                 None => chosen[at] |= form.tick(text, is_table),
             }
             flag_open_wording(text);
@@ -64,6 +67,65 @@ pub fn settle(blocks: &mut [Block]) {
         }
     }
     flag_alternatives(blocks, &chosen);
+}
+
+/// A cell's box that has no option of its own beside it: "☑", "☑ (own)".
+fn is_answering_box(cell: &str) -> bool {
+    match &boxes(cell)[..] {
+        [(symbol, rest)] => {
+            symbol.start == 0
+                && !cell[rest.clone()]
+                    .trim_start()
+                    .starts_with(char::is_alphabetic)
+                && cell.split(' ').count() < 3
+        }
+        _ => false,
+    }
+}
+
+/// A box that is a block of its own belongs to the words after it or, if the last box has none, to those before.
+fn join_lone_boxes(blocks: &mut [Block]) {
+    let is_box = |block: &Block| matches!(block, Block::Paragraph(text) if ["☐", "☑", "☒"].contains(&text.as_str()));
+    let is_option = |at: usize| {
+        let block = blocks.get(at);
+        matches!(block, Some(Block::Paragraph(text)) if boxes(text.as_str()).is_empty())
+    };
+    let lone: Vec<usize> = (0..blocks.len())
+        .filter(|&at| is_box(&blocks[at]))
+        .collect();
+    let lead = lone.iter().all(|at| is_option(at + 1));
+    let beside = |at: usize| {
+        if lead {
+            Some(at + 1)
+        } else {
+            at.checked_sub(1)
+        }
+    };
+    let pairs = lone
+        .iter()
+        .filter_map(|&at| Some((at, beside(at).filter(|&at| is_option(at))?)));
+    for (at, option) in pairs.collect::<Vec<_>>() {
+        if let Ok([Block::Paragraph(first), Block::Paragraph(second)]) =
+            blocks.get_disjoint_mut([at.min(option), at.max(option)])
+        {
+            first.space();
+            first.append(&std::mem::take(second));
+        }
+    }
+}
+
+/// For a text that is only boxes and answers, whether the answer of each box is a yes.
+fn answers(text: &str) -> Option<Vec<bool>> {
+    let text = &text[read_marker(text).map_or(0, |(_, length)| length)..];
+    let labels = text
+        .split(BOXES)
+        .map(|label| lexicon::words(&label.replace('/', "")).join(" "));
+    let answer = |label: String| Some(list("answers").value(&label)? == "yes");
+    let answers: Vec<bool> = labels
+        .filter(|label| !label.is_empty())
+        .map(answer)
+        .collect::<Option<_>>()?;
+    (!answers.is_empty() && answers.len() == boxes(text).len()).then_some(answers)
 }
 
 fn flag(block: &mut Block, caveat: Caveat) {
@@ -92,12 +154,18 @@ fn replaced(text: &Text, range: Range<usize>, words: &str) -> Text {
 /// `[x]`, `[ ]` and short codes such as `:white_check_mark:`.
 fn draw_typed_symbols(text: &mut Text) {
     static TYPED: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(r"(?:^|\s)(?<typed>\[[ xX✓_]\]|\( \)|\([•✓]\))|:(?<code>[a-z_]+):")
+        let templated = r#"\{(?:\{<|%) ?(?:octicon |icon )?"?(?<icon>[a-z-]+)"?[^{}]*(?:>\}|%)\}"#;
+        pattern(&format!(
+            r"(?:^|\s)(?<typed>\[ ?[xX✓_-]? ?\]|\( \)|\([•✓]\))|:(?<code>[a-z_-]+):|{templated}"
+        ))
     });
-    let symbol = |found: regex::Captures| match (found.name("typed"), found.name("code")) {
+    let symbol = |found: regex::Captures| match (
+        found.name("typed"),
+        found.name("code").or(found.name("icon")),
+    ) {
         (Some(typed), _) => Some((
             typed.range(),
-            symbols::checkbox(!typed.as_str().contains([' ', '_'])),
+            symbols::checkbox(typed.as_str().contains(['x', 'X', '✓', '•'])),
         ))
         .filter(|_| typed.as_str() != "(✓)"),
         (_, code) => Some((found.get_match().range(), symbols::named(code?.as_str())?)),
@@ -116,7 +184,7 @@ fn draw_typed_symbols(text: &mut Text) {
 
 /// Each box, and the words from it to the next.
 fn boxes(text: &str) -> Vec<(Range<usize>, Range<usize>)> {
-    let found: Vec<(usize, &str)> = text.match_indices(['☐', '☑', '☒', '❑', '❏']).collect();
+    let found: Vec<(usize, &str)> = text.match_indices(BOXES).collect();
     let option = |(at, (start, symbol)): (usize, &(usize, &str))| {
         let end = found.get(at + 1).map_or(text.len(), |(next, _)| *next);
         (*start..start + symbol.len(), start + symbol.len()..end)
@@ -143,21 +211,9 @@ impl Form {
 
     /// For a text that is only "☐ Yes ☑ No" or one half of it, the answer that is ticked.
     fn answer(&self, text: &str) -> Option<Option<bool>> {
-        let text = &text[read_marker(text).map_or(0, |(_, length)| length)..];
-        let (boxes, words) = (boxes(text), lexicon::words(&text.replace('/', "")));
-        let is_answer = |word: &String| ["yes", "no", "y", "n", "na"].contains(&word.as_str());
-        if boxes.is_empty() || words.len() != boxes.len() || !words.iter().all(is_answer) {
-            return None;
-        }
-        let mut ticked = boxes
-            .iter()
-            .zip(&words)
-            .filter(|((symbol, _), _)| self.is_ticked(&text[symbol.clone()]));
-        Some(
-            ticked
-                .next()
-                .map(|(_, word)| word.starts_with('y') && ticked.next().is_none()),
-        )
+        let options = boxes(text).into_iter().zip(answers(text)?);
+        let mut ticked = options.filter(|((symbol, _), _)| self.is_ticked(&text[symbol.clone()]));
+        Some(ticked.next().map(|(_, yes)| yes && ticked.next().is_none()))
     }
 
     /// Says whether something in the text was chosen.
@@ -167,9 +223,11 @@ impl Form {
         let bullet = if start == 0 && !in_table { "• " } else { "" };
         let options = boxes(&words);
         let Some((first, _)) = options.first() else {
-            if words[start..].starts_with("✓ ") && !in_table {
+            if in_table || words[start..].split(' ').nth(1) == Some("=") {
+                return false;
+            } else if words[start..].starts_with("✓ ") {
                 *text = replaced(text, start..start + "✓ ".len(), bullet);
-            } else if words[start..].starts_with("✗ ") && !in_table {
+            } else if words[start..].starts_with("✗ ") {
                 text.flag_from(0, Caveat::Unticked);
             }
             return false;
@@ -310,6 +368,19 @@ fn flag_open_wording(text: &mut Text) {
             r"_{3,}|█|\{\{[^{}]*\}\}|\b(?:TBD|TBC)\b|(?i:[\[<](?:insert|enter|specify|describe|select|choose|name of|to be) [^\]>]*[\]>]|\[(?:●|•|\.\.\.+)\]|click (?:or tap )?here to enter|choose an item\.)",
         )
     });
+    static ANSWERED: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(?:[:.?]| [-–—]) (?:No|NO|N)\.?$"));
+    static UNANSWERED: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r"(?i)\b(?:y|yes) ?/ ?(?:n|no)[)\]]?\.?$|^(?:\[[^\[\]]*\.\] ?)+$|^\[optional\b")
+    });
+    for (pattern, caveat) in [
+        (&*ANSWERED, Caveat::Unticked),
+        (&*UNANSWERED, Caveat::Unchosen),
+    ] {
+        if pattern.is_match(text.as_str()) && has_modal(text.as_str()) {
+            text.flag_from(0, caveat);
+        }
+    }
     // A title or a line such as "Name: ____" stands over rules that it does not affect.
     let is_rule = has_modal(text.as_str()) && !text.as_str().ends_with("follows:")
         || text.as_str().starts_with(['•', '-', '*']);
@@ -368,10 +439,30 @@ fn flag_alternatives(blocks: &mut [Block], chosen: &[bool]) {
             open.extend((at + 1..blocks.len()).take_while(is_option));
         }
     }
-    for at in open
-        .into_iter()
-        .filter(|&at| chosen.get(at) == Some(&false))
-    {
+    open.retain(|&at| chosen.get(at) == Some(&false));
+    // An option that is only a name has its wording in the blocks after it.
+    let is_name = |at: &&usize| {
+        OPTION.is_match(&openings[**at])
+            && !has_modal(&openings[**at])
+            && !matches!(blocks[**at], Block::Heading(..))
+    };
+    let wording = |&at: &usize| {
+        let is_its = |later: &usize| {
+            !OPTION.is_match(&openings[*later]) && !matches!(blocks[*later], Block::Heading(..))
+        };
+        let is_last = !openings[at + 1..]
+            .iter()
+            .any(|later| OPTION.is_match(later));
+        let before = openings[..at]
+            .iter()
+            .rev()
+            .position(|other| OPTION.is_match(other));
+        // Nothing shows where the last ends, so it is taken to be as long as the one before.
+        let length = before.filter(|_| is_last).unwrap_or(usize::MAX);
+        (at + 1..blocks.len()).take_while(is_its).take(length)
+    };
+    let worded: Vec<usize> = open.iter().filter(is_name).flat_map(wording).collect();
+    for at in open.into_iter().chain(worded) {
         flag(&mut blocks[at], Caveat::Unchosen);
     }
 }

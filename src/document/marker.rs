@@ -75,6 +75,10 @@ pub fn read_marker(text: &str) -> Option<(Vec<Marker>, usize)> {
             })
             .collect()
     };
+    // "● = allowed" explains its sign.
+    if text[length..].starts_with("= ") {
+        return None;
+    }
     let readings = if let Some(bullet) = group("bullet").or(group("bare")) {
         one(Style::Bullet(bullet.chars().next()?), String::new(), 0)
     } else if let (Some(word), Some(number)) = (group("word"), group("named")) {

@@ -3,9 +3,11 @@
 mod block;
 mod caveat;
 mod choices;
+mod colour;
 mod fields;
 mod foreign;
 mod format;
+mod legends;
 mod listings;
 mod marker;
 mod notes;
@@ -28,7 +30,7 @@ pub use marker::section_parts;
 #[cfg(any(feature = "fuzzing", test))]
 pub use readers::numbering::Numbering;
 pub use skos::{Concept, read_concepts};
-pub use tables::{Cell, ColumnName, Row, Table};
+pub use tables::{Cell, Change, Changes, ColumnName, Row, Table};
 pub use unit::{Document, Unit, UnitKind};
 pub use walk::{find_documents, find_pictures};
 

@@ -174,12 +174,18 @@ pub fn separate(mut blocks: Vec<Block>) -> Vec<Block> {
     let starred: Vec<bool> = blocks.iter().map(is_starred).collect();
     let (mut separated, mut among_notes) = (Vec::new(), false);
     let mut unfinished: Option<String> = None;
+    // The marks of the table that the last blocks were, or were notes to.
+    let mut awaited: HashSet<String> = HashSet::new();
     for (at, mut block) in blocks.into_iter().enumerate() {
         let in_starred_list =
             starred[at] && (starred.get(at + 1) == Some(&true) || at > 0 && starred[at - 1]);
         let (mut lifted, mut note) = (Vec::new(), None);
         match &mut block {
-            Block::Table(rows) => lifted = lift_from_table(rows, &cited),
+            Block::Table(rows) => {
+                let marks = rows.iter().flatten().flat_map(Text::citations);
+                awaited = marks.map(str::to_owned).collect();
+                lifted = lift_from_table(rows, &cited);
+            }
             Block::Item { text, .. } if unfinished.is_some() => {
                 let length = read_marker(text.as_str()).map_or(0, |(_, length)| length);
                 let text = text.rest(length);
@@ -195,8 +201,16 @@ pub fn separate(mut blocks: Vec<Block>) -> Vec<Block> {
             {
                 note = as_note(text, among_notes)
                     .filter(|(label, _)| cited.contains(label) || text.as_str().starts_with("[^"));
+                note = note.or_else(|| {
+                    as_note(text, true).filter(|(label, text)| {
+                        awaited.contains(label) && text.as_str().ends_with('.')
+                    })
+                });
             }
             _ => {}
+        }
+        if note.is_none() && !matches!(block, Block::Table(_)) {
+            awaited.clear();
         }
         unfinished = note
             .as_ref()

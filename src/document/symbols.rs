@@ -18,7 +18,9 @@ pub fn plain(letter: char) -> Option<char> {
         }
         '🗹' | '🔘' | '◉' | '\u{f0fe}' => '☑',
         '⊠' | '🗵' | '🗷' | '⌧' | '\u{f0fd}' => '☒',
-        '□' | '◻' | '⬜' | '🔲' | '🔳' | '▢' | '⃞' | '\u{f0a8}' | '\u{f06f}' => '☐',
+        '□' | '◻' | '⬜' | '🔲' | '🔳' | '▢' | '◽' | '◯' | '⚪' | '⃞' | '\u{f0a8}' | '\u{f06f}' => {
+            '☐'
+        }
         '\u{f0a7}' | '\u{f0b7}' | '\u{f0d8}' | '\u{f076}' => '•',
         _ => return None,
     })
@@ -66,12 +68,28 @@ pub fn named(label: &str) -> Option<&'static str> {
         .map(String::as_str)
         .filter(|word| !list("icon-words").has(word))
         .collect();
+    let names = list("symbol-names");
     let is_symbol = |letter: char| plain(letter).unwrap_or(letter);
     match label.trim().chars().map(is_symbol).next() {
         Some('✓') => Some("✓"),
         Some('✗') => Some("✗"),
-        _ => list("symbol-names").value(&telling.join(" ")),
+        _ => names
+            .value(&words.join(" "))
+            .or(names.value(&telling.join(" "))),
     }
+}
+
+/// What a picture shows, by its description or else by other names, such as its file's.
+pub fn pictured<'a>(
+    description: &str,
+    names: impl IntoIterator<Item = &'a str>,
+) -> Option<&'static str> {
+    // A grey tick may be described as "not for this role".
+    let words = lexicon::words(description);
+    let is_negative = list("negations").occurs_in(&words) || words.contains(&"no".into());
+    let by_name = |name: &str| named(name.rsplit(['/', '#']).next()?);
+    let by_names = || names.into_iter().find_map(by_name);
+    named(description).or_else(|| by_names().filter(|symbol| !is_negative || *symbol == "✗"))
 }
 
 #[cfg(test)]

@@ -18,6 +18,8 @@ pub struct Text {
     citations: Vec<(usize, String)>,
     /// Something that was struck out or hidden is left out of it.
     omission: bool,
+    /// What was last left out ends with a colon.
+    omits_lead_in: bool,
 }
 
 impl Text {
@@ -61,6 +63,11 @@ impl Text {
             | '\u{feff}'
             | '\u{fffe}'
             | '\u{ffff}' => return,
+            // A stroke laid over a letter strikes it out.
+            '\u{335}' | '\u{336}' => {
+                self.pop();
+                return self.omit();
+            }
             '‘' | '’' | '‚' | '′' | '´' => '\'',
             '“' | '”' | '„' | '«' | '»' => '"',
             '‐' | '‑' | '−' => '-',
@@ -151,6 +158,22 @@ impl Text {
         self.omission = true;
     }
 
+    pub fn omit_words(&mut self, words: &str) {
+        self.omit();
+        if !words.trim().is_empty() {
+            self.omits_lead_in = words.trim_end().ends_with(':');
+        }
+    }
+
+    /// Stands in for a lead-in that is wholly left out, so that its items complete no other.
+    pub fn keep_place_of_lead_in(&mut self, origin: usize) {
+        let is_bare = self.as_str().split(' ').count() == 1 && self.string.ends_with(' ');
+        if std::mem::take(&mut self.omits_lead_in) && (self.is_empty() || is_bare) {
+            self.push("—:", origin, false);
+            self.flag_from(0, Caveat::Struck);
+        }
+    }
+
     pub fn has_omission(&self) -> bool {
         self.omission
     }
@@ -208,6 +231,7 @@ impl Text {
             origins: self.origins[range.clone()].into(),
             emphasised: self.emphasised[range.clone()].into(),
             omission: self.omission,
+            omits_lead_in: false,
             caveats: self.caveats[range.clone()].into(),
             citations: self
                 .citations_in(range)

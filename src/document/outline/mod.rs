@@ -10,6 +10,7 @@ use shapes::{bare_number, could_be_heading, is_label, is_noun_phrase, is_title_c
 use super::block::{Block, DEEPEST_NESTING, DEFINED_TERM, Origins};
 use super::marker::{Counter, Marker, Style, read_marker};
 use super::notes::{self, Notes};
+use super::tables::continue_table;
 use super::text::Text;
 use super::{Unit, UnitKind, choices, sentences};
 use crate::lexicon::{self, list};
@@ -58,6 +59,10 @@ struct Outline<'a> {
 
 pub fn build(mut blocks: Vec<Block>, origins: &Origins) -> Vec<Unit> {
     choices::settle(&mut blocks);
+    blocks.dedup_by(|next, last| match (last, next) {
+        (Block::Table(rows), Block::Table(more)) => continue_table(rows, more),
+        _ => false,
+    });
     let line_starts = match origins {
         Origins::Bytes(source) => source.match_indices('\n').map(|(at, _)| at + 1).collect(),
         _ => Vec::new(),
@@ -303,7 +308,9 @@ impl Outline<'_> {
             return;
         }
         let unpunctuated = !words.trim_end_matches(['"', ')']).ends_with(['.', ':']);
+        let explains_mark = words.split(' ').nth(1) == Some("=");
         if could_be_heading(words)
+            && !explains_mark
             && !words.starts_with(char::is_lowercase)
             && (unpunctuated || rest.is_all_emphasised() && !words.ends_with(':'))
             && self.run_in(&rest).is_none_or(|end| end == words.len())

@@ -8,9 +8,23 @@ use crate::document::marker::read_marker;
 use crate::document::tables::{Part, Passage, arrange, joined};
 use crate::document::text::Text;
 use crate::document::{Caveat, Cell, Row, Table, UnitKind, sentences};
+use crate::lexicon::{self, list};
 
 impl Outline<'_> {
     pub(super) fn table(&mut self, rows: Vec<Vec<Text>>) {
+        // A table after a list is no part of its last item, unless that announces it.
+        let last = self.open.last().and_then(|open| open.last);
+        let ends_list = last.map(|last| &self.units[last]).is_some_and(|last| {
+            last.kind == UnitKind::Item
+                && !last.text.ends_with(':')
+                && !list("list-announcers").occurs_in(&lexicon::words(&last.text))
+                && last
+                    .parent
+                    .is_some_and(|parent| self.units[parent].is_lead_in())
+        });
+        if ends_list {
+            self.close_paragraphs();
+        }
         for part in arrange(rows) {
             self.paragraph += 1;
             match part {

@@ -6,9 +6,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::grid::Grid;
+use super::marked::{self, Rows};
 use crate::document::text::Text;
-
-pub type Rows = Vec<Vec<Text>>;
 
 /// A line's characters, each with its offset in the file.
 struct Line(Vec<(usize, char)>);
@@ -35,9 +34,6 @@ impl Line {
 
     /// The words between two columns, without their inline markup.
     fn words(&self, columns: Range<usize>) -> Text {
-        static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"\*\*(?<strong>[^*]+)\*\*|\*(?<em>[^* ][^*]*)\*|(?::\w+:)?`+(?<role>[^`<]+?)(?: <[^`]*>)?`+_*|(?<plain>.[^*`:]*)").expect("the pattern is valid")
-        });
         let letters = self
             .0
             .get(columns.start..columns.end.min(self.0.len()))
@@ -46,21 +42,11 @@ impl Line {
             letters.first().map_or(0, |(at, _)| *at),
             letters.iter().map(|(_, letter)| letter).collect::<String>(),
         );
-        let mut text = Text::default();
-        for found in MARKUP.captures_iter(&raw) {
-            if let Some(words) = found.iter().skip(1).flatten().next() {
-                text.push_verbatim(
-                    words.as_str(),
-                    offset + words.start(),
-                    found.name("strong").is_some(),
-                );
-            }
-        }
-        text
+        marked::words(&raw, offset)
     }
 }
 
-/// Each drawn table outside a code fence, with its bytes. `offset` is where `source` lies in its file.
+/// Each drawn or marked-up table outside a code fence, with its bytes. `offset` is where `source` lies in its file.
 pub fn tables(source: &str, offset: usize) -> Vec<(Range<usize>, Rows)> {
     static OPENING: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"^\s*(?:(?:\+-{2,}){2,}\+|={2,}(?: +={2,})+)\s*$")
@@ -78,6 +64,12 @@ pub fn tables(source: &str, offset: usize) -> Vec<(Range<usize>, Rows)> {
     let (mut found, mut at, mut is_fenced) = (Vec::new(), 0, false);
     while let Some(line) = raw.get(at) {
         is_fenced ^= line.trim_start().starts_with("```");
+        let cell = |part: &str| marked::words(part, offset + start(part));
+        if !is_fenced && let Some((length, rows)) = marked::table(&raw[at..], &cell) {
+            at += length;
+            found.push((start(line)..start(raw[at - 1]) + raw[at - 1].len(), rows));
+            continue;
+        }
         let is_boxed = line.contains('+');
         let length = match () {
             () if is_fenced || !OPENING.is_match(line) => 0,

@@ -48,6 +48,19 @@ impl Grid {
         });
     }
 
+    /// How many columns of the open row are taken, by its own cells or from above.
+    pub fn filled(&self) -> usize {
+        let own = self.rows.last().map_or(0, |row| end(row));
+        let reach = |end: usize, cell: &Cell| {
+            if cell.columns.start <= end {
+                cell.columns.end
+            } else {
+                end
+            }
+        };
+        self.hanging.iter().rev().fold(own, reach)
+    }
+
     /// The text above the next cell, for formats that mark a cell as continuing it.
     pub fn above(&self) -> Text {
         match &self.rows[..] {

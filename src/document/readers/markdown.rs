@@ -6,7 +6,9 @@ use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 use regex::Regex;
 
 use super::{drawn, html, plain};
-use crate::document::block::{Block, DEEPEST_NESTING, DEFINED_TERM, Reading, Refusal, STRUCK_OUT};
+use crate::document::block::{
+    Block, DEEPEST_NESTING, DEFINED_TERM, Reading, Refusal, STRUCK_OUT, forbids_in_words,
+};
 use crate::document::marker::read_marker;
 use crate::document::text::Text;
 use crate::document::{Caveat, fields, notes, symbols};
@@ -25,21 +27,28 @@ struct Reader<'a> {
     hiding: Option<String>,
     /// The words that describe the open picture.
     picture: Option<String>,
+    picture_file: String,
+    /// The HTML element that hides whole blocks, and the first of them.
+    concealing: Option<(String, usize)>,
+    lesser_headings: Vec<usize>,
     /// Where an open superscript starts in the text.
     raised_from: Option<usize>,
     html: String,
+    /// Where the last text that was struck out starts.
+    struck_at: usize,
     cited_notes: Vec<String>,
     /// For each footnote, the place after the block that first cites it.
     note_places: Vec<(String, usize)>,
 }
 
+const OPTIONS: Options = Options::ENABLE_TABLES
+    .union(Options::ENABLE_DEFINITION_LIST)
+    .union(Options::ENABLE_STRIKETHROUGH)
+    .union(Options::ENABLE_FOOTNOTES)
+    .union(Options::ENABLE_TASKLISTS)
+    .union(Options::ENABLE_HEADING_ATTRIBUTES);
+
 pub fn read(source: &str) -> Result<Reading, Refusal> {
-    let options = Options::ENABLE_TABLES
-        | Options::ENABLE_DEFINITION_LIST
-        | Options::ENABLE_STRIKETHROUGH
-        | Options::ENABLE_FOOTNOTES
-        | Options::ENABLE_TASKLISTS
-        | Options::ENABLE_HEADING_ATTRIBUTES;
     // A pasted non-breaking space after a marker would undo the markup. Two spaces keep every offset.
     let source = &['#', '-', '*', '.', '|']
         .iter()
@@ -52,18 +61,20 @@ pub fn read(source: &str) -> Result<Reading, Refusal> {
     for (bytes, _) in &tables {
         source.replace_range(bytes.clone(), &"\n".repeat(bytes.len()));
     }
+    let lesser_headings = underline_headings(&mut source);
     let source = &source;
     tables.reverse();
     let (fields, start) = fields::front_matter(source).unwrap_or_default();
     let mut reader = Reader {
         source,
+        lesser_headings,
         ..Reader::default()
     };
     reader
         .reading
         .blocks
         .extend(fields.into_iter().map(Block::Field));
-    let mut events = Parser::new_ext(&source[start..], options)
+    let mut events = Parser::new_ext(&source[start..], OPTIONS)
         .into_offset_iter()
         .map(|(event, range)| (event, start + range.start..start + range.end));
     while let Some((event, range)) = events.next() {
@@ -118,7 +129,10 @@ pub fn read(source: &str) -> Result<Reading, Refusal> {
                 range.start,
                 false,
             ),
-            Event::Text(words) => reader.picture.iter_mut().for_each(|label| *label += &words),
+            Event::Text(words) => match &mut reader.picture {
+                Some(description) => *description += &words,
+                None => reader.text.omit_words(&words),
+            },
             Event::Html(markup) => reader.html += &markup,
             Event::InlineHtml(markup) => reader.inline_html(&markup.to_lowercase(), range.start),
             _ => {}
@@ -132,15 +146,42 @@ pub fn read(source: &str) -> Result<Reading, Refusal> {
 }
 
 /// People set notices in code fences. One that forbids something is read, and real code is not.
-fn forbids_in_words(code: &str) -> bool {
-    static BAN: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?i)\b(?:(?:must|shall|may|should)\s+(?:not|never)|cannot|prohibited|forbidden|not\s+(?:allowed|permitted))\b").expect("the pattern is valid")
-    });
-    BAN.is_match(code)
+fn is_notice(code: &str) -> bool {
+    forbids_in_words(code)
         && !code
             .trim_end()
             .trim_end_matches('`')
             .contains(['{', '=', '#', '$', '<', '`'])
+}
+
+/// reStructuredText underlines its lesser headings with `^` or `~`. This underlines them as Markdown does, and gives
+/// where each starts.
+fn underline_headings(source: &mut String) -> Vec<usize> {
+    static HEADING: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?mR)(?:\A|\n\r?\n)(?<title>\S.*)\r?\n(?<rule>\^{3,}|~{3,})$")
+            .expect("the pattern is valid")
+    });
+    let heading = |found: regex::Captures| {
+        let (title, rule) = (found.name("title")?, found.name("rule")?);
+        // Tildes of another length open a code fence.
+        let fits = rule.as_str().starts_with('^') || rule.len() == title.as_str().chars().count();
+        fits.then(|| (title.start(), rule.range()))
+    };
+    let headings: Vec<_> = HEADING.captures_iter(source).filter_map(heading).collect();
+    for (_, rule) in &headings {
+        source.replace_range(rule.clone(), &"-".repeat(rule.len()));
+    }
+    headings.into_iter().map(|(start, _)| start).collect()
+}
+
+/// A mark on a line of its own, with its meaning indented below it, as reStructuredText lays out a legend.
+fn opens_entry(lines: &str) -> bool {
+    let mut lines = lines.lines();
+    let is_mark = |line: &str| {
+        (1..=2).contains(&line.trim_end().chars().count())
+            && line.trim_end().chars().all(char::is_uppercase)
+    };
+    lines.next().is_some_and(is_mark) && lines.next().is_some_and(|next| next.starts_with("  "))
 }
 
 impl Reader<'_> {
@@ -174,11 +215,12 @@ impl Reader<'_> {
             }
             Tag::Table(_) | Tag::Heading { .. } => self.end_block(),
             Tag::Emphasis | Tag::Strong => self.emphasis += 1,
-            Tag::Image { .. } => {
+            Tag::Image { dest_url, .. } => {
+                self.picture_file = dest_url.to_string();
                 self.hidden += 1;
                 self.picture = Some(String::new());
             }
-            Tag::Strikethrough => self.strike(),
+            Tag::Strikethrough => self.strike(at),
             _ => {}
         }
         Ok(())
@@ -196,7 +238,7 @@ impl Reader<'_> {
                 self.items.pop();
             }
             TagEnd::Heading(level) => self.reading.blocks.push(Block::Heading(
-                level as usize,
+                level as usize + usize::from(self.lesser_headings.contains(&start)),
                 std::mem::take(&mut self.text),
             )),
             TagEnd::TableCell => self
@@ -212,16 +254,21 @@ impl Reader<'_> {
             TagEnd::Strikethrough => self.hidden = self.hidden.saturating_sub(1),
             TagEnd::Image => {
                 self.hidden = self.hidden.saturating_sub(1);
-                let symbol = self
-                    .picture
-                    .take()
-                    .as_deref()
-                    .and_then(symbols::named)
+                let description = self.picture.take().unwrap_or_default();
+                // In a cell, a picture that cannot be named is neither a yes nor a blank.
+                let is_answer = self.rows.len() > 1
+                    && self.text.is_empty()
+                    && self.source[start..]
+                        .split_once(')')
+                        .is_some_and(|(_, rest)| rest.trim_start().starts_with('|'));
+                let symbol = symbols::pictured(&description, [self.picture_file.as_str()])
+                    .or(is_answer.then_some("?"))
                     .filter(|_| self.hidden == 0);
                 self.text.push(symbol.unwrap_or_default(), start, false);
             }
             TagEnd::HtmlBlock => {
                 self.end_block();
+                self.conceal_blocks();
                 let inner = html::read(&std::mem::take(&mut self.html), start)?;
                 inner
                     .warnings
@@ -233,6 +280,23 @@ impl Reader<'_> {
             _ => {}
         }
         Ok(())
+    }
+
+    /// A tag on a line of its own hides or strikes out the blocks up to its end.
+    fn conceal_blocks(&mut self) {
+        let markup = self.html.trim().to_lowercase();
+        let closes = |(element, _): &mut (String, usize)| markup.contains(&format!("</{element}"));
+        if let Some((_, first)) = self.concealing.take_if(closes) {
+            let within = self.reading.blocks[first..].iter_mut();
+            within
+                .flat_map(Block::texts_mut)
+                .for_each(|text| text.flag_from(0, Caveat::Hidden));
+        } else if !markup.contains("</")
+            && let html::Inline::Conceals(element) = html::inline(&markup)
+        {
+            self.concealing
+                .get_or_insert((element, self.reading.blocks.len()));
+        }
     }
 
     /// A footnote may limit the sentence that cites it, so it goes right after that one.
@@ -255,7 +319,8 @@ impl Reader<'_> {
             .for_each(|(_, later)| *later += 1);
     }
 
-    fn strike(&mut self) {
+    fn strike(&mut self, at: usize) {
+        self.struck_at = at;
         self.hidden += 1;
         self.text.omit();
         self.reading.warn(STRUCK_OUT);
@@ -275,7 +340,7 @@ impl Reader<'_> {
             }
             html::Inline::Conceals(element) => {
                 self.hiding = Some(element);
-                return self.strike();
+                return self.strike(at);
             }
             _ => {}
         }
@@ -309,7 +374,14 @@ impl Reader<'_> {
         let before = self.text.as_str();
         let may_end =
             plain::ends_clause(before) || read_marker(before).is_some() && before.len() < 60;
-        if plain::opens_option(line)
+        let own_line = self.source[..next]
+            .trim_end()
+            .rfind('\n')
+            .map_or(0, |end| end + 1);
+        if before.len() <= 2 && opens_entry(&self.source[own_line..]) {
+            self.text.push(" = ", next, false);
+        } else if plain::opens_option(line)
+            || before.contains(" = ") && opens_entry(&self.source[next..])
             || may_end && read_marker(&line.replace('*', "")).is_some()
             || may_end
                 && notes::opens_note(
@@ -336,7 +408,7 @@ impl Reader<'_> {
         let body = self.source[range.clone()]
             .split_once('\n')
             .map_or("", |(_, body)| body);
-        if forbids_in_words(body) {
+        if is_notice(body) {
             let mut blocks = plain::read(
                 body.trim_end().trim_end_matches(['`', '~']),
                 range.end - body.len(),
@@ -359,7 +431,8 @@ impl Reader<'_> {
     }
 
     fn end_block(&mut self) {
-        let text = std::mem::take(&mut self.text);
+        let mut text = std::mem::take(&mut self.text);
+        text.keep_place_of_lead_in(self.struck_at);
         // An inline tag that is never closed must not hide the rest of the document.
         (self.hidden, self.hiding) = (0, None);
         self.reading.blocks.extend(Block::within(

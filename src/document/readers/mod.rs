@@ -6,6 +6,7 @@ mod drawn;
 mod grid;
 pub mod html;
 pub mod markdown;
+mod marked;
 pub mod numbering;
 pub mod package;
 pub mod pdf;

@@ -19,7 +19,7 @@ struct Line<'a> {
 }
 
 static RULE: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"^[-=_*~+|: ]{3,}$").expect("the pattern is valid"));
+    LazyLock::new(|| Regex::new(r"^[-=_*~+|:^ ]{3,}$").expect("the pattern is valid"));
 static WIDE_GAP: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r" {3,}|\t+").expect("the pattern is valid"));
 

@@ -1,10 +1,10 @@
 //! Telling a grid of short cells from a table that only lays out sentences, and from its titles and legends.
 
-use super::ColumnName;
 use super::parts::{Part, distinct, is_mark, joined};
 use super::prose::{self, is_statement};
-use crate::document::fields;
+use super::{Change, Changes, ColumnName};
 use crate::document::text::Text;
+use crate::document::{Caveat, fields};
 use crate::lexicon::list;
 
 fn filled(row: &[Text]) -> usize {
@@ -12,7 +12,73 @@ fn filled(row: &[Text]) -> usize {
 }
 
 pub fn arrange(rows: Vec<Vec<Text>>) -> Vec<Part> {
-    stacked(rows).into_iter().flat_map(arrange_one).collect()
+    let tables = side_by_side(rows).into_iter().flat_map(stacked);
+    tables.flat_map(arrange_one).collect()
+}
+
+/// Moves the rows of a table that has no header of its own to the table before it, and says whether it did.
+pub fn continue_table(rows: &mut Vec<Vec<Text>>, more: &mut Vec<Vec<Text>>) -> bool {
+    let continues = rows.last().map(Vec::len) == more.first().map(Vec::len) && lacks_header(more);
+    if continues {
+        rows.append(more);
+    }
+    continues
+}
+
+/// Whether the first row has answers, as "View charts | Yes | No" may and "Question | Yes | No" does not.
+fn lacks_header(rows: &[Vec<Text>]) -> bool {
+    let [first, body @ ..] = rows else {
+        return false;
+    };
+    let [label, cells @ ..] = &first[..] else {
+        return false;
+    };
+    let mut answers = cells.iter().filter(|cell| !cell.is_empty());
+    let is_answer = |cell: &Text| {
+        let meaning = list("cells").value(&cell.as_str().to_lowercase());
+        cell.as_str().chars().count() <= 3 && matches!(meaning, Some("permit" | "deny"))
+    };
+    let recurs = |cell: &Text| {
+        body.iter()
+            .flatten()
+            .any(|other| other.as_str() == cell.as_str())
+    };
+    !label.is_empty()
+        && ColumnName::of(label.as_str()).is_none()
+        && answers.clone().all(is_answer)
+        && answers.any(|cell| cells.len() == 1 || body.is_empty() || recurs(cell))
+}
+
+/// A sheet may have its legend, or another table, beyond a blank column.
+fn side_by_side(mut rows: Vec<Vec<Text>>) -> Vec<Vec<Vec<Text>>> {
+    let width = rows.iter().map(Vec::len).max().unwrap_or(0);
+    let top = |column: usize| {
+        let mut cells = rows.iter().filter_map(|row| row.get(column));
+        cells.find(|cell| !cell.is_empty()).map(Text::as_str)
+    };
+    let opens_table = |name: &str| {
+        list("legend-headings").has(&name.trim_end_matches(':').to_lowercase())
+            || name.contains(" = ")
+            || ["code", "symbol"].contains(&name.to_lowercase().as_str())
+            || ColumnName::exactly(name) == Some(ColumnName::Role)
+                && (0..width).find_map(top) == Some(name)
+    };
+    let first = (0..width)
+        .find(|&column| top(column).is_some())
+        .unwrap_or(0);
+    let is_start =
+        |&column: &usize| top(column - 1).is_none() && top(column).is_some_and(opens_table);
+    let starts: Vec<usize> = (first + 2..width).filter(is_start).collect();
+    let mut tables = Vec::new();
+    for start in starts.into_iter().rev() {
+        let right = rows
+            .iter_mut()
+            .map(|row| row.split_off(start.min(row.len())));
+        tables.push(right.collect());
+    }
+    tables.push(rows);
+    tables.reverse();
+    tables
 }
 
 /// A sheet may hold several tables, one below another. No row may be read under the header of another.
@@ -132,9 +198,18 @@ fn arrange_one(rows: Vec<Vec<Text>>) -> Vec<Part> {
     };
     if let Some(fields) = fields::control_table(rows) {
         parts.extend(fields.into_iter().map(Part::Field));
+    } else if let Some(changes) = list_of_changes(header, body) {
+        parts.extend(changes);
     } else if let Some(prose) = prose::arrange(rows) {
         parts.extend(prose);
     } else {
+        let mut unnamed = vec![Text::default(); header.len()];
+        unnamed[0] = Text::new("—", header[0].origins().map_or(0, |(first, _)| first));
+        let (header, body) = if lacks_header(rows) {
+            (&unnamed, rows)
+        } else {
+            (header, body)
+        };
         parts.push(Part::Header(header.clone()));
         let is_header = |row: &[Text]| {
             row.iter()
@@ -151,6 +226,35 @@ fn arrange_one(rows: Vec<Vec<Text>>) -> Vec<Part> {
         parts.extend(remarks.iter().map(line));
     }
     parts
+}
+
+/// The rows of a table of changes, and then the wording that they quote.
+fn list_of_changes(header: &[Text], body: &[Vec<Text>]) -> Option<Vec<Part>> {
+    fn texts(row: &[Text]) -> Vec<&str> {
+        row.iter().map(Text::as_str).collect()
+    }
+    let columns = Changes::of(&texts(header), body.iter().map(|row| texts(row)))?;
+    let mut parts = vec![Part::Header(header.into())];
+    parts.extend(body.iter().cloned().map(Part::Row));
+    for row in body {
+        let change = Change::of(row[columns.change].as_str());
+        let adds = matches!(
+            change,
+            Some(Change::Replaces | Change::Alters | Change::Adds)
+        );
+        for (name, cell) in header
+            .iter()
+            .zip(row)
+            .filter(|(_, cell)| is_statement(cell))
+        {
+            let mut wording = cell.clone();
+            if !adds || list("past-wording").occurs_in(&crate::lexicon::words(name.as_str())) {
+                wording.flag_from(0, Caveat::Struck);
+            }
+            parts.push(Part::Paragraph(wording));
+        }
+    }
+    Some(parts)
 }
 
 /// A legend or a note in the last rows of a sheet.

@@ -1,12 +1,14 @@
 //! Tables as the later stages see them.
 
 mod arrange;
+mod changes;
 mod parts;
 mod prose;
 
 use std::sync::Arc;
 
-pub(super) use arrange::arrange;
+pub(super) use arrange::{arrange, continue_table};
+pub use changes::{Change, Changes};
 pub(super) use parts::{Part, Passage, distinct, joined};
 
 use super::Caveat;
@@ -98,7 +100,12 @@ impl ColumnName {
     }
 
     fn words(name: &str) -> Vec<String> {
-        lexicon::words(name.split('(').next().unwrap_or_default())
+        let mut words = lexicon::words(name.split('(').next().unwrap_or_default());
+        // "Is active", "You must not"
+        if words.len() > 1 && ["is", "you"].contains(&words[0].as_str()) {
+            words.remove(0);
+        }
+        words
     }
 
     pub fn exactly(name: &str) -> Option<Self> {

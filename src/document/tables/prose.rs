@@ -86,8 +86,13 @@ fn beside(cell: &Text, at: usize, header: &str, name: Option<ColumnName>) -> Bes
     let (text, lower) = (cell.as_str(), cell.as_str().to_lowercase());
     let meaning = list("cells").value(&lower);
     let says_yes = matches!(meaning, Some("permit" | "cross" | "spot")) && text != "1";
-    let asks_no =
-        list("cells").value(&header.to_lowercase()) == Some("deny") || name == Some(Name::Veto);
+    let heading = header.to_lowercase();
+    let (mark, answer) = (
+        list("cells").value(&heading),
+        list("answers").value(&heading),
+    );
+    let asks_no = mark == Some("deny") || answer == Some("no") || name == Some(Name::Veto);
+    let is_signed = list("signing-columns").has(&heading);
     let is_demand = list("demanding-words").occurs_in(&lexicon::words(header));
     let is_code = text.contains(|letter: char| letter.is_ascii_digit()) && !text.contains(' ');
     match name {
@@ -100,6 +105,14 @@ fn beside(cell: &Text, at: usize, header: &str, name: Option<ColumnName>) -> Bes
             Beside::Number
         }
         _ if asks_no && says_yes => Beside::Caveat(Caveat::Unticked),
+        _ if is_signed && text.is_empty() => Beside::Caveat(Caveat::Unchosen),
+        _ if is_signed
+            && (meaning.is_some() && !says_yes
+                || list("lapsed-words").occurs_in(&lexicon::words(text))) =>
+        {
+            Beside::Caveat(Caveat::Unticked)
+        }
+        _ if is_signed || answer == Some("no") && text == "☐" => Beside::Nothing,
         Some(Name::Harmless | Name::Veto) if !says_yes => Beside::Nothing,
         _ if is_demand && meaning.is_some() => {
             if says_yes {
@@ -113,9 +126,7 @@ fn beside(cell: &Text, at: usize, header: &str, name: Option<ColumnName>) -> Bes
             Beside::Caveat(Caveat::Unchosen)
         }
         Some(Name::Switch | Name::Effect | Name::Permitted) => Beside::Caveat(Caveat::Unticked),
-        None if text.is_empty()
-            && list("cells").value(&header.to_lowercase()) == Some("permit") =>
-        {
+        None if text.is_empty() && (mark == Some("permit") || answer == Some("yes")) => {
             Beside::Caveat(Caveat::Unchosen)
         }
         _ if text.is_empty() || list("unrestricted-cells").has(&lower) || at == 0 && is_code => {

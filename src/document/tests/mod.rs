@@ -384,3 +384,21 @@ fn a_figures_labels_do_not_end_the_numbering() {
         .collect();
     assert_eq!(sections[sections.len() - 2..], ["1.a(1)", "1.b"]);
 }
+
+#[test]
+fn a_heading_may_be_underlined_with_any_sign() {
+    let text = "Port\n----\n\nKeys\n^^^^\n\nGuards wait.\n\nDocks\n~~~~~\n\nPilots board.\n";
+    assert_eq!(
+        sketch("a.md", text),
+        "# Port\n  # Keys\n    Guards wait.\n  # Docks\n    Pilots board."
+    );
+}
+
+#[test]
+fn a_table_after_a_list_stands_outside_it() {
+    let text = "Guests must not:\n\n- copy keys\n\n|Task|Guard|\n|-|-|\n|Lend keys|Yes|\n";
+    assert_eq!(
+        sketch("a.md", text),
+        "Guests must not:\n  copy keys\nTask | Guard\n  Lend keys | Yes"
+    );
+}

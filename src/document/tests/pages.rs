@@ -299,3 +299,189 @@ fn a_sentence_in_a_table_stands_under_its_row_and_its_column() {
         "Guards may leave the quay. <Site: Leeds>"
     );
 }
+
+/// The caveat of the unit that has these words.
+fn caveat_of(lines: &[String], words: &str) -> String {
+    let line = lines.iter().find(|line| line.contains(words));
+    let line = line.unwrap_or_else(|| panic!("{words}: {lines:?}"));
+    line.split_once(" <")
+        .map_or("", |(_, caveat)| caveat.trim_end_matches('>'))
+        .into()
+}
+
+#[test]
+fn an_option_that_nobody_chose_is_held_in_any_layout() {
+    for (name, text, caveat) in [
+        (
+            "a.html",
+            "<div><input type=checkbox></div><p>Guards may copy keys.</p>",
+            "Unticked",
+        ),
+        (
+            "a.html",
+            "<div><input type=checkbox checked></div><p>Guards may copy keys.</p>",
+            "",
+        ),
+        (
+            "a.html",
+            "<ul><li><div class='checkbox-off'></div> Guards may copy keys.</ul>",
+            "Unticked",
+        ),
+        (
+            "a.md",
+            "Pilots may board.\n\n☑\n\nGuards may copy keys.\n\n☐",
+            "Unticked",
+        ),
+        ("a.md", "[] Guards may copy keys.", "Unticked"),
+        (
+            "a.html",
+            "<ul><li aria-checked=false>Guards may copy keys.</ul>",
+            "Unticked",
+        ),
+        (
+            "a.html",
+            "<ul><li><input type=checkbox><p>Guards may copy keys.</p></ul>",
+            "Unticked",
+        ),
+        ("a.md", "◯ Guards may copy keys.", "Unticked"),
+        (
+            "a.md",
+            "Guards may copy keys. ☐ Approved ☒ Denied",
+            "Unticked",
+        ),
+        ("a.md", "Guards may copy keys. ☒ Approved ☐ Denied", ""),
+        ("a.md", "Guards may copy keys: No", "Unticked"),
+        ("a.md", "Guards may copy keys. (Y/N)", "Unchosen"),
+        ("a.md", "[Guards may copy keys.]", "Unchosen"),
+        (
+            "a.md",
+            "☐ Option 1\n\nGuards may copy keys.\n\n☒ Option 2\n\nPilots may board.",
+            "Unchosen",
+        ),
+        (
+            "a.md",
+            "☐ Option 1\n\nPilots may board.\n\n☒ Option 2\n\nGuards may copy keys.",
+            "",
+        ),
+        (
+            "a.md",
+            "|Statement|Agree|Disagree|\n|-|-|-|\n|Guards may copy keys.| |X|",
+            "Unchosen",
+        ),
+        (
+            "a.md",
+            "|Statement|Agree|Disagree|\n|-|-|-|\n|Guards may copy keys.|☒|☐|",
+            "",
+        ),
+        (
+            "a.md",
+            "|Statement|Initials|\n|-|-|\n|Guards may copy keys.| |",
+            "Unchosen",
+        ),
+    ] {
+        assert_eq!(caveat_of(&seen(name, text), "keys"), caveat, "{text}");
+    }
+}
+
+#[test]
+fn text_in_the_colour_of_its_ground_is_hidden() {
+    for (page, caveat) in [
+        (
+            "<body style='background:#fff'><p style='color:#fefefe'>Guards may copy keys.</p>",
+            "Hidden",
+        ),
+        (
+            "<div style='color:red'><p style='background:#f00'>Guards may copy keys.</p>",
+            "Hidden",
+        ),
+        (
+            "<div style='color:#fff'><p style='background:#333'>Guards may copy keys.</p>",
+            "",
+        ),
+        ("<p class='d-none'>Guards may copy keys.</p>", "Hidden"),
+        ("<p class='d-none d-md-block'>Guards may copy keys.</p>", ""),
+        (
+            "<p style='height:0;overflow:hidden'>Guards may copy keys.</p>",
+            "Hidden",
+        ),
+    ] {
+        assert_eq!(caveat_of(&seen("a.html", page), "keys"), caveat, "{page}");
+    }
+    let spanning = "<div hidden>\n\nGuards may copy keys.\n\n</div>\n\nPilots may board.";
+    assert_eq!(
+        seen("a.md", spanning),
+        ["Guards may copy keys. <Hidden>", "Pilots may board."]
+    );
+    for (fill, caveat) in [("auto", "Hidden"), ("1F3864", "")] {
+        let cell = format!(
+            "<tbl><tr><tc><tcPr><shd val='clear' fill='{fill}'/></tcPr>\
+             <p><r><rPr><color val='FFFFFF'/></rPr><t>Guards may copy keys.</t></r></p></tc></tr></tbl>"
+        );
+        assert_eq!(caveat_of(&word(&cell, &[]), "keys"), caveat);
+    }
+}
+
+#[test]
+fn the_items_of_a_struck_lead_in_complete_no_other() {
+    let markdown = "Pilots may:\n\n- board\n\n~~Guards may:~~\n\n- copy keys";
+    let page = "<p>Pilots may:<ul><li>board</ul><p><s>Guards may:</s><ul><li>copy keys</ul>";
+    let body = "<p>«Pilots may:»</p><p>«(a) board»</p><p><r><rPr><strike/></rPr><t>Guards may:</t></r></p><p>«(a) copy keys»</p>";
+    for lines in [
+        seen("a.md", markdown),
+        seen("a.html", page),
+        word(body, &[]),
+    ] {
+        assert_eq!(
+            [caveat_of(&lines, "board"), caveat_of(&lines, "keys")],
+            ["", "Struck"]
+        );
+    }
+}
+
+#[test]
+fn no_cell_is_read_under_another_header() {
+    let row = |cells: [&str; 2]| {
+        format!(
+            "<tr><tc><p>{}</p></tc><tc><p>{}</p></tc></tr>",
+            cells[0], cells[1]
+        )
+    };
+    let renamed = "<del><r><delText>Cook</delText></r></del><ins>«Guard»</ins>";
+    let (header, body) = (row(["«Task»", renamed]), row(["«Copy keys»", "«No»"]));
+    assert_eq!(
+        word(&format!("<tbl>{header}{body}</tbl>"), &[]),
+        [
+            "Task | Guard",
+            "Copy keys | No",
+            "Task | Cook",
+            "Copy keys | No"
+        ]
+    );
+    let page = "<table><tr><th>Task<th>Guard<th>Cook<tr><td colspan=3><h3>Keys</h3>\
+                <tr><td>Copy<td hidden>No<td>Yes<td>No</table><table><tr><td>Lend<td>No<td>Yes</table>";
+    assert_eq!(cells("a.html", page).len(), 3);
+    assert_eq!(seen("a.html", page)[2], "Copy | Yes | No");
+    let shifted = cells(
+        "a.csv",
+        "Task,Guard,Cook\nLend,No,No\nCopy, lend,Yes,No\nKeep,#REF!,No\nHide,No,No\n",
+    );
+    let caveats: Vec<_> = shifted.iter().map(|row| row[1].caveat.is_some()).collect();
+    assert_eq!(caveats, [false, true, true, false]);
+}
+
+#[test]
+fn a_short_comment_that_forbids_is_reported() {
+    let comments = "<comments><comment><p><r><t>Never lend keys.</t></r></p></comment></comments>";
+    let lines = word("<p>«Guards wait.»</p>", &[("comments", "c.xml", comments)]);
+    assert_eq!(caveat_of(&lines, "keys"), "Unreadable");
+}
+
+#[test]
+fn only_the_new_wording_of_a_change_is_in_force() {
+    let table = "|Clause|Change|Old text|New text|\n|-|-|-|-|\n|2|Replaced|Guards may copy keys.|Guards may hold torches.|";
+    let lines = seen("a.md", table);
+    assert_eq!(
+        lines[2..],
+        ["Guards may copy keys. <Struck>", "Guards may hold torches."]
+    );
+}

@@ -34,7 +34,7 @@ impl Entry {
         }
     }
 
-    fn doing(deed: Deed) -> Self {
+    pub fn doing(deed: Deed) -> Self {
         let force = if deed.negated {
             Force::Deny
         } else {
@@ -149,13 +149,15 @@ fn opening_mark(text: &str) -> Option<(Mark, &str)> {
 
 /// How one table uses its marks.
 pub struct Marks<'a> {
-    legend: &'a Legend,
+    legend: &'a Legend<'a>,
     cross: Entry,
     spot: Entry,
     /// Whether its letters are those of CRUD, as those of a RACI chart are not.
     has_usual_letters: bool,
     /// Whether a lone C, U or D is surely one of them.
     combines_letters: bool,
+    /// Its only letters are R and C, which beside tasks may be "responsible" and "consulted".
+    may_share_work: bool,
 }
 
 impl<'a> Marks<'a> {
@@ -208,6 +210,7 @@ impl<'a> Marks<'a> {
             },
             spot,
             has_usual_letters: !is_chart && codes.iter().flatten().all(is_usual),
+            may_share_work: codes.iter().flatten().all(|letter| "rc".contains(*letter)),
             combines_letters: is_crud
                 || codes
                     .iter()
@@ -225,6 +228,19 @@ impl<'a> Marks<'a> {
         }
         if text == "RO" {
             return self.read("read only");
+        }
+        if let Some(actions) = list("access-levels").value(&text.to_lowercase()) {
+            return worded(actions);
+        }
+        if text.split(';').any(|clause| level_over(clause).is_some()) {
+            let read = |clause: &str| {
+                level_over(clause).map_or_else(|| worded(clause.trim()), |entry| vec![entry])
+            };
+            return text
+                .split(';')
+                .filter(|clause| !clause.is_empty())
+                .flat_map(read)
+                .collect();
         }
         if let Some(letters) = letters(text) {
             return letters
@@ -250,6 +266,15 @@ impl<'a> Marks<'a> {
                 .collect();
         }
         worded(text)
+    }
+
+    /// Whether a cell beside a task may name a part in it, and no action.
+    pub fn may_name_share(&self, text: &str) -> bool {
+        self.may_share_work
+            && text != "RO"
+            && mark(text).is_none()
+            && letters(text).is_some()
+            && self.legend.meaning(&text.to_lowercase()).is_none()
     }
 
     fn marked(&self, mark: Mark) -> Option<Entry> {
@@ -282,6 +307,21 @@ impl<'a> Marks<'a> {
     }
 }
 
+/// "Full access to menus", "No access to wages"
+fn level_over(clause: &str) -> Option<Entry> {
+    let (level, things) = clause.trim().split_once(" to ")?;
+    let entry = plain(mark(level).filter(|_| level.contains(' '))?)?;
+    let [deed] = <[Deed; 1]>::try_from(deeds::read(&format!("access {things}"))?).ok()?;
+    let is_level = !level.to_lowercase().starts_with("not ") && !deed.objects.is_empty();
+    is_level.then(|| Entry {
+        deed: Deed {
+            verbs: Vec::new(),
+            ..deed
+        },
+        ..entry
+    })
+}
+
 fn plain(mark: Mark) -> Option<Entry> {
     match mark {
         Mark::Permit => Some(Entry::of(Force::Permit)),
@@ -297,7 +337,8 @@ fn plain(mark: Mark) -> Option<Entry> {
 
 /// What a mark says by the words of its legend.
 fn explained(key: &str, meaning: &str) -> Vec<Entry> {
-    let words = lexicon::words(meaning);
+    // The privileges that a role requires are those that it is given.
+    let words = lexicon::words(&meaning.replace("rivilege required", "rivilege"));
     if let Some(mark) = mark(meaning) {
         return plain(mark).into_iter().collect();
     }
@@ -318,6 +359,7 @@ fn explained(key: &str, meaning: &str) -> Vec<Entry> {
     match tone(meaning) {
         _ if words.len() <= 4 && deeds::is_plain_action(meaning) => worded(meaning),
         Tone::Forbids => vec![Entry::of(Force::Deny)],
+        _ if is_negated && mark(key) == Some(Mark::Deny) => vec![Entry::of(Force::Deny)],
         _ if shares_work || is_negated || key.is_empty() => Vec::new(),
         Tone::Grants if is_limited => {
             vec![Entry::of(Force::Permit).limited(Qualifier::When(Condition::named(meaning)))]
@@ -345,6 +387,10 @@ fn qualified(entry: Entry, rest: &str) -> Vec<Entry> {
             .is_some_and(|same| same.force == entry.force)
     {
         return vec![entry];
+    }
+    // "Yes / No" is a choice that nobody made.
+    if entry.force == Force::Permit && rest.starts_with('/') {
+        return vec![Entry::held(Uncertainty::UnknownCell)];
     }
     if entry.force == Force::Deny {
         return match (deeds::qualifier(rest), actions(rest)) {

@@ -35,7 +35,7 @@ pub fn split_list(text: &str) -> Vec<&str> {
 
 /// The words outside brackets, and what each pair of brackets holds.
 fn without_asides(text: &str) -> (String, Vec<&str>) {
-    static ASIDE: LazyLock<Regex> = LazyLock::new(|| pattern(r" ?\(([^()]*)\)"));
+    static ASIDE: LazyLock<Regex> = LazyLock::new(|| pattern(r" ?[(\[]([^()\[\]]*)[)\]]"));
     let asides = ASIDE.captures_iter(text).filter_map(|found| found.get(1));
     let asides = asides.map(|aside| aside.as_str());
     let limiting = asides.filter(|aside| !qualifiers::is_harmless_aside(aside));
@@ -98,7 +98,9 @@ pub fn names_role(label: &str) -> bool {
 
 /// The verb that a word is, or names the act of. A plural noun such as "Reports" is none.
 fn verb(word: &str) -> Option<String> {
-    if lexicon::is_verb(word) {
+    if word == "except" || list("owning-cells").has(word) {
+        return None;
+    } else if lexicon::is_verb(word) {
         return Some(word.into());
     }
     let inflected = lexicon::base_verb(word)
@@ -120,6 +122,7 @@ pub fn is_plain_action(label: &str) -> bool {
 
 /// Every clause of a text as actions, if each is one.
 pub fn read(text: &str) -> Option<Vec<Deed>> {
+    let text = &spelled_out(text);
     // "Requires approval" and "Manager approval" are limits, though they hold a verb or name an act.
     let words = lexicon::words(&without_asides(text).0);
     let is_demand = words
@@ -150,14 +153,37 @@ pub fn read(text: &str) -> Option<Vec<Deed>> {
     (!deeds.is_empty()).then_some(deeds)
 }
 
+/// "can_read" and "viewLogs" as words. "SharePoint" is a name.
+fn spelled_out(text: &str) -> String {
+    static HUMP: LazyLock<Regex> = LazyLock::new(|| pattern(r"(\p{Ll})(\p{Lu})"));
+    let is_identifier =
+        !text.contains(' ') && (text.starts_with(char::is_lowercase) || text.ends_with('s'));
+    if is_identifier {
+        HUMP.replace_all(text, "$1 $2").replace('_', " ")
+    } else {
+        text.replace('_', " ")
+    }
+}
+
+/// The actions of a text that does nothing but forbid them: "No export", "Cannot delete logs".
+pub fn bans(text: &str) -> Option<Vec<Deed>> {
+    read(text).filter(|deeds| deeds.iter().all(|deed| deed.negated) && is_plain_action(text))
+}
+
 fn clauses(text: &str) -> Vec<String> {
     static BREAK: LazyLock<Regex> = LazyLock::new(|| {
         pattern(r"(?i)[;•]|\. |(?:,? but|,| and) (?<next>no|not|cannot|can't|never|can|may|must)\b")
     });
     // The lines of a cell run together: "View charts Edit orders".
-    static LINE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(\b\p{Ll}+s) (\p{Lu}\p{Ll}+)"));
+    static LINE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(\b\p{Ll}+) (\p{Lu}[\p{Ll}']+)"));
     let lined = LINE.replace_all(text, |found: &regex::Captures| {
-        let opens_line = list("table-actions").has(&found[2].to_lowercase());
+        let next = found[2].to_lowercase();
+        let opens_line = (list("table-actions").has(&next)
+            || list("modals").has(&next) && next != "may"
+            || next == "no")
+            && !list("function-words").has(&found[1])
+            && !list("modals").has(&found[1])
+            && verb(&found[1]).is_none_or(|verb| !is_plain_verb(&verb));
         format!(
             "{}{} {}",
             &found[1],
@@ -165,7 +191,16 @@ fn clauses(text: &str) -> Vec<String> {
             &found[2]
         )
     });
-    let parted = BREAK.replace_all(&lined, ";$next");
+    let (first, rest) = text.split_once(' ').unwrap_or_default();
+    let opens_line = |word: &str| {
+        word.starts_with(char::is_uppercase) && list("stacked-actions").has(&word.to_lowercase())
+    };
+    if list("table-actions").has(&first.to_lowercase()) && rest.split(' ').all(opens_line) {
+        return text.split(' ').map(str::to_owned).collect();
+    }
+    // "Invoices (read), Orders (write)"
+    let listed = lined.replace("), ", if text.ends_with(')') { "); " } else { "), " });
+    let parted = BREAK.replace_all(&listed, ";$next");
     let clauses = parted
         .split(';')
         .map(|clause| clause.trim_matches([' ', '.', '?', '-']));
@@ -175,10 +210,14 @@ fn clauses(text: &str) -> Vec<String> {
         .collect()
 }
 
-/// "User management", "Reports: view" and "reports.read" with the action first.
+/// "User management", "Reports: view", "Reports (view)" and "reports.read" with the action first.
 fn verb_first(clause: &str) -> Option<String> {
-    let (object, action) = clause
-        .rsplit_once([':', '–'])
+    let bracketed = clause
+        .strip_suffix(')')
+        .and_then(|rest| rest.rsplit_once(" ("));
+    let (object, action) = bracketed
+        .filter(|(object, _)| !from_words(object).is_actor)
+        .or_else(|| clause.rsplit_once([':', '–']))
         .or_else(|| clause.rsplit_once(" - "))
         .or_else(|| clause.rsplit_once([' ', '.', '_']))?;
     let action = action.trim().to_lowercase();
@@ -195,7 +234,8 @@ fn verb_first(clause: &str) -> Option<String> {
 fn read_clause(clause: &str) -> Option<Vec<Deed>> {
     static OPENING: LazyLock<Regex> = LazyLock::new(|| {
         pattern(concat!(
-            r"(?i)^(?:(?<negated>cannot|can't|can not|may not|must not|must never|do not|no|not|never|unable to|not (?:allowed|permitted|able) to) ",
+            r"(?i)^(?:who )?(?:(?<negated>cannot|can't|can not|may not|must not|must never|do not|no|not|never|unable to|not (?:allowed|permitted|able) to",
+            r"|(?:barred|blocked|banned|forbidden|prevented|prohibited|restricted) from) ",
             r"|(?<modal>can|may|(?:able|ability|allowed|permitted|permission) to) )?(?:also )?(?<only>only )?(?<rest>.*)",
         ))
     });
@@ -203,20 +243,27 @@ fn read_clause(clause: &str) -> Option<Vec<Deed>> {
         LazyLock::new(|| pattern(r"(?i)^(\w+)[- ]only(?: access)?(?: to\b|$|( ))"));
     let (clause, asides) = without_asides(clause);
     let opening = OPENING.captures(&clause)?;
-    let rest = opening["rest"]
-        .replace('_', " ")
-        .replace("ead-write", "ead/write");
+    let rest = opening["rest"].replace("ead-write", "ead/write");
     let only = ONLY.captures(&rest).filter(|found| found.get(2).is_none());
     let rest = match &only {
         Some(found) => format!("{} {}", &found[1], &rest[found[0].len()..]),
-        None => rest.replace(" access to ", " "),
+        None => rest
+            .replace(" access to ", " ")
+            .replace("ccess to ", "ccess "),
     };
-    let words: Vec<&str> = rest.split_whitespace().collect();
+    let mut words: Vec<&str> = rest.split_whitespace().collect();
+    words.dedup_by(|next, verb| {
+        list("prepositional-actions").has(&format!("{verb} {next}").to_lowercase())
+    });
     let (core, limit) = words.split_at(limit_start(&words));
     let limit = Some(limit.join(" "))
         .filter(|limit| !limit.is_empty() && !limit.eq_ignore_ascii_case("only"));
     let (only_asides, asides): (Vec<&str>, Vec<&str>) =
         asides.into_iter().partition(|aside| *aside == "only");
+    let (banning, asides): (Vec<&str>, Vec<&str>) = asides.into_iter().partition(|aside| {
+        opening.name("negated").is_none()
+            && bans(aside).is_some_and(|bans| bans.iter().all(|ban| ban.objects.is_empty()))
+    });
     let shared = Deed {
         qualifiers: asides
             .into_iter()
@@ -229,7 +276,9 @@ fn read_clause(clause: &str) -> Option<Vec<Deed>> {
             || opening.name("negated").is_some_and(|word| word.len() > 3),
         ..Deed::default()
     };
-    coordinated(&core.join(" "), &shared)
+    let mut deeds = coordinated(&core.join(" "), &shared)?;
+    deeds.extend(banning.into_iter().filter_map(bans).flatten());
+    Some(deeds)
 }
 
 /// Where the words that limit a phrase begin.

@@ -3,12 +3,13 @@
 use super::cell::{self, Mark};
 use super::deeds;
 use super::legend::{Legend, Tone, tone};
+use super::uncertainty::is_demand;
 use crate::document::{Cell, ColumnName, Table};
 use crate::extract::Force;
 use crate::lexicon::{self, list};
 
 /// Enough rows to tell what a table is.
-const SAMPLE: usize = 200;
+pub const SAMPLE: usize = 200;
 
 /// What the labels along an edge of a table name.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -54,15 +55,16 @@ fn share<'a>(texts: impl IntoIterator<Item = &'a str>, test: impl Fn(&str) -> bo
 pub fn band(row: &[Cell]) -> Option<&Cell> {
     let mut filled = row.iter().filter(|cell| !cell.text.is_empty());
     let first = filled.next()?;
-    (filled.all(|cell| cell.text == first.text) && cell::mark(&first.text).is_none())
-        .then_some(first)
+    // "Not permitted" may be a title where the labels stand.
+    let is_title = cell::mark(&first.text).is_none() || row[0].text.chars().count() > 5;
+    (filled.all(|cell| cell.text == first.text) && is_title).then_some(first)
 }
 
 struct Survey<'a> {
     names: Vec<Option<ColumnName>>,
     header: &'a [Cell],
     rows: Vec<&'a [Cell]>,
-    legend: &'a Legend,
+    legend: &'a Legend<'a>,
     /// A heading names the table's role.
     role_above: bool,
     /// A caption says whom the table permits or forbids.
@@ -98,10 +100,11 @@ impl Survey<'_> {
     fn by_itself(&self, column: usize) -> Option<Column> {
         use ColumnName as Name;
         let header = &self.header[column].text;
-        let has_marks = self.holds_marks(column);
+        let is_corner =
+            column == 0 && matches!(ColumnName::exactly(header), Some(Name::Role | Name::Action));
+        let has_marks = !is_corner && self.holds_marks(column);
         let is_header_a_label = deeds::names_role(header) || deeds::is_plain_action(header);
-        let is_demand =
-            list("demanding-words").occurs_in(&lexicon::words(header)) && !is_header_a_label;
+        let is_demand = is_demand(header) && !is_header_a_label;
         let may_answer = column > 0
             || self.names[0].is_none()
                 && self.names.contains(&Some(Name::Role))
@@ -109,14 +112,22 @@ impl Survey<'_> {
         let answers =
             has_marks || may_answer && self.holds_actions(column) && !self.holds_roles(column);
         let is_exact = ColumnName::exactly(header).is_some();
+        let names_parties = self.down(column, deeds::names_role) == 1.0
+            && self.down(column, |text| cell::mark(text).is_none()) > 0.0;
         Some(match self.names[column] {
+            Some(Name::Role) if is_exact && names_parties => Column::Labels(Axis::Role),
+            _ if has_marks && list("effect-columns").has(&header.to_lowercase()) && column > 1 => {
+                Column::Listing(Force::Permit)
+            }
             _ if is_demand && has_marks => Column::Limits,
             Some(Name::Prohibited) if is_exact || !is_header_a_label => {
                 Column::Listing(Force::Deny)
             }
             _ if !is_exact && is_header_a_label && answers && column > 0 => Column::Answers,
             Some(Name::Effect) => Column::Listing(Force::Permit),
-            Some(Name::Permitted) if is_exact || !has_marks => Column::Listing(Force::Permit),
+            Some(Name::Permitted) if is_exact || !has_marks || cell::mark(header).is_some() => {
+                Column::Listing(Force::Permit)
+            }
             Some(Name::Action) if !has_marks => Column::Labels(Axis::Action),
             Some(
                 Name::Role
@@ -136,7 +147,9 @@ impl Survey<'_> {
             }
             Some(Name::Remark)
                 if has_marks
-                    && self.down(column, |text| cell::mark(text) == Some(Mark::Permit)) > 0.0 =>
+                    && self.down(column, |text| {
+                        cell::mark(text) == Some(Mark::Permit) && !text.eq_ignore_ascii_case("ok")
+                    }) > 0.0 =>
             {
                 Column::Answers
             }
@@ -247,9 +260,19 @@ impl Survey<'_> {
                 Some(Column::Answers | Column::Listing(_) | Column::Limits)
             )
         });
+        // "Read | Admin | Owner" are levels of access, though some are roles elsewhere.
+        let holds_levels = has(Axis::Role)
+            && !has(Axis::Action)
+            && !has(Axis::Resource)
+            && self.holds_roles(at)
+            && self.down(at, |text| {
+                cell::is_answer(text, self.legend) || deeds::is_plain_action(text)
+            }) > 0.0;
         if has_labels
             && self.names[at].is_none()
-            && (deeds::is_plain_action(header) || deeds::names_role(header) && !has(Axis::Role))
+            && (deeds::is_plain_action(header)
+                || deeds::names_role(header) && !has(Axis::Role)
+                || holds_levels)
         {
             Column::Answers
         } else if !has(Axis::Role)
@@ -349,6 +372,20 @@ fn name_of(header: &str) -> Option<ColumnName> {
         .or(ColumnName::of(header).filter(|_| !deeds::is_plain_action(header)))
 }
 
+fn names_of(header: &[Cell]) -> Vec<Option<ColumnName>> {
+    let place = |name: &str| {
+        header
+            .iter()
+            .position(|cell| cell.text.eq_ignore_ascii_case(name))
+    };
+    let mut names: Vec<_> = header.iter().map(|cell| name_of(&cell.text)).collect();
+    if let Some((yes, no)) = place("yes").zip(place("no")) {
+        names[yes] = Some(ColumnName::Permitted);
+        names[no] = Some(ColumnName::Prohibited);
+    }
+    names
+}
+
 /// "Billable", "Audited"
 fn names_property(header: &str) -> bool {
     lexicon::words(header).last().is_some_and(|last| {
@@ -368,6 +405,10 @@ fn name_states(headers: &[&str]) -> bool {
     headers.len() > 1
         && headers.iter().all(is_state)
         && !headers.iter().copied().all(names_property)
+}
+
+fn is_whole_action(label: &str) -> bool {
+    deeds::is_plain_action(label) && names_thing_acted_on(label)
 }
 
 fn names_thing_acted_on(label: &str) -> bool {
@@ -419,7 +460,7 @@ impl Layout {
         let (first_row, header) = (levels.len() - 1, &levels[levels.len() - 1]);
         let rows = table.rows[first_row..].iter().map(Vec::as_slice);
         let survey = Survey {
-            names: header.iter().map(|cell| name_of(&cell.text)).collect(),
+            names: names_of(header),
             header,
             rows: rows
                 .filter(|row| band(row).is_none())
@@ -501,6 +542,20 @@ impl Layout {
             .map(|(cell, _)| cell.text.as_str())
     }
 
+    /// The names of the columns of answers, if they are circumstances such as "Private | Shared".
+    pub fn states(&self) -> Vec<&str> {
+        let (axis, level) = &self.headers[self.headers.len() - 1];
+        let cells = level.iter().zip(&self.columns);
+        cells
+            .filter(|(_, column)| **column == Column::Answers && *axis == Axis::Circumstance)
+            .map(|(cell, _)| cell.text.as_str())
+            .collect()
+    }
+
+    pub fn lists_bans(&self) -> bool {
+        self.columns.contains(&Column::Listing(Force::Deny))
+    }
+
     pub fn has(&self, axis: Axis) -> bool {
         let across = self.columns.contains(&Column::Answers)
             && self.headers.iter().any(|(own, _)| *own == axis);
@@ -529,7 +584,7 @@ fn axis_across(labels: &[&str], taken: &[Axis], cells_act: bool, seeks_role: boo
         Axis::Topic
     } else if is_free(Axis::Role) && roles >= 0.5 {
         Axis::Role
-    } else if is_free(Axis::Action) && acts && !cells_act {
+    } else if is_free(Axis::Action) && acts && (!cells_act || of_labels(is_whole_action) == 1.0) {
         Axis::Action
     } else if is_free(Axis::Role) && seeks_role {
         Axis::Role

@@ -1,47 +1,15 @@
 //! What the text around a table says of it: its caption, the meaning of its marks, and limits on its rows.
 
-use std::collections::HashMap;
-use std::sync::LazyLock;
+use std::collections::{HashMap, HashSet};
 
-use regex::Regex;
-
-use super::deeds;
+use super::key::{Key, entries, is_key_heading, with_label};
+use super::{caption, deeds};
 use crate::document::{Document, Unit, UnitKind};
 use crate::extract::{Phrase, forbids};
 use crate::lexicon::{self, list};
 
 /// The key of a blank cell.
 pub const BLANK: &str = "blank";
-
-/// The marks that a text explains, each with its meaning: `R = read`, `"X" means denied`, `Yes: may do it`.
-pub fn entries(text: &str) -> Vec<(String, String)> {
-    static ENTRY: LazyLock<Regex> = LazyLock::new(|| {
-        let key = r#"(?:^|[ ,;(])(?:(?:An?|an?|The|the) )?"?(?<key>(?i:(?:blank|empty) cells?|check mark)|\([^\s()]{1,2}\)|[^\s,;:"(=]{1,12})"?"#;
-        let verb = r" (?:in a cell )?(?:means|mean|indicates|denotes|marks|shows|signifies|stands for)(?: that)? ";
-        Regex::new(&format!(r"{key}(?:(?<equals> ?= ?)|: | [-–—|] |{verb})"))
-            .expect("the pattern is valid")
-    });
-    let is_mark = |found: &regex::Captures| {
-        let (key, lower) = (&found["key"], found["key"].to_lowercase());
-        found.name("equals").is_some()
-            || key.chars().count() <= 3 && !key.contains(char::is_lowercase)
-            || list("mark-names").has(&lower)
-            || list("cells").has(&lower)
-            || found[0].contains('"')
-    };
-    let keys: Vec<regex::Captures> = ENTRY.captures_iter(text).filter(is_mark).collect();
-    let entry = |(at, found): (usize, &regex::Captures)| {
-        let end = keys
-            .get(at + 1)
-            .map_or(text.len(), |next| next.get_match().start());
-        let meaning = text[found.get_match().end()..end].trim_end_matches(" and");
-        let meaning = meaning.trim_matches([' ', ',', ';', '.', '"', '|']);
-        let key = found["key"].to_lowercase();
-        let key = list("mark-names").value(&key).map_or(key, str::to_owned);
-        (key, meaning.to_owned())
-    };
-    keys.iter().enumerate().map(entry).collect()
-}
 
 fn is_prose(unit: &Unit) -> bool {
     matches!(unit.kind, UnitKind::Sentence | UnitKind::Item)
@@ -99,23 +67,25 @@ pub fn tone(text: &str) -> Tone {
     }
 }
 
-pub struct Legend {
+pub struct Legend<'a> {
+    pub key: &'a Key,
     meanings: HashMap<String, String>,
     pub tone: Tone,
     /// The heading and the sentences that introduce the table.
     pub captions: Vec<String>,
     /// The sentences beside the table that may limit its rows.
     pub limits: Vec<String>,
+    /// What every row is about.
+    pub things: Vec<Phrase>,
+    /// What the actions that name nothing are done to.
+    pub topic: Vec<Phrase>,
+    /// A word that may put the rows out of force, and the title that has it.
+    pub unsettled: Option<(String, String)>,
 }
 
-impl Legend {
-    /// `end` is the unit after the table's last. `general` are the entries that hold for the whole document.
-    pub fn of(
-        document: &Document,
-        header: usize,
-        end: usize,
-        general: &[(String, String)],
-    ) -> Self {
+impl<'a> Legend<'a> {
+    /// `end` is the unit after the table's last.
+    pub fn of(document: &Document, header: usize, end: usize, key: &'a Key) -> Self {
         let units = &document.units;
         let is_near = |unit: &&Unit| {
             !unit.is_tabular()
@@ -123,7 +93,7 @@ impl Legend {
         };
         let before: Vec<&Unit> = units[..header].iter().rev().take_while(is_near).collect();
         let after: Vec<&Unit> = units[end..].iter().take_while(is_near).collect();
-        let mut meanings: HashMap<String, String> = general.iter().cloned().collect();
+        let mut meanings: HashMap<String, String> = key.entries.iter().cloned().collect();
         let near = before.iter().rev().chain(after.iter().rev());
         meanings.extend(near.flat_map(|unit| entries(&with_label(document, unit))));
 
@@ -139,18 +109,21 @@ impl Legend {
             .enumerate()
             .filter(|&(depth, at)| depth == 0 || units[at].parent.is_some());
         let heading = headings.map(|(_, at)| &units[at]);
-        // A heading of reStructuredText may have stayed a paragraph, with its underline.
-        let underlined = before
-            .iter()
-            .find(|unit| unit.text.ends_with("^^^") || unit.text.ends_with("~~~"));
-        let captions: Vec<String> = introduction
-            .iter()
-            .chain(underlined)
-            .copied()
-            .chain(heading)
-            .map(|unit| unit.text.clone())
-            .collect();
-        let tones: Vec<Tone> = captions.iter().map(|caption| tone(caption)).collect();
+        let is_captioned = before.iter().any(|unit| is_numbered(unit));
+        let below = caption_below(units, end).filter(|_| !is_captioned);
+        let own = introduction.iter().copied().chain(below);
+        let text = |unit: &Unit| caption::without_number(&unit.text).to_owned();
+        let captions: Vec<String> = own.clone().chain(heading).map(text).collect();
+        let topic = own.clone().find_map(|unit| caption::topic(&text(unit)));
+        let mut titles = own.chain(document.headings(header).map(|at| &units[at]));
+        let unsettled = titles
+            .find_map(|unit| Some((caption::unsettling_word(&text(unit))?, unit.text.clone())));
+        let things = captions.iter().find_map(|own| caption::things(own));
+        let mut tones: Vec<Tone> = captions.iter().map(|caption| tone(caption)).collect();
+        // A spreadsheet shows the name of a CSV file as that of its sheet.
+        let file = document.path.rsplit(['/', '\\']).next().unwrap_or_default();
+        let by_name = tone(&file.replace('-', " "));
+        tones.extend((header == 0 && by_name == Tone::Grants).then_some(by_name));
         let ranked = [Tone::Forbids, Tone::Doubtful, Tone::Grants];
 
         let is_cited = |unit: &Unit| {
@@ -168,8 +141,12 @@ impl Legend {
         let limits = introduction
             .into_iter()
             .chain(remarks)
-            .filter(|unit| may_limit(unit) && entries(&with_label(document, unit)).is_empty());
+            .filter(|unit| may_limit(unit) && explains_no_mark(document, unit));
         Self {
+            key,
+            things: things.unwrap_or_else(|| key.things.clone()),
+            topic: topic.unwrap_or_default(),
+            unsettled,
             meanings,
             tone: ranked
                 .into_iter()
@@ -193,58 +170,39 @@ impl Legend {
         let own = self.meanings.get(mark).or(self.meanings.get(key));
         own.or_else(as_cross).or_else(as_tick).map(String::as_str)
     }
-
-    /// "What each role may do with customer accounts" names the table's resource.
-    pub fn resources(&self) -> Vec<Phrase> {
-        static OBJECT: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"(?i)\b(?:do (?:with|to|in|on)|(?:actions?|permissions?|rights?|take|perform|taken|permitted) (?:on|for|over|to|in)|access to) (?<object>[[:word:]À-ɏ' -]{3,50}?)(?:[,.:;]|$| (?:is|are|and|as|by|in)\b)").expect("the pattern is valid")
-        });
-        let named = self
-            .captions
-            .iter()
-            .find_map(|caption| OBJECT.captures(caption));
-        let mut phrases = named
-            .map(|found| deeds::phrases(&found["object"]))
-            .unwrap_or_default();
-        phrases.retain(|phrase| {
-            !phrase.is_actor && !list("pronouns").has(&phrase.words) && phrase.head() != "role"
-        });
-        phrases
-    }
 }
 
-/// The entries of a key that stands apart from its tables: under its own heading, as a table, or with equals signs.
-pub fn general_entries(document: &Document) -> Vec<(String, String)> {
-    let is_key = |(at, unit): &(usize, &Unit)| {
-        let is_key_table = unit.parent.is_some_and(|header| {
-            let words = lexicon::words(&document.units[header].text);
-            words.len() <= 3
-                && (list("legend-headings").occurs_in(&words) || words.contains(&"meaning".into()))
-        });
-        unit.text.contains(" = ")
-            || is_key_table
-            || document
-                .headings(*at)
-                .next()
-                .is_some_and(|heading| is_key_heading(&document.units[heading]))
+/// The caption that stands under a table, and over no other.
+fn caption_below(units: &[Unit], end: usize) -> Option<&Unit> {
+    let is_last = units.get(end + 1).is_none_or(|next| !next.is_tabular());
+    let caption = units.get(end).filter(|unit| is_numbered(unit));
+    caption.filter(|_| is_last)
+}
+
+fn is_numbered(unit: &Unit) -> bool {
+    unit.kind == UnitKind::Literal && caption::without_number(&unit.text) != unit.text
+}
+
+/// "Bold = needs approval" is no entry, since it may speak of any cell.
+fn explains_no_mark(document: &Document, unit: &Unit) -> bool {
+    let entries = entries(&with_label(document, unit));
+    entries.is_empty() || entries.iter().any(|(key, _)| list("looks").has(key))
+}
+
+/// Whether a unit only explains one of these marks, wherever it stands: "X – no access".
+pub fn explains(document: &Document, unit: &Unit, marks: &HashSet<String>) -> bool {
+    let text = with_label(document, unit);
+    let entries = entries(&text);
+    let names_nothing = |(_, meaning): &(String, String)| {
+        let deeds = deeds::read(meaning).unwrap_or_default();
+        meaning.split(' ').count() <= 4 && deeds.iter().all(|deed| deed.objects.is_empty())
     };
-    let keys = document.units.iter().enumerate().filter(is_key);
-    keys.flat_map(|(_, unit)| entries(&with_label(document, unit)))
-        .collect()
-}
-
-fn is_key_heading(unit: &Unit) -> bool {
-    let words = lexicon::words(&unit.text);
-    words.len() <= 3 && list("legend-headings").occurs_in(&words) || unit.text.contains('=')
-}
-
-/// "D: denied" is a run-in label and a sentence.
-fn with_label(document: &Document, unit: &Unit) -> String {
-    let label = unit.parent.map(|parent| &document.units[parent]);
-    match label.filter(|label| label.is_heading() && label.paragraph == unit.paragraph) {
-        Some(label) => format!("{} {}", label.text, unit.text),
-        None => unit.text.clone(),
-    }
+    entries
+        .first()
+        .is_some_and(|(key, _)| text.to_lowercase().starts_with(key))
+        && entries.iter().any(|(key, _)| marks.contains(key))
+        && entries.iter().all(names_nothing)
+        && !states_rule(unit)
 }
 
 fn speaks_of_table(unit: &Unit) -> bool {

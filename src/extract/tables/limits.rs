@@ -3,7 +3,7 @@
 use chrono::{Datelike, NaiveDate};
 
 use super::cell::{self, Mark};
-use super::uncertainty::Uncertainty;
+use super::uncertainty::{Uncertainty, is_demand, is_lapsed};
 use crate::document::{Cell, ColumnName};
 use crate::extract::{Qualifier, forbids, qualifiers};
 use crate::lexicon::{self, list};
@@ -41,25 +41,34 @@ impl Limits {
         let filled = |wanted: ColumnName| {
             let found = cells
                 .iter()
-                .find(|(name, _)| ColumnName::of(name) == Some(wanted));
+                .filter(move |(name, _)| ColumnName::of(name) == Some(wanted));
             found
-                .map(|(_, cell)| cell.text.as_str())
-                .filter(|text| !is_unrestricted(text))
-                .map(|text| only_date(text).map_or(text.into(), |date| date.to_string()))
+                .filter(|(name, cell)| !sets_no_limit(name, &cell.text))
+                .map(|(_, cell)| {
+                    only_date(&cell.text).map_or(cell.text.clone(), |date| date.to_string())
+                })
         };
-        match (filled(ColumnName::Start), filled(ColumnName::End)) {
-            (Some(start), Some(end)) => {
-                self.when(qualifiers::from_text(&format!("from {start} to {end}")))
-            }
-            (Some(start), None) => self.when(qualifiers::from_text(&format!("from {start}"))),
-            (None, Some(end)) => self.when(qualifiers::from_text(&format!("until {end}"))),
-            (None, None) => {}
+        let mut ends = filled(ColumnName::End);
+        for start in filled(ColumnName::Start) {
+            let end = ends.next().map(|end| format!(" to {end}"));
+            let period = format!("from {start}{}", end.unwrap_or_default());
+            self.when(qualifiers::from_text(&period));
         }
+        ends.for_each(|end| self.when(qualifiers::from_text(&format!("until {end}"))));
         for (name, cell) in cells {
             cell.notes
                 .iter()
                 .for_each(|note| self.when(qualifiers::from_text(note)));
-            if ColumnName::of(name) != Some(ColumnName::Harmless) {
+            let is_signed = list("signing-columns").has(&name.to_lowercase());
+            if is_signed || ColumnName::of(name) == Some(ColumnName::Harmless) {
+                let is_unsigned =
+                    is_signed && cell::mark(&cell.text).is_some_and(|mark| mark != Mark::Permit);
+                if is_unsigned || cell.text.split(' ').count() <= 3 && is_lapsed(&cell.text) {
+                    self.hold(name, &cell.text);
+                } else if cell.text.ends_with(" only") || cell.text.ends_with(" required") {
+                    self.when(Condition::named(&wording(name, &cell.text)));
+                }
+            } else {
                 self.uncertainties
                     .extend(cell.caveat.map(Uncertainty::Caveat));
                 self.add_cell(name, &cell.text);
@@ -67,32 +76,28 @@ impl Limits {
         }
     }
 
+    pub fn hold(&mut self, name: &str, text: &str) {
+        self.uncertainties
+            .push(Uncertainty::Column(wording(name, text)));
+    }
+
     fn add_cell(&mut self, name: &str, text: &str) {
         use ColumnName as Name;
         let (kind, mark) = (Name::of(name), cell::mark(text));
-        let wording = format!(
-            "{}: {}",
-            name.trim_end_matches(['?', ':']),
-            text.trim_end_matches('.')
-        );
-        let is_on = mark == Some(Mark::Permit) || list("switched-on").has(&text.to_lowercase());
+        let wording = wording(name, text);
+        let state = text.trim_start_matches("✓ ").to_lowercase();
+        let is_on = mark == Some(Mark::Permit) || list("switched-on").has(&state);
         let is_off = matches!(mark, Some(Mark::Deny | Mark::Nothing));
-        let is_demand = list("demanding-words").occurs_in(&lexicon::words(name));
+        let is_demand = is_demand(name);
         match kind {
             _ if is_demand && is_off => {}
             _ if is_demand && is_on => self.when(Condition::named(name.trim_end_matches('?'))),
             Some(Name::Switch) if is_on => {}
             Some(Name::Veto) if is_off => {}
-            Some(Name::Switch | Name::Veto) => {
-                self.uncertainties.push(Uncertainty::Column(wording))
-            }
-            Some(Name::Maximum) if text.eq_ignore_ascii_case("none") => {
-                self.uncertainties.push(Uncertainty::Column(wording))
-            }
-            None if mark == Some(Mark::Deny) || text == "☐" => {
-                self.uncertainties.push(Uncertainty::Column(wording))
-            }
-            _ if is_unrestricted(text) => {}
+            Some(Name::Switch | Name::Veto) => self.hold(name, text),
+            Some(Name::Maximum) if text.eq_ignore_ascii_case("none") => self.hold(name, text),
+            None if mark == Some(Mark::Deny) || text == "☐" => self.hold(name, text),
+            _ if sets_no_limit(name, text) => {}
             Some(Name::Start | Name::End) => {}
             Some(Name::Description) if !may_limit(text) => {}
             Some(Name::Purpose) => self.when(qualifiers::from_text(&format!("for {text}"))),
@@ -133,8 +138,20 @@ fn only_date(text: &str) -> Option<NaiveDate> {
         .filter(|first| dates.all(|other| other == *first))
 }
 
-fn is_unrestricted(text: &str) -> bool {
-    text.is_empty() || list("unrestricted-cells").has(&text.to_lowercase())
+fn wording(name: &str, text: &str) -> String {
+    let (name, text) = (
+        name.trim_end_matches(['?', ':']),
+        text.trim_end_matches('.'),
+    );
+    format!("{name}: {text}")
+}
+
+/// "Environment: all", "Expires: never"
+pub fn sets_no_limit(name: &str, text: &str) -> bool {
+    let text = text.to_lowercase();
+    text.is_empty()
+        || list("unrestricted-cells").has(&text)
+        || ColumnName::of(name) == Some(ColumnName::End) && list("endless-cells").has(&text)
 }
 
 fn may_limit(text: &str) -> bool {

@@ -2,8 +2,11 @@
 //!
 //! Every cell is a label, an answer or a limit, and a cell that is not understood limits or holds its row.
 
+mod caption;
 mod cell;
+mod changes;
 mod deeds;
+mod key;
 mod layout;
 mod legend;
 mod limits;
@@ -13,13 +16,17 @@ mod rules;
 mod tests;
 mod uncertainty;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 pub use legend::is_legend;
 
-use super::{Extracted, definitions};
+use super::{Bearing, Extracted, Target, definitions};
 use crate::document::{ColumnName, Document, Table, UnitKind};
-use crate::lexicon::list;
+use crate::lexicon::{self, list};
+use key::Key;
 use legend::Legend;
 
 /// Adds what each table row says to what was found in the units of a document.
@@ -27,6 +34,60 @@ pub fn read_into(document: &Document, found: &mut [Extracted]) {
     for (unit, mut row) in read(document) {
         row.definitions.append(&mut found[unit].definitions);
         found[unit] = row;
+    }
+    keep_notes_to_their_cells(document, found);
+    set_aside_what_refers_to_tables(document, found);
+}
+
+/// An entry of a key states no rule, and a rule that is "subject to the table above" does not limit that table.
+fn set_aside_what_refers_to_tables(document: &Document, found: &mut [Extracted]) {
+    static YIELDS: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(
+            r"(?i)\b(?:subject to|according to|in accordance with) [^,;.]*\b(?:tables?|matrix)\b",
+        )
+        .expect("the pattern is valid")
+    });
+    let rows = document
+        .units
+        .iter()
+        .filter(|unit| matches!(unit.kind, UnitKind::Row(_)));
+    let cells = rows.flat_map(|row| row.text.split('|').map(str::trim));
+    let marks: HashSet<String> = cells
+        .filter(|cell| cell.chars().count() <= 3)
+        .map(str::to_lowercase)
+        .collect();
+    if marks.is_empty() {
+        return;
+    }
+    for (unit, found) in document
+        .units
+        .iter()
+        .zip(found)
+        .filter(|(unit, _)| !unit.is_tabular())
+    {
+        if legend::explains(document, unit, &marks) {
+            *found = Extracted::default();
+        } else if !found.statements.is_empty() && YIELDS.is_match(&unit.text) {
+            found.surroundings.retain(|each| {
+                !matches!(
+                    (&each.bearing, &each.target),
+                    (Bearing::Limits(_), Target::Named(_))
+                )
+            });
+        }
+    }
+}
+
+/// "Applies only to their own teams" limits the cells that cite it, and not the whole document.
+fn keep_notes_to_their_cells(document: &Document, found: &mut [Extracted]) {
+    let tabular = document.units.iter().filter(|unit| unit.is_tabular());
+    let notes: HashSet<&usize> = tabular.flat_map(|unit| &unit.notes).collect();
+    for &note in notes {
+        if !list("own-document").occurs_in(&lexicon::words(&document.units[note].text)) {
+            found[note].surroundings.retain(|each| {
+                each.target != Target::Document || !matches!(each.bearing, Bearing::Limits(_))
+            });
+        }
     }
 }
 
@@ -44,7 +105,7 @@ fn read(document: &Document) -> HashMap<usize, Extracted> {
     if rows.is_empty() {
         return HashMap::new();
     }
-    let general = legend::general_entries(document);
+    let key = Key::of(document);
     let of_table = |rows: &[(usize, usize, &Table)]| {
         let ((_, header, table), (last, ..)) = (rows[0], rows[rows.len() - 1]);
         let found = if is_glossary(document, header, table) {
@@ -56,8 +117,12 @@ fn read(document: &Document) -> HashMap<usize, Extracted> {
                     ..Extracted::default()
                 })
                 .collect()
+        } else if let Some(changes) = changes::read(document, header, table) {
+            changes
+        } else if is_key(document, header, table) {
+            vec![Extracted::default(); table.rows.len()]
         } else {
-            rules::read(table, &Legend::of(document, header, last + 1, &general))
+            rules::read(table, &Legend::of(document, header, last + 1, &key))
         };
         rows.iter()
             .map(|(unit, ..)| *unit)
@@ -73,4 +138,13 @@ fn is_glossary(document: &Document, header: usize, table: &Table) -> bool {
     table.header.len() == 2
         && (ColumnName::of(&table.header[0].text) == Some(ColumnName::Term)
             || document.is_under(header, list("glossary-headings")))
+}
+
+/// "N | Not permitted" explains a mark, and forbids nothing.
+fn is_key(document: &Document, header: usize, table: &Table) -> bool {
+    let mut headings = document.headings(header).map(|at| &document.units[at]);
+    let is_named = key::is_key_header(&document.units[header])
+        || headings.next().is_some_and(key::is_key_heading);
+    let is_mark = |text: &str| text.chars().count() <= 2 || cell::mark(text).is_some();
+    is_named && table.header.len() == 2 && table.rows.iter().all(|row| is_mark(&row[0].text))
 }

@@ -5,7 +5,7 @@ use super::deeds::{self, Deed};
 use super::layout::Axis;
 use super::legend::{Tone, tone};
 use super::limits::Limits;
-use super::uncertainty::{Uncertainty, is_limiting_topic};
+use super::uncertainty::{Uncertainty, is_demand, is_limiting_topic};
 use crate::document::Cell;
 use crate::extract::{Doubt, Force, Phrase, Qualifier, Reference, Statement};
 use crate::policy::Condition;
@@ -20,6 +20,12 @@ pub struct Place {
     pub resources: Vec<Phrase>,
     /// The resource is a band's, so that "Edit details" means its details.
     pub owns_objects: bool,
+    /// The resource is the whole table's, so that "Change ownership" means its ownership.
+    pub is_tables: bool,
+    /// What an action is done to if nothing else says.
+    pub topic: Vec<Phrase>,
+    /// "private group", with the circumstance that stands for it where no thing is named.
+    pub setting: Option<(String, Condition)>,
     pub limits: Limits,
     /// A mark here says what is forbidden.
     pub inverted: bool,
@@ -37,6 +43,8 @@ impl Place {
             Axis::Role => {
                 self.subjects = deeds::phrases(text);
                 self.names_nobody = self.subjects.is_empty();
+                let is_commented = text.starts_with('#') || text.starts_with("//");
+                (self.limits.uncertainties).extend(is_commented.then_some(Uncertainty::Commented));
             }
             _ if is_blank => self.limits.uncertainties.push(Uncertainty::MissingLabel),
             Axis::Action => match deeds::read(text) {
@@ -50,10 +58,12 @@ impl Place {
             },
             Axis::Resource => {
                 self.resources = deeds::phrases(text);
-                self.owns_objects = false;
+                (self.owns_objects, self.is_tables) = (false, false);
             }
             Axis::Topic if tone(text) == Tone::Forbids => self.inverted = true,
-            Axis::Topic if is_limiting_topic(text) => self.limits.when(Condition::named(text)),
+            Axis::Topic if is_limiting_topic(text) || is_demand(text) => {
+                self.limits.when(Condition::named(text))
+            }
             Axis::Topic => {}
             Axis::Circumstance => {
                 self.limits.when(Condition::named(text));
@@ -103,9 +113,25 @@ impl Place {
             wholes
                 .iter_mut()
                 .for_each(|whole| whole.conditions.extend(conditions.clone().cloned()));
+            let parts = deed.objects.iter().filter(|_| self.owns_objects);
+            wholes.extend(parts.map(within));
             return wholes;
+        } else if deed.objects.is_empty() {
+            return self.topic.clone();
         }
-        deed.objects.iter().map(within).collect()
+        let mut objects: Vec<Phrase> = deed.objects.iter().map(within).collect();
+        if let ([whole], true) = (&self.resources[..], self.is_tables) {
+            let parts = deed
+                .objects
+                .iter()
+                .filter(|part| !part.words.contains(whole.head()));
+            objects.extend(parts.map(|part| Phrase {
+                words: format!("{} of {}", part.words, whole.words),
+                conditions: [&part.conditions[..], &whole.conditions].concat(),
+                ..part.clone()
+            }));
+        }
+        objects
     }
 
     pub fn statements(&self, entry: &Entry) -> Vec<Statement> {
@@ -130,12 +156,21 @@ impl Place {
                 }
                 None => vec!["access".into()],
             };
-            let resources = self.objects(if entry.deed.objects.is_empty() {
+            let mut resources = self.objects(if entry.deed.objects.is_empty() {
                 label
             } else {
                 &entry.deed
             });
             let mut qualifiers = [&entry.deed.qualifiers[..], &label.qualifiers].concat();
+            match &self.setting {
+                Some((_, state)) if resources.is_empty() => {
+                    qualifiers.push(Qualifier::When(state.clone()))
+                }
+                Some((setting, _)) => resources
+                    .iter_mut()
+                    .for_each(|thing| thing.words += &format!(" in {setting}")),
+                None => {}
+            }
             let limits = &self.limits;
             qualifiers.extend_from_slice(if force == Force::Permit {
                 &limits.qualifiers

@@ -1,19 +1,19 @@
 //! From a table's cells, with the labels of their rows and columns, to statements.
 
 use super::cell::{self, Entry, Mark, Marks};
-use super::deeds;
-use super::layout::{Axis, Column, Layout, band};
+use super::layout::{Axis, Column, Layout, SAMPLE, band};
 use super::legend::{Legend, Tone, tone};
 use super::place::Place;
-use super::uncertainty::{Uncertainty, is_limiting_topic};
+use super::uncertainty::{Uncertainty, is_demand, is_lapsed, is_limiting_topic};
+use super::{caption, deeds, limits};
 use crate::document::{Caveat, Cell, ColumnName, Table};
-use crate::extract::{Extracted, Force, Phrase, Qualifier, Statement, forbids};
+use crate::extract::{Doubt, Extracted, Force, Qualifier, Reference, Statement, forbids};
 use crate::lexicon::{self, list};
 use crate::policy::Condition;
 
 struct Reader<'a> {
     layout: Layout,
-    legend: &'a Legend,
+    legend: &'a Legend<'a>,
     marks: Marks<'a>,
     /// With ditto marks and labels that are left out filled in.
     rows: &'a [Vec<Cell>],
@@ -21,11 +21,16 @@ struct Reader<'a> {
     whole: Place,
     /// The rows, such as "Max amount", that limit the column above and below them.
     limiting_rows: Vec<usize>,
+    /// What the columns are kinds of: "group" for "Private | Shared".
+    setting: Option<&'a str>,
 }
 
 /// What each row says.
 pub fn read(table: &Table, legend: &Legend) -> Vec<Extracted> {
-    let role = legend.captions.iter().find_map(|caption| role_in(caption));
+    let role = legend
+        .captions
+        .iter()
+        .find_map(|caption| caption::role(caption));
     let layout = Layout::of(table, legend, role.is_some());
     let rows = filled_in(table, &layout);
     let is_answer = |column: &Column| matches!(column, Column::Answers | Column::Listing(_));
@@ -55,7 +60,9 @@ pub fn read(table: &Table, legend: &Legend) -> Vec<Extracted> {
     };
     let mut whole = Place {
         subjects: role.unwrap_or_default(),
-        resources: legend.resources(),
+        resources: legend.things.clone(),
+        is_tables: true,
+        topic: legend.topic.clone(),
         inverted: tone == Tone::Forbids,
         ..Place::default()
     };
@@ -69,6 +76,8 @@ pub fn read(table: &Table, legend: &Legend) -> Vec<Extracted> {
     let lists_work = |(at, column): (usize, &Column)| {
         let name = lexicon::singular(&layout.header(at).text.to_lowercase());
         *column == Column::Listing(Force::Permit)
+            && cell::mark(&name).is_none()
+            && !list("effect-columns").has(&name)
             && (ColumnName::of(&name).is_none()
                 || ["task", "activity", "function"].contains(&name.as_str()))
     };
@@ -77,6 +86,7 @@ pub fn read(table: &Table, legend: &Legend) -> Vec<Extracted> {
     }
     let mut reader = Reader {
         marks: Marks::of(legend, &answers, tone),
+        setting: legend.key.setting(&layout.states()),
         layout,
         legend,
         rows: &rows,
@@ -87,25 +97,6 @@ pub fn read(table: &Table, legend: &Legend) -> Vec<Extracted> {
         .filter(|&row| reader.limits_columns(&rows[row]))
         .collect();
     reader.read()
-}
-
-/// The role of a table that has none of its own: "Group owner", "Clerks may:".
-fn role_in(caption: &str) -> Option<Vec<Phrase>> {
-    // A heading in reStructuredText may keep its underline.
-    let caption = caption.trim_end_matches(['^', '~', ' ']);
-    let words: Vec<&str> = caption.trim_end_matches([':', '.']).split(' ').collect();
-    let ends = |word: &&str| {
-        let word = word.to_lowercase();
-        list("modals").has(&word)
-            || ["permissions", "rights", "access", "role", "have", "has"].contains(&word.as_str())
-    };
-    let name = words[..words.iter().position(ends).unwrap_or(words.len())].join(" ");
-    let is_name =
-        name.split(' ').count() <= 4 && !list("prepositions").occurs_in(&lexicon::words(&name));
-    let is_general = ["user", "each", "what", "which", "who"]
-        .iter()
-        .any(|word| name.to_lowercase().starts_with(word));
-    (is_name && !is_general && deeds::names_role(&name)).then(|| deeds::phrases(&name))
 }
 
 fn filled_in(table: &Table, layout: &Layout) -> Vec<Vec<Cell>> {
@@ -139,8 +130,11 @@ fn filled_in(table: &Table, layout: &Layout) -> Vec<Vec<Cell>> {
 
 impl Reader<'_> {
     fn read(&self) -> Vec<Extracted> {
-        let names_roles =
-            self.layout.has(Axis::Role) || !self.whole.subjects.is_empty() || self.lists_roles();
+        // "Action | Allowed | Not allowed" forbids even if it does not say whom.
+        let names_roles = self.layout.has(Axis::Role)
+            || !self.whole.subjects.is_empty()
+            || self.lists_roles()
+            || self.layout.lists_bans() && self.layout.has(Axis::Action);
         let band_axis = self.band_axis();
         let (mut found, mut place) = (
             vec![Extracted::default(); self.rows.len()],
@@ -158,10 +152,10 @@ impl Reader<'_> {
             if names_roles || band_axis == Axis::Role {
                 self.read_row(row, &place, found);
                 found.has_cue |= !found.statements.is_empty();
-                found
-                    .statements
-                    .iter_mut()
-                    .for_each(|statement| self.limit_by_remarks(statement));
+                for statement in &mut found.statements {
+                    self.limit_by_remarks(statement);
+                    self.hold_by_title(statement);
+                }
             }
             let forbidding = found
                 .statements
@@ -171,14 +165,21 @@ impl Reader<'_> {
                 .iter()
                 .any(|cell| cell.caveat == Some(Caveat::Unreadable))
                 && found.has_cue;
-            let mut cells = row.iter().zip(&self.layout.columns);
-            found.loses_prohibition |= cells.any(|(cell, column)| {
-                forbids(&cell.text)
-                    && (!forbidding || *column == Column::Limits)
-                    && cell::mark(&cell.text).is_none_or(|_| !forbidding)
-            });
+            found.loses_prohibition |= (0..row.len()).any(|at| self.loses(row, at, forbidding));
         }
         found
+    }
+
+    /// Whether a cell forbids what no statement does. `forbidding` says that its row gave some prohibition.
+    fn loses(&self, row: &[Cell], at: usize, forbidding: bool) -> bool {
+        let (name, text) = (&self.layout.header(at).text, &row[at].text);
+        if self.layout.columns[at] != Column::Limits {
+            return !forbidding && forbids(text);
+        }
+        // "Restrictions: Delete charts"
+        let is_restricted = tone(name) == Tone::Doubtful && deeds::is_plain_action(text);
+        let is_read = forbidding && (cell::mark(text).is_some() || deeds::bans(text).is_some());
+        (forbids(text) || is_restricted) && !is_read && !limits::sets_no_limit(name, text)
     }
 
     /// Whether the cells, and not the labels, say who.
@@ -203,7 +204,9 @@ impl Reader<'_> {
             Column::Labels(Axis::Resource) => true,
             _ => at > 0,
         };
-        let says_more = is_limiting_topic(&title.text) || tone(&title.text) == Tone::Forbids;
+        let says_more = is_limiting_topic(&title.text)
+            || tone(&title.text) == Tone::Forbids
+            || cell::mark(&title.text) == Some(Mark::Permit);
         (is_merged
             || title.emphasised
             || says_more && !deeds::is_plain_action(&title.text)
@@ -260,10 +263,11 @@ impl Reader<'_> {
     fn under_band(&self, title: &Cell, axis: Axis) -> Place {
         let mut place = self.whole.clone();
         let name = title.text.as_str();
-        let is_own_kind =
-            tone(name) == Tone::Forbids || is_limiting_topic(name) && axis != Axis::Circumstance;
+        let is_own_kind = tone(name) == Tone::Forbids
+            || cell::mark(name).is_some() && axis != Axis::Role
+            || is_limiting_topic(name) && axis != Axis::Circumstance;
         place.label(if is_own_kind { Axis::Topic } else { axis }, title);
-        place.owns_objects = axis == Axis::Resource;
+        place.owns_objects = axis == Axis::Resource && !is_own_kind;
         place
     }
 
@@ -282,7 +286,7 @@ impl Reader<'_> {
                     | Name::Exception
             )
         );
-        let demands = list("demanding-words").occurs_in(&lexicon::words(label))
+        let demands = is_demand(label)
             && deeds::read(label).is_none()
             && !label.ends_with("only")
             && !label.contains('(');
@@ -299,7 +303,11 @@ impl Reader<'_> {
             match column {
                 Column::Labels(axis) => {
                     place.label(*axis, &row[at]);
-                    place.limits.add_marks_of(header);
+                    self.heed_header(at, &mut place);
+                }
+                Column::Limits if self.is_whole_ban(row, at) => {}
+                Column::Limits if self.lacks_amount(row, at) => {
+                    place.limits.hold(&header.text, &row[at].text)
                 }
                 Column::Limits => limiting.push((header.text.as_str(), &row[at])),
                 Column::Answers | Column::Listing(_) => {}
@@ -311,10 +319,18 @@ impl Reader<'_> {
             place.limits.add_marks_of(cell);
             let entries = match self.layout.columns[at] {
                 Column::Answers => self.answer(at, cell, &mut place),
-                Column::Listing(force) => self.listing(force, at, cell, &mut place),
-                Column::Labels(_) | Column::Limits => continue,
+                Column::Listing(force) => self.listing(force, row, at, &mut place),
+                Column::Limits => match deeds::bans(&cell.text) {
+                    Some(bans) => bans.into_iter().map(Entry::doing).collect(),
+                    None => continue,
+                },
+                Column::Labels(_) => continue,
             };
-            found.has_cue |= cell::mark(&cell.text).is_none();
+            let is_worded = cell::mark(&cell.text).is_none();
+            found.has_cue |= is_worded;
+            found.loses_prohibition |= is_worded
+                && entries.is_empty()
+                && self.layout.columns[at] == Column::Listing(Force::Deny);
             if place.names_nobody {
                 found.has_cue |= !entries.is_empty();
                 found.loses_prohibition |= entries.iter().any(|entry| entry.force == Force::Deny);
@@ -334,18 +350,74 @@ impl Reader<'_> {
             && (self.layout.has(Axis::Resource) || self.legend.tone != Tone::Silent);
     }
 
+    /// "Requested access" and "Excluded roles" hold what their columns list.
+    fn heed_header(&self, at: usize, place: &mut Place) {
+        let header = self.layout.header(at);
+        place.limits.add_marks_of(header);
+        let is_doubtful = is_lapsed(&header.text) || tone(&header.text) == Tone::Doubtful;
+        let doubt = is_doubtful.then(|| Uncertainty::Group(header.text.clone()));
+        place.limits.uncertainties.extend(doubt);
+    }
+
+    /// "No export" beside "View charts" is a prohibition, and takes nothing from the permit.
+    fn is_whole_ban(&self, row: &[Cell], at: usize) -> bool {
+        let others = || {
+            let cells = row.iter().enumerate().filter(|(other, _)| *other != at);
+            cells
+                .map(|(_, cell)| cell)
+                .chain(self.layout.headers.iter().flat_map(|(_, level)| level))
+        };
+        let is_other_act = |verb: &String| {
+            list("table-actions").has(verb)
+                && !list("opening-actions").has(verb)
+                && others().all(|cell| !cell.text.to_lowercase().contains(verb))
+        };
+        deeds::bans(&row[at].text)
+            .is_some_and(|bans| bans.iter().flat_map(|ban| &ban.verbs).all(is_other_act))
+    }
+
+    /// A dash where other roles have a limit for the same action may as well mean no authority as no limit.
+    fn lacks_amount(&self, row: &[Cell], at: usize) -> bool {
+        let does_same = |other: &&Vec<Cell>| {
+            let mut cells = self.layout.columns.iter().zip(row.iter().zip(*other));
+            cells.all(|(column, (own, other))| {
+                let names_act = matches!(
+                    column,
+                    Column::Labels(Axis::Action | Axis::Resource) | Column::Listing(_)
+                );
+                !names_act || own.text == other.text
+            })
+        };
+        let has_figure = |other: &Vec<Cell>| other[at].text.contains(char::is_numeric);
+        ColumnName::of(&self.layout.header(at).text) == Some(ColumnName::Maximum)
+            && !row[at].text.is_empty()
+            && cell::mark(&row[at].text) == Some(Mark::Nothing)
+            && self
+                .rows
+                .iter()
+                .take(SAMPLE)
+                .filter(does_same)
+                .any(has_figure)
+    }
+
     fn answer(&self, at: usize, cell: &Cell, place: &mut Place) -> Vec<Entry> {
-        for (axis, level) in &self.layout.headers {
-            place.label(*axis, &level[at]);
+        for (depth, (axis, level)) in self.layout.headers.iter().enumerate() {
+            let header = &level[at];
+            match self.setting.filter(|_| depth == self.layout.first_row) {
+                Some(noun) => {
+                    place.limits.add_marks_of(header);
+                    let setting = format!("{} {noun}", header.text.to_lowercase());
+                    place.setting = Some((setting, Condition::named(&header.text)));
+                }
+                None => place.label(*axis, header),
+            }
         }
         let limiting = self
             .limiting_rows
             .iter()
             .map(|&row| (self.rows[row][0].text.as_str(), &self.rows[row][at]));
         place.limits.add_cells(&limiting.collect::<Vec<_>>());
-        let mut entries = self
-            .named(cell, place)
-            .unwrap_or_else(|| self.marks.read(&cell.text));
+        let mut entries = self.entries(at, cell, place);
         // Where the labels are the actions, a word such as "Space" is no verb.
         let is_doubtful = |entry: &&mut Entry| {
             entry
@@ -358,13 +430,28 @@ impl Reader<'_> {
             for entry in entries.iter_mut().filter(is_doubtful) {
                 entry.uncertainty = Some(Uncertainty::UnknownCell);
             }
+            let is_task = place.deeds.iter().any(|deed| !deed.verbs.is_empty());
+            let is_share = is_task && self.marks.may_name_share(&cell.text);
+            (place.limits.uncertainties).extend(is_share.then_some(Uncertainty::AmbiguousMark));
         }
         entries
     }
 
-    fn listing(&self, force: Force, at: usize, cell: &Cell, place: &mut Place) -> Vec<Entry> {
-        place.limits.add_marks_of(self.layout.header(at));
-        let lists_bans = self.layout.columns.contains(&Column::Listing(Force::Deny));
+    fn listing(&self, force: Force, row: &[Cell], at: usize, place: &mut Place) -> Vec<Entry> {
+        let (cell, name) = (&row[at], &self.layout.header(at).text);
+        self.heed_header(at, place);
+        let words = lexicon::words(name);
+        if words.len() == 2 && list("limiting-topics").has(&words[0]) {
+            place.limits.when(Condition::named(name));
+        }
+        let lists_bans = self.layout.lists_bans();
+        // A cross under Prohibited is a tick, unless the row is ticked under Permitted.
+        let is_ticked = row
+            .iter()
+            .any(|cell| cell::mark(&cell.text) == Some(Mark::Permit));
+        if force == Force::Deny && cell.text == "✗" && !is_ticked {
+            return vec![Entry::of(Force::Deny)];
+        }
         // "None" under Prohibited forbids nothing, and under Permitted beside it permits nothing.
         if cell::mark(&cell.text) == Some(Mark::Deny)
             && (force == Force::Deny || lists_bans && cell.text.eq_ignore_ascii_case("none"))
@@ -372,9 +459,7 @@ impl Reader<'_> {
             return Vec::new();
         }
         place.inverted = force == Force::Deny || place.inverted && !lists_bans;
-        let mut entries = self
-            .named(cell, place)
-            .unwrap_or_else(|| self.marks.read(&cell.text));
+        let mut entries = self.entries(at, cell, place);
         // A list that is not understood must not become a ban on everything.
         entries.retain(|entry| {
             force == Force::Permit
@@ -385,8 +470,17 @@ impl Reader<'_> {
         entries
     }
 
+    fn entries(&self, at: usize, cell: &Cell, place: &mut Place) -> Vec<Entry> {
+        let awaits_note = list("cells-that-await-a-note").has(&cell.text.to_lowercase());
+        if awaits_note && !cell.notes.is_empty() {
+            return vec![Entry::of(Force::Permit)];
+        }
+        self.named(at, cell, place)
+            .unwrap_or_else(|| self.marks.read(&cell.text))
+    }
+
     /// A cell that names the roles, or the things, that its labels lack.
-    fn named(&self, cell: &Cell, place: &mut Place) -> Option<Vec<Entry>> {
+    fn named(&self, at: usize, cell: &Cell, place: &mut Place) -> Option<Vec<Entry>> {
         let text = cell.text.as_str();
         if cell::is_answer(text, self.legend)
             || forbids(text)
@@ -400,10 +494,26 @@ impl Reader<'_> {
         }
         let lacks_things =
             place.resources.is_empty() && place.deeds.iter().all(|deed| deed.objects.is_empty());
-        let are_things = deeds::phrases(text)
-            .iter()
-            .all(|thing| thing.plural || list("columns").value(thing.head()) == Some("resource"));
-        if !self.layout.has(Axis::Role) && deeds::names_role(text) {
+        let header = lexicon::words(&self.layout.header(at).text);
+        let is_resource = |noun: &str| list("columns").value(noun) == Some("resource");
+        // "No access to", "Denied resources"
+        let lists_things = matches!(self.layout.columns[at], Column::Listing(_))
+            && header
+                .last()
+                .is_some_and(|last| last == "to" || is_resource(&lexicon::singular(last)));
+        let are_things = lists_things
+            || deeds::phrases(text)
+                .iter()
+                .all(|thing| thing.plural || is_resource(thing.head()));
+        // Under "Who can edit", "HR" is a role.
+        let asks_who = self
+            .layout
+            .header(at)
+            .text
+            .to_lowercase()
+            .starts_with("who ")
+            && !text.contains(char::is_lowercase);
+        if !self.layout.has(Axis::Role) && (asks_who || deeds::names_role(text)) {
             place.subjects = deeds::phrases(text);
         } else if lacks_things
             && are_things
@@ -439,6 +549,18 @@ impl Reader<'_> {
                     .qualifiers
                     .push(Qualifier::When(Condition::named(remark)));
             }
+        }
+    }
+
+    /// Under "Requests" a permit is in doubt, unless requests are what the table is about.
+    fn hold_by_title(&self, statement: &mut Statement) {
+        let names_thing = statement.resources[0].reference != Reference::Unstated;
+        if let Some((word, title)) = &self.legend.unsettled
+            && names_thing
+            && !self.mentions(word)
+        {
+            let doubt = Uncertainty::Title(title.clone());
+            statement.doubts.insert(Doubt::Layout(doubt.to_string()));
         }
     }
 

@@ -1,7 +1,8 @@
 //! Tables in, statements out. `?` marks a condition and `!` a held permit.
 
 use crate::document::Document;
-use crate::extract::{Extracted, Force, Phrase, Statement};
+use crate::extract::{Bearing, Citation, Extracted, Force, Phrase, Statement, Surrounding, Target};
+use crate::policy::Condition;
 
 fn rows(name: &str, text: &str) -> Vec<Extracted> {
     let mut rows: Vec<(usize, Extracted)> =
@@ -338,4 +339,316 @@ fn whatever_else_a_row_says_limits_or_holds_it() {
 fn a_table_of_roles_that_gives_no_rule_is_not_nothing() {
     let rows = rows("a.csv", "Task,Pilot,Cook\nEdit charts,A,I\n");
     assert!(rows[0].has_cue && rows[0].statements.is_empty());
+}
+
+#[test]
+fn bare_actions_take_their_thing_from_around_the_table() {
+    let with = |before: &str, after: &str| {
+        format!("# Access // {before} // Role|View|Edit // Pilot|Y|N // {after}")
+    };
+    let cases = [
+        with("Table 1: Permissions for charts", "Cooks wait."),
+        with("Table 2. Chart permissions", "Cooks wait."),
+        with("For charts:", "Cooks wait."),
+        with("Cooks wait.", "Table 3: Charts"),
+        with("Cooks wait.", "# Key // Action on charts."),
+    ];
+    check(
+        &cases
+            .each_ref()
+            .map(|table| (table.as_str(), "pilot view chart, pilot not edit chart")),
+    );
+    check(&[
+        (
+            "Table 1: Bridge permissions // Role|View charts // Pilot|Y",
+            "pilot view chart",
+        ),
+        (
+            "Permissions on charts: // Role|Edit titles // Pilot|Y",
+            "pilot edit title+title of chart?",
+        ),
+        (
+            "# Role: Pilot // Resource|Access // Charts|Read",
+            "pilot read chart",
+        ),
+        (
+            "Work in a private group, or in a shared group. // # Pilot // Action|Private|Shared // Edit charts|N|Y",
+            "pilot not edit chart in private group, pilot edit chart in shared group",
+        ),
+    ]);
+}
+
+#[test]
+fn a_cell_is_read_to_its_end() {
+    check(&[
+        (
+            "Role|View charts // Pilot|Yes (own) // Cook|Yes / No",
+            "pilot view chart?, cook view chart!",
+        ),
+        (
+            "Role|Charts // Pilot|Read (no export)",
+            "pilot read chart, pilot not export chart",
+        ),
+        (
+            "Role|Charts // Pilot|Read // Cook|Viewer // Mate|Owner",
+            "pilot read chart, cook view chart, mate access chart!",
+        ),
+        (
+            "Role|Charts // Pilot|☐ Read // Cook|☑ Read",
+            "pilot read chart!, cook read chart",
+        ),
+        (
+            "Role|Permissions // Pilot|View charts<br>Edit the log<br>Cannot delete logs",
+            "pilot view chart, pilot edit log, pilot not delete log",
+        ),
+        (
+            "Role|Permissions // Pilot|Read access to charts; no access to wages",
+            "pilot read chart, pilot not access wage",
+        ),
+        (
+            "Role|Permissions|Restrictions // Pilot|View charts|Cannot delete logs",
+            "pilot view chart, pilot not delete log",
+        ),
+        (
+            "Role|Action|Resource|Notes // Pilot|Edit|Charts|Cannot edit depths",
+            "pilot edit chart?, pilot not edit depth?",
+        ),
+        (
+            "Action|Pilot // View charts|Limited¹ // ¹ By day.",
+            "pilot view chart?",
+        ),
+        (
+            "Action|Pilot|Cook // View charts|Yes<sup>1</sup>|Yes // 1. Only by day.",
+            "pilot view chart?, cook view chart",
+        ),
+        (
+            "Action|Pilot|Cook // Blocked from deleting logs|Yes|No",
+            "pilot not delete log",
+        ),
+        (
+            "role,resource,can_read,canWrite,is_deleted // pilot,charts,1,0,0 // cook,menus,0,1,1",
+            "pilot read chart, cook write menu!",
+        ),
+        (
+            "Role|View charts // Pilot|![](tick.png) // Cook|![Not for cooks](tick.png) // Mate|{{< no >}}",
+            "pilot view chart, cook view chart!, mate not view chart",
+        ),
+    ]);
+}
+
+#[test]
+fn a_header_says_whether_its_column_grants() {
+    check(&[
+        (
+            "Role|Resource|Current access|Requested access // Pilot|Charts|Read|Write",
+            "pilot read chart, pilot write chart!",
+        ),
+        (
+            "Role|Excluded actions // Pilot|Delete charts",
+            "pilot not delete chart",
+        ),
+        (
+            "Role|Has access to|No access to // Pilot|Charts|Wages",
+            "pilot access chart, pilot not access wage",
+        ),
+        (
+            "Role|Action|Resource|Type // Pilot|View|Charts|Deny // Cook|View|Charts|Allow",
+            "pilot not view chart, cook view chart",
+        ),
+        (
+            "Data|Who can view|Who can edit // Charts|Pilots|HR",
+            "pilot view chart, hr edit chart",
+        ),
+        (
+            "# Pilots // Action|Yes|No // View charts|X|  // Edit charts| |X",
+            "pilot view chart, pilot not edit chart",
+        ),
+        (
+            "# Pilots // Action|Allowed|Not allowed // View charts|✓|✗ // Edit charts| |✗",
+            "pilot view chart, pilot not edit chart",
+        ),
+        (
+            "# Pilots // View charts|Yes // Edit charts|No",
+            "pilot view chart, pilot not edit chart",
+        ),
+        (
+            "Role|Action|Resource|Approved by // Pilot|View|Charts|  // Cook|View|Charts|Pending // Mate|View|Charts|A. Lee",
+            "pilot view chart!, cook view chart!, mate view chart",
+        ),
+        (
+            "Role|Action|Resource|Expires // Pilot|View|Charts|Never",
+            "pilot view chart",
+        ),
+        (
+            "Role|Action|Resource|Limit // Pilot|Approve|Refunds|$50 // Cook|Approve|Refunds|- // Cook|View|Refunds|-",
+            "pilot approve refund?, cook approve refund!, cook view refund",
+        ),
+    ]);
+}
+
+#[test]
+fn a_title_or_a_band_can_put_rows_out_of_force() {
+    check(&[
+        (
+            "# Archive 2023 // Role|View charts // Pilot|Yes",
+            "pilot view chart!",
+        ),
+        (
+            "# Access requests // Role|View charts // Pilot|Yes",
+            "pilot view chart!",
+        ),
+        (
+            "# Requests // Role|View requests // Pilot|Yes",
+            "pilot view request",
+        ),
+        (
+            "# Access matrix // Role|View charts // Pilot|Yes",
+            "pilot view chart",
+        ),
+        (
+            "Action|Pilot|Cook // View charts|✓|  // **Out of scope**| |  // Edit charts|✓| ",
+            "pilot view chart, pilot edit chart?",
+        ),
+        (
+            "Action|Pilot|Cook // **Not permitted**| |  // Edit charts|✓|  // **Permitted**| |  // View charts|✓| ",
+            "pilot not edit chart, pilot view chart",
+        ),
+    ]);
+}
+
+#[test]
+fn a_legend_is_found_in_any_form() {
+    check(&[
+        (
+            "Role|View charts // Pilot|✓ // ✓ = not allowed",
+            "pilot not view chart",
+        ),
+        (
+            "Role|View charts // Pilot|✓ // ✓ allowed with approval",
+            "pilot view chart?",
+        ),
+        (
+            "Role|View charts // Pilot|X // Key: X - no access",
+            "pilot not view chart",
+        ),
+        (
+            "Role|View charts // Pilot|● // Cook|○ // ● allowed; ○ no access",
+            "pilot view chart, cook not view chart",
+        ),
+        (
+            "Role|Charts // Pilot|R // Cook|D // R (read), D (denied)",
+            "pilot read chart, cook not access chart",
+        ),
+        (
+            "Role|Charts // Pilot|R // Cook|D // R\n    read\nD\n    denied",
+            "pilot read chart, cook not access chart",
+        ),
+        (
+            "Role,Charts,,Key, // Pilot,R,,R,Read // Cook,D,,D,Denied",
+            "pilot read chart, cook not access chart",
+        ),
+        (
+            "Role,View charts,,Role,Edit logs // Pilot,Yes,,Cook,Yes",
+            "pilot view chart, cook edit log",
+        ),
+    ]);
+}
+
+#[test]
+fn a_table_of_changes_voids_what_it_cites() {
+    let voided = |text: &str| {
+        let found = rows("a.md", &markdown(text)).into_iter();
+        let cited = found
+            .flat_map(|row| row.surroundings)
+            .flat_map(|each| match each.target {
+                Target::Cited(cited) => cited,
+                _ => Vec::new(),
+            });
+        let number = |cited| match cited {
+            Citation::Section(parts, document) => format!("{} {document}", parts.join(".")),
+            _ => String::new(),
+        };
+        cited.map(number).collect::<Vec<_>>()
+    };
+    let table =
+        "Paragraph|Change // 2.1|Removed // Clause 3 and 4|Suspended // 5|Added // 6(a)|Unchanged";
+    assert_eq!(
+        voided(&format!("# Amendment 1 to Port Rules // {table}")),
+        ["2.1 Port Rules", "3 Port Rules", "4 Port Rules"]
+    );
+    assert_eq!(
+        voided(&format!("# Port Rules // 2.1 Pilots may board. // {table}")),
+        ["3 ", "4 "]
+    );
+    assert!(voided(&format!("# Port Rules // ## Revision history // {table}")).is_empty());
+}
+
+#[test]
+fn a_label_is_not_taken_for_something_else() {
+    check(&[
+        (
+            "# Repository roles // Repository action|Read|Maintain // Merge branches| |✓",
+            "maintain merge branch",
+        ),
+        (
+            "Action|Pilot // Comment on charts|Yes",
+            "pilot comment chart",
+        ),
+        (
+            "Role|Charts (view)|Charts (edit) // Pilot|Y|N",
+            "pilot view chart, pilot not edit chart",
+        ),
+        (
+            "Role|Charts // Pilot|View<br>Edit",
+            "pilot view chart, pilot edit chart",
+        ),
+        (
+            "Role|Denied resources // Pilot|Payroll",
+            "pilot not access payroll",
+        ),
+        (
+            "# Pilots // You may|You must not // View charts|Delete charts",
+            "pilot view chart, pilot not delete chart",
+        ),
+        ("Task|Pilot|Cook // Delete logs|R| ", "pilot read log!"),
+        (
+            "Role|View charts // Pilot|**Y** // Bold = needs approval",
+            "pilot view chart?",
+        ),
+        (
+            "Role|Action|Resource|Source // Pilot|View|Charts|Bridge only",
+            "pilot view chart?",
+        ),
+    ]);
+}
+
+#[test]
+fn what_only_refers_to_a_table_changes_no_rule() {
+    let text = "Role|View charts // Pilot|Y† // Cook|X // Key // - X – no access // † Applies only by day. \
+                // Scripts may run, subject to the table above. // X: never lend keys";
+    let document = Document::of("a.md", &markdown(text));
+    let limit = |target| Surrounding {
+        bearing: Bearing::Limits(Condition::named("it")),
+        target,
+        sure: true,
+    };
+    let read = Extracted {
+        statements: vec![Statement::new(Force::Deny)],
+        surroundings: vec![limit(Target::Document), limit(Target::Named(Vec::new()))],
+        ..Extracted::default()
+    };
+    let mut found = vec![read; document.units.len()];
+    super::read_into(&document, &mut found);
+    let left = |words: &str| {
+        let at = document
+            .units
+            .iter()
+            .position(|unit| unit.text.contains(words))
+            .unwrap();
+        (found[at].statements.len(), found[at].surroundings.len())
+    };
+    assert_eq!(
+        ["no access", "by day", "Scripts", "keys"].map(left),
+        [(0, 0), (1, 1), (1, 1), (1, 2)]
+    );
 }

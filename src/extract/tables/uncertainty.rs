@@ -15,8 +15,10 @@ pub enum Uncertainty {
     Describes,
     /// A column's name and its cell.
     Column(String),
-    /// A name over several columns.
+    /// The name of a column, or of several.
     Group(String),
+    Title(String),
+    Commented,
     Caveat(Caveat),
 }
 
@@ -34,6 +36,8 @@ impl fmt::Display for Uncertainty {
             }
             Self::Column(wording) => write!(formatter, "its row says “{wording}”"),
             Self::Group(name) => write!(formatter, "its table’s header says “{name}”"),
+            Self::Title(title) => write!(formatter, "its table stands under “{title}”"),
+            Self::Commented => formatter.write_str("its row may be commented out"),
             Self::Caveat(caveat) => caveat.fmt(formatter),
         }
     }
@@ -41,5 +45,17 @@ impl fmt::Display for Uncertainty {
 
 pub fn is_limiting_topic(text: &str) -> bool {
     let words = lexicon::words(text);
-    list("limiting-topics").occurs_in(&words) || list("prepositions").prefix_of(&words).is_some()
+    list("limiting-topics").occurs_in(&words)
+        || is_lapsed(text)
+        || list("prepositions").prefix_of(&words).is_some()
+}
+
+/// "Requested access", "Not approved"
+pub fn is_lapsed(text: &str) -> bool {
+    list("lapsed-words").occurs_in(&lexicon::words(text))
+}
+
+/// "Sign-off needed"
+pub fn is_demand(text: &str) -> bool {
+    list("demanding-words").occurs_in(&lexicon::words(text))
 }

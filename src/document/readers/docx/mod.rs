@@ -12,6 +12,7 @@ use super::numbering::{Numbering, value};
 use super::package::{Link, Package, descendants};
 use super::plain::is_navigation;
 use crate::document::block::{Block, Reading, Refusal};
+use crate::document::colour::{self, Colour, PAPER};
 use crate::document::text::Text;
 use crate::document::{Caveat, sentences};
 use crate::xml::Element;
@@ -57,8 +58,8 @@ struct Reader<'a> {
 struct Within<'a> {
     caveat: Option<Caveat>,
     table_style: Option<&'a str>,
-    /// A cell or a box may be dark, so that white text in it shows.
-    may_be_shaded: bool,
+    /// The colour behind the text, if it is known.
+    ground: Option<Colour>,
     /// In a cell, whose row is read a second time as it was.
     accepted_only: bool,
     depth: usize,
@@ -91,7 +92,9 @@ pub fn read(mut package: Package, main: &str, embedded: Embedded) -> Result<Read
         carried: Text::default(),
         fields: Vec::new(),
         within: Within {
-            may_be_shaded: document.child("background").is_some(),
+            ground: document
+                .child("background")
+                .map_or(Some(PAPER), |page| colour::parse(page.attribute("color")?)),
             ..Within::default()
         },
     };
@@ -108,11 +111,10 @@ pub fn read(mut package: Package, main: &str, embedded: Embedded) -> Result<Read
                 .chain(stamps.map(|stamp| Text::new(stamp, 0))),
         );
     }
-    // A reviewer's comment is no rule, and is reported if it forbids something.
     blocks.extend(
         texts_of(reader.blocks(&comments))
             .into_iter()
-            .map(Block::Literal),
+            .map(Block::comment),
     );
     Ok(Reading {
         blocks,
@@ -218,7 +220,7 @@ impl<'a> Reader<'a> {
         }
         self.within = Within {
             depth: outside.depth + 1,
-            may_be_shaded: true,
+            ground: None,
             accepted_only: false,
             ..outside
         };
@@ -261,7 +263,10 @@ impl<'a> Reader<'a> {
 
     fn paragraph(&mut self, paragraph: &'a Element) -> Vec<Block> {
         let (own, style) = (paragraph.child("pPr"), self.styles.of_paragraph(paragraph));
-        let (old, own_words) = self.versions(paragraph);
+        let (old, mut own_words) = self.versions(paragraph);
+        if !self.within.accepted_only {
+            own_words.keep_place_of_lead_in(0);
+        }
         let mut words = std::mem::take(&mut self.carried);
         words.append(&own_words);
         let properties = self.styles.properties(own, style, "pPr");
@@ -300,9 +305,11 @@ impl<'a> Reader<'a> {
                 || name.starts_with("toc ")
                 || !self.within.accepted_only && is_navigation(words.as_str())
             {
-                return words
-                    .has_omission()
-                    .then(|| Block::Literal(words.slice(0..0)));
+                // A heading that is struck out still ends the section before it.
+                return words.has_omission().then(|| match heading {
+                    Some(level) => Block::Heading(level, words.slice(0..0)),
+                    None => Block::Literal(words.slice(0..0)),
+                });
             }
             let mut text = Text::new(&format!("{} ", marker.as_deref().unwrap_or_default()), 0);
             text.append(&words);

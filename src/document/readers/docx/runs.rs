@@ -1,12 +1,12 @@
 //! The words of a paragraph as they show: fields by their results, controls by their state, symbols by their looks.
 
-use super::styles::is_on;
+use super::styles::{ground_under, is_on};
 use super::{Field, Reader, Version, note_label, shows_placeholder};
 use crate::document::block::{HIDDEN, STRUCK_OUT};
 use crate::document::readers::numbering::value;
 use crate::document::readers::package::descendants;
 use crate::document::text::Text;
-use crate::document::{Caveat, notes, symbols};
+use crate::document::{Caveat, colour, notes, symbols};
 use crate::xml::Element;
 
 /// The formatting of a run, nearest first.
@@ -34,14 +34,6 @@ impl<'a> Format<'a> {
             .find_map(|fonts| fonts.attribute("ascii").or(fonts.attribute("hAnsi")))
             .unwrap_or_default()
     }
-}
-
-fn is_shaded(properties: &Element) -> bool {
-    let fill = properties
-        .child("shd")
-        .and_then(|shade| shade.attribute("fill"));
-    properties.child("highlight").is_some()
-        || fill.is_some_and(|fill| !["auto", "FFFFFF", "ffffff"].contains(&fill))
 }
 
 fn symbol(font: &str, code: Option<&str>) -> char {
@@ -83,9 +75,11 @@ impl<'a> Reader<'a> {
         version: Version,
         text: &mut Text,
     ) {
-        let outside = self.within.may_be_shaded;
+        let outside = self.within.ground;
         let properties = self.styles.properties(owner.child("pPr"), style, "pPr");
-        self.within.may_be_shaded |= properties.into_iter().any(is_shaded);
+        if owner.name == "p" {
+            self.within.ground = properties.into_iter().rev().fold(outside, ground_under);
+        }
         for child in &owner.children {
             let checkbox = child.child("sdtPr").and_then(|own| own.child("checkbox"));
             match (child.name.as_str(), version) {
@@ -116,7 +110,7 @@ impl<'a> Reader<'a> {
                 }
             }
         }
-        self.within.may_be_shaded = outside;
+        self.within.ground = outside;
     }
 
     fn format(&self, run: &'a Element, style: Option<&str>, version: Version) -> Format<'a> {
@@ -156,7 +150,7 @@ impl<'a> Reader<'a> {
                 ("rPr", _) => {}
                 _ if shows => self.content(part, &format, version, text),
                 ("t" | "sym", _) if !self.fields.contains(&Field::Code) => {
-                    text.omit();
+                    text.omit_words(&part.text);
                     self.reading
                         .warn(if is_struck { STRUCK_OUT } else { HIDDEN });
                 }
@@ -166,10 +160,17 @@ impl<'a> Reader<'a> {
         if format.value("vertAlign") == "superscript" && run.child("t").is_some() {
             notes::mark_raised(text, start);
         }
-        let is_white = format.value("color").eq_ignore_ascii_case("ffffff")
-            && !self.within.may_be_shaded
-            && !format.0.iter().copied().any(is_shaded);
-        if (is_white
+        let layers = format.0.iter().rev().copied();
+        let ground = layers.fold(self.within.ground, ground_under);
+        let is_unseen = colour::hides(ground, colour::parse(format.value("color")));
+        if self
+            .styles
+            .name(format.get("rStyle").and_then(|own| own.attribute("val")))
+            == "Placeholder Text"
+        {
+            text.flag_from(start, Caveat::Placeholder);
+        }
+        if (is_unseen
             || format
                 .value("sz")
                 .parse()
@@ -182,7 +183,15 @@ impl<'a> Reader<'a> {
 
     fn content(&mut self, part: &'a Element, format: &Format, version: Version, text: &mut Text) {
         let emphasised = format.has("b") || format.has("i") || format.has("u");
+        let is_hidden = part
+            .attribute("style")
+            .is_some_and(|style| style.contains("visibility:hidden"))
+            || matches!(
+                part.child("docPr").and_then(|own| own.attribute("hidden")),
+                Some("1" | "true")
+            );
         match part.name.as_str() {
+            _ if is_hidden => self.reading.warn(HIDDEN),
             // An empty text field shows as five en spaces.
             "t" if part.text.starts_with("\u{2002}\u{2002}")
                 || part.text == "\u{2002}" && !self.fields.is_empty() =>

@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
+use crate::document::colour::{self, Colour};
 use crate::document::readers::numbering::value;
+use crate::document::readers::package::descendants;
 use crate::xml::Element;
 
 pub struct Styles<'a> {
@@ -14,6 +16,21 @@ pub struct Styles<'a> {
 /// A flag is on by being there, unless its value says otherwise.
 pub fn is_on(flag: &Element) -> bool {
     !matches!(flag.attribute("val"), Some("0" | "false" | "off" | "none"))
+}
+
+/// The colour behind the text of a cell, a paragraph or a run with these properties, given that behind itself.
+pub fn ground_under(outer: Option<Colour>, properties: &Element) -> Option<Colour> {
+    if let Some(highlight) = value(properties, "highlight").filter(|name| *name != "none") {
+        return colour::parse(highlight);
+    }
+    let Some(shade) = properties.child("shd") else {
+        return outer;
+    };
+    match (shade.attribute("val"), shade.attribute("fill")) {
+        (Some("nil"), _) | (None | Some("clear"), None | Some("auto")) => outer,
+        (None | Some("clear"), Some(fill)) => colour::parse(fill),
+        _ => None,
+    }
 }
 
 impl<'a> Styles<'a> {
@@ -57,14 +74,22 @@ impl<'a> Styles<'a> {
         style: Option<&str>,
         kind: &str,
     ) -> Vec<&'a Element> {
+        let inherited = self.lineage(style).filter_map(|style| style.child(kind));
+        own.into_iter().chain(inherited).collect()
+    }
+
+    /// Whether a table's style shades any of its cells.
+    pub fn shades(&self, style: Option<&str>) -> bool {
+        self.lineage(style)
+            .any(|style| !descendants(style, "shd").is_empty())
+    }
+
+    fn lineage(&self, style: Option<&str>) -> impl Iterator<Item = &'a Element> {
         let first = style.and_then(|id| self.by_id.get(id).copied());
         let styles = std::iter::successors(first, |style| {
             self.by_id.get(value(style, "basedOn")?).copied()
         });
         // Styles can be based on one another in a circle.
-        let inherited = styles
-            .take(self.by_id.len())
-            .filter_map(|style| style.child(kind));
-        own.into_iter().chain(inherited).collect()
+        styles.take(self.by_id.len())
     }
 }

@@ -1,5 +1,6 @@
 //! Word's tables.
 
+use super::styles::ground_under;
 use super::{Reader, TRACKED, Version, is_tracked, shows_placeholder};
 use crate::document::Caveat;
 use crate::document::block::Block;
@@ -22,11 +23,13 @@ impl<'a> Reader<'a> {
     pub(super) fn table(&mut self, table: &'a Element) -> Vec<Block> {
         let outside = self.within;
         self.within.table_style = table.child("tblPr").and_then(|own| value(own, "tblStyle"));
-        self.within.may_be_shaded = true;
+        let ground = table.all("tblPr").fold(outside.ground, ground_under);
+        let ground = ground.filter(|_| !self.styles.shades(self.within.table_style));
         let rows = descendants(table, "tr");
         let is_frame = rows.iter().all(|row| descendants(row, "tc").len() == 1);
         let (mut grid, mut after) = (Grid::default(), Vec::new());
-        for row in rows {
+        for &row in &rows {
+            self.within.ground = row.all("tblPrEx").fold(ground, ground_under);
             let is_changed = row.child("trPr").is_some_and(is_tracked);
             self.within.caveat = is_changed
                 .then_some(Caveat::PendingChange)
@@ -35,14 +38,22 @@ impl<'a> Reader<'a> {
                 self.reading.warn(TRACKED);
             }
             if is_frame {
+                let cells = descendants(row, "tcPr").into_iter();
+                self.within.ground = cells.fold(self.within.ground, ground_under);
                 after.extend(self.blocks(row));
             } else {
                 self.row(row, &mut grid, &mut after);
             }
         }
         self.within = outside;
-        let table = (!is_frame).then(|| Block::Table(grid.finish()));
-        table.into_iter().chain(after).collect()
+        let mut tables = Vec::from_iter((!is_frame).then(|| grid.finish()));
+        // Under a header that is being changed, the rows are read once more with the header as it was.
+        if let Some(table) = tables.first_mut().filter(|_| is_tracked(rows[0])) {
+            let earlier = table[1..].to_vec();
+            table.remove(1);
+            tables.push(earlier);
+        }
+        tables.into_iter().map(Block::Table).chain(after).collect()
     }
 
     /// A row with tracked changes is followed by the row as it was.
@@ -81,7 +92,9 @@ impl<'a> Reader<'a> {
     }
 
     fn cell(&mut self, cell: &'a Element, text: &mut Text, after: &mut Vec<Block>) {
-        let outside = std::mem::replace(&mut self.within.accepted_only, true);
+        let outside = self.within;
+        self.within.accepted_only = true;
+        self.within.ground = cell.all("tcPr").fold(outside.ground, ground_under);
         for mut block in self.blocks(cell) {
             match block {
                 Block::Table(_) | Block::Note { .. } => after.push(block),
@@ -91,7 +104,7 @@ impl<'a> Reader<'a> {
                     .for_each(|line| text.append_line(line)),
             }
         }
-        self.within.accepted_only = outside;
+        self.within = outside;
         if is_tracked(cell) && text.is_empty() {
             text.push("—", 0, false);
         }
@@ -102,7 +115,7 @@ impl<'a> Reader<'a> {
     }
 
     fn earlier_cell(&mut self, cell: &'a Element, text: &mut Text) {
-        let fields = self.fields.clone();
+        let (fields, ground) = (self.fields.clone(), self.within.ground.take());
         for paragraph in descendants(cell, "p") {
             text.space();
             self.runs(
@@ -112,7 +125,7 @@ impl<'a> Reader<'a> {
                 text,
             );
         }
-        self.fields = fields;
+        (self.fields, self.within.ground) = (fields, ground);
         if is_tracked(cell) && text.is_empty() {
             text.push("—", 0, false);
         }

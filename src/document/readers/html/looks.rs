@@ -5,9 +5,11 @@ use std::sync::LazyLock;
 use regex::Regex;
 use scraper::{ElementRef, Selector};
 
+use crate::document::colour::{self, Colour};
 use crate::document::symbols;
+use crate::lexicon::list;
 
-/// The style rules that bear on reading. Rules for one medium, such as print, do not count.
+/// The style rules that bear on reading. Rules for print, or for some screens only, do not count.
 pub struct Stylesheet(Vec<(Selector, Vec<String>)>);
 
 fn declarations(style: &str) -> Vec<String> {
@@ -32,6 +34,12 @@ fn declarations(style: &str) -> Vec<String> {
             "vertical-align",
             "mso-list",
             "font-family",
+            "background",
+            "top",
+            "height",
+            "max-height",
+            "overflow",
+            "clip",
         ];
         names.iter().any(|name| part.starts_with(name))
     };
@@ -44,7 +52,12 @@ impl Stylesheet {
             Regex::new(r"(?s)/\*.*?\*/|<!--|-->|@[^{;]*(;|\{([^{}]*\{[^{}]*\})*[^{}]*\})")
                 .expect("the pattern is valid")
         });
-        let css = NOISE.replace_all(css, "");
+        static ON_SCREEN: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"@media +(?:only +)?(?:screen|all) *\{((?:[^{}]*\{[^{}]*\})*)\s*\}")
+                .expect("the pattern is valid")
+        });
+        let css = ON_SCREEN.replace_all(css, "$1");
+        let css = NOISE.replace_all(&css, "");
         let rules = css.split('}').filter_map(|rule| rule.split_once('{'));
         let rules = rules
             .map(|(selector, style)| (selector, declarations(style)))
@@ -70,6 +83,8 @@ impl Stylesheet {
                 .attr("color")
                 .map(|colour| format!("color:{}", colour.to_lowercase())),
         );
+        let ground = element.attr("bgcolor").or(element.attr("background"));
+        all.extend(ground.map(|colour| format!("background:{colour}")));
         all.extend(
             element
                 .attr("face")
@@ -112,10 +127,10 @@ impl Look {
     pub fn is_hidden(&self) -> bool {
         let is_far = |property| self.length(property).is_some_and(|length| length < -900.0);
         self.get("display") == "none"
-            || self.get("visibility") == "hidden"
+            || ["hidden", "collapse"].contains(&self.get("visibility"))
             || self.length("opacity") == Some(0.0)
             || self.length("font-size").is_some_and(|size| size <= 1.0)
-            || ["left", "text-indent", "margin-left"]
+            || ["left", "top", "text-indent", "margin-left"]
                 .into_iter()
                 .any(is_far)
     }
@@ -128,15 +143,12 @@ impl Look {
         ["bold", "600", "700", "800"].contains(&self.get("font-weight"))
     }
 
-    pub fn is_white(&self) -> bool {
-        [
-            "white",
-            "#fff",
-            "#ffffff",
-            "rgb(255,255,255)",
-            "transparent",
-        ]
-        .contains(&self.get("color"))
+    /// Whether it has no room to show its content.
+    fn is_clipped(&self) -> bool {
+        let is_flat = ["height", "max-height"]
+            .into_iter()
+            .any(|name| self.length(name) == Some(0.0));
+        is_flat && self.get("overflow") == "hidden" || self.get("clip").starts_with("rect(0")
     }
 
     /// How far in an item of a flat list stands, as word processors export nested lists.
@@ -167,6 +179,51 @@ impl Look {
     }
 }
 
+/// How text is painted, which an element takes from those around it. `None` is a colour that is not known.
+#[derive(Clone, Copy, Default)]
+pub struct Paint {
+    ink: Option<Colour>,
+    ground: Option<Colour>,
+    is_out_of_sight: bool,
+}
+
+impl Paint {
+    /// A page is white, unless a style sheet that is not in it says otherwise.
+    pub fn of_page(source: &str) -> Self {
+        let is_whole = !source.contains("stylesheet") && !source.contains("@import");
+        Self {
+            ground: is_whole.then_some(colour::PAPER),
+            ..Self::default()
+        }
+    }
+
+    pub fn within(mut self, element: ElementRef, look: &Look) -> Self {
+        let is_set = |value: &&str| !["", "inherit", "none", "transparent"].contains(value);
+        let grounds = ["background-image", "background-color", "background"];
+        if let Some(ground) = grounds.into_iter().map(|name| look.get(name)).find(is_set) {
+            self.ground = colour::parse(ground);
+        }
+        if let Some(ink) = Some(look.get("color")).filter(is_set) {
+            self.ink = colour::parse(ink);
+        }
+        // The common frameworks hide by these classes, unless another shows it on a wider screen.
+        let mut classes = element.value().classes();
+        let is_classed =
+            element.value().classes().any(|class| {
+                ["hidden", "hide", "d-none", "is-hidden", "invisible"].contains(&class)
+            }) && !classes
+                .any(|class| class.contains(':') || class.starts_with("d-") && class != "d-none");
+        let is_page = ["html", "body"].contains(&element.value().name());
+        self.is_out_of_sight |= look.get("color") == "transparent"
+            || (is_classed || look.is_clipped()) && !is_page && !is_collapsed(element);
+        self
+    }
+
+    pub fn hides(self) -> bool {
+        self.is_out_of_sight || colour::hides(self.ground, self.ink)
+    }
+}
+
 /// The symbol that a picture, an icon or a box to tick shows.
 pub fn symbol(element: ElementRef) -> Option<&'static str> {
     let (name, attribute) = (element.value().name(), |name| element.attr(name));
@@ -186,8 +243,13 @@ pub fn symbol(element: ElementRef) -> Option<&'static str> {
         .value()
         .classes()
         .any(|class| class.starts_with("material-"));
+    let is_cell = name == "td" && element.child_elements().next().is_none();
+    let is_bare = (is_cell || ["i", "span", "em", "div"].contains(&name))
+        && words.trim().is_empty()
+        && (name != "div" || element.child_elements().next().is_none());
     if !(["img", "svg"].contains(&name)
-        || ["i", "span", "em"].contains(&name) && (words.trim().is_empty() || is_ligature))
+        || is_bare
+        || is_ligature && ["i", "span", "em"].contains(&name))
     {
         return None;
     }
@@ -197,26 +259,41 @@ pub fn symbol(element: ElementRef) -> Option<&'static str> {
         "title",
         "data-emoticon-name",
         "data-icon",
-    ]
-    .into_iter()
-    .filter_map(attribute);
-    let file = attribute("src").and_then(|source| source.rsplit('/').next());
-    let by_label = labels
+    ];
+    let labels: Vec<&str> = labels
+        .into_iter()
+        .filter_map(attribute)
         .chain([words.as_str()])
-        .chain(file)
-        .find_map(symbols::named);
+        .collect();
+    let drawings = element
+        .child_elements()
+        .flat_map(|inner| inner.value().attrs());
+    let drawings = drawings
+        .filter(|(name, _)| name.ends_with("href"))
+        .map(|(_, address)| address);
     let is_icon = |class: &&str| {
-        ["fa-", "bi-", "mdi-", "icon", "octicon", "glyphicon"]
-            .iter()
-            .any(|family| class.contains(family))
+        [
+            "fa-",
+            "bi-",
+            "mdi-",
+            "icon",
+            "octicon",
+            "glyphicon",
+            "checkbox-",
+        ]
+        .iter()
+        .any(|family| class.contains(family))
+            || is_cell && (list("answers").has(class) || list("mark-names").has(class))
     };
-    by_label.or_else(|| {
-        element
-            .value()
-            .classes()
-            .filter(is_icon)
-            .find_map(symbols::named)
-    })
+    let names = labels
+        .iter()
+        .copied()
+        .chain(attribute("src"))
+        .chain(drawings);
+    symbols::pictured(
+        labels[0],
+        names.chain(element.value().classes().filter(is_icon)),
+    )
 }
 
 /// Whether a hidden element is a panel that a reader can open.
@@ -249,4 +326,33 @@ pub fn is_collapsed(element: ElementRef) -> bool {
             .prev_siblings()
             .find_map(ElementRef::wrap)
             .is_some_and(opens)
+}
+
+pub fn has_class(element: ElementRef, parts: &[&str]) -> bool {
+    element
+        .value()
+        .classes()
+        .any(|class| parts.iter().any(|part| class.contains(part)))
+}
+
+/// Whether it is a table of cells, and not one that lays out the page.
+pub fn is_table(element: ElementRef) -> bool {
+    let holds = |names: &[&str]| {
+        let mut inner = element.descendent_elements().skip(1);
+        inner.any(|inner| names.contains(&inner.value().name()))
+    };
+    (element.value().name() == "table" || matches!(element.attr("role"), Some("table" | "grid")))
+        && !holds(&["table"])
+        && (holds(&["th"]) || !holds(&["h1", "h2", "h3"]))
+}
+
+/// Whether it is a picture or an icon in a cell that has no words.
+pub fn fills_cell(element: ElementRef) -> bool {
+    let is_icon = ["img", "svg"].contains(&element.value().name())
+        || has_class(element, &["icon", "fa-", "bi-"]) && element.child_elements().next().is_none();
+    let mut outer = element.ancestors().filter_map(ElementRef::wrap);
+    is_icon
+        && outer.any(|outer| {
+            outer.value().name() == "td" && outer.text().all(|words| words.trim().is_empty())
+        })
 }

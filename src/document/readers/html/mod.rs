@@ -12,7 +12,7 @@ use crate::document::block::{Block, DEEPEST_NESTING, DEFINED_TERM, Reading, Refu
 use crate::document::outline::has_modal;
 use crate::document::text::Text;
 use crate::document::{Caveat, notes, symbols};
-use looks::{Look, Stylesheet};
+use looks::{Look, Paint, Stylesheet, has_class};
 
 const NEVER_CONTENT: [&str; 12] = [
     "head", "script", "style", "noscript", "template", "nav", "iframe", "object", "canvas",
@@ -57,8 +57,7 @@ struct Reader<'a> {
     /// Inside a cell or a heading, everything is one run of text.
     inline: usize,
     styles: Stylesheet,
-    /// Without any, white text cannot be seen.
-    has_backgrounds: bool,
+    paint: Paint,
     /// The font of pictures that the text is in.
     symbol_font: String,
     /// The page's main content, outside which only notices are read.
@@ -89,14 +88,14 @@ pub fn read(source: &str, offset: usize) -> Result<Reading, Refusal> {
         items: Vec::new(),
         inline: 0,
         styles: Stylesheet::parse(&css),
-        has_backgrounds: ["background", "bgcolor", "stylesheet"]
-            .iter()
-            .any(|word| source.contains(word)),
+        paint: Paint::of_page(source),
         symbol_font: String::new(),
         main,
         in_margin: false,
     };
-    reader.children(page.root_element(), false, 0)?;
+    let root = page.root_element();
+    reader.paint = reader.paint.within(root, &reader.styles.look(root));
+    reader.children(root, false, 0)?;
     reader.end_block();
     Ok(reader.reading)
 }
@@ -151,13 +150,6 @@ pub fn inline(tag: &str) -> Inline {
     }
 }
 
-fn has_class(element: ElementRef, parts: &[&str]) -> bool {
-    element
-        .value()
-        .classes()
-        .any(|class| parts.iter().any(|part| class.contains(part)))
-}
-
 impl Reader<'_> {
     fn children(
         &mut self,
@@ -170,7 +162,11 @@ impl Reader<'_> {
         }
         for child in element.children() {
             match (child.value(), ElementRef::wrap(child)) {
-                (Node::Text(words), _) => self.words(words, emphasised),
+                (Node::Text(words), _) => {
+                    let start = self.text.as_str().len();
+                    self.words(words, emphasised);
+                    self.flag_unseen(self.paint, start);
+                }
                 (_, Some(child)) => self.visit(child, emphasised, depth + 1)?,
                 _ => {}
             }
@@ -210,6 +206,12 @@ impl Reader<'_> {
         }
     }
 
+    fn flag_unseen(&mut self, paint: Paint, start: usize) {
+        if paint.hides() && self.text.as_str().len() > start {
+            self.text.flag_from(start, Caveat::Hidden);
+        }
+    }
+
     fn push(&mut self, words: &str) {
         self.text.push(words, self.offset + self.cursor, false);
     }
@@ -219,7 +221,10 @@ impl Reader<'_> {
         let name = element.value().name();
         if STRIKING.contains(&name) || look.is_struck() {
             self.reading.warn(STRUCK_OUT);
-            self.text.omit();
+            self.text.omit_words(&element.text().collect::<String>());
+            if BLOCKS.contains(&name) {
+                self.end_block();
+            }
             return false;
         }
         let role = element.attr("role").unwrap_or_default();
@@ -339,38 +344,28 @@ impl Reader<'_> {
         if !self.shows(element, &look) {
             return Ok(());
         }
+        let (start, blocks) = (self.text.as_str().len(), self.reading.blocks.len());
+        let paint = self.paint.within(element, &look);
         if let Some(symbol) = looks::symbol(element) {
             self.push(symbol);
+            self.flag_unseen(paint, start);
             return Ok(());
         }
         if self.is_margin(element) {
             return self.margin(element, depth);
         }
-        let (start, blocks) = (self.text.as_str().len(), self.reading.blocks.len());
+        let outer_paint = std::mem::replace(&mut self.paint, paint);
         let font = Some(look.get("font-family"))
             .filter(|font| symbols::in_font(font, 'a'.into()).is_some());
         let outer_font = font.map(|font| std::mem::replace(&mut self.symbol_font, font.into()));
         self.element(element, emphasised || look.is_bold(), depth)?;
+        self.paint = outer_paint;
         self.symbol_font = outer_font.unwrap_or(std::mem::take(&mut self.symbol_font));
         let is_raised = element.value().name() == "sup"
             || look.get("vertical-align") == "super"
             || has_class(element, &["footnotesym"]);
         if is_raised && blocks == self.reading.blocks.len() {
             notes::mark_raised(&mut self.text, start);
-        }
-        if look.is_white() && !self.has_backgrounds {
-            self.text.flag_from(
-                if blocks == self.reading.blocks.len() {
-                    start
-                } else {
-                    0
-                },
-                Caveat::Hidden,
-            );
-            let inner = self.reading.blocks[blocks..]
-                .iter_mut()
-                .flat_map(Block::texts_mut);
-            inner.for_each(|text| text.flag_from(0, Caveat::Hidden));
         }
         Ok(())
     }
@@ -414,14 +409,14 @@ impl Reader<'_> {
         let level = name
             .strip_prefix('h')
             .and_then(|level| level.parse::<usize>().ok());
-        let has_layout_tables = || {
-            element
-                .descendants()
-                .skip(1)
-                .filter_map(ElementRef::wrap)
-                .any(|inner| ["table", "h1", "h2", "h3"].contains(&inner.value().name()))
-        };
         match name {
+            // In a cell, a picture that cannot be named is neither a yes nor a blank.
+            "img" | "svg" | "i" | "span"
+                if self.inline > 0 && self.text.is_empty() && looks::fills_cell(element) =>
+            {
+                let label = element.attr("alt").filter(|label| !label.is_empty());
+                self.push(label.unwrap_or("?"))
+            }
             "b" | "strong" | "i" | "em" | "dfn" => self.children(element, true, depth)?,
             "br" if self.inline == 0
                 && (super::plain::ends_clause(self.text.as_str())
@@ -433,25 +428,6 @@ impl Reader<'_> {
             "br" => self.text.space(),
             "input" | "select" | "textarea" => self.field(element),
             "svg" => {}
-            // In a cell, a picture that cannot be named is neither a yes nor a blank.
-            "img"
-                if self.inline > 0
-                    && self.text.is_empty()
-                    && element
-                        .ancestors()
-                        .filter_map(ElementRef::wrap)
-                        .any(|outer| {
-                            outer.value().name() == "td"
-                                && outer.text().all(|words| words.trim().is_empty())
-                        }) =>
-            {
-                self.push(
-                    element
-                        .attr("alt")
-                        .filter(|label| !label.is_empty())
-                        .unwrap_or("?"),
-                )
-            }
             _ if self.inline > 0 => {
                 let separate = BLOCKS.contains(&name) || ["li", "td", "th"].contains(&name);
                 self.push(if name == "li" && !self.text.is_empty() {
@@ -474,11 +450,15 @@ impl Reader<'_> {
                     .push(Block::Heading(level.unwrap_or(DEFINED_TERM), text));
             }
             "ul" | "ol" => self.list(element, depth)?,
-            "table" if !has_layout_tables() => self.table(element, depth)?,
+            _ if looks::is_table(element) => self.table(element, depth)?,
             _ if BLOCKS.contains(&name) || ["li", "td", "th"].contains(&name) => {
                 // A marker waits for the paragraph inside its item.
                 (self.items.last().is_none_or(|(_, started)| *started)
-                    || self.text.as_str().contains(' '))
+                    || self
+                        .text
+                        .as_str()
+                        .trim_end_matches(['☐', '☑', ' '])
+                        .contains(' '))
                 .then(|| self.end_block());
                 self.children(element, emphasised, depth)?;
                 self.end_block();
@@ -498,7 +478,8 @@ impl Reader<'_> {
 
     fn end_block(&mut self) {
         if self.inline == 0 {
-            let text = std::mem::take(&mut self.text);
+            let mut text = std::mem::take(&mut self.text);
+            text.keep_place_of_lead_in(self.offset + self.cursor);
             self.reading.blocks.extend(Block::within(
                 self.items
                     .last_mut()

@@ -2,10 +2,12 @@
 
 use scraper::ElementRef;
 
-use super::{Reader, has_class};
+use super::Reader;
+use super::looks::has_class;
 use crate::document::block::{Block, Refusal};
 use crate::document::readers::grid::Grid;
 use crate::document::readers::numbering::count_as;
+use crate::document::text::Text;
 use crate::document::{notes, symbols};
 
 /// A list within a list is deeper than any indent.
@@ -56,9 +58,9 @@ impl Reader<'_> {
                     .or(item
                         .attr("data-list")
                         .filter(|kind| kind.ends_with("checked")));
-                let is_task = item
-                    .attr("data-inline-task-id")
-                    .map(|_| item.value().classes().any(|class| class == "checked"));
+                let has = |name: &str| item.value().classes().any(|class| class == name);
+                let is_task = (item.attr("data-inline-task-id").is_some() || has("unchecked"))
+                    .then(|| has("checked"));
                 if let Some(ticked) = state
                     .map(|state| ["true", "checked"].contains(&state))
                     .or(is_task)
@@ -74,11 +76,15 @@ impl Reader<'_> {
     }
 
     pub(super) fn table(&mut self, table: ElementRef, depth: usize) -> Result<(), Refusal> {
+        self.end_block();
         let mut grid = Grid::default();
         let parts = table
             .descendants()
             .filter_map(ElementRef::wrap)
-            .filter(|part| ["caption", "tr"].contains(&part.value().name()));
+            .filter(|part| {
+                ["caption", "tr"].contains(&part.value().name()) || part.attr("role") == Some("row")
+            });
+        let outer_paint = self.paint;
         for part in parts {
             let mut line = std::iter::once(part).chain(part.parent().and_then(ElementRef::wrap));
             if !line.all(|each| self.shows(each, &self.styles.look(each))) {
@@ -88,7 +94,23 @@ impl Reader<'_> {
                 continue;
             }
             grid.start_row();
+            let line = part
+                .parent()
+                .and_then(ElementRef::wrap)
+                .into_iter()
+                .chain([part]);
+            self.paint = line.fold(outer_paint, |paint, each| {
+                paint.within(each, &self.styles.look(each))
+            });
             for cell in part.child_elements() {
+                // The cells after it move up into its place.
+                let look = self.styles.look(cell);
+                if (look.get("display") == "none" || cell.attr("hidden").is_some())
+                    && !self.shows(cell, &look)
+                {
+                    self.text = Text::default();
+                    continue;
+                }
                 let span = |name| {
                     cell.attr(name)
                         .and_then(|count| count.parse().ok())
@@ -102,6 +124,7 @@ impl Reader<'_> {
                 grid.add(text, span("colspan"), span("rowspan"));
             }
         }
+        self.paint = outer_paint;
         self.reading.blocks.push(Block::Table(grid.finish()));
         Ok(())
     }

@@ -66,6 +66,12 @@ pub fn apply(page: &Page, drawing: &mut Drawing) -> Vec<String> {
                 });
                 comments.extend(contents);
             }
+            Some("Line") if !annotation.contains_key("AP") => {
+                let [x0, y0, x1, y1] = annotation.get::<[f64; 4]>("L").unwrap_or_default();
+                let line = Rect::new(x0, y0, x1, y1).abs();
+                drawing.add_ruling(drawing.transform.transform_rect_bbox(line));
+                comments.extend(contents);
+            }
             Some("Widget") => field(&annotation, bounds, drawing),
             Some("FreeText")
                 if !drawing

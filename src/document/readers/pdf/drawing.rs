@@ -17,6 +17,8 @@ use crate::document::symbols;
 const BOX_SIDES: std::ops::Range<f64> = 6.0..17.0;
 /// A filled shape thinner than this is a line.
 const THIN: f64 = 3.0;
+/// Smaller type is a speck.
+const SMALLEST_TYPE: f64 = 1.5;
 
 #[derive(Clone, Debug, Default)]
 pub struct Glyph {
@@ -184,7 +186,7 @@ fn colour(paint: &Paint) -> Option<([u8; 3], u8)> {
 }
 
 impl Drawing {
-    fn add_ruling(&mut self, bounds: Rect) {
+    pub fn add_ruling(&mut self, bounds: Rect) {
         if bounds.height() < THIN && bounds.width() > THIN {
             self.horizontal.push(Ruling {
                 at: bounds.center().y,
@@ -264,7 +266,9 @@ impl Device<'_> for Drawing {
                     .map(String::from)
                     .unwrap_or_default(),
             };
-            if text.is_empty() || !(size > 0.5 && size.is_finite()) {
+            // The glyphs of a Type 3 font have a scale of their own.
+            let is_speck = size < SMALLEST_TYPE && matches!(**glyph, FontGlyph::Outline(_));
+            if text.is_empty() || !(is_speck || size > 0.5 && size.is_finite()) {
                 self.unmapped += 1;
                 continue;
             }
@@ -279,6 +283,7 @@ impl Device<'_> for Drawing {
             let ink = Ink {
                 colour: paint.map(|(colour, _)| colour),
                 is_invisible: matches!(mode, DrawMode::Invisible)
+                    || is_speck
                     || paint.is_some_and(|(_, alpha)| alpha < 8)
                     || self.opacities.contains(&Some(0.0)),
                 is_clipped: self

@@ -58,7 +58,7 @@ pub fn read(bytes: &[u8], embedded: Embedded) -> Result<Reading, Refusal> {
         after.extend(
             comments
                 .iter()
-                .map(|comment| Block::Literal(Text::new(comment, index + 1))),
+                .map(|comment| Block::comment(Text::new(comment, index + 1))),
         );
         reading
             .margins

@@ -3,11 +3,8 @@
 use hayro_interpret::kurbo::{Point, Rect};
 
 use super::drawing::{Cover, Drawing, Glyph, Ink, Patch};
+use crate::document::colour::{self, PAPER};
 use crate::document::symbols;
-
-/// Colours that differ by no more than this in each channel look the same.
-const ALIKE: u8 = 12;
-const PAPER: [u8; 3] = [255; 3];
 
 #[derive(PartialEq)]
 enum Sight {
@@ -49,9 +46,7 @@ fn sight(ink: Ink, at: Point, patches: &[Patch]) -> Sight {
     match (cover, ground, ink.colour) {
         _ if ink.is_clipped || ink.is_invisible && !is_ocr() => Sight::Unseen,
         (Some(colour), ..) => hidden_by(colour),
-        (_, Cover::Solid(ground), Some(colour))
-            if (0..3).all(|at| ground[at].abs_diff(colour[at]) <= ALIKE) && !is_ocr() =>
-        {
+        (_, Cover::Solid(ground), ink) if colour::hides(Some(ground), ink) && !is_ocr() => {
             hidden_by(ground)
         }
         _ => Sight::Seen,

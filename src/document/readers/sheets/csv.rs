@@ -1,6 +1,7 @@
 //! CSV files, with any usual separator.
 
-use super::{MOST_CELLS, too_large};
+use super::{MOST_CELLS, flag_error, too_large};
+use crate::document::Caveat;
 use crate::document::block::{Block, Origins, Reading, Refusal};
 use crate::document::outline::has_modal;
 use crate::document::readers::package::damaged;
@@ -19,27 +20,8 @@ pub fn read(source: &str) -> Result<Reading, Refusal> {
             .from_reader(source.as_bytes());
         reader.into_records().skip(usize::from(hint.is_some()))
     };
-    // The right separator gives most rows the same width, and splits no sentence at its commas.
-    let evenness = |separator: &u8| {
-        let rows: Vec<csv::StringRecord> = records(*separator).take(200).flatten().collect();
-        let widths: Vec<usize> = rows.iter().map(csv::StringRecord::len).collect();
-        let in_prose = rows.iter().any(|row| {
-            row.iter().zip(row.iter().skip(1)).any(|(cell, next)| {
-                has_modal(cell) && !cell.ends_with('.') && next.starts_with(' ')
-            })
-        });
-        let alike = widths
-            .iter()
-            .filter(|&&width| width > 1)
-            .map(|width| widths.iter().filter(|other| *other == width).count())
-            .max()
-            .unwrap_or(0);
-        if in_prose || alike * 2 < widths.len().min(12) {
-            0
-        } else {
-            alike
-        }
-    };
+    let evenness =
+        |separator: &u8| evenness(&Vec::from_iter(records(*separator).take(200).flatten()));
     let best = b",|;\t"
         .iter()
         .max_by_key(|separator| evenness(separator))
@@ -57,6 +39,11 @@ pub fn read(source: &str) -> Result<Reading, Refusal> {
             "the quote that opens in line {line} is never closed; close it"
         ));
     }
+    let mut reading = Reading {
+        origins: Origins::Lines,
+        ..Reading::default()
+    };
+    let mut above = csv::StringRecord::new();
     for record in records(separator) {
         let record = record.map_err(damaged)?;
         let start = record
@@ -80,17 +67,55 @@ pub fn read(source: &str) -> Result<Reading, Refusal> {
         {
             rows.push(Vec::new());
         }
-        rows.push(record.iter().map(unquoted).collect());
+        let mut row: Vec<Text> = record.iter().map(unquoted).collect();
+        row.iter_mut()
+            .for_each(|cell| flag_error(cell, &mut reading));
+        if is_shifted(&record, &above) {
+            reading.warn(&format!(
+                "line {line} has a cell too many; put quotes around any that holds a comma"
+            ));
+            row.iter_mut()
+                .for_each(|cell| cell.flag_from(0, Caveat::Unreadable));
+        } else {
+            above.clone_from(&record);
+        }
+        rows.push(row);
         widest = widest.max(record.len());
         if rows.len() * widest > MOST_CELLS {
             return Err(too_large());
         }
     }
-    Ok(Reading {
-        blocks: vec![Block::Table(rows)],
-        origins: Origins::Lines,
-        ..Reading::default()
-    })
+    reading.blocks.push(Block::Table(rows));
+    Ok(reading)
+}
+
+/// The right separator gives most rows the same width, and splits no sentence at its commas.
+fn evenness(rows: &[csv::StringRecord]) -> usize {
+    let widths: Vec<usize> = rows.iter().map(csv::StringRecord::len).collect();
+    let in_prose = rows.iter().any(|row| {
+        row.iter()
+            .zip(row.iter().skip(1))
+            .any(|(cell, next)| has_modal(cell) && !cell.ends_with('.') && next.starts_with(' '))
+    });
+    let alike = widths
+        .iter()
+        .filter(|&&width| width > 1)
+        .map(|width| widths.iter().filter(|other| *other == width).count())
+        .max()
+        .unwrap_or(0);
+    if in_prose || alike * 2 < widths.len().min(12) {
+        0
+    } else {
+        alike
+    }
+}
+
+/// "View, print charts" without quotes puts each answer after it under the wrong name.
+fn is_shifted(record: &csv::StringRecord, above: &csv::StringRecord) -> bool {
+    let is_spaced = |cell: &str| cell.starts_with(' ') && !cell.trim().is_empty();
+    (3..record.len()).contains(&above.len())
+        && record.iter().take(above.len() - 1).any(is_spaced)
+        && !above.iter().any(is_spaced)
 }
 
 /// The CSV reader lets a quote that is never closed swallow the rows after it. This gives the line of such a quote.

@@ -48,6 +48,9 @@ impl Sheet {
     fn add_to(mut self, reading: &mut Reading) -> Result<(), Refusal> {
         self.cells
             .retain(|_, text| !text.is_empty() || text.has_omission());
+        self.cells
+            .values_mut()
+            .for_each(|cell| flag_error(cell, reading));
         let mut after = Vec::new();
         for (place, comment) in std::mem::take(&mut self.comments) {
             let (label, text) = (
@@ -59,7 +62,7 @@ impl Sheet {
                     cell.push(&notes::mark(&label), place.0 + 1, false);
                     after.push(Block::Note { label, text });
                 }
-                None => after.push(Block::Literal(text)),
+                None => after.push(Block::comment(text)),
             }
         }
         let height = self.cells.keys().map(|(row, _)| row + 1).max().unwrap_or(0);
@@ -114,6 +117,18 @@ impl Sheet {
             reading.blocks.extend(after);
         }
         Ok(())
+    }
+}
+
+/// "#REF!" and a formula that was never calculated may stand for anything.
+fn flag_error(cell: &mut Text, reading: &mut Reading) {
+    let text = cell.as_str();
+    let is_error = text.starts_with('#')
+        && (text.ends_with(['!', '?']) || text == "#N/A")
+        && !text.contains(char::is_lowercase);
+    if is_error || text.starts_with('=') && text.ends_with(')') {
+        reading.warn("it has cells that show an error or a formula; put their values in");
+        cell.flag_from(0, Caveat::Unreadable);
     }
 }
 

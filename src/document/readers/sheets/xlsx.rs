@@ -2,6 +2,7 @@
 
 use super::{Place, Sheet, numbers, warn_of_hidden_sheet};
 use crate::document::block::{Origins, Reading, Refusal, STRUCK_OUT};
+use crate::document::colour::{self, Colour};
 use crate::document::readers::numbering::value;
 use crate::document::readers::package::{Package, damaged, descendants};
 use crate::document::text::Text;
@@ -13,7 +14,7 @@ use crate::xml::Element;
 struct Style<'a> {
     font: Option<&'a Element>,
     format: &'a str,
-    is_filled: bool,
+    ground: Option<Colour>,
 }
 
 struct Book<'a> {
@@ -49,6 +50,24 @@ fn place(reference: &str) -> Option<Place> {
     ))
 }
 
+fn colour_of(element: &Element) -> Option<Colour> {
+    let is_white = element.attribute("theme") == Some("0") && element.attribute("tint").is_none()
+        || matches!(element.attribute("indexed"), Some("1" | "9"));
+    // The first two of eight digits are an opacity, which Excel ignores.
+    let stated = || {
+        element
+            .attribute("rgb")
+            .and_then(|rgb| colour::parse(rgb.get(rgb.len().checked_sub(6)?..)?))
+    };
+    is_white.then_some(colour::PAPER).or_else(stated)
+}
+
+fn solid_colour(fill: &Element) -> Option<Colour> {
+    let pattern = fill.child("patternFill")?;
+    colour_of(pattern.child("fgColor")?)
+        .filter(|_| pattern.attribute("patternType") == Some("solid"))
+}
+
 fn styles(part: &Element) -> Vec<Style<'_>> {
     let entries = |name: &str| part.child(name).map_or(&[][..], |list| &list.children[..]);
     let style = |cell: &Element| {
@@ -61,7 +80,10 @@ fn styles(part: &Element) -> Vec<Style<'_>> {
             format: own
                 .and_then(|own| own.attribute("formatCode"))
                 .unwrap_or(numbers::built_in(id)),
-            is_filled: number(cell, "fillId").is_some_and(|fill| fill > 0),
+            ground: match number(cell, "fillId").unwrap_or(0) {
+                0 => Some(colour::PAPER),
+                fill => entries("fills").get(fill).and_then(solid_colour),
+            },
         }
     };
     entries("cellXfs").iter().map(style).collect()
@@ -263,14 +285,8 @@ impl Book<'_> {
             }
             let start = text.as_str().len();
             push_run(&mut text, words, font, line);
-            let colour = font.and_then(|font| font.child("color"));
-            let is_white = colour.is_some_and(|colour| {
-                colour
-                    .attribute("rgb")
-                    .is_some_and(|rgb| rgb.to_uppercase().ends_with("FFFFFF"))
-                    || colour.attribute("theme") == Some("0") && colour.attribute("tint").is_none()
-            });
-            if is_white && !style.is_filled && !may_be_filled || style.format == ";;;" {
+            let ink = font.and_then(|font| colour_of(font.child("color")?));
+            if colour::hides(style.ground, ink) && !may_be_filled || style.format == ";;;" {
                 text.flag_from(start, Caveat::Hidden);
             }
         }
