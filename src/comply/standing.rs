@@ -50,7 +50,7 @@ pub fn by_place(analysed: &Analysed) -> Vec<Option<NotBinding>> {
                 Target::Below => is_under(other, unit),
                 Target::Section => heading.is_some_and(|heading| is_under(other, heading)),
                 Target::Previous => other + 1 == unit,
-                Target::Cited(_) | Target::Named(_) | Target::Kindred => false,
+                Target::Cited(_) | Target::Named(_) | Target::Kindred | Target::Role(_) => false,
             };
             for (_, own) in all
                 .iter_mut()

@@ -133,6 +133,7 @@ impl<'a> Account<'a> {
             }
             let rest = &words.forms[at..];
             let narrows_name = name_ends.contains(&at)
+                && !self.opens_message(at)
                 && (list("relative-words").has(words.at(at))
                     || words.at(at) == "not" && Some(at) > self.action);
             let typed = starts_typed(words, at).filter(|&length| length > 1);
@@ -146,7 +147,10 @@ impl<'a> Account<'a> {
             if opener.is_none() && !narrows_name && typed.is_none() {
                 continue;
             }
-            let end = self.end_of_run(at).max(at + typed.unwrap_or(0));
+            let run = self.end_of_run(at);
+            // The last word of "in port by" belongs to the quotation that follows.
+            let dangles = run > at + 2 && list("prepositions").has(words.before(run));
+            let end = (run - usize::from(dangles)).max(at + typed.unwrap_or(0));
             let is_idiom = (at.saturating_sub(3)..=at).any(|start| {
                 let rest = &words.forms[start..];
                 list("harmless")
@@ -186,6 +190,16 @@ impl<'a> Account<'a> {
             span: self.words.span(words),
             probability: 1.0,
         }
+    }
+
+    /// Whether the "that" of "tell the mate that they are leaving" stands here.
+    fn opens_message(&self, at: usize) -> bool {
+        let words = self.words;
+        words.at(at) == "that"
+            && ["they", "he", "she", "it", "you", "we"].contains(&words.at(at + 1))
+            && self
+                .action
+                .is_some_and(|verb| list("telling-verbs").has(words.at(verb)))
     }
 
     /// Whether brackets open with a preposition here, as in "(with consent)", or pick out some of the subjects.
@@ -326,7 +340,15 @@ impl<'a> Account<'a> {
         // "At present, anyone can" reports a state of affairs.
         let reports = list("reporting-openers").prefix_of(&words.forms).is_some()
             && words.forms.iter().any(|word| word == "can");
-        if reports || self.action.is_some() && (0..words.len()).any(is_vaguely_limited) {
+        let is_believed = |at: usize| {
+            words.at(at) == "that"
+                && list("believing-verbs").has(words.before(at))
+                && self.is_free(at)
+        };
+        if reports
+            || clause.clone().any(is_believed)
+            || self.action.is_some() && (0..words.len()).any(is_vaguely_limited)
+        {
             return Some(Doubt::Unsure);
         } else if clause.clone().any(is_past) || (0..words.len()).any(is_tag) {
             return Some(Doubt::NotInForce(words.quote(0..words.len()).into()));

@@ -59,16 +59,25 @@ fn replacing_verb(words: &[String]) -> Option<(usize, usize)> {
 
 /// Whether a sentence says that text stays in force, or only that other text does not.
 fn spares_own_text(sentence: &str, words: &[String]) -> bool {
-    let before_verb = |(at, _): (usize, usize)| &words[..at - usize::from(words[at - 1] == "not")];
-    let own = replacing_verb(words).map_or(words, before_verb);
-    let takes_own_out = list("status-words").occurs_in(own)
-        || own.iter().any(|word| list("denying-words").has(word))
-        || replaced(sentence).is_some_and(|old| {
-            list("own-document")
-                .prefix_of(&lexicon::words(old))
-                .is_some()
-        });
-    (own.len() < words.len() || list("staying-words").occurs_in(words)) && !takes_own_out
+    let replaces = replacing_verb(words).map(|(at, _)| at - usize::from(words[at - 1] == "not"));
+    let stays =
+        (0..words.len()).find(|&at| list("staying-words").prefix_of(&words[at..]).is_some());
+    let Some(verb) = replaces.into_iter().chain(stays).min() else {
+        return false;
+    };
+    let states_status = |at: usize| {
+        ["is", "are", "been", "now"].contains(&words[at - 1].as_str())
+            && list("status-words").prefix_of(&words[at..]).is_some()
+    };
+    let is_own = |old: &str| {
+        list("own-document")
+            .prefix_of(&lexicon::words(old))
+            .is_some()
+    };
+    !list("status-words").occurs_in(&words[..verb])
+        && !list("denying-words").occurs_in(&words[..verb])
+        && !(1..words.len()).any(states_status)
+        && !replaced(sentence).is_some_and(is_own)
 }
 
 fn is_verb_of(word: &str, verbs: &str) -> bool {

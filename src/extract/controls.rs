@@ -56,6 +56,7 @@ fn field(document: &Document, unit: usize) -> Option<Vec<Surrounding>> {
     };
     let is_field = text.contains(':');
     let bearing = if is_stamp
+        || calls_itself_void(&words)
         || value("status-labels").is_some_and(has_status)
         || is_field && value("successor-labels").is_some_and(names_successor)
     {
@@ -76,6 +77,34 @@ fn field(document: &Document, unit: usize) -> Option<Vec<Surrounding>> {
         sure: true,
     };
     Some(Vec::from_iter(bearing.map(on_document)))
+}
+
+/// "This is a template", "This page has been archived" and "You are viewing an obsolete version".
+fn calls_itself_void(words: &[String]) -> bool {
+    let is_text = |word: &String| list("document-words").has(word) || list("text-words").has(word);
+    let start = match list("banner-openers").prefix_of(words) {
+        Some(length) => length,
+        None if words.len() > 2
+            && ["this", "these"].contains(&words[0].as_str())
+            && is_text(&words[1]) =>
+        {
+            2
+        }
+        None => return false,
+    };
+    let rest = &words[start..];
+    let link = rest
+        .iter()
+        .take_while(|word| list("banner-links").has(word))
+        .count();
+    let status = list("status-words").prefix_of(&rest[link..]);
+    let is_linked = link > 0 || list("banner-openers").prefix_of(words).is_some();
+    // "This is a sample request" is about the request.
+    let ends_there = |length: usize| {
+        rest.get(link + length)
+            .is_none_or(|next| is_text(next) || next == "and" || next == "by")
+    };
+    is_linked && status.is_some_and(ends_there)
 }
 
 /// The days of "Valid: 1 May 2031 – 30 April 2032". Where they cannot be read, the field is a fact.

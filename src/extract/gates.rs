@@ -8,6 +8,7 @@ use crate::lexicon::list;
 pub fn settle(text: &Text, unit: usize, frame: &mut Frame) {
     leave_later_clauses(text, unit, frame);
     turn_limits_into_gates(text, unit, frame);
+    part_gate_from_limit(text, frame);
     if !frame.has(Key::Unless) {
         find_gate(text, unit, frame);
     }
@@ -45,6 +46,33 @@ fn leave_later_clauses(text: &Text, unit: usize, frame: &mut Frame) {
             !own.key.narrows() || own.unit != unit || words.within(own.span).start < end
         });
     }
+}
+
+/// "On the survey prior to its release" says which reports are forbidden, and until when.
+fn part_gate_from_limit(text: &Text, frame: &mut Frame) {
+    if frame.has(Key::Unless) {
+        return;
+    }
+    let mut limits = frame.arguments.iter_mut().filter(|own| own.key == Key::If);
+    let gate = limits.find_map(|limit| {
+        let (words, range) = text.place(limit);
+        let opens_gate = |&at: &usize| {
+            words.at(at) == "until" || words.at(at) == "prior" && words.at(at + 1) == "to"
+        };
+        // After a clause's own verb, the time may be that verb's.
+        let is_plain =
+            |at: &usize| !list("clause-breaks").occurs_in(&words.forms[range.start..*at]);
+        let start = (range.start + 2..range.end)
+            .find(opens_gate)
+            .filter(is_plain)?;
+        limit.span = words.span(range.start..start);
+        Some(Argument {
+            key: Key::Unless,
+            span: words.span(start..range.end),
+            ..*limit
+        })
+    });
+    frame.arguments.extend(gate);
 }
 
 /// After a plain command, "only from the store" says when a prohibition does not apply.

@@ -76,6 +76,10 @@ pub fn extract(document: &Document, frames: &[Vec<Frame>]) -> Vec<Extracted> {
         .map(|unit| of_unit(&text, unit, &frames[unit]))
         .collect();
     tables::read_into(document, &mut found);
+    for ((own, words), unit) in found.iter_mut().zip(&words).zip(&document.units) {
+        let limit = terms::narrowed_role(words, &unit.text, own);
+        own.surroundings.extend(limit);
+    }
     found
 }
 

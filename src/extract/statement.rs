@@ -275,6 +275,8 @@ pub enum Target {
     Named(Vec<String>),
     /// Those around it, and those of its document whose subject or resource it names.
     Kindred,
+    /// Those of its document whose subject is this role.
+    Role(String),
 }
 
 #[derive(Clone, Debug, PartialEq)]

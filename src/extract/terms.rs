@@ -1,10 +1,12 @@
 //! What `means` and `same` frames say of terms.
 
 use super::belief::{self, Belief};
-use super::statement::{Definition, Phrase, Reference};
+use super::statement::{Bearing, Definition, Extracted, Phrase, Reference, Surrounding, Target};
 use super::text::Text;
+use super::words::Words;
 use crate::frames::{Argument, Force, Frame, Key};
 use crate::lexicon::{self, list};
+use crate::policy::Condition;
 
 /// A longer phrase explains a term, and is none itself.
 const LONGEST_TERM: usize = 7;
@@ -110,6 +112,31 @@ pub fn definitions(text: &Text, unit: usize, frame: &Frame) -> Vec<Definition> {
         );
     }
     found
+}
+
+/// Where a role is defined as only some of those whom its word names ("a pilot" is "a pilot who holds a licence"), that
+/// limits its permits.
+pub fn narrowed_role(words: &Words, sentence: &str, found: &Extracted) -> Option<Surrounding> {
+    let narrows = |term: &String| {
+        let repeats = |at: usize| {
+            let next = words.at(at + 1);
+            lexicon::singular(words.at(at)) == *term
+                && (list("relative-words").has(next) || ["with", "holding", "aged"].contains(&next))
+        };
+        lexicon::is_actor(term) && (0..words.len()).any(repeats)
+    };
+    let role = found
+        .definitions
+        .iter()
+        .find_map(|definition| match definition {
+            Definition::Term(term) if narrows(term) => Some(term),
+            _ => None,
+        })?;
+    Some(Surrounding {
+        bearing: Bearing::Limits(Condition::named(sentence.trim_end_matches('.'))),
+        target: Target::Role(role.clone()),
+        sure: true,
+    })
 }
 
 /// In `when we say "Service"`, "we" speaks and is not defined.

@@ -25,6 +25,8 @@ pub struct Cast {
     pub readers: Option<Party>,
     /// The organisations and products that the document is about.
     pub own_names: BTreeSet<String>,
+    /// The commonest of those, which may well be its author.
+    pub chief_name: Option<String>,
     /// Those that are in its title, are its author or run through its whole set, and so only say whose something is.
     implied_names: BTreeSet<String>,
     pub shared_term: String,
@@ -109,7 +111,7 @@ pub fn casts(documents: &[&Analysed], names: &[String]) -> Vec<Cast> {
             .author
             .take()
             .or_else(|| author.clone())
-            .or_else(|| named_author(analysed, &cast.own_names));
+            .or_else(|| named_author(analysed, cast.chief_name.as_ref()?));
         let known = cast.readers.take().or_else(|| readers.clone());
         cast.readers = known.or_else(|| users_of_terms(analysed));
         let title = analysed
@@ -296,10 +298,13 @@ fn agreed<'a>(parties: impl Iterator<Item = &'a Option<Party>>) -> Option<Party>
 }
 
 fn stated(analysed: &Analysed) -> Cast {
+    let names = own_names(analysed);
+    let commonest = names.iter().max_by_key(|(_, count)| **count);
     Cast {
+        chief_name: commonest.map(|(name, _)| name.clone()),
         author: defined(analysed, "we"),
         readers: defined(analysed, "you").or_else(|| scope(analysed)),
-        own_names: own_names(analysed),
+        own_names: names.into_keys().collect(),
         instructs: instructs(&[analysed]),
         has_active_author: count_subjects(analysed, &[Reference::Author]) >= HABITUAL,
         bodies: bodies(analysed),
@@ -340,7 +345,7 @@ fn defined(analysed: &Analysed, pronoun: &str) -> Option<Party> {
 }
 
 /// A term has lost its capitals, so its last letter must not be taken for a plural again.
-fn of_term(term: &str) -> Phrase {
+pub fn of_term(term: &str) -> Phrase {
     Phrase {
         words: term.into(),
         ..from_words(term)
@@ -403,31 +408,26 @@ fn usual_readers(documents: &[&Analysed]) -> Option<Party> {
     })
 }
 
-/// The one own name that rules have as their subject.
-fn named_author(analysed: &Analysed, own_names: &BTreeSet<String>) -> Option<Party> {
-    let subjects = analysed
+/// The document's commonest own name, if rules have it as their subject.
+fn named_author(analysed: &Analysed, name: &String) -> Option<Party> {
+    let mut subjects = analysed
         .extracted
         .iter()
         .flat_map(|found| &found.statements)
         .flat_map(|statement| &statement.subjects);
-    let acting: BTreeSet<&String> = subjects
-        .map(|subject| &subject.words)
-        .filter(|words| own_names.contains(*words))
-        .collect();
-    let [name] = Vec::from_iter(acting)[..] else {
-        return None;
-    };
-    Some(Party {
-        phrases: vec![of_term(name)],
-        evidence: None,
-    })
+    subjects
+        .any(|subject| subject.words == *name)
+        .then(|| Party {
+            phrases: vec![of_term(name)],
+            evidence: None,
+        })
 }
 
 /// Capitalised words that are in no dictionary, are no acronym that the document spells out, and pervade it.
-fn own_names(analysed: &Analysed) -> BTreeSet<String> {
+fn own_names(analysed: &Analysed) -> BTreeMap<String, usize> {
     // A review file only quotes names. Taking one for its own would drop it from the reviewer's terms.
     if !analysed.entries.is_empty() {
-        return BTreeSet::new();
+        return BTreeMap::new();
     }
     let mut counts: BTreeMap<String, usize> = BTreeMap::new();
     for (unit, own) in analysed.document.units.iter().enumerate() {
@@ -464,6 +464,5 @@ fn own_names(analysed: &Analysed) -> BTreeSet<String> {
     counts
         .into_iter()
         .filter(|(word, count)| *count >= PERVASIVE && is_name(word))
-        .map(|(word, _)| word)
         .collect()
 }

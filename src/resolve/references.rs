@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::Source;
-use super::cast::{Cast, Party};
+use super::cast::{self, Cast, Party};
 use super::headings;
 use crate::extract::{Doubt, Force, Phrase, Qualifier, Reference, Statement};
 use crate::lexicon::{self, list};
@@ -221,12 +221,13 @@ impl<'a> Resolver<'a> {
             Reference::Definite | Reference::Demonstrative => {
                 self.by_noun(unit, phrase, |statement| &statement.subjects)
             }
-            // At work, what "we" must not do the readers must not.
+            // What an unknown "we" must not do, the likeliest author must not, and at work the readers must not.
             Reference::Author if force == Force::Deny && cast.author.is_none() => {
                 let readers = cast.readers.iter().flat_map(|party| &party.phrases);
                 let staff = readers.filter(|reader| reader.words == "employee");
                 return staff
                     .cloned()
+                    .chain(cast.chief_name.as_deref().map(cast::of_term))
                     .chain([unresolved(resolved, phrase)])
                     .collect();
             }

@@ -264,6 +264,10 @@ fn reached(
             .iter()
             .flat_map(|citation| amended(sources, drafts, place, citation))
             .collect(),
+        Target::Role(role) => {
+            let is_its = |&index: &usize| drafts[index].rule.subject.words.as_ref() == Some(role);
+            return within(whole).into_iter().filter(is_its).collect();
+        }
         Target::Kindred => {
             let is_kin = |&index: &usize| {
                 drafts[index].unit.abs_diff(unit) <= NEIGHBOURHOOD

@@ -229,3 +229,24 @@ fn a_failing_server_is_asked_again_and_a_broken_reply_stores_nothing() {
     assert!(!std::fs::read_to_string(stored).unwrap().contains("hush"));
     assert!(ENGINE.assist(&[folder.path()]).unwrap().tasks().is_empty());
 }
+
+#[test]
+fn one_request_at_a_time_stops_at_a_fatal_error_and_keeps_what_came_before() {
+    let folder = folder_with("Pilots may view charts.");
+    let (address, seen) = stand_in(|_, body| match is_set_task(body) {
+        true => (401, json!({})),
+        false => chat("0 permit | a: view | s: Pilots | r: charts\nend", "stop"),
+    });
+    let server = ModelServer::new(&address, "stand-in").unwrap();
+    let server = server.with_requests_at_once(std::num::NonZeroUsize::MIN);
+    assert!(
+        ENGINE
+            .assist(&[folder.path()])
+            .unwrap()
+            .ask(&server)
+            .is_err()
+    );
+    let order = Vec::from_iter(seen.lock().unwrap().iter().map(|each| is_set_task(each)));
+    assert_eq!(order, [false, true]);
+    assert_eq!(ENGINE.assist(&[folder.path()]).unwrap().tasks().len(), 1);
+}

@@ -119,7 +119,12 @@ impl Lowering<'_> {
             words[*unit].len() <= 3 && list(name).has(words[*unit].at(0))
         };
         let parent = document.units[self.unit].parent;
-        if let Some(label) = parent.filter(|parent| is_label(parent, "question-labels")) {
+        // An answer on the next line shares its question's paragraph.
+        let own = &words[self.unit];
+        let is_answer = list("answer-labels").has(own.at(0)) && [":", "."].contains(&own.at(1));
+        if let Some(label) =
+            parent.filter(|parent| is_label(parent, "question-labels") && !is_answer)
+        {
             return Some(Doubt::NotInForce(document.units[label].text.clone()));
         }
         let asked = parent
