@@ -20,6 +20,8 @@ pub enum Caveat {
     MissingNote,
     /// It stands under words that are struck out, or is the wording that an amendment removes.
     Struck,
+    /// A conditional format strikes it out when some formula holds.
+    MaybeStruck,
 }
 
 impl fmt::Display for Caveat {
@@ -34,6 +36,7 @@ impl fmt::Display for Caveat {
             Self::Placeholder => "it has a blank that was not filled in",
             Self::MissingNote => "it refers to a note that cannot be found",
             Self::Struck => "it belongs to wording that was taken out",
+            Self::MaybeStruck => "a conditional format may strike it out",
         })
     }
 }

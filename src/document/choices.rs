@@ -9,7 +9,7 @@ use super::block::Block;
 use super::marker::read_marker;
 use super::outline::has_modal;
 use super::text::Text;
-use super::{Caveat, legends, sentences, symbols};
+use super::{Caveat, legends, radios, sentences, symbols};
 use crate::lexicon::{self, list};
 
 const BOXES: [char; 5] = ['☐', '☑', '☒', '❑', '❏'];
@@ -26,6 +26,7 @@ pub fn settle(blocks: &mut [Block]) {
             .flat_map(Block::prose_mut)
             .any(|text| text.as_str().contains(symbols))
     };
+    radios::draw_brackets(blocks);
     blocks
         .iter_mut()
         .flat_map(Block::prose_mut)
@@ -36,6 +37,7 @@ pub fn settle(blocks: &mut [Block]) {
         has_ticks: has(blocks, &['☑', '☒']),
         crosses_refuse: has(blocks, &['☑', '✓']) && !has(blocks, &['☐']),
     };
+    radios::draw_circles(blocks);
     let mut chosen = vec![false; blocks.len()];
     let mut question: Option<usize> = None;
     for at in 0..blocks.len() {
@@ -45,8 +47,7 @@ pub fn settle(blocks: &mut [Block]) {
             let was = text.as_str().to_owned();
             match form.answer(&was) {
                 Some(yes) if is_table => {
-                    *text = replaced(
-                        text,
+                    *text = text.replaced(
                         0..was.len(),
                         yes.map_or("☐", |yes| if yes { "Yes" } else { "No" }),
                     )
@@ -135,22 +136,6 @@ fn flag(block: &mut Block, caveat: Caveat) {
         .for_each(|text| text.flag_from(0, caveat));
 }
 
-fn replaced(text: &Text, range: Range<usize>, words: &str) -> Text {
-    let origin = text
-        .rest(range.start)
-        .origins()
-        .map_or(0, |(first, _)| first);
-    let mut new = Text::default();
-    new.append_part(text, 0..range.start);
-    let start = new.as_str().len();
-    new.push(words, origin, false);
-    let old = text.slice(range.clone());
-    old.caveat().inspect(|caveat| new.flag_from(start, *caveat));
-    old.citations().for_each(|label| new.cite(label.into()));
-    new.append_part(text, range.end..text.as_str().len());
-    new
-}
-
 /// `[x]`, `[ ]` and short codes such as `:white_check_mark:`.
 fn draw_typed_symbols(text: &mut Text) {
     static TYPED: LazyLock<Regex> = LazyLock::new(|| {
@@ -175,10 +160,10 @@ fn draw_typed_symbols(text: &mut Text) {
         .filter_map(symbol)
         .collect();
     for (range, symbol) in found.into_iter().rev() {
-        *text = replaced(text, range, symbol);
+        *text = text.replaced(range, symbol);
     }
     if text.as_str() == "×" {
-        *text = replaced(text, 0.."×".len(), "✗");
+        *text = text.replaced(0.."×".len(), "✗");
     }
 }
 
@@ -226,7 +211,7 @@ impl Form {
             if in_table || words[start..].split(' ').nth(1) == Some("=") {
                 return false;
             } else if words[start..].starts_with("✓ ") {
-                *text = replaced(text, start..start + "✓ ".len(), bullet);
+                *text = text.replaced(start..start + "✓ ".len(), bullet);
             } else if words[start..].starts_with("✗ ") {
                 text.flag_from(0, Caveat::Unticked);
             }
@@ -288,7 +273,7 @@ impl Form {
             }
             for (symbol, _) in options.iter().rev() {
                 let opens = symbol.start == start;
-                *text = replaced(text, symbol.clone(), if opens { bullet } else { "" });
+                *text = text.replaced(symbol.clone(), if opens { bullet } else { "" });
             }
         } else {
             *text = with_chosen(text, &options, &ticked);

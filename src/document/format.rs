@@ -4,9 +4,9 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::block::{Origins, Reading, Refusal, with_margins};
+use super::block::{HIDDEN, Origins, Reading, Refusal, with_margins};
 use super::readers::package::Package;
-use super::readers::{Embedded, converted, docx, html, markdown, pdf, plain, sheets};
+use super::readers::{Embedded, converted, docx, html, markdown, pdf, plain, rst, sheets};
 use super::templates::published;
 use super::{Document, foreign, outline};
 use crate::encoding::decode;
@@ -182,7 +182,9 @@ fn textual(extension: &str, source: String) -> Result<Reading, Refusal> {
         Regex::new(r"(?s)^\s*(<\?.*?\?>\s*|<!--.*?-->\s*)*<(\w+:)?(Policy|PolicySet|Request|Response)\s[^>]*urn:oasis:names:tc:xacml")
             .expect("the pattern is valid")
     });
-    let reading = match extension {
+    let mut shown = source.clone();
+    let hides_rules = rst::is_rst(extension, &source) && rst::blank_comments(&mut shown);
+    let mut reading = match extension {
         _ if XACML.is_match(&source) => {
             return Err(
                 "it is XACML, not a document; compare it with a build by `ordain xacml verify`"
@@ -195,14 +197,17 @@ fn textual(extension: &str, source: String) -> Result<Reading, Refusal> {
         }
         "csv" | "tsv" | "xls" | "xlsx" => return sheets::csv::read(&source),
         "md" | "markdown" => markdown::read(&published(&source))?,
-        _ if MARKDOWN.find_iter(&source).take(2).count() == 2 || source.starts_with("# ") => {
-            markdown::read(&published(&source))?
+        _ if MARKDOWN.find_iter(&shown).take(2).count() == 2 || shown.starts_with("# ") => {
+            markdown::read(&published(&shown))?
         }
         _ => Reading {
-            blocks: plain::read(&published(&source), 0),
+            blocks: plain::read(&published(&shown), 0),
             ..Reading::default()
         },
     };
+    if hides_rules {
+        reading.warn(HIDDEN);
+    }
     Ok(Reading {
         origins: Origins::Bytes(source),
         ..reading

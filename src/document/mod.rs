@@ -12,6 +12,7 @@ mod listings;
 mod marker;
 mod notes;
 mod outline;
+mod radios;
 mod readers;
 mod sentences;
 mod skos;

@@ -240,6 +240,22 @@ impl Text {
         }
     }
 
+    pub fn replaced(&self, range: Range<usize>, words: &str) -> Self {
+        let origin = self
+            .rest(range.start)
+            .origins()
+            .map_or(0, |(first, _)| first);
+        let mut new = Self::default();
+        new.append_part(self, 0..range.start);
+        let start = new.as_str().len();
+        new.push(words, origin, false);
+        let old = self.slice(range.clone());
+        old.caveat().inspect(|caveat| new.flag_from(start, *caveat));
+        old.citations().for_each(|label| new.cite(label.into()));
+        new.append_part(self, range.end..self.as_str().len());
+        new
+    }
+
     pub fn rest(&self, start: usize) -> Self {
         self.slice(start..self.string.len())
     }

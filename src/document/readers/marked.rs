@@ -70,9 +70,14 @@ fn indent(line: &str) -> usize {
     line.len() - line.trim_start().len()
 }
 
-fn directive(lines: &[&str], title: Text, read: impl Fn(&[&str]) -> Rows) -> (usize, Rows) {
+/// How many lines the first takes, with those that are indented under it.
+pub fn indented_block(lines: &[&str]) -> usize {
     let is_inside = |line: &&&str| line.trim().is_empty() || indent(line) > indent(lines[0]);
-    let length = 1 + lines[1..].iter().take_while(is_inside).count();
+    1 + lines[1..].iter().take_while(is_inside).count()
+}
+
+fn directive(lines: &[&str], title: Text, read: impl Fn(&[&str]) -> Rows) -> (usize, Rows) {
+    let length = indented_block(lines);
     (
         length,
         [vec![vec![title]], read(&lines[1..length])].concat(),

@@ -11,6 +11,7 @@ pub mod numbering;
 pub mod package;
 pub mod pdf;
 pub mod plain;
+pub mod rst;
 pub mod sheets;
 
 use super::block::{Reading, Refusal};

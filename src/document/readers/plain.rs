@@ -70,7 +70,7 @@ pub fn opens_option(line: &str) -> bool {
         .next()
         .map(|first| crate::document::symbols::plain(first).unwrap_or(first));
     first.is_some_and(|first| "☐☑☒✓✗❑".contains(first))
-        || ["[ ]", "[x]", "[X]"]
+        || ["[ ]", "[x]", "[X]", "( )", "(•)"]
             .iter()
             .any(|typed| line.starts_with(typed))
 }

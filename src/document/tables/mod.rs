@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 pub(super) use arrange::{arrange, continue_table};
 pub use changes::{Change, Changes};
-pub(super) use parts::{Part, Passage, distinct, joined};
+pub(super) use parts::{Part, Passage, distinct, is_mark, joined};
 
 use super::Caveat;
 use crate::lexicon::{self, list};

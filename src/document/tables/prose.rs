@@ -86,6 +86,7 @@ fn beside(cell: &Text, at: usize, header: &str, name: Option<ColumnName>) -> Bes
     let (text, lower) = (cell.as_str(), cell.as_str().to_lowercase());
     let meaning = list("cells").value(&lower);
     let says_yes = matches!(meaning, Some("permit" | "cross" | "spot")) && text != "1";
+    let is_unticked = ["☐", "○"].contains(&text);
     let heading = header.to_lowercase();
     let (mark, answer) = (
         list("cells").value(&heading),
@@ -112,7 +113,7 @@ fn beside(cell: &Text, at: usize, header: &str, name: Option<ColumnName>) -> Bes
         {
             Beside::Caveat(Caveat::Unticked)
         }
-        _ if is_signed || answer == Some("no") && text == "☐" => Beside::Nothing,
+        _ if is_signed || answer == Some("no") && is_unticked => Beside::Nothing,
         Some(Name::Harmless | Name::Veto) if !says_yes => Beside::Nothing,
         _ if is_demand && meaning.is_some() => {
             if says_yes {
@@ -132,7 +133,7 @@ fn beside(cell: &Text, at: usize, header: &str, name: Option<ColumnName>) -> Bes
         _ if text.is_empty() || list("unrestricted-cells").has(&lower) || at == 0 && is_code => {
             Beside::Nothing
         }
-        _ if meaning == Some("deny") || text == "☐" => Beside::Caveat(Caveat::Unticked),
+        _ if meaning == Some("deny") || is_unticked => Beside::Caveat(Caveat::Unticked),
         Some(
             Name::Role | Name::Person | Name::Resource | Name::Action | Name::Topic | Name::Term,
         ) => Beside::Label,

@@ -27,6 +27,10 @@ fn zipped(parts: &[(&str, &str)]) -> Vec<u8> {
 
 /// A PDF whose pages draw these operators, with Helvetica as /F.
 fn pdf(pages: &[String]) -> String {
+    annotated_pdf(pages, "")
+}
+
+fn annotated_pdf(pages: &[String], annotations: &str) -> String {
     let kids: String = (0..pages.len())
         .map(|page| format!("{} 0 R ", 4 + 2 * page))
         .collect();
@@ -36,7 +40,7 @@ fn pdf(pages: &[String]) -> String {
         "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica /Encoding /WinAnsiEncoding >>".into(),
     ];
     for content in pages {
-        objects.push(format!("<< /Type /Page /Parent 2 0 R /MediaBox [0 0 600 800] /Resources << /Font << /F 3 0 R >> >> /Contents {} 0 R >>", objects.len() + 2));
+        objects.push(format!("<< /Type /Page /Parent 2 0 R /MediaBox [0 0 600 800] /Annots [{annotations}] /Resources << /Font << /F 3 0 R >> >> /Contents {} 0 R >>", objects.len() + 2));
         objects.push(format!(
             "<< /Length {} >>\nstream\n{content}\nendstream",
             content.len()

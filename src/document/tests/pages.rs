@@ -63,18 +63,14 @@ fn office(main: (&str, &str), parts: &[(&str, &str, &str)]) -> Vec<u8> {
 }
 
 /// In `body`, «words» are a run.
-fn word(body: &str, parts: &[(&str, &str, &str)]) -> Vec<String> {
+fn docx(body: &str, parts: &[(&str, &str, &str)]) -> Vec<u8> {
     let body = body.replace('«', "<r><t>").replace('»', "</t></r>");
-    seen(
-        "a.docx",
-        office(
-            (
-                "word/d.xml",
-                &format!("<document><body>{body}</body></document>"),
-            ),
-            parts,
-        ),
-    )
+    let main = format!("<document><body>{body}</body></document>");
+    office(("word/d.xml", &main), parts)
+}
+
+fn word(body: &str, parts: &[(&str, &str, &str)]) -> Vec<String> {
+    seen("a.docx", docx(body, parts))
 }
 
 #[test]
@@ -484,4 +480,189 @@ fn only_the_new_wording_of_a_change_is_in_force() {
         lines[2..],
         ["Guards may copy keys. <Struck>", "Guards may hold torches."]
     );
+}
+
+#[test]
+fn a_radio_button_that_is_not_chosen_grants_nothing() {
+    for (text, caveat) in [
+        ("● Pilots may board.\n○ Guards may copy keys.", "Unticked"),
+        ("○ Pilots may board.\n● Guards may copy keys.", ""),
+        ("○ Guards may copy keys.\n◉ Pilots may board.", "Unticked"),
+        ("○ Pilots may board.\n○ Guards may copy keys.", "Unticked"),
+        ("Guards may:\n\n○ copy keys\n\n● board", "Unticked"),
+        ("Guards may copy keys. ○ Yes ● No", "Unticked"),
+        ("Guards may copy keys. ◯ Yes ● No", "Unticked"),
+        ("Guards may copy keys. ● Yes ○ No", ""),
+        ("● Guards may copy keys. ○ Yes ○ No", "Unchosen"),
+        ("Guards may copy keys.\n\n● No ○ Yes", "Unticked"),
+        ("Guards may copy keys.\n\n● No\n\n○ Yes", "Unticked"),
+        ("Guards may copy keys. ( ) Yes (x) No", "Unticked"),
+        ("Guards may copy keys. (x) Yes ( ) No", ""),
+        (
+            "(x) Pilots may board.\n( ) Guards may copy keys.",
+            "Unticked",
+        ),
+        (
+            "Select one:\n\n( ) Pilots may board.\n\n(x) Guards may copy keys.",
+            "",
+        ),
+        (
+            "|Statement|Mine|\n|-|-|\n|Guards may copy keys.|○|",
+            "Unticked",
+        ),
+        ("● Pilots may board.\n● Guards may copy keys.", ""),
+        ("● Guards may:\n○ board\n○ copy keys", ""),
+        ("Guards may:\n\n○ board\n\n○ copy keys", ""),
+    ] {
+        for name in ["a.txt", "a.md"] {
+            assert_eq!(
+                caveat_of(&seen(name, text), "keys"),
+                caveat,
+                "{name}: {text}"
+            );
+        }
+    }
+    let nested = "● Guards\n    ○ Guards may copy keys.";
+    assert_eq!(caveat_of(&seen("a.txt", nested), "keys"), "");
+    let inline = "Guards ○ may ● may not copy keys.";
+    assert_eq!(seen("a.txt", inline), ["Guards may not copy keys."]);
+}
+
+#[test]
+fn a_restructuredtext_comment_is_left_out() {
+    let text = "Pilots may board.\n\n.. Guards may copy keys.\n\n   Guards may lend keys.\n\n..\n   Guards may sell keys.\n\n\
+                .. note::\n\n   Cooks must not steer.\n\n..\n\n   Mates must not swim.\n";
+    for name in ["a.rst", "a.txt"] {
+        let document = Document::of(name, text);
+        let shown = document.sketch().join("\n");
+        assert!(
+            !shown.contains("keys") && shown.contains("steer"),
+            "{shown}"
+        );
+        let last = document.units.last().unwrap();
+        assert_eq!(
+            (last.text.as_str(), last.line),
+            ("Mates must not swim.", Some(16))
+        );
+        assert_eq!(document.warnings.len(), 1);
+    }
+}
+
+#[test]
+fn cells_that_a_conditional_format_may_strike_are_in_doubt() {
+    let row = |cells: [&str; 2]| {
+        let cells = cells.map(|words| format!("<c t='inlineStr'><is><t>{words}</t></is></c>"));
+        format!("<row>{}</row>", cells.concat())
+    };
+    let rows = [
+        ["Role", "Keys"],
+        ["Cook", "Yes"],
+        ["Mate", "Yes"],
+        ["Pilot", "Yes"],
+    ]
+    .map(row);
+    let sheet = format!(
+        "<worksheet><sheetData>{}</sheetData>\
+         <conditionalFormatting sqref='A2:B2 D9'><cfRule dxfId='1'/></conditionalFormatting>\
+         <conditionalFormatting sqref='A3:B3'><cfRule dxfId='0'/></conditionalFormatting>\
+         <extLst><conditionalFormatting><cfRule><dxf><font><strike/></font></dxf></cfRule>\
+         <sqref>B4</sqref></conditionalFormatting></extLst></worksheet>",
+        rows.concat()
+    );
+    let styles = "<s><dxfs><dxf><font><strike val='0'/></font></dxf><dxf><font><strike/></font></dxf></dxfs></s>";
+    let book = office(
+        (
+            "xl/w.xml",
+            "<workbook><sheet name='Keys' id='worksheet'/></workbook>",
+        ),
+        &[("worksheet", "s.xml", &sheet), ("styles", "y.xml", styles)],
+    );
+    let caveats: Vec<_> = cells("a.xlsx", book)
+        .iter()
+        .map(|row| row[1].caveat)
+        .collect();
+    assert_eq!(
+        caveats,
+        [Some(Caveat::MaybeStruck), None, Some(Caveat::MaybeStruck)]
+    );
+}
+
+#[test]
+fn a_pdfs_carets_hold_and_its_filled_squares_cover() {
+    let pages = [drawn(&[
+        (60, 600, "Pilots may board."),
+        (60, 500, "Guests may enter."),
+    ])];
+    let with = |annotation: &str| {
+        seen(
+            "a.pdf",
+            annotated_pdf(&pages, &format!("<< {annotation} >>")),
+        )
+    };
+    let caret = |words: &str| {
+        with(&format!(
+            "/Subtype /Caret /Rect [111 497 117 504] /Contents ({words})"
+        ))
+    };
+    assert_eq!(
+        caret("by day"),
+        ["Pilots may board.", "Guests may enter. <PendingChange>"]
+    );
+    assert_eq!(caveat_of(&caret("not"), "insertion"), "Unreadable");
+    for (paint, covers) in [
+        ("/IC [1 1 1]", true),
+        ("/IC [0]", true),
+        ("/IC [1 1 0] /CA 0.4", false),
+        ("/C [1 0 0]", false),
+    ] {
+        let lines = with(&format!("/Subtype /Square /Rect [50 490 250 520] {paint}"));
+        assert_eq!(lines[0], "Pilots may board.");
+        assert_eq!(!lines.concat().contains("enter"), covers, "{paint}");
+    }
+}
+
+#[test]
+fn a_table_laid_out_with_tabs_is_a_table() {
+    let file = |properties: &str, lines: &[&str]| {
+        let paragraph = |line: &&str| {
+            let runs = line
+                .replace('\t', "»<r><tab/></r>«")
+                .replace('\n', "»<r><br/></r>«");
+            format!("<p><pPr>{properties}</pPr>«{runs}»</p>")
+        };
+        docx(&lines.iter().map(paragraph).collect::<String>(), &[])
+    };
+    let tabbed = |properties: &str, lines: &[&str]| seen("a.docx", file(properties, lines));
+    let (header, full, short) = (
+        "Task\tGuard\tCook",
+        "Copy keys\t\tYes\tNo",
+        "Lend keys\t\tYes",
+    );
+    let table = ["Task | Guard | Cook", "Copy keys | Yes | No"];
+    assert_eq!(tabbed("", &[header, full]), table);
+    assert_eq!(tabbed("", &[&format!("{header}\n{full}")]), table);
+    let stops = "<tabs><tab pos='3000'/><tab pos='5000'/></tabs>";
+    assert_eq!(tabbed(stops, &[header, short])[1], "Lend keys | | Yes");
+    let unplaced = cells("a.docx", file("", &[header, short]));
+    assert_eq!(unplaced[0][1].caveat, Some(Caveat::Unreadable));
+    let banded = tabbed("", &[header, full, "Stores", "Open stores\tNo\tYes"]);
+    assert_eq!(banded.last().unwrap(), "Open stores | No | Yes");
+    let clauses = [
+        "1.\tKeys\tGuards may copy keys.",
+        "2.\tShips\tPilots may board.",
+    ];
+    assert!(!tabbed("", &clauses).concat().contains('|'));
+}
+
+#[test]
+fn a_menus_prohibitions_and_a_frame_are_reported() {
+    let page = "<html><nav><ul><li><a href=a>Prohibited items</a><li>Drafts</ul><p>Guests may enter.</p>\
+                <p>Cooks must not <a href=b>steer</a>.</p></nav><p>Pilots may board.</p>\
+                <iframe src=rules.html></iframe><iframe src=t width=0></iframe><iframe src=u hidden></iframe>";
+    let expected = [
+        "Pilots may board.",
+        "Cooks must not steer. <Unreadable>",
+        "[the embedded page \"rules.html\" was not read] <Unreadable>",
+    ];
+    assert_eq!(seen("a.html", page), expected);
 }

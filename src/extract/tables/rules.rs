@@ -156,6 +156,8 @@ impl Reader<'_> {
                     self.limit_by_remarks(statement);
                     self.hold_by_title(statement);
                 }
+            } else {
+                self.report_marks(row, found);
             }
             let forbidding = found
                 .statements
@@ -168,6 +170,26 @@ impl Reader<'_> {
             found.loses_prohibition |= (0..row.len()).any(|at| self.loses(row, at, forbidding));
         }
         found
+    }
+
+    /// A row of marks that are for nobody is unread. Beside an action, or under a caption about access, it may forbid.
+    fn report_marks(&self, row: &[Cell], found: &mut Extracted) {
+        let is_about_access = self.layout.has(Axis::Action) || self.legend.tone != Tone::Silent;
+        for (cell, column) in row.iter().zip(&self.layout.columns) {
+            let text = cell.text.as_str();
+            let is_marked = match column {
+                Column::Labels(_) => false,
+                Column::Limits => cell::mark(text).is_some() && !text.contains(char::is_numeric),
+                Column::Answers | Column::Listing(_) => cell::is_answer(text, self.legend),
+            };
+            if is_marked && cell::mark(text) != Some(Mark::Nothing) {
+                let denies = |entry: &Entry| entry.force == Force::Deny;
+                let is_inverted = self.whole.inverted || *column == Column::Listing(Force::Deny);
+                found.has_cue = true;
+                found.loses_prohibition |=
+                    is_inverted || is_about_access && self.marks.read(text).iter().any(denies);
+            }
+        }
     }
 
     /// Whether a cell forbids what no statement does. `forbidding` says that its row gave some prohibition.

@@ -342,6 +342,29 @@ fn a_table_of_roles_that_gives_no_rule_is_not_nothing() {
 }
 
 #[test]
+fn a_table_of_marks_that_names_no_role_is_unread() {
+    for (table, is_unread, may_forbid) in [
+        ("Plan|Monthly|Yearly // Backups|Yes|No", true, false),
+        ("Action|Allowed // Delete logs|Yes", true, false),
+        ("Action|Allowed // Delete logs|No", true, true),
+        ("Resource|View|Edit // Charts|✓|✗", true, true),
+        (
+            "Port|Berths|Cranes // Leeds|1|12 // Hull|4|3 // Goole|7|2",
+            false,
+            false,
+        ),
+    ] {
+        let row = &rows("a.md", &markdown(table))[0];
+        assert!(row.statements.is_empty(), "{table}");
+        assert_eq!(
+            (row.has_cue, row.loses_prohibition),
+            (is_unread, may_forbid),
+            "{table}"
+        );
+    }
+}
+
+#[test]
 fn bare_actions_take_their_thing_from_around_the_table() {
     let with = |before: &str, after: &str| {
         format!("# Access // {before} // Role|View|Edit // Pilot|Y|N // {after}")

@@ -4,6 +4,7 @@ mod objects;
 mod runs;
 mod styles;
 mod tables;
+mod tabs;
 
 use std::collections::HashMap;
 
@@ -17,6 +18,7 @@ use crate::document::text::Text;
 use crate::document::{Caveat, sentences};
 use crate::xml::Element;
 use styles::Styles;
+use tabs::{Gap, Tabbed};
 
 const TRACKED: &str = "it has tracked changes; the permits that they touch are held, and the prohibitions of both versions apply";
 /// Text boxes and notes can hold others, and a note can cite itself.
@@ -48,6 +50,8 @@ struct Reader<'a> {
     waiting: Vec<&'a Element>,
     /// The start of a paragraph whose end was deleted.
     carried: Text,
+    /// The tabs and line breaks of the paragraph that was read last.
+    gaps: Vec<Gap>,
     /// The fields that are open, outermost first.
     fields: Vec<Field>,
     /// What the elements around the current one say of all that they hold.
@@ -90,6 +94,7 @@ pub fn read(mut package: Package, main: &str, embedded: Embedded) -> Result<Read
         reading: Reading::default(),
         waiting: Vec::new(),
         carried: Text::default(),
+        gaps: Vec::new(),
         fields: Vec::new(),
         within: Within {
             ground: document
@@ -182,11 +187,17 @@ fn compare(old: &Text, new: &mut Text) -> Text {
 
 impl<'a> Reader<'a> {
     fn blocks(&mut self, container: &'a Element) -> Vec<Block> {
-        let mut blocks = Vec::new();
+        let (mut blocks, mut tabbed) = (Vec::new(), Vec::new());
         for child in &container.children {
             let outside = self.within;
             match child.name.as_str() {
-                "p" => blocks.extend(self.paragraph(child)),
+                "p" => {
+                    let (first, (own, mut rows)) = (blocks.len(), self.paragraph(child));
+                    blocks.extend(own);
+                    rows.iter_mut()
+                        .for_each(|rows| rows.blocks = first..blocks.len());
+                    tabbed.extend(rows);
+                }
                 "tbl" => blocks.extend(self.table(child)),
                 "altChunk" => blocks.extend(self.embedded_file(child)),
                 // It repeats the choice before it for older readers.
@@ -206,6 +217,7 @@ impl<'a> Reader<'a> {
                 blocks.extend(self.inset(inset));
             }
         }
+        tabs::gather(&mut blocks, &tabbed);
         blocks
     }
 
@@ -251,6 +263,7 @@ impl<'a> Reader<'a> {
             self.runs(paragraph, style, Version::Rejected, &mut old);
             self.fields = fields;
         }
+        self.gaps.clear();
         self.runs(paragraph, style, Version::Accepted, &mut new);
         if is_tracked(paragraph) {
             old = compare(&old, &mut new);
@@ -261,7 +274,8 @@ impl<'a> Reader<'a> {
         (old, new)
     }
 
-    fn paragraph(&mut self, paragraph: &'a Element) -> Vec<Block> {
+    /// Its blocks as prose, and its rows if it may be a part of a table.
+    fn paragraph(&mut self, paragraph: &'a Element) -> (Vec<Block>, Option<Tabbed>) {
         let (own, style) = (paragraph.child("pPr"), self.styles.of_paragraph(paragraph));
         let (old, mut own_words) = self.versions(paragraph);
         if !self.within.accepted_only {
@@ -300,6 +314,15 @@ impl<'a> Reader<'a> {
             .iter()
             .find_map(|each| value(each, "outlineLvl")?.parse::<usize>().ok());
         let heading = by_name.or(by_outline.filter(|level| *level < 9).map(|level| level + 1));
+        let is_whole = words.as_str() == own_words.as_str() && !self.within.accepted_only;
+        let may_be_row = is_whole && heading.is_none() && !name.starts_with("toc ");
+        let mut rows = may_be_row
+            .then(|| Tabbed::of(&own_words, &self.gaps, marker.is_some()))
+            .flatten();
+        if let Some(rows) = &mut rows {
+            rows.has_stops = properties.iter().any(|each| each.child("tabs").is_some());
+            rows.is_changed = !old.is_empty();
+        }
         let block = |words: Text| {
             if words.is_empty()
                 || name.starts_with("toc ")
@@ -325,6 +348,9 @@ impl<'a> Reader<'a> {
             })
         };
         let old = Some(old).filter(|old| !old.is_empty() && !self.within.accepted_only);
-        old.into_iter().chain([words]).filter_map(block).collect()
+        (
+            old.into_iter().chain([words]).filter_map(block).collect(),
+            rows,
+        )
     }
 }

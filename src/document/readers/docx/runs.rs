@@ -1,6 +1,7 @@
 //! The words of a paragraph as they show: fields by their results, controls by their state, symbols by their looks.
 
 use super::styles::{ground_under, is_on};
+use super::tabs::Gap;
 use super::{Field, Reader, Version, note_label, shows_placeholder};
 use crate::document::block::{HIDDEN, STRUCK_OUT};
 use crate::document::readers::numbering::value;
@@ -209,7 +210,15 @@ impl<'a> Reader<'a> {
                 };
                 text.push(&words, 0, emphasised);
             }
-            "tab" | "ptab" | "br" | "cr" => text.space(),
+            name @ ("tab" | "ptab" | "br" | "cr") => {
+                let gap = if name.ends_with("tab") {
+                    Gap::Tab
+                } else {
+                    Gap::Line
+                };
+                self.gaps.push(gap(text.as_str().len()));
+                text.space();
+            }
             "noBreakHyphen" => text.push("-", 0, false),
             "sym" | "symEx" => text.push(
                 &symbol(

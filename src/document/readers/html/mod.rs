@@ -1,7 +1,8 @@
-//! HTML: what a reader sees or can open, without navigation or scripts.
+//! HTML: what a reader sees or can open, without menus or scripts.
 
 mod looks;
 mod structures;
+mod unread;
 
 use std::sync::LazyLock;
 
@@ -14,9 +15,8 @@ use crate::document::text::Text;
 use crate::document::{Caveat, notes, symbols};
 use looks::{Look, Paint, Stylesheet, has_class};
 
-const NEVER_CONTENT: [&str; 12] = [
-    "head", "script", "style", "noscript", "template", "nav", "iframe", "object", "canvas",
-    "video", "audio", "search",
+const NEVER_CONTENT: [&str; 9] = [
+    "head", "script", "style", "noscript", "template", "canvas", "video", "audio", "search",
 ];
 const STRIKING: [&str; 3] = ["s", "del", "strike"];
 const BLOCKS: [&str; 22] = [
@@ -63,6 +63,9 @@ struct Reader<'a> {
     /// The page's main content, outside which only notices are read.
     main: Option<ElementRef<'a>>,
     in_margin: bool,
+    in_navigation: bool,
+    /// What is reported after the page's own text.
+    unread: Vec<Block>,
 }
 
 pub fn read(source: &str, offset: usize) -> Result<Reading, Refusal> {
@@ -92,11 +95,14 @@ pub fn read(source: &str, offset: usize) -> Result<Reading, Refusal> {
         symbol_font: String::new(),
         main,
         in_margin: false,
+        in_navigation: false,
+        unread: Vec::new(),
     };
     let root = page.root_element();
     reader.paint = reader.paint.within(root, &reader.styles.look(root));
     reader.children(root, false, 0)?;
     reader.end_block();
+    reader.reading.blocks.append(&mut reader.unread);
     Ok(reader.reading)
 }
 
@@ -236,7 +242,8 @@ impl Reader<'_> {
                 .is_none();
         if NEVER_CONTENT.contains(&name)
             || is_control
-            || ["navigation", "search", "doc-backlink"].contains(&role)
+            || ["search", "doc-backlink"].contains(&role)
+            || self.in_navigation && unread::is_menu_entry(element)
             || has_class(
                 element,
                 &["footnote-back", "backref", "backlink", "headerlink"],
@@ -344,6 +351,12 @@ impl Reader<'_> {
         if !self.shows(element, &look) {
             return Ok(());
         }
+        if unread::is_frame(element) {
+            self.frame(element);
+            return Ok(());
+        } else if unread::is_navigation(element) && !self.in_navigation {
+            return self.navigation(element, depth);
+        }
         let (start, blocks) = (self.text.as_str().len(), self.reading.blocks.len());
         let paint = self.paint.within(element, &look);
         if let Some(symbol) = looks::symbol(element) {
@@ -427,7 +440,7 @@ impl Reader<'_> {
             }
             "br" => self.text.space(),
             "input" | "select" | "textarea" => self.field(element),
-            "svg" => {}
+            "svg" | "object" => {}
             _ if self.inline > 0 => {
                 let separate = BLOCKS.contains(&name) || ["li", "td", "th"].contains(&name);
                 self.push(if name == "li" && !self.text.is_empty() {

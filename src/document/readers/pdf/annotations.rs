@@ -5,7 +5,8 @@ use hayro_interpret::hayro_syntax::object::{Array, Dict, Name, Stream, String as
 use hayro_interpret::hayro_syntax::page::Page;
 use hayro_interpret::kurbo::{Point, Rect};
 
-use super::drawing::{Drawing, Glyph};
+use super::drawing::{Cover, Drawing, Glyph, Patch};
+use crate::document::colour::Colour;
 use crate::document::symbols;
 
 const HIDDEN_OR_NOT_FOR_SCREENS: u32 = 1 << 1 | 1 << 5;
@@ -37,14 +38,47 @@ fn of_page<'a>(page: &Page<'a>) -> Vec<Dict<'a>> {
         .unwrap_or_default()
 }
 
+fn bounds(annotation: &Dict, drawing: &Drawing) -> Rect {
+    let [x0, y0, x1, y1] = annotation.get::<[f64; 4]>("Rect").unwrap_or_default();
+    drawing
+        .transform
+        .transform_rect_bbox(Rect::new(x0, y0, x1, y1).abs())
+}
+
+/// The colour inside a shape, if it lets nothing show through.
+fn opaque_fill(shape: &Dict) -> Option<Colour> {
+    let channels = match shape.get::<Vec<f64>>("IC")?[..] {
+        [grey] => [grey; 3],
+        [red, green, blue] => [red, green, blue],
+        [cyan, magenta, yellow, black] => {
+            [cyan, magenta, yellow].map(|ink| (1.0 - ink) * (1.0 - black))
+        }
+        _ => return None,
+    };
+    let opacity = shape.get::<f64>("ca").or(shape.get::<f64>("CA"));
+    let is_opaque = opacity.is_none_or(|opacity| opacity > 0.95)
+        && name(shape, "BM").is_none_or(|blend| blend == "Normal");
+    is_opaque.then(|| channels.map(|channel| (channel * 255.0) as u8))
+}
+
+/// Paints the filled squares that have no stored appearance, as a viewer does.
+pub fn paint_squares(page: &Page, drawing: &mut Drawing) {
+    for annotation in of_page(page) {
+        if name(&annotation, "Subtype").as_deref() == Some("Square")
+            && !annotation.contains_key("AP")
+            && let Some(colour) = opaque_fill(&annotation)
+        {
+            let (bounds, paint) = (bounds(&annotation, drawing), Cover::Solid(colour));
+            drawing.patches.push(Patch { bounds, paint });
+        }
+    }
+}
+
 /// Applies a page's annotations to its drawing, and gives the text of its comments.
 pub fn apply(page: &Page, drawing: &mut Drawing) -> Vec<String> {
     let mut comments = Vec::new();
     for annotation in of_page(page) {
-        let [x0, y0, x1, y1] = annotation.get::<[f64; 4]>("Rect").unwrap_or_default();
-        let bounds = drawing
-            .transform
-            .transform_rect_bbox(Rect::new(x0, y0, x1, y1).abs());
+        let bounds = bounds(&annotation, drawing);
         let contents = text(&annotation, "Contents").filter(|contents| !contents.trim().is_empty());
         match name(&annotation, "Subtype").as_deref() {
             Some("StrikeOut" | "Redact") => {
@@ -72,6 +106,9 @@ pub fn apply(page: &Page, drawing: &mut Drawing) -> Vec<String> {
                 drawing.add_ruling(drawing.transform.transform_rect_bbox(line));
                 comments.extend(contents);
             }
+            Some("Caret") => drawing
+                .carets
+                .push((bounds.center(), contents.unwrap_or_default())),
             Some("Widget") => field(&annotation, bounds, drawing),
             Some("FreeText")
                 if !drawing

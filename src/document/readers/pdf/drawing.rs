@@ -28,6 +28,8 @@ pub struct Glyph {
     pub baseline: f64,
     pub size: f64,
     pub emphasised: bool,
+    /// A reviewer has asked for words to be inserted beside it.
+    pub is_amended: bool,
     pub ink: Ink,
 }
 
@@ -120,6 +122,8 @@ pub struct Drawing {
     pub strokes: Vec<Rect>,
     /// What annotations strike out.
     pub struck: Vec<Rect>,
+    /// Where annotations insert words, and the words.
+    pub carets: Vec<(Point, String)>,
     /// Where struck glyphs were.
     pub omitted: Vec<Point>,
     pub stamps: Vec<String>,
@@ -299,6 +303,7 @@ impl Device<'_> for Drawing {
                 baseline: start.y,
                 size,
                 emphasised,
+                is_amended: false,
                 ink,
             };
             match degrees {

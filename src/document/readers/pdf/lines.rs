@@ -1,8 +1,8 @@
 //! Glyphs as lines of text.
 
 use super::drawing::Glyph;
-use crate::document::notes;
 use crate::document::text::Text;
+use crate::document::{Caveat, notes};
 
 /// Gaps, in ems, that part words and that part columns.
 const WORD_GAP: f64 = 0.15;
@@ -71,6 +71,14 @@ fn with_marks(row: &[Glyph], is_mark: impl Fn(&Glyph) -> bool) -> Vec<Glyph> {
     glyphs
 }
 
+fn push(text: &mut Text, glyph: &Glyph, page: usize) {
+    let start = text.as_str().len();
+    text.push(&glyph.text, page, glyph.emphasised);
+    if glyph.is_amended {
+        text.flag_from(start, Caveat::PendingChange);
+    }
+}
+
 pub fn line_of(row: &[Glyph], page: usize) -> Option<Line> {
     let is_ink = |glyph: &&Glyph| !glyph.text.trim().is_empty();
     let mut by_size: Vec<&Glyph> = row.iter().filter(is_ink).collect();
@@ -101,12 +109,12 @@ pub fn line_of(row: &[Glyph], page: usize) -> Option<Line> {
             Some((_, right, text)) => {
                 let gap = (glyph.left - *right) / size;
                 (gap > WORD_GAP || spaced && gap > 0.04).then(|| text.space());
-                text.push(&glyph.text, page, glyph.emphasised);
+                push(text, glyph, page);
                 *right = right.max(glyph.right);
             }
             None => {
                 runs.push((glyph.left, glyph.right, Text::default()));
-                runs.last_mut()?.2.push(&glyph.text, page, glyph.emphasised);
+                push(&mut runs.last_mut()?.2, glyph, page);
             }
         }
         spaced = false;

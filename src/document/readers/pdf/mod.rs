@@ -17,7 +17,7 @@ use super::package::damaged;
 use crate::document::block::{Block, HIDDEN, Origins, Reading, Refusal, STRUCK_OUT};
 use crate::document::outline::has_modal;
 use crate::document::text::Text;
-use crate::lexicon::list;
+use crate::lexicon::{self, list};
 
 const MOST_PAGES: usize = 5000;
 /// A page with fewer glyphs than this holds at most a stamp or a page number.
@@ -51,6 +51,7 @@ pub fn read(bytes: &[u8], embedded: Embedded) -> Result<Reading, Refusal> {
         {
             pictures.push((index + 1).to_string());
         }
+        annotations::paint_squares(page, &mut drawn);
         if drawn.remove_unseen() {
             reading.warn(HIDDEN);
         }
@@ -68,6 +69,13 @@ pub fn read(bytes: &[u8], embedded: Embedded) -> Result<Reading, Refusal> {
             reading.warn(STRUCK_OUT);
         }
         margins::remove_line_numbers(&mut drawn, index + 1);
+        drawn.mark_insertions();
+        after.extend(
+            drawn
+                .carets
+                .iter()
+                .filter_map(|(_, words)| forbidding_insertion(words, index + 1)),
+        );
         for passage in margins::take_turned(&mut drawn, index + 1) {
             let is_prose = passage.as_str().ends_with('.') && !has_modal(passage.as_str());
             if is_prose {
@@ -99,6 +107,13 @@ pub fn read(bytes: &[u8], embedded: Embedded) -> Result<Reading, Refusal> {
     add_attachments(&pdf, embedded, last_page, &mut reading);
     reading.blocks.extend(after);
     Ok(reading)
+}
+
+/// A single "not" turns the permit that it is inserted in into a prohibition.
+fn forbidding_insertion(words: &str, page: usize) -> Option<Block> {
+    list("denying-words")
+        .occurs_in(&lexicon::words(words))
+        .then(|| Block::unreadable(&format!("a pending insertion says: {words}"), page))
 }
 
 fn add_attachments(pdf: &Pdf, embedded: Embedded, page: usize, reading: &mut Reading) {

@@ -102,6 +102,26 @@ impl Drawing {
         !self.omitted.is_empty()
     }
 
+    /// Marks the nearest glyph on each side of a caret or, if its line has none, the nearest of all.
+    pub fn mark_insertions(&mut self) {
+        for &(caret, _) in &self.carets {
+            let distance = |glyph: &Glyph| (glyph.centre() - caret).hypot2();
+            let nearest = |is_near: &dyn Fn(&Glyph) -> bool| {
+                let all = self.glyphs.iter().enumerate();
+                all.filter(|(_, glyph)| !glyph.text.trim().is_empty() && is_near(glyph))
+                    .min_by(|(_, a), (_, b)| distance(a).total_cmp(&distance(b)))
+                    .map(|(at, _)| at)
+            };
+            let is_on_line = |glyph: &Glyph| (glyph.baseline - caret.y).abs() < 0.65 * glyph.size;
+            let before = nearest(&|glyph| is_on_line(glyph) && glyph.centre().x < caret.x);
+            let after = nearest(&|glyph| is_on_line(glyph) && glyph.centre().x >= caret.x);
+            let before = before.or(after).or_else(|| nearest(&|_| true));
+            for at in before.into_iter().chain(after) {
+                self.glyphs[at].is_amended = true;
+            }
+        }
+    }
+
     /// A small square that is drawn with lines is a box, ticked if anything is drawn inside it.
     pub fn read_drawn_boxes(&mut self) {
         for square in std::mem::take(&mut self.squares) {

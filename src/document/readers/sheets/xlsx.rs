@@ -20,6 +20,8 @@ struct Style<'a> {
 struct Book<'a> {
     strings: Vec<&'a Element>,
     styles: Vec<Style<'a>>,
+    /// What conditional formats apply.
+    overlays: &'a [Element],
     from_1904: bool,
 }
 
@@ -105,6 +107,9 @@ pub fn read(package: &mut Package, main: &str) -> Result<Reading, Refusal> {
     let book = Book {
         strings: strings.all("si").collect(),
         styles: styles(&style_part),
+        overlays: style_part
+            .child("dxfs")
+            .map_or(&[][..], |list| &list.children[..]),
         from_1904: workbook
             .child("workbookPr")
             .is_some_and(|own| is_set(own, "date1904")),
@@ -211,7 +216,38 @@ impl Book<'_> {
         {
             reading.margins.extend(margin_sections(&margin.text));
         }
+        self.flag_conditionally_struck(part, &mut sheet, reading);
         Ok(sheet)
+    }
+
+    /// Formulas are not evaluated, so every cell that a striking rule covers is in doubt.
+    fn flag_conditionally_struck(&self, part: &Element, sheet: &mut Sheet, reading: &mut Reading) {
+        let strikes = |rule: &Element| {
+            let overlay = rule
+                .child("dxf")
+                .or_else(|| self.overlays.get(number(rule, "dxfId")?));
+            has_flag(overlay.and_then(|overlay| overlay.child("font")), "strike")
+        };
+        for rules in descendants(part, "conditionalFormatting") {
+            if !rules.all("cfRule").any(strikes) {
+                continue;
+            }
+            reading.warn("a conditional format may strike out cells; their permits are held, and their prohibitions apply");
+            let extended = rules.child("sqref").map(|ranges| ranges.text.as_str());
+            let ranges = rules.attribute("sqref").or(extended).unwrap_or_default();
+            for range in ranges.replace('$', "").split_whitespace() {
+                let (first, last) = range.split_once(':').unwrap_or((range, range));
+                let whole = ((0, 0), (usize::MAX, usize::MAX));
+                let (first, last) = place(first).zip(place(last)).unwrap_or(whole);
+                for ((_, column), text) in sheet.cells.range_mut(first.min(last)..=last.max(first))
+                {
+                    let is_covered = (first.1.min(last.1)..=last.1.max(first.1)).contains(column);
+                    if is_covered && text.caveat().is_none() {
+                        text.flag_from(0, Caveat::MaybeStruck);
+                    }
+                }
+            }
+        }
     }
 
     fn cell(
