@@ -259,6 +259,10 @@ impl Outline<'_> {
         if is_label(&rest) {
             return self.label(&rest);
         }
+        if words.ends_with(".]") && words.rfind('[') == Some(0) {
+            // A drafter's note between two items neither ends their list nor leads in to the next.
+            return self.aside(&rest);
+        }
         let completes = words.starts_with(char::is_lowercase)
             && self
                 .units
@@ -569,10 +573,15 @@ impl Outline<'_> {
 
     fn note(&mut self, label: String, text: &Text) {
         let first = self.units.len();
+        self.aside(text);
+        self.notes.define(label, first..self.units.len());
+    }
+
+    /// Sentences that leave the open blocks as they are.
+    fn aside(&mut self, text: &Text) {
         let heading = self.open.iter().rev().find_map(|open| open.heading);
         self.push(Role::Plain, None);
         self.sentences(text, UnitKind::Sentence, heading);
         self.open.pop();
-        self.notes.define(label, first..self.units.len());
     }
 }

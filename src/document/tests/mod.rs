@@ -378,6 +378,14 @@ fn no_mangled_text_panics() {
 }
 
 #[test]
+fn a_note_in_brackets_does_not_interrupt_a_list() {
+    let text = "Clerks shall not:\n\n(a) open mail;\n\n[The parties may add more here.]\n\n(b) copy files.";
+    let document = Document::of("a.txt", text);
+    let parents = Vec::from_iter(document.units.iter().map(|unit| unit.parent));
+    assert_eq!(parents, [None, Some(0), None, Some(0)]);
+}
+
+#[test]
 fn a_figures_labels_do_not_end_the_numbering() {
     let text = "1. Risk is managed.\n\na. It has tiers.\n\nFigure 1. Tiers\n\nSTRATEGIC RISK\n\nTACTICAL RISK\n\n\
                 (1) One is first.\n\nb. It has owners.";
