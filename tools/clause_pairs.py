@@ -14,7 +14,7 @@ import random
 import re
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -31,6 +31,7 @@ ROUNDS = 2
 
 @dataclass
 class Clause:
+    source: str
     document: str
     text: str
     tags: list[str]
@@ -67,7 +68,7 @@ def corpus_clauses(labels: Path, corpus: Path) -> Iterator[Clause]:
         texts = dict(passages(corpus / document))
         if lost := own.keys() - texts.keys():
             sys.exit(f"{document} has no passage at {min(lost)}; is it the revision that sources.csv names?")
-        yield from (Clause(document, text, own.get(offset, [])) for offset, text in texts.items())
+        yield from (Clause(labels.stem, document, text, own.get(offset, [])) for offset, text in texts.items())
 
 
 def read_lists(folder: Path, corpus: Path) -> Iterator[Duties]:
@@ -78,8 +79,9 @@ def read_lists(folder: Path, corpus: Path) -> Iterator[Duties]:
             for other in row["overlaps"].split():
                 duties.overlaps[row["duty"]].add(other)
                 duties.overlaps[other].add(row["duty"])
-        for row in rows(folder / "written" / path.name):
-            duties.clauses.append(Clause(row["document"], row["text"], row["duties"].split()))
+        for written in sorted(folder.glob(f"written/{path.stem}*.tsv")):
+            for row in rows(written):
+                duties.clauses.append(Clause(written.stem, row["document"], row["text"], row["duties"].split()))
         for labels in folder.glob(f"{path.stem}-corpus.tsv"):
             duties.clauses.extend(corpus_clauses(labels, corpus))
         if unknown := {tag.lstrip("!~?") for each in duties.clauses for tag in each.tags} - duties.wordings.keys():
@@ -109,7 +111,8 @@ def print_pairs(duties: Duties, held_out: set[str]) -> None:
     draw = random.Random(1)
     for clause in [each for each in duties.clauses if each.document not in held_out] * ROUNDS:
         for text, label in pairs(duties, clause, counts, draw):
-            print(json.dumps({"document": duties.name, "premise": clause.text, "hypothesis": text, "label": label}))
+            pair = {"premise": clause.text, "hypothesis": text, "label": label}
+            print(json.dumps({"document": duties.name, "source": clause.source, **pair}))
 
 
 def verdicts(duties: Duties, clauses: list[Clause]) -> dict[str, str]:
@@ -123,7 +126,7 @@ def verdicts(duties: Duties, clauses: list[Clause]) -> dict[str, str]:
 
 
 def write_held_out(duties: Duties, held_out: set[str], out: Path) -> None:
-    """A folder of documents, their requirements and their verdicts. A long written document is dealt into two with gaps."""
+    """The requirements, and documents with their verdicts. A long written document is dealt into two with gaps."""
     documents: dict[str, list[Clause]] = {}
     for name in sorted(held_out & {clause.document for clause in duties.clauses}):
         own = [clause for clause in duties.clauses if clause.document == name]
@@ -131,14 +134,23 @@ def write_held_out(duties: Duties, held_out: set[str], out: Path) -> None:
             documents[Path(name).stem] = own
         else:
             documents |= {f"{name}-1": own[::2], f"{name}-2": own[1::2]}
-    for name, own in documents.items():
-        (out / duties.name).mkdir(parents=True, exist_ok=True)
-        (out / duties.name / f"{name}.txt").write_text("\n\n".join(each.text for each in own), encoding="utf-8")
-    if documents:
-        listed = "".join(json.dumps({"id": duty, "text": texts[0]}) + "\n" for duty, texts in duties.wordings.items())
-        (out / f"{duties.name}.jsonl").write_text(listed, encoding="utf-8")
-        labels = {name: verdicts(duties, own) for name, own in documents.items()}
-        (out / f"{duties.name}.verdicts.json").write_text(json.dumps(labels, indent=1), encoding="utf-8")
+    if not documents:
+        return
+    write_lines(out / f"{duties.name}.jsonl", [{"id": duty, "text": own[0]} for duty, own in duties.wordings.items()])
+    labelled = [
+        {
+            "doc": name,
+            "text": "\n\n".join(each.text for each in own),
+            "labels": {duty: {"verdict": verdict, "evidence": []} for duty, verdict in verdicts(duties, own).items()},
+        }
+        for name, own in documents.items()
+    ]
+    write_lines(out / f"{duties.name}.labelled", labelled)
+
+
+def write_lines(path: Path, lines: Iterable[object]) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("".join(json.dumps(line) + "\n" for line in lines), encoding="utf-8")
 
 
 def main(task: str, folder: str, corpus: str, out: str = ".") -> None:

@@ -115,6 +115,9 @@ pub struct Dataset {
     /// Derive pairs for `ordain train nli` with these requirements
     #[arg(long, value_name = "REGULATION", conflicts_with = "task")]
     against: Vec<PathBuf>,
+    /// Print what the judge knows of each labelled verdict, to calibrate it, in place of pairs
+    #[arg(long, requires = "against")]
+    signs: bool,
     /// Print stored frames as offsets into the documents in this folder, to share labels without the text
     #[arg(long, value_name = "DIR", conflicts_with_all = ["task", "against"])]
     offsets: Option<PathBuf>,
@@ -171,6 +174,7 @@ pub fn dataset(
         paths,
         task,
         against,
+        signs,
         offsets,
         seed,
     }: Dataset,
@@ -194,7 +198,11 @@ pub fn dataset(
             against,
             ..Documents::default()
         };
-        train::training_pairs(&session.engine(&documents, None)?, &labelled, seed)?
+        let engine = session.engine(&documents, None)?;
+        match signs {
+            true => train::calibration_signs(&engine, &labelled)?,
+            false => train::training_pairs(&engine, &labelled, seed)?,
+        }
     };
     if rows.is_empty() {
         return Err(Error::Usage(

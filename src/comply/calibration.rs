@@ -1,57 +1,83 @@
-//! From what is known of a passage to the odds of each verdict. The weights hold for all requirements, and were fitted on
-//! documents that the judge was not trained on.
+//! From what is known of a passage to the odds of each verdict. The weights hold for all requirements.
+//! `models/train calibration` fits them on documents that the judge was not trained on.
 
-use super::Probabilities;
+use std::sync::LazyLock;
+
+use serde::{Deserialize, Serialize};
 
 /// The model's probabilities are not to be believed beyond these log odds.
 const SUREST: f32 = 6.0;
 
-const MEETING: Weights = Weights {
-    // A false `met` costs more than a missed one, so this is a little under the fitted -0.83.
-    base: -0.95,
-    inference: 0.89,
-    distance: -0.86,
-    likeness: 1.58,
-};
-const CONTRADICTING: Weights = Weights {
-    base: -3.43,
-    inference: 0.97,
-    distance: -0.75,
-    likeness: 6.16,
-};
+static FITTED: LazyLock<Calibration> = LazyLock::new(|| {
+    serde_json::from_str(include_str!("../../models/calibration.json"))
+        .expect("the weights are well formed")
+});
 
-/// What is known of a passage and a claim.
-pub struct Signs {
-    pub inferred: Probabilities,
-    /// By how many standard deviations the search puts it behind its first passage.
-    pub distance: f32,
-    /// The cosine of the two. The model is too sure of passages on another subject, which are all that a silent document has.
-    pub likeness: f32,
+#[derive(Deserialize)]
+struct Calibration {
+    meeting: Weights,
+    contradicting: Weights,
 }
 
+#[derive(Deserialize)]
 struct Weights {
     base: f32,
     inference: f32,
     distance: f32,
     likeness: f32,
+    coverage: f32,
+}
+
+/// How near a passage is to a claim. The model is too sure of passages on another subject, which are all that a silent
+/// document has.
+#[derive(Clone, Copy, Serialize)]
+pub struct Nearness {
+    /// By how many standard deviations the search puts it behind its first passage.
+    pub distance: f32,
+    /// The cosine of the two.
+    pub likeness: f32,
+    /// The share of the claim's words that it has, where rare ones count for more.
+    pub coverage: f32,
+}
+
+/// What is known of a passage and a claim.
+#[derive(Serialize)]
+pub struct Signs {
+    /// The model's log odds.
+    entailment: f32,
+    contradiction: f32,
+    #[serde(flatten)]
+    nearness: Nearness,
 }
 
 impl Signs {
+    pub fn new([entails, _, contradicts]: super::Probabilities, nearness: Nearness) -> Self {
+        let log_odds = |share: f32| {
+            let odds = share / (1.0 - share).max(f32::EPSILON);
+            odds.ln().clamp(-SUREST, SUREST)
+        };
+        Self {
+            entailment: log_odds(entails),
+            contradiction: log_odds(contradicts),
+            nearness,
+        }
+    }
+
     /// The log odds, against silence, that the passage meets the claim.
     pub fn meeting(&self) -> f32 {
-        self.weigh(self.inferred[0], &MEETING)
+        self.weigh(self.entailment, &FITTED.meeting)
     }
 
     pub fn contradicting(&self) -> f32 {
-        self.weigh(self.inferred[2], &CONTRADICTING)
+        self.weigh(self.contradiction, &FITTED.contradicting)
     }
 
-    fn weigh(&self, share: f32, weights: &Weights) -> f32 {
-        let log_odds = (share / (1.0 - share).max(f32::EPSILON)).ln();
+    fn weigh(&self, inferred: f32, weights: &Weights) -> f32 {
         weights.base
-            + weights.inference * log_odds.clamp(-SUREST, SUREST)
-            + weights.distance * self.distance
-            + weights.likeness * self.likeness
+            + weights.inference * inferred
+            + weights.distance * self.nearness.distance
+            + weights.likeness * self.nearness.likeness
+            + weights.coverage * self.nearness.coverage
     }
 }
 

@@ -56,6 +56,9 @@ fn binds_other_party(passage: &Passage, claim: &Claim, parties: &Parties) -> boo
         .is_some_and(|[bound, _]| !list("first-person-parties").has(bound))
         && are_duties_of(0, &Vec::from_iter(&claim.rules))
         && are_duties_of(1, &passage.rules)
+        // The reader can give a fragment the wrong subject, so the words must say so too.
+        && parties.undertakes(1, &passage.premise)
+        && !parties.undertakes(0, &passage.premise)
 }
 
 /// The share of a text's words that a premise has, in some form or as a synonym.

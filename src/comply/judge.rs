@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::calibration::{Signs, percent};
+use super::calibration::{Nearness, Signs, percent};
 use super::claims::Claims;
 use super::elements::{Obstacle, elements};
 use super::glossary::Glossary;
@@ -45,34 +45,50 @@ pub struct Candidate {
     pub passage: usize,
     /// The passage's, with the definitions that this claim needs.
     premise: String,
-    distance: f32,
-    likeness: f32,
+    nearness: Nearness,
+}
+
+impl Candidate {
+    fn is_related(&self) -> bool {
+        self.nearness.likeness >= UNRELATED
+    }
 }
 
 /// A candidate with its log odds.
 struct Weighed<'a> {
     passage: &'a Passage<'a>,
     premise: &'a str,
-    /// Were there no obstacle.
-    agreeing: f32,
-    contradicting: f32,
+    signs: Signs,
     obstacle: Option<Obstacle>,
     reason: Option<String>,
 }
 
 impl Weighed<'_> {
+    /// Whether it would meet the claim, were there no obstacle.
+    fn agrees(&self) -> bool {
+        self.signs.meeting() > 0.0
+    }
+
     fn meeting(&self) -> f32 {
+        self.signs.meeting().min(self.ceiling())
+    }
+
+    fn ceiling(&self) -> f32 {
         match self.obstacle {
-            Some(_) => self.agreeing.min(OBSTRUCTED),
-            None => self.agreeing,
+            Some(_) => OBSTRUCTED,
+            None => f32::MAX,
         }
+    }
+
+    fn contradicting(&self) -> f32 {
+        self.signs.contradicting()
     }
 
     fn evidence(&self) -> Evidence {
         Evidence {
             sentence: self.passage.sentence.id.clone(),
             supports: percent(self.meeting()),
-            contradicts: percent(self.contradicting),
+            contradicts: percent(self.contradicting()),
         }
     }
 }
@@ -94,11 +110,18 @@ impl<'a> Case<'a> {
         let (mut ranked, mut candidates) = (Vec::new(), Vec::new());
         for claim in &claims.all {
             let own = search.ranked(&claim.text, &claim.vector);
-            let candidate = |&(passage, score): &(usize, f32)| Candidate {
-                passage,
-                premise: glossary.gloss(premises[passage], &claim.text),
-                distance: own[0].1 - score,
-                likeness: search.likeness(passage, &claim.vector),
+            let candidate = |&(passage, score): &(usize, f32)| {
+                let premise = glossary.gloss(premises[passage], &claim.text);
+                let nearness = Nearness {
+                    distance: own[0].1 - score,
+                    likeness: search.likeness(passage, &claim.vector),
+                    coverage: search.coverage(&premise, &claim.text),
+                };
+                Candidate {
+                    passage,
+                    premise,
+                    nearness,
+                }
             };
             candidates.push(own.iter().take(CANDIDATES).map(candidate).collect());
             ranked.push(own);
@@ -117,7 +140,7 @@ impl<'a> Case<'a> {
     pub fn pairs(&self) -> Vec<Pair<'_>> {
         let claims = self.claims.all.iter().zip(&self.candidates);
         let pairs = claims.flat_map(|(claim, candidates)| {
-            let related = candidates.iter().filter(|each| each.likeness >= UNRELATED);
+            let related = candidates.iter().filter(|each| each.is_related());
             related.map(|each| (each.premise.as_str(), claim.text.as_str()))
         });
         pairs.collect()
@@ -125,15 +148,35 @@ impl<'a> Case<'a> {
 
     /// `inferred` answers [`Self::pairs`].
     pub fn judge(&self, inferred: &[Probabilities]) -> Vec<Judgement> {
-        let mut inferred = inferred.iter().copied();
-        let claims = 0..self.claims.all.len();
-        let weighed = Vec::from_iter(claims.map(|claim| self.weigh(claim, &mut inferred)));
+        let weighed = self.weigh_all(inferred);
         let judgement = |index: usize| {
             let (own, claim) = (self.judgement(index, &weighed), &self.claims.all[index]);
             let obstacle = |passage: &Passage| Obstacle::find(passage, claim, &self.parties);
             answers::apply(own, self.analysed, &self.passages, obstacle)
         };
         (0..self.claims.demands.len()).map(judgement).collect()
+    }
+
+    /// For each requirement, all that its verdict is calibrated from: the candidates of each demand, and of the whole.
+    #[cfg(feature = "train")]
+    pub fn signs(&self, inferred: &[Probabilities]) -> Vec<serde_json::Value> {
+        use serde_json::json;
+        let weighed = self.weigh_all(inferred);
+        let row = |each: &Weighed| json!({"premise": each.premise, "signs": each.signs, "ceiling": each.ceiling()});
+        let rows = |place: usize| Vec::from_iter(weighed[place].iter().map(row));
+        let requirement = |(index, places): (usize, &std::ops::Range<usize>)| json!({"demands": Vec::from_iter(places.clone().map(rows)), "whole": rows(index)});
+        self.claims
+            .demands
+            .iter()
+            .enumerate()
+            .map(requirement)
+            .collect()
+    }
+
+    fn weigh_all(&self, inferred: &[Probabilities]) -> Vec<Vec<Weighed<'_>>> {
+        let mut inferred = inferred.iter().copied();
+        let claims = 0..self.claims.all.len();
+        Vec::from_iter(claims.map(|claim| self.weigh(claim, &mut inferred)))
     }
 
     /// A claim's candidates, those that come nearest to meeting it first.
@@ -146,21 +189,15 @@ impl<'a> Case<'a> {
         let (rules, mut all) = (Vec::from_iter(&claim.rules), Vec::new());
         for candidate in &self.candidates[index] {
             let passage = &self.passages[candidate.passage];
-            let answer = (candidate.likeness >= UNRELATED).then(|| inferred.next());
+            let answer = candidate.is_related().then(|| inferred.next());
             let answer = answer.flatten().unwrap_or([0.0, 1.0, 0.0]);
             let (inferred, reason) =
                 rulings::adjust(answer, passage, &claim.text, &rules, &self.parties);
-            let signs = Signs {
-                inferred,
-                distance: candidate.distance,
-                likeness: candidate.likeness,
-            };
             let obstacle = Obstacle::find(passage, claim, &self.parties);
             all.push(Weighed {
                 passage,
                 premise: &candidate.premise,
-                agreeing: signs.meeting(),
-                contradicting: signs.contradicting(),
+                signs: Signs::new(inferred, candidate.nearness),
                 obstacle,
                 reason,
             });
@@ -184,13 +221,13 @@ impl<'a> Case<'a> {
                 .flat_map(|place| &weighed[place])
                 .chain(whole)
         };
-        let contradicting = all().map(|each| each.contradicting).fold(NOTHING, f32::max);
+        let contradicting = all().map(Weighed::contradicting).fold(NOTHING, f32::max);
         let (verdict, confidence) = verdict(meeting, contradicting);
 
         let mut cited: Vec<&Weighed> = places.clone().filter_map(best).chain(whole).collect();
         if verdict == Verdict::Contradicted {
             cited = all().collect();
-            cited.sort_by(|a, b| b.contradicting.total_cmp(&a.contradicting));
+            cited.sort_by(|a, b| b.contradicting().total_cmp(&a.contradicting()));
         }
         let mut seen = HashSet::new();
         cited.retain(|each| seen.insert(&each.passage.sentence.id));
@@ -204,7 +241,7 @@ impl<'a> Case<'a> {
         };
         let reason = cited.first().and_then(|first| match verdict {
             Verdict::NotAddressed => {
-                let obstacle = first.obstacle.as_ref().filter(|_| first.agreeing > 0.0);
+                let obstacle = first.obstacle.as_ref().filter(|_| first.agrees());
                 obstacle.map(ToString::to_string)
             }
             _ => first.reason.clone(),
@@ -243,7 +280,7 @@ impl<'a> Case<'a> {
             elements: elements(
                 claim,
                 best.map(|best| (best.passage, best.premise)),
-                best.is_some_and(|best| best.agreeing > 0.0),
+                best.is_some_and(Weighed::agrees),
                 &self.parties,
             ),
         }

@@ -1,5 +1,6 @@
 //! Documents against a regulation's requirements, by natural language inference.
 
+mod acronyms;
 mod answers;
 pub mod baselines;
 mod calibration;

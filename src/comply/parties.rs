@@ -22,68 +22,14 @@ pub struct Parties {
 impl Parties {
     /// `text` is the whole document, and `rules` are its rules.
     pub fn new(regulation: &Regulation, text: &str, rules: &[&Rule]) -> Self {
-        let Some(sides @ [bound, _]) = sides(regulation) else {
+        let Some(sides) = sides(regulation) else {
             return Self {
                 sides: None,
                 names: HashMap::new(),
                 pattern: None,
             };
         };
-        let mut duties: BTreeMap<&str, usize> = BTreeMap::new();
-        for rules in rules.chunk_by(|a, b| a.sentence == b.sentence) {
-            let subject = rules
-                .iter()
-                .find(|rule| rule.effect != Effect::Permit)
-                .and_then(|rule| rule.subject());
-            subject
-                .into_iter()
-                .for_each(|subject| *duties.entry(subject).or_default() += 1);
-        }
-        let count = |words: &[&str]| {
-            lexicon::words(text)
-                .windows(words.len())
-                .filter(|found| *found == words)
-                .count()
-        };
-        let promises = |pronoun: &str| {
-            ["shall", "will", "agree", "must", "undertake"]
-                .iter()
-                .map(|verb| count(&[pronoun, verb]))
-                .sum::<usize>()
-        };
-        let we = usize::from(
-            !list("first-person-parties").has(bound) && promises("you") > promises("we"),
-        );
-        let mut names: HashMap<String, usize> = [
-            ("we", we),
-            ("us", we),
-            ("our", we),
-            ("you", 1 - we),
-            ("your", 1 - we),
-        ]
-        .map(|(name, side)| (name.into(), side))
-        .into();
-        let lower = text.to_lowercase();
-        let is_unnamed = |side: &usize| {
-            !lower.contains(sides[*side]) && !list("first-person-parties").has(bound)
-        };
-        for side in (0..2).filter(is_unnamed) {
-            let listed = list(["bound-party-names", "other-party-names"][side]).entries();
-            names.extend(
-                listed
-                    .filter(|name| is_proper(text, name))
-                    .map(|name| (name, side)),
-            );
-        }
-        let busiest = duties
-            .into_iter()
-            .filter(|(name, count)| *count >= FEWEST_DUTIES && is_proper(text, name))
-            .max_by_key(|(_, count)| *count);
-        if let Some((name, _)) = busiest
-            .filter(|(name, _)| is_unnamed(&0) && !name.contains("part") && *name != sides[1])
-        {
-            names.entry(name.into()).or_insert(0);
-        }
+        let names = names(sides, text, rules);
         let mut alternatives: Vec<String> = names.keys().map(|name| regex::escape(name)).collect();
         alternatives.sort_by_key(|name| (std::cmp::Reverse(name.len()), name.clone()));
         let spelled = sides.map(|side| {
@@ -143,6 +89,13 @@ impl Parties {
         )
     }
 
+    /// Whether a renamed passage says in so many words that a side shall do something.
+    pub fn undertakes(&self, side: usize, premise: &str) -> bool {
+        let words = lexicon::words(premise);
+        self.sides
+            .is_some_and(|sides| promises(&words, sides[side]) > 0)
+    }
+
     /// The side that a rule's subject is on: 0 for the bound party.
     pub fn side(&self, subject: &str) -> Option<usize> {
         let name = self
@@ -151,6 +104,87 @@ impl Parties {
             .map_or_else(|| subject.into(), |party| party.to_lowercase());
         self.sides?.iter().position(|side| *side == name)
     }
+}
+
+/// By each of a document's own names for a party, its side.
+fn names(sides: [&str; 2], text: &str, rules: &[&Rule]) -> HashMap<String, usize> {
+    let words = lexicon::words(text);
+    let promises = |name: &str| promises(&words, name);
+    let is_own_policy = list("first-person-parties").has(sides[0]);
+    let we = usize::from(!is_own_policy && promises("you") > promises("we"));
+    let pronouns = [
+        ("we", we),
+        ("us", we),
+        ("our", we),
+        ("you", 1 - we),
+        ("your", 1 - we),
+    ];
+    let mut names = HashMap::from(pronouns.map(|(name, side)| (name.to_owned(), side)));
+    if is_own_policy {
+        return names;
+    }
+    // A title or a definition may use the regulation's name where the clauses use another.
+    let lower = text.to_lowercase();
+    let stands_for = |name: &str, side: usize| {
+        !lower.contains(sides[side]) || promises(name) > 2 * promises(sides[side])
+    };
+    let mut is_named = sides.map(|side| promises(side) > 0);
+    for (side, listed) in ["bound-party-names", "other-party-names"]
+        .into_iter()
+        .enumerate()
+    {
+        for name in list(listed).entries() {
+            if is_proper(text, &name) && stands_for(&name, side) {
+                is_named[side] |= promises(&name) > 0;
+                names.insert(name, side);
+            }
+        }
+    }
+    let mut busiest = by_duties(rules);
+    busiest.retain(|name| {
+        is_proper(text, name)
+            && !name.contains("part")
+            && !sides.contains(name)
+            && !list("third-parties").has(name)
+    });
+    // Where the other party has the most duties, no further name is the bound one's.
+    let [first, second] = [0, 1].map(|place| busiest.get(place).copied());
+    if let Some(name) = first.filter(|name| !is_named[0] && stands_for(name, 0)) {
+        names.entry(name.into()).or_insert(0);
+    }
+    let is_bound = first.is_some_and(|name| names.get(name) == Some(&0));
+    if let Some(name) = second.filter(|name| is_bound && !is_named[1] && stands_for(name, 1)) {
+        names.entry(name.into()).or_insert(1);
+    }
+    names
+}
+
+/// The subjects with enough duties to be a party, those with most first.
+fn by_duties<'a>(rules: &[&'a Rule]) -> Vec<&'a str> {
+    let mut duties: BTreeMap<&str, usize> = BTreeMap::new();
+    for rules in rules.chunk_by(|a, b| a.sentence == b.sentence) {
+        let duty = rules.iter().find(|rule| rule.effect != Effect::Permit);
+        if let Some(subject) = duty.and_then(|rule| rule.subject()) {
+            *duties.entry(subject).or_default() += 1;
+        }
+    }
+    let mut subjects = Vec::from_iter(
+        duties
+            .into_iter()
+            .filter(|(_, count)| *count >= FEWEST_DUTIES),
+    );
+    subjects.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+    subjects.into_iter().map(|(subject, _)| subject).collect()
+}
+
+/// How often a name stands before a word such as "shall".
+fn promises(words: &[String], name: &str) -> usize {
+    let name = lexicon::words(name);
+    let is_promise = |at: &usize| {
+        let rest = words[*at..].strip_prefix(&name[..]);
+        rest.is_some_and(|rest| list("promising-words").prefix_of(rest).is_some())
+    };
+    (0..words.len()).filter(is_promise).count()
 }
 
 /// Whether the document mostly writes a name with a capital, as it does a party's.
@@ -185,6 +219,7 @@ fn sides(regulation: &Regulation) -> Option<[&'static str; 2]> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::comply::passages::tests::analysed;
 
     #[test]
     fn parties_take_the_regulations_names() {
@@ -203,5 +238,30 @@ mod tests {
             renamed("gdpr-article-28", "You will tell us of any vendor."),
             "The processor will tell the controller of any vendor."
         );
+        assert_eq!(
+            renamed("gdpr-article-28", "Processor terms. Vendor shall help."),
+            "Processor terms. the processor shall help."
+        );
+        let third = "The Processor shall vet each Vendor. The Vendor shall help.";
+        assert_eq!(renamed("gdpr-article-28", third), third);
+    }
+
+    #[test]
+    fn the_two_names_with_most_duties_are_the_parties() {
+        let duties = [("Acme", 5), ("Affiliate", 4), ("Clinic", 3)].into_iter();
+        let subjects = Vec::from_iter(duties.flat_map(|(name, count)| vec![name; count]));
+        let clause = |(at, name)| format!("{name} shall keep file {at}.\n\n");
+        let text = String::from_iter(subjects.iter().enumerate().map(clause));
+        let frame = |name| format!("oblige | a: keep | s: {name} | r: file");
+        let frames = Vec::from_iter(subjects.iter().map(frame));
+        let written = Vec::from_iter(frames.iter().map(String::as_str).enumerate());
+        let policy = crate::resolve::resolve(&[&analysed(&text, &written)]);
+        let names = names(
+            ["processor", "controller"],
+            &text,
+            &Vec::from_iter(&policy.rules),
+        );
+        let sides = ["acme", "affiliate", "clinic"].map(|name| names.get(name).copied());
+        assert_eq!(sides, [Some(0), None, Some(1)]);
     }
 }

@@ -3,10 +3,12 @@
 use std::collections::HashMap;
 
 use super::Regulation;
+use super::acronyms::Acronyms;
 use super::parties::Parties;
 use super::standing::{self, NotBinding};
-use crate::document::UnitKind;
+use crate::document::{Unit, UnitKind};
 use crate::extract::periods;
+use crate::lexicon;
 use crate::policy::{Rule, Sentence};
 use crate::resolve::Analysed;
 
@@ -17,7 +19,7 @@ pub struct Passage<'a> {
     pub unit: usize,
     pub sentence: &'a Sentence,
     pub rules: Vec<&'a Rule>,
-    /// With its lead-ins, its antecedent and the regulation's names for the parties.
+    /// With its lead-ins, its antecedent, and the regulation's words for its parties and acronyms.
     pub premise: String,
     pub not_binding: Option<NotBinding>,
     /// Whether it gives a period, or the next sentence of its paragraph does.
@@ -30,6 +32,14 @@ fn shortened(lead_in: &str) -> String {
     [first, &rest[rest.len().saturating_sub(LEAD_IN_ENDS)..]]
         .concat()
         .join(" ")
+}
+
+/// "It is further agreed:" adds nothing to the clauses under it.
+fn leads_in(unit: &Unit) -> bool {
+    let is_formula = lexicon::words(&unit.text)
+        .last()
+        .is_some_and(|word| word == "agreed");
+    unit.is_lead_in() && !is_formula || unit.kind == UnitKind::TableHeader
 }
 
 /// `sentences` are those of the document's units.
@@ -51,12 +61,12 @@ pub fn passages<'a>(
         .iter()
         .filter(|rule| units.contains_key(rule.sentence.as_str()))
         .collect();
-    let text = document
+    let acronyms = Acronyms::new(regulation);
+    let texts = document
         .units
         .iter()
-        .map(|unit| unit.text.as_str())
-        .collect::<Vec<_>>()
-        .join("\n");
+        .map(|unit| acronyms.spell_out(&unit.text));
+    let text = Vec::from_iter(texts).join("\n");
     let parties = Parties::new(regulation, &text, &own);
     let places = standing::by_place(analysed);
     let passage = |index: usize| {
@@ -68,13 +78,9 @@ pub fn passages<'a>(
             .copied()
             .collect();
 
-        let is_lead_in = |&above: &usize| {
-            let above = &document.units[above];
-            above.is_lead_in() || above.kind == UnitKind::TableHeader
-        };
         let mut before: Vec<usize> = document
             .ancestors(index)
-            .filter(is_lead_in)
+            .filter(|&above| leads_in(&document.units[above]))
             .take(3)
             .collect();
         // "It shall delete them" says nothing without the sentence before.
@@ -105,7 +111,7 @@ pub fn passages<'a>(
                 || next.is_some_and(|next| !periods(&next.text).is_empty()),
             sentence: &sentences[index],
             rules,
-            premise: parties.rename(&words),
+            premise: parties.rename(&acronyms.spell_out(&words)),
         })
     };
     (

@@ -12,6 +12,9 @@ const LENGTH_WEIGHT: f32 = 0.75;
 /// Stems are cut to this many letters, so that "notify" finds "notification".
 const STEM: usize = 5;
 
+/// A document with fewer passages cannot show which words are rare, and counts as having this many.
+const FEWEST_PASSAGES: usize = 20;
+
 pub struct Search {
     /// By stem, the passages that have it, each with its weight there.
     postings: HashMap<String, Vec<(usize, f32)>>,
@@ -25,6 +28,11 @@ pub fn stems(text: &str) -> Vec<String> {
     words
         .map(|word| lexicon::singular(&word).chars().take(STEM).collect())
         .collect()
+}
+
+/// The inverse document frequency of a stem that `having` passages of `all` have.
+fn rarity(having: usize, all: usize) -> f32 {
+    ((all as f32 + 1.0) / (having as f32 + 0.5)).ln()
 }
 
 /// In standard deviations from the mean, so that two kinds of score can be added.
@@ -65,6 +73,18 @@ impl Search {
         similarity(&self.vectors[passage], vector)
     }
 
+    /// The share of a requirement's stems that a premise has. Those that are rare in the document count for more.
+    pub fn coverage(&self, premise: &str, requirement: &str) -> f32 {
+        let (own, count) = (stems(premise), self.vectors.len().max(FEWEST_PASSAGES));
+        let (mut found, mut all) = (0.0, f32::EPSILON);
+        for stem in BTreeSet::from_iter(stems(requirement)) {
+            let weight = rarity(self.postings.get(&stem).map_or(0, Vec::len), count);
+            all += weight;
+            found += if own.contains(&stem) { weight } else { 0.0 };
+        }
+        found / all
+    }
+
     /// Every passage with its score, best first.
     pub fn ranked(&self, requirement: &str, vector: &[f32]) -> Vec<(usize, f32)> {
         let mut by_words = vec![0.0; self.vectors.len()];
@@ -74,7 +94,7 @@ impl Search {
             .iter()
             .filter_map(|stem| self.postings.get(stem))
         {
-            let rarity = ((self.vectors.len() as f32 + 1.0) / (found.len() as f32 + 0.5)).ln();
+            let rarity = rarity(found.len(), self.vectors.len());
             found
                 .iter()
                 .for_each(|&(passage, weight)| by_words[passage] += rarity * weight);
@@ -91,5 +111,19 @@ impl Search {
             .collect();
         ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
         ranked
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_rare_word_covers_more_of_a_requirement_than_a_common_one() {
+        let mut passages = vec!["Carriers load vans.".to_owned(); 10];
+        passages.push("Drivers seal crates.".into());
+        let search = Search::new(&passages, vec![vec![1.0]; 11]);
+        let coverage = |premise: &str| search.coverage(premise, "Carriers shall seal.");
+        assert!(coverage("Drivers seal crates.") > 0.7 && coverage("Carriers load vans.") < 0.3);
     }
 }

@@ -40,6 +40,9 @@ pub fn by_place(analysed: &Analysed) -> Vec<Option<NotBinding>> {
     };
     let mut all: Vec<_> = (0..document.units.len()).map(by_layout).collect();
     for (unit, found) in analysed.extracted.iter().enumerate() {
+        if shuts_out_other_text(&document.units[unit].text) {
+            continue;
+        }
         let surroundings = found.surroundings.iter();
         for voiding in surroundings.filter(|each| each.sure && each.bearing == Bearing::Voids) {
             let is_under =
@@ -62,6 +65,14 @@ pub fn by_place(analysed: &Analysed) -> Vec<Option<NotBinding>> {
         }
     }
     all
+}
+
+/// "The Convention does not apply to this Agreement" leaves the agreement in force.
+fn shuts_out_other_text(text: &str) -> bool {
+    let words = lexicon::words(text);
+    words.windows(2).any(|two| two == ["to", "this"])
+        && list("applying-words").occurs_in(&words)
+        && !list("status-words").occurs_in(&words)
 }
 
 /// "If the vendor intends to subcontract, it shall ask" is a rule all the same.
@@ -97,5 +108,20 @@ mod tests {
         let all = by_place(&analysed(text, &[(0, "voids | of: below")]));
         assert_eq!(all[1], Some(NotBinding::Voided("Withdrawn".into())));
         assert_eq!(all[3], None);
+    }
+
+    #[test]
+    fn a_law_that_is_shut_out_does_not_void_the_agreement() {
+        for (status, binds) in [
+            (
+                "The Sales Convention does not apply to this agreement.",
+                true,
+            ),
+            ("This agreement does not apply.", false),
+        ] {
+            let text = format!("{status}\n\nVans are locked.");
+            let all = by_place(&analysed(&text, &[(0, "voids | of: document")]));
+            assert_eq!(all[1].is_none(), binds, "{status}");
+        }
     }
 }

@@ -31,6 +31,6 @@ pub use jobs::{
     CLASSIFIER_BASE, Model, NLI_BASE, READER_BASE, Training, derive, evaluate, offsets,
     score_reader, train,
 };
-pub use pairs::{LabelledDocument, training_pairs};
+pub use pairs::{LabelledDocument, calibration_signs, training_pairs};
 #[cfg(test)]
 pub(crate) use treebank::read_tree;

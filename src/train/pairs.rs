@@ -1,4 +1,4 @@
-//! Training pairs from documents whose requirements are labelled with verdicts and evidence.
+//! Training pairs and calibration data from documents whose requirements are labelled with verdicts and evidence.
 
 use std::collections::BTreeMap;
 
@@ -41,12 +41,42 @@ pub fn training_pairs(
     labelled: &[LabelledDocument],
     seed: u64,
 ) -> Result<Vec<Value>> {
+    let mut random = fastrand::Rng::with_seed(seed);
+    rows_of_cases(engine, labelled, |case, each| {
+        Ok(pairs_of(case, each, &mut random))
+    })
+}
+
+/// Rows for `tools/fit_calibration.py`: each labelled verdict, with what the judge knows of its candidates.
+pub fn calibration_signs(engine: &Engine, labelled: &[LabelledDocument]) -> Result<Vec<Value>> {
+    rows_of_cases(engine, labelled, |case, each| {
+        let (regulation, inferred) = (
+            case.claims.regulation,
+            engine.models.judge()?.infer(&case.pairs())?,
+        );
+        let all = regulation.requirements.iter().zip(case.signs(&inferred));
+        let rows = all.filter_map(|(requirement, mut row)| {
+            row["verdict"] = each.labels.get(&requirement.id)?.verdict.name().into();
+            row["regulation"] = regulation.name.as_str().into();
+            row["requirement"] = requirement.id.as_str().into();
+            row["document"] = each.doc.as_str().into();
+            Some(row)
+        });
+        Ok(rows.collect())
+    })
+}
+
+fn rows_of_cases(
+    engine: &Engine,
+    labelled: &[LabelledDocument],
+    mut rows_of: impl FnMut(&Case, &LabelledDocument) -> Result<Vec<Value>>,
+) -> Result<Vec<Value>> {
     let (regulations, embedder) = (engine.regulations()?, engine.models.embedder()?);
     let claims = regulations
         .iter()
         .map(|each| engine.claims(each, &Cache::default()));
     let claims: Vec<_> = claims.collect::<Result<_>>()?;
-    let (mut rows, mut random) = (Vec::new(), fastrand::Rng::with_seed(seed));
+    let mut rows = Vec::new();
     for (index, each) in labelled.iter().enumerate() {
         let analysed = engine.models.analyse(
             document::read(&format!("{}.txt", each.doc), each.text.as_bytes())?,
@@ -62,7 +92,7 @@ pub fn training_pairs(
                 claims,
                 &embedder,
             );
-            rows.extend(pairs_of(&case, each, &mut random));
+            rows.extend(rows_of(&case, each)?);
         }
         engine
             .options
