@@ -16,7 +16,7 @@ use crate::policy::Policy;
 const LEAST_LIKENESS: f32 = 0.56;
 /// The share of likeness that comes from words and their synonyms. The rest is the embedding's.
 const BY_WORDS: f32 = 0.4;
-/// What it adds to have the same heading, and again to have neighbours that correspond.
+/// What it adds to have like headings, and again to have neighbours that correspond.
 const BY_PLACE: f32 = 0.06;
 /// A statement is a part of one that was split or merged if that has this share of its words.
 const LEAST_SHARE: f32 = 0.7;
@@ -50,6 +50,17 @@ pub(super) fn plain(text: &str) -> String {
 
 fn heading(statement: &Statement) -> String {
     plain(statement.heading.map_or("", |heading| &heading.text))
+}
+
+/// Whether one heading has all the other's words, as "Emphasize competition" has those of "Competition".
+fn have_like_headings(pair: [&Statement; 2]) -> bool {
+    let headings = pair.map(heading);
+    let [one, other] = headings.each_ref().map(|text| Topic::of(text));
+    headings[0] == headings[1] || one.share_in(&other).max(other.share_in(&one)) == 1.0
+}
+
+fn are_in_one_section(one: &Statement, other: &Statement) -> bool {
+    one.heading.map(|heading| &heading.id) == other.heading.map(|heading| &heading.id)
 }
 
 /// A statement may be all there in a longer one, but a few words are there by chance.
@@ -150,11 +161,9 @@ impl Alignment<'_> {
             for ([old, new], likeness) in &mut near {
                 *likeness += BY_WORDS * (by_words(&topics[0][*old], &topics[1][*new]) - *likeness);
                 (*old, *new) = (unmatched[0][*old], unmatched[1][*new]);
-                let is_same_heading =
-                    heading(&self.sides[0][*old]) == heading(&self.sides[1][*new]);
-                *likeness += if is_same_heading { BY_PLACE } else { 0.0 };
-                // A rule is seldom reworded into a list of references that shares its names.
                 let pair = [&self.sides[0][*old], &self.sides[1][*new]];
+                *likeness += BY_PLACE * f32::from(have_like_headings(pair));
+                // A rule is seldom reworded into a list of references that shares its names.
                 let binds = pair.map(|each| each.modal.is_some() || !each.rules.is_empty());
                 *likeness -= if binds[0] == binds[1] {
                     0.0
@@ -217,13 +226,28 @@ impl Alignment<'_> {
         }
     }
 
-    /// In the new edition's order. What was removed follows what stood before it.
+    /// The first place, from this one on, that is not inside a section of the new edition.
+    fn end_of_section(&self, from: usize) -> usize {
+        let new = self.sides[1];
+        let is_inside = |at: &usize| *at > 0 && are_in_one_section(&new[at - 1], &new[*at]);
+        from + (from..new.len()).take_while(is_inside).count()
+    }
+
+    /// In the new edition's order. What was removed stays beside what is left of its section, and a section of which
+    /// nothing is left stands between two others.
     fn into_rows(self) -> Vec<Row> {
-        let (mut placed, mut last) = (Vec::new(), 0);
-        for (old, row) in self.row_of[0].iter().enumerate() {
-            match row {
-                Some(row) => last = self.rows[*row][1][0] + 1,
-                None => placed.push(((last, 0), [vec![old], Vec::new()])),
+        let (mut placed, mut last, mut start) = (Vec::new(), 0, 0);
+        let place_of = |old: usize| self.row_of[0][old].map(|row| self.rows[row][1][0]);
+        for section in self.sides[0].chunk_by(are_in_one_section) {
+            let places = start..start + section.len();
+            start = places.end;
+            let first_kept = places.clone().find_map(place_of);
+            last = first_kept.unwrap_or_else(|| self.end_of_section(last));
+            for old in places {
+                match place_of(old) {
+                    Some(new) => last = new + 1,
+                    None => placed.push(((last, 0), [vec![old], Vec::new()])),
+                }
             }
         }
         placed.extend(
