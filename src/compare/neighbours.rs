@@ -103,6 +103,18 @@ impl<'a> Index<'a> {
         Self { members, by_key }
     }
 
+    /// The share of one topic's words that another has, where a word weighs more the fewer members have it.
+    pub fn rare_share(&self, topic: &'a Topic, other: &Topic) -> f32 {
+        let (mut shared, mut all) = (0.0, f32::MIN_POSITIVE);
+        for word in &topic.words {
+            let uses = self.by_key.get(&Key::Stem(&word.stem)).map_or(1, Vec::len);
+            let rarity = (1.0 + self.members.len() as f32 / uses as f32).ln();
+            all += rarity;
+            shared += if other.has(word) { rarity } else { 0.0 };
+        }
+        shared / all
+    }
+
     /// The wanted members that share the topic's rarest words, or all of them where there are few.
     pub fn shortlist(&self, topic: &'a Topic, is_wanted: impl Fn(usize) -> bool) -> Vec<usize> {
         if self.members.len() <= SHORTLIST {

@@ -14,23 +14,22 @@ use crate::policy::{
     Effect, Ground, Kind, Lean, Origin, Pairing, Policy, Rule, Scope, Vocabulary, content_id,
 };
 
-/// Each statement is paired with this many others on each ground.
-const NEAREST: usize = 3;
+/// Within its own document and in the others, a statement is paired with this many, if they are this close. Other authors
+/// have other words for the same things.
+const NEAREST_AT_HOME: (usize, f32) = (2, 0.55);
+const NEAREST_ELSEWHERE: (usize, f32) = (8, 0.25);
 /// Of those that are nearest by embedding, this many have their words compared too.
-const COMPARED: usize = 12;
-const LEAST_CLOSENESS: f32 = 0.5;
-/// A statement that permits or forbids is also paired with this many in other documents, whose authors have other words for
-/// the same things.
-const NEAREST_ELSEWHERE: usize = 6;
-const LEAST_COSINE: f32 = 0.28;
+const COMPARED: usize = 16;
 /// The share of closeness that comes from words, their synonyms and the documents' links. The rest is the embedding's.
-const BY_WORDS: f32 = 0.3;
+const BY_WORDS: f32 = 0.2;
 /// A build judges its likeliest pairs: this many, and one more for every few statements.
 const PAIRS_A_BUILD: usize = 600;
 const STATEMENTS_A_PAIR: usize = 8;
 
 /// Below these log-odds, the model is hardly ever sure enough to make a pair a finding.
-const LEAST_PRIOR: f32 = -4.0;
+const LEAST_PRIOR: f32 = -3.0;
+/// What the model's log-odds count for. It is surer than it should be on documents unlike those that it learned from.
+const TRUST: f32 = 0.85;
 
 #[derive(Clone, Copy)]
 struct Nearness {
@@ -50,7 +49,7 @@ impl Question {
     /// `contradicts` is the model's probability, which knows nothing of how near the two are or where they stand.
     pub fn judged(self, contradicts: f32) -> Pairing {
         let contradicts = contradicts.clamp(0.01, 0.99);
-        let odds = contradicts / (1.0 - contradicts) * self.prior.exp();
+        let odds = (contradicts / (1.0 - contradicts)).powf(TRUST) * self.prior.exp();
         Pairing {
             probability: (100.0 * odds / (1.0 + odds)).round() as u8,
             judge: "built-in".into(),
@@ -75,25 +74,25 @@ fn prior(
     });
     let is_one_document = one.sentence.doc == other.sentence.doc;
     let is_of_force = ground == Ground::Force;
+    let bans = pair.iter().filter(|each| each.stance.forbids).count();
+    let lacks_modal = pair.iter().any(|each| each.modal.is_none());
     let signs = [
-        (is_one_act, 3.0),
-        // One author in one place has more likely written a rule and its exception than a slip.
-        (is_of_force && is_one_document, -2.5),
-        (
-            is_of_force && pair.iter().all(|each| each.stance.forbids),
-            -0.7,
-        ),
+        (is_one_act, if is_of_force { 1.8 } else { 3.0 }),
+        (is_of_force && bans != 1, -0.5),
+        (is_of_force && lacks_modal, -0.6),
     ];
     let weights = signs
         .into_iter()
         .filter_map(|(holds, weight)| holds.then_some(weight));
-    // Figures differ for a reason unless the two are about just the same thing.
-    let base = if is_of_force {
-        10.0 * (closeness - 0.55).max(0.0) - 0.9
-    } else {
-        10.0 * (closeness - 0.7)
+    let base = match (is_of_force, is_one_document) {
+        // Figures differ for a reason unless the two are about just the same thing.
+        (false, _) => 10.0 * (closeness - 0.7),
+        // One author in one place has more likely written a rule and its exception than a slip.
+        (true, true) => 10.0 * (closeness - 0.55) - 3.4,
+        // Being the nearest tells much more than being near, since a contradiction may be in other words.
+        (true, false) => closeness - 1.4,
     };
-    base - 1.1 * (rank as f32).ln_1p() + weights.sum::<f32>()
+    base - 0.85 * (rank as f32).ln_1p() + weights.sum::<f32>()
 }
 
 fn slot_topics(rule: &Rule) -> [Topic; 3] {
@@ -335,74 +334,61 @@ fn question(
 
 struct Search<'a> {
     all: &'a [Candidate<'a>],
+    index: &'a Index<'a>,
     vectors: Vec<Vector>,
     vocabulary: &'a Vocabulary,
 }
 
 impl Search<'_> {
-    /// The nearest few of a shortlist, each with its closeness.
-    fn nearest(&self, own: usize, shortlist: &[usize]) -> Vec<(usize, f32)> {
-        let by_closeness =
-            |a: &(usize, f32), b: &(usize, f32)| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0));
-        let cosine = |&other: &usize| (other, self.vectors[own].cosine(&self.vectors[other]));
-        let mut near = Vec::from_iter(shortlist.iter().map(cosine));
-        near.sort_by(by_closeness);
-        near.truncate(COMPARED);
-        for (other, closeness) in &mut near {
-            *closeness = self.closeness([own, *other]);
-        }
-        near.sort_by(by_closeness);
-        let is_open = |&(other, closeness): &(usize, f32)| {
-            let pair = [own, other].map(|at| &self.all[at].statement);
-            closeness >= LEAST_CLOSENESS && !is_settled(pair, self.vocabulary)
-        };
-        near.into_iter().filter(is_open).take(NEAREST).collect()
-    }
-
-    /// The nearest in other documents by meaning alone, nearest first.
-    fn nearest_elsewhere(&self, own: usize, shortlist: &[usize]) -> Vec<usize> {
-        let one = &self.all[own].statement;
-        let decides = |each: &Statement| each.stance.forbids || each.stance.frees;
-        let is_rival = |&&other: &&usize| {
-            let other = &self.all[other].statement;
-            other.sentence.doc != one.sentence.doc && (one.stance.forbids || other.stance.forbids)
-        };
-        let rivals = shortlist.iter().filter(|_| decides(one)).filter(is_rival);
-        let cosine = |&other: &usize| (other, self.vectors[own].cosine(&self.vectors[other]));
-        let mut near = Vec::from_iter(
-            rivals
-                .map(cosine)
-                .filter(|(_, cosine)| *cosine >= LEAST_COSINE),
-        );
-        near.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
-        let is_open = |other: &usize| {
-            !is_settled(
-                [own, *other].map(|at| &self.all[at].statement),
-                self.vocabulary,
-            )
-        };
-        let open = near.into_iter().map(|(other, _)| other).filter(is_open);
-        open.take(NEAREST_ELSEWHERE).collect()
+    fn cosine(&self, [one, other]: [usize; 2]) -> f32 {
+        self.vectors[one].cosine(&self.vectors[other])
     }
 
     fn closeness(&self, pair: [usize; 2]) -> f32 {
         let [one, other] = pair.map(|at| &self.all[at].topic);
         // A short statement can contradict one clause of a long one.
-        let shared = one.share_in(other).max(other.share_in(one));
-        let cosine = self.vectors[pair[0]].cosine(&self.vectors[pair[1]]);
+        let shared = f32::max(
+            self.index.rare_share(one, other),
+            self.index.rare_share(other, one),
+        );
+        let cosine = self.cosine(pair);
         cosine + BY_WORDS * (shared - cosine)
     }
 
-    /// A statement's pairs, each with how many others are nearer to it.
-    fn pairs(&self, own: usize, shortlist: &[usize]) -> Vec<([usize; 2], usize)> {
-        let near = self
-            .nearest(own, shortlist)
+    /// A statement's pairs with the nearest few of some others, each with how many of those are nearer.
+    fn nearest(
+        &self,
+        own: usize,
+        others: Vec<usize>,
+        (most, least_closeness): (usize, f32),
+    ) -> impl Iterator<Item = ([usize; 2], usize)> {
+        let by_closeness =
+            |a: &([usize; 2], f32), b: &([usize; 2], f32)| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0));
+        let pairs = others
             .into_iter()
-            .map(|(other, _)| other);
-        let elsewhere = self.nearest_elsewhere(own, shortlist).into_iter();
-        let ranked = near.enumerate().chain(elsewhere.enumerate());
-        ranked
-            .map(|(rank, other)| ([own.min(other), own.max(other)], rank))
+            .map(|other| [own.min(other), own.max(other)]);
+        let mut near = Vec::from_iter(pairs.map(|pair| (pair, self.cosine(pair))));
+        near.sort_by(by_closeness);
+        near.truncate(COMPARED);
+        for (pair, closeness) in &mut near {
+            *closeness = self.closeness(*pair);
+        }
+        near.retain(|(_, closeness)| *closeness >= least_closeness);
+        near.sort_by(by_closeness);
+        let is_open = |pair: &[usize; 2]| {
+            !is_settled(pair.map(|at| &self.all[at].statement), self.vocabulary)
+        };
+        let open = near.into_iter().map(|(pair, _)| pair).filter(is_open);
+        open.zip(0..most)
+    }
+
+    fn pairs(&self, own: usize, shortlist: Vec<usize>) -> Vec<([usize; 2], usize)> {
+        let document = |at: usize| &self.all[at].statement.sentence.doc;
+        let (at_home, elsewhere) = shortlist
+            .into_iter()
+            .partition(|&other| document(other) == document(own));
+        self.nearest(own, at_home, NEAREST_AT_HOME)
+            .chain(self.nearest(own, elsewhere, NEAREST_ELSEWHERE))
             .collect()
     }
 }
@@ -431,11 +417,12 @@ pub fn questions(policy: &Policy, embed: Embed) -> Result<Vec<Question>> {
     let search = Search {
         vectors: embed(&Vec::from_iter(texts.iter().map(String::as_str)))?,
         all: &all,
+        index: &index,
         vocabulary: &policy.vocabulary,
     };
     let found = (0..all.len()).into_par_iter();
     let mut pairs = found
-        .flat_map_iter(|own| search.pairs(own, &shortlist(own)))
+        .flat_map_iter(|own| search.pairs(own, shortlist(own)))
         .collect::<Vec<_>>();
     pairs.sort_unstable();
     pairs.dedup_by_key(|(pair, _)| *pair);

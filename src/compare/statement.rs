@@ -1,4 +1,4 @@
-//! A sentence made to stand on its own, with its lead-ins and its cast restored.
+//! A sentence made to stand on its own, with its lead-ins and what its pronouns stand for.
 
 use std::collections::HashMap;
 
@@ -133,7 +133,7 @@ impl<'a> Statement<'a> {
         let modal = Modal::of(&own).or_else(|| Modal::of(&wording));
         Self {
             heading: above.iter().copied().find(|each| each.heading),
-            stance: stance(sentence, &rules, modal),
+            stance: stance(sentence, &rules, modal, &wording),
             topic: Topic::of(&wording),
             figures: figures(&wording),
             approvers: approvers(&wording),
@@ -152,15 +152,15 @@ impl<'a> Statement<'a> {
     }
 
     /// Its wording with the parties and things that its pronouns, its silence or its heading stand for. `rename` may give
-    /// other words for a rule's subject or resource.
+    /// other words for a rule's subject or resource. "We" and "you" stay: they name one party throughout, and the name that
+    /// each document has for it would look like two.
     pub fn restored(&self, rename: impl Fn(usize, &Scope) -> Option<String>) -> String {
         let mut names = Vec::new();
         for rule in self.stated().filter(|_| self.own == self.sentence.text) {
             for (slot, scope) in [(0, &rule.subject), (2, &rule.resource)] {
                 let quoted = scope.span.and_then(|span| self.own.get(span.range()));
-                let is_pronoun = quoted.map(str::to_lowercase).is_some_and(|quoted| {
-                    ["we", "you"].contains(&quoted.as_str()) || list("pronouns").has(&quoted)
-                });
+                let is_pronoun =
+                    quoted.is_some_and(|quoted| list("pronouns").has(&quoted.to_lowercase()));
                 let name =
                     rename(slot, scope).or_else(|| scope.words.clone().filter(|_| is_pronoun));
                 names.extend(scope.span.filter(|_| quoted.is_some()).zip(name));
@@ -198,7 +198,7 @@ impl<'a> Statement<'a> {
     }
 }
 
-fn stance(sentence: &Sentence, rules: &[&Rule], modal: Option<Modal>) -> Stance {
+fn stance(sentence: &Sentence, rules: &[&Rule], modal: Option<Modal>, wording: &str) -> Stance {
     let has = |effect: Effect| {
         rules
             .iter()
@@ -206,20 +206,23 @@ fn stance(sentence: &Sentence, rules: &[&Rule], modal: Option<Modal>) -> Stance 
     };
     let is_policy = sentence.class != Class::NotApplicable || sentence.access;
     let is_read = !rules.is_empty() || sentence.outcome == Outcome::UnreadProhibition;
-    let says = |wanted: Modal| modal == Some(wanted) && (is_policy || is_read);
+    // The words count whatever the models made of them, since a rule that they missed can be contradicted too.
+    let says = |wanted: Modal| modal == Some(wanted);
+    let confines = list("confining-words").occurs_in(&lexicon::words(wording));
     let is_described = rules.iter().any(|rule| rule.origin == Origin::Described);
     let is_plain =
         modal.is_none() && !is_read && is_policy && sentence.outcome != Outcome::Definition;
     Stance {
         forbids: has(Effect::Deny)
             || sentence.outcome == Outcome::UnreadProhibition
-            || says(Modal::Forbids),
+            || says(Modal::Forbids)
+            || confines,
         requires: has(Effect::Oblige)
             || says(Modal::Demands)
             || says(Modal::Advises)
             || is_described
             || is_plain,
-        frees: has(Effect::Permit) || says(Modal::Allows) || modal == Some(Modal::Waives),
+        frees: has(Effect::Permit) || says(Modal::Allows) || says(Modal::Waives),
     }
 }
 

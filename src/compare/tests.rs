@@ -198,6 +198,30 @@ fn moving_changes_nothing_and_what_is_gone_is_found() {
 }
 
 #[test]
+fn a_section_that_is_gone_does_not_break_into_another() {
+    let sections = |lines: &[&str]| {
+        let (mut policy, mut heading) = (policy(lines), None);
+        for sentence in &mut policy.sentences {
+            sentence.heading = !sentence.text.ends_with('.');
+            if sentence.heading {
+                heading = Some(sentence.id.clone());
+            } else {
+                sentence.parent.clone_from(&heading);
+            }
+        }
+        policy
+    };
+    let (pans, charts) = ("Cooks must wash pans.", "Pilots must sign charts.");
+    let old = sections(&["Galley", pans, "Bridge", charts]);
+    let new = sections(&["Galley", pans, "Stewards must fold linen."]);
+    let rows = align(&Edition::new(&old), &Edition::new(&new), &embed).unwrap();
+    assert_eq!(
+        rows,
+        [[vec![0], vec![0]], [vec![], vec![1]], [vec![1], vec![]]]
+    );
+}
+
+#[test]
 fn a_duty_that_is_replaced_by_a_like_one_is_still_weakened() {
     let found = revisions(
         &["The chief purser must encrypt backups. = oblige/chief purser/encrypt/backup"],
@@ -220,7 +244,7 @@ fn a_sentence_that_is_split_loses_nothing() {
 
 #[test]
 fn only_near_statements_that_could_disagree_are_paired() {
-    let policy = policy(&[
+    let mut policy = policy(&[
         "Cooks must not sell galley recipes. = deny/cook/sell/recipe",
         "Cooks must not copy galley recipes. = deny/cook/copy/recipe",
         "Stewards may trade galley recipes. = permit/steward/trade/recipe",
@@ -230,6 +254,7 @@ fn only_near_statements_that_could_disagree_are_paired() {
         "Shore leave must be approved by the master.",
         "Shore leave must be approved by the purser.",
     ]);
+    policy.sentences[2].doc = "sales.md".into();
     let found = questions(&policy, &embed).unwrap().into_iter().map(
         |Question {
              pairing: mut pair, ..
@@ -248,6 +273,20 @@ fn only_near_statements_that_could_disagree_are_paired() {
         Vec::from_iter(found),
         expected.map(|(ids, ground)| (ids.to_owned(), ground))
     );
+}
+
+#[test]
+fn a_sentence_that_no_model_took_for_a_rule_is_paired_by_its_words() {
+    let mut policy = policy(&[
+        "Galley recipes go solely to our guests.",
+        "We may send galley recipes to publishers.",
+    ]);
+    policy.sentences[1].doc = "sales.md".into();
+    for sentence in &mut policy.sentences {
+        sentence.class = Class::NotApplicable;
+    }
+    let found = questions(&policy, &embed).unwrap();
+    assert_eq!(found[0].pairing.sentences, ["s-0", "s-1"]);
 }
 
 #[test]

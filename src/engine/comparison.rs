@@ -65,7 +65,12 @@ impl Engine {
         cache: &Cache,
     ) -> Result<Vec<Pairing>> {
         let texts = questions.iter().map(|each| &each.pairing.texts);
-        let texts = Vec::from_iter(texts.map(|[one, other]| (one.as_str(), other.as_str())));
+        // The judge learned to look for the shorter text's clause in the longer.
+        let longer_first = texts.map(|[one, other]| match one.len() < other.len() {
+            true => (other.as_str(), one.as_str()),
+            false => (one.as_str(), other.as_str()),
+        });
+        let texts = Vec::from_iter(longer_first);
         let percents: Vec<u8> =
             cache.answer(Models::conflict_judge_version(), &texts, |missing| {
                 let (judge, mut percents) = (self.models.conflict_judge()?, Vec::new());
