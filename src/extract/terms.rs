@@ -120,7 +120,9 @@ pub fn narrowed_role(words: &Words, sentence: &str, found: &Extracted) -> Option
     let narrows = |term: &String| {
         let repeats = |at: usize| {
             let next = words.at(at + 1);
+            // "The customer who signs" and "any user who logs in" only say who the parties are.
             lexicon::singular(words.at(at)) == *term
+                && !["the", "any", "each"].contains(&words.before(at))
                 && (list("relative-words").has(next) || ["with", "holding", "aged"].contains(&next))
         };
         lexicon::is_actor(term) && (0..words.len()).any(repeats)
