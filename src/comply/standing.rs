@@ -28,21 +28,18 @@ impl fmt::Display for NotBinding {
 
 /// For each unit, what its place in the document says against it.
 pub fn by_place(analysed: &Analysed) -> Vec<Option<NotBinding>> {
-    use Caveat::{Hidden, PendingChange, Struck, Unchosen, Unticked};
+    use Caveat::{Hidden, MaybeStruck, PendingChange, Struck, Unchosen, Unticked};
     let document = &analysed.document;
     let by_layout = |unit: usize| {
         let caveat = document.caveat(unit)?;
         matches!(
             caveat,
-            Hidden | Unticked | Unchosen | PendingChange | Struck
+            Hidden | Unticked | Unchosen | PendingChange | Struck | MaybeStruck
         )
         .then_some(NotBinding::Layout(caveat))
     };
     let mut all: Vec<_> = (0..document.units.len()).map(by_layout).collect();
     for (unit, found) in analysed.extracted.iter().enumerate() {
-        if shuts_out_other_text(&document.units[unit].text) {
-            continue;
-        }
         let surroundings = found.surroundings.iter();
         for voiding in surroundings.filter(|each| each.sure && each.bearing == Bearing::Voids) {
             let is_under =
@@ -65,14 +62,6 @@ pub fn by_place(analysed: &Analysed) -> Vec<Option<NotBinding>> {
         }
     }
     all
-}
-
-/// "The Convention does not apply to this Agreement" leaves the agreement in force.
-fn shuts_out_other_text(text: &str) -> bool {
-    let words = lexicon::words(text);
-    words.windows(2).any(|two| two == ["to", "this"])
-        && list("applying-words").occurs_in(&words)
-        && !list("status-words").occurs_in(&words)
 }
 
 /// "If the vendor intends to subcontract, it shall ask" is a rule all the same.

@@ -202,15 +202,19 @@ impl<'a> Account<'a> {
                 .is_some_and(|verb| list("telling-verbs").has(words.at(verb)))
     }
 
-    /// Whether brackets open with a preposition here, as in "(with consent)", or pick out some of the subjects.
+    /// Whether brackets open with a preposition here, as in "(with consent)", point to limits, or pick out some of the subjects.
     fn opens_aside(&self, at: usize) -> bool {
         let words = self.words;
+        let points_to_limits = list("limit-labels")
+            .occurs_in(&words.forms[at..self.end_of_run(at)])
+            && !["no", "without"].contains(&words.at(at));
         let names_roles = Some(at) < self.action
             && words.at(at + 1) == "or"
             && lexicon::is_actor(&lexicon::singular(words.at(at)));
         words.before(at) == "("
-            && (list("prepositions").has(words.at(at)) || names_roles)
-            && !is_harmless_aside(words.quote(at..self.end_of_run(at)))
+            && (points_to_limits
+                || (list("prepositions").has(words.at(at)) || names_roles)
+                    && !is_harmless_aside(words.quote(at..self.end_of_run(at))))
     }
 
     /// Whether "from the head office" or "as the warden sees fit" starts here. A page of a website is no such place.

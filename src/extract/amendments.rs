@@ -15,12 +15,20 @@ pub fn settle(text: &Text, unit: usize, found: &mut Extracted) {
     let (own, words) = (&text.document.units[unit].text, &text.words[unit]);
     let cited = citation::sections(own);
     if cited.is_empty() {
-        if spares_own_text(own, &words.forms) {
+        if spares_own_text(own, &words.forms) || shuts_out_other_text(&words.forms) {
             let all = &mut found.surroundings;
             all.retain(|each| each.bearing != Bearing::Voids);
         }
         return;
     }
+    // "Sections 3 and 4 survive termination" takes nothing from them.
+    let only_keeps = list("staying-words").occurs_in(&words.forms)
+        && !list("limiting-words").occurs_in(&words.forms)
+        && !words
+            .forms
+            .iter()
+            .any(|word| is_verb_of(word, "repealing-verbs"));
+    found.surroundings.retain(|_| !only_keeps);
     let is_placed = |each: &Surrounding| matches!(each.target, Target::Cited(_)) && each.sure;
     if found.surroundings.iter().any(is_placed) {
         return;
@@ -78,6 +86,13 @@ fn spares_own_text(sentence: &str, words: &[String]) -> bool {
         && !list("denying-words").occurs_in(&words[..verb])
         && !(1..words.len()).any(states_status)
         && !replaced(sentence).is_some_and(is_own)
+}
+
+/// "The Convention does not apply to this Agreement" leaves the agreement in force.
+fn shuts_out_other_text(words: &[String]) -> bool {
+    words.windows(2).any(|two| two == ["to", "this"])
+        && list("applying-words").occurs_in(words)
+        && !list("status-words").occurs_in(words)
 }
 
 fn is_verb_of(word: &str, verbs: &str) -> bool {

@@ -25,7 +25,7 @@ pub const LIFTING: f32 = 0.85;
 /// What a frame about a whole document needs, since one mistake would hold all its permits.
 pub const WHOLE_DOCUMENT: f32 = 0.5;
 
-const SURE_PERMIT: f32 = 0.6;
+const SURE_PERMIT: f32 = 0.7;
 const DUTY_AS_LIMIT: f32 = 0.4;
 /// What a permit needs if its sentence is nothing but "ROLE may ACT on THING", and it stands under nothing. Under a heading or a
 /// label, the reader may doubt it for that reason.

@@ -19,6 +19,11 @@ pub fn settle(text: &Text, unit: usize, frame: &mut Frame) {
         reserve_for_party(text, unit, frame);
         follow_the_word(text, unit, frame);
     }
+    if matches!(frame.force, Force::Permit | Force::Oblige)
+        && opens_with_only_thing(text, unit, frame)
+    {
+        frame.only = BTreeSet::from([Key::Resource]);
+    }
     // A reader may call one phrase a condition here and a purpose there.
     let quoted = Vec::from_iter(frame.arguments.iter().map(|argument| argument.key));
     let count = frame.only.len();
@@ -34,6 +39,15 @@ pub fn settle(text: &Text, unit: usize, frame: &mut Frame) {
 pub fn first_limit(frame: &Frame) -> Option<Key> {
     let mut limits = [Key::Purpose, Key::If, Key::Recipient].into_iter();
     limits.find(|&key| frame.has(key))
+}
+
+/// "Only sealed letters may be sent" is about which letters.
+fn opens_with_only_thing(text: &Text, unit: usize, frame: &Frame) -> bool {
+    let words = &text.words[unit];
+    let mut things = frame.all(Key::Resource).filter(|thing| thing.unit == unit);
+    words.at(0) == "only"
+        && things.any(|thing| words.within(thing.span).start == 1)
+        && !frame.has(Key::If)
 }
 
 /// "Nobody other than X may" is for X alone.

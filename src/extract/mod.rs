@@ -1,6 +1,7 @@
 //! From frames and tables to statements, which may have holes, and to definitions.
 
 mod account;
+mod afterthoughts;
 mod alternatives;
 mod amendments;
 mod belief;
@@ -146,6 +147,9 @@ fn of_prose(text: &Text, index: usize, all_frames: &[Frame], found: &mut Extract
     found.definitions.extend(continued);
     found.precedence = precedence::read(&unit.text);
     amendments::settle(text, index, found);
+    if found.surroundings.is_empty() {
+        found.surroundings.extend(afterthoughts::read(text, index));
+    }
 
     let is_doubtful = |force: frames::Force| {
         all_frames
@@ -164,7 +168,8 @@ fn of_prose(text: &Text, index: usize, all_frames: &[Frame], found: &mut Extract
         found.loses_prohibition |= nets::loses_gate(words, &text.frames[index]);
         found.loses_prohibition |= !is_forbidding
             && is_doubtful(frames::Force::Deny)
-            && (is_negative && has_modal || list("waivable-things").occurs_in(&words.forms));
+            && (is_negative && has_modal || list("approval-nouns").occurs_in(&words.forms))
+            && !list("releases").occurs_in(&words.forms);
     }
     found.has_cue = has_modal && !is_label
         || is_doubtful(frames::Force::Oblige)

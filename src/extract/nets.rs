@@ -72,7 +72,12 @@ fn cues(words: &Words) -> Vec<usize> {
         } else if !opens_clause(at) {
             return false;
         } else if let Some(length) = list("forbidding-commands").prefix_of(rest) {
-            return !is_stative(at + length);
+            // "Results show totals, but do not include names" has a subject, and is no command.
+            let describes = words.before(at) == "but"
+                && ["include", "contain"].contains(&words.at(at + length))
+                && !words.forms.iter().any(|word| word == "you")
+                && !lexicon::is_verb(words.at(0));
+            return !describes && !is_stative(at + length);
         }
         let has_modal = rest.iter().take(12).any(|word| list("modals").has(word));
         let is_sign = rest.len() < 10
@@ -165,6 +170,7 @@ mod tests {
             "Nets may not be sold.",
             "Note: never dive alone.",
             "No smoking.",
+            "Send the totals, but do not include names.",
             "Only mates can sign.",
         ] {
             assert!(forbids(text), "{text}");
@@ -173,6 +179,7 @@ mod tests {
             "You may not be aware of it.",
             "Don't hesitate to ask.",
             "The pump will not work.",
+            "Results may show totals, but do not include names.",
             "Cooks do not need a pass.",
         ] {
             assert!(!forbids(text), "{text}");

@@ -20,7 +20,8 @@ pub fn from_day(first: NaiveDate) -> Option<Condition> {
 
 pub fn surrounding(text: &Text, unit: usize, frame: &Frame) -> Option<Surrounding> {
     let own = &text.document.units[unit];
-    if frame.force == Force::Limits && own.is_heading() && names_task(text, unit) {
+    let is_topic = own.is_heading() && names_task(text, unit) || announces_roles(text, unit);
+    if frame.force == Force::Limits && is_topic {
         return None;
     }
     let bearing = match frame.force {
@@ -63,6 +64,19 @@ fn names_task(text: &Text, unit: usize) -> bool {
         .is_some_and(|verb| list("task-verbs").has(&verb))
         && !list("prepositions").occurs_in(heading)
         && !list("limit-openers").occurs_in(heading)
+}
+
+/// "Access is limited by the following roles:" sets no condition beside those roles.
+fn announces_roles(text: &Text, unit: usize) -> bool {
+    let words = &text.words[unit].forms;
+    let announces = |pair: &[String]| {
+        ["following", "these"].contains(&pair[0].as_str())
+            && ["roles", "groups"].contains(&pair[1].as_str())
+    };
+    text.document.units[unit].is_lead_in()
+        && words.windows(2).any(announces)
+        && !list("limit-openers").occurs_in(words)
+        && !["in", "on", "at", "for"].contains(&words[0].as_str())
 }
 
 fn conditions(text: &Text, frame: &Frame) -> Vec<Condition> {

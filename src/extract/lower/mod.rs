@@ -12,7 +12,7 @@ use super::statement::{Action, Definition, Force, Reference, Statement};
 use super::text::Text;
 use crate::frames::window::LONGEST_UNIT;
 use crate::frames::{self, Frame, Key};
-use crate::lexicon::list;
+use crate::lexicon::{self, list};
 
 /// One frame on its way to statements.
 struct Lowering<'a> {
@@ -141,10 +141,40 @@ impl Lowering<'_> {
             .then(|| Doubt::PerhapsLimited(question.clone()))
     }
 
+    /// Whether its "may" or "can" could tell what is possible: by its heading, its subject, its verb or its tense.
+    fn tells_of_chance(&self) -> bool {
+        let Text {
+            document, words, ..
+        } = self.text;
+        let heading = document.headings(self.unit).next();
+        let topic = heading.and_then(|heading| {
+            let mut forms = words[heading].forms.iter();
+            forms.rfind(|word| word.contains(char::is_alphabetic))
+        });
+        let is_no_act = |verb: std::ops::Range<usize>| {
+            let own = &words[self.unit];
+            let is_past = own.before(verb.start) == "have"
+                && list("modals").has(own.before(verb.start - 1))
+                && !lexicon::is_noun(own.at(verb.start));
+            is_past || list("undergoing-verbs").has(own.at(verb.start))
+        };
+        topic.is_some_and(|topic| list("hazard-headings").has(topic))
+            || self
+                .text
+                .action(self.unit, &self.frame)
+                .is_some_and(is_no_act)
+            || self
+                .text
+                .phrases(self.unit, self.frame.all(Key::Subject))
+                .iter()
+                .any(|subject| list("adversaries").has(subject.head()))
+    }
+
     fn weigh(&mut self) {
         let (says_do_so, asked) = (self.says_do_so(), self.doubt_from_question());
+        let chance = self.tells_of_chance().then_some(Doubt::Unsure);
         let doubts = &mut self.statement.doubts;
-        doubts.extend(asked);
+        doubts.extend(asked.into_iter().chain(chance));
         let mut subjects = self.frame.all(Key::Subject);
         doubts.extend(
             subjects

@@ -1,5 +1,6 @@
 //! HTML: what a reader sees or can open, without menus or scripts.
 
+mod furniture;
 mod looks;
 mod structures;
 mod unread;
@@ -243,7 +244,7 @@ impl Reader<'_> {
         if NEVER_CONTENT.contains(&name)
             || is_control
             || ["search", "doc-backlink"].contains(&role)
-            || self.in_navigation && unread::is_menu_entry(element)
+            || self.in_navigation && furniture::is_menu_entry(element)
             || has_class(
                 element,
                 &["footnote-back", "backref", "backlink", "headerlink"],
@@ -351,10 +352,10 @@ impl Reader<'_> {
         if !self.shows(element, &look) {
             return Ok(());
         }
-        if unread::is_frame(element) {
+        if furniture::is_frame(element) {
             self.frame(element);
             return Ok(());
-        } else if unread::is_navigation(element) && !self.in_navigation {
+        } else if furniture::is_navigation(element) && !self.in_navigation {
             return self.navigation(element, depth);
         }
         let (start, blocks) = (self.text.as_str().len(), self.reading.blocks.len());

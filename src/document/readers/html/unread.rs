@@ -10,27 +10,6 @@ use crate::document::block::{Block, Refusal, forbids_in_words};
 use crate::document::outline::has_modal;
 use crate::lexicon::{self, list};
 
-pub fn is_navigation(element: ElementRef) -> bool {
-    element.value().name() == "nav" || element.attr("role") == Some("navigation")
-}
-
-/// A link that is no sentence and stands in none, such as "Prohibited items", only names another page.
-pub fn is_menu_entry(element: ElementRef) -> bool {
-    let mut beside = element.prev_siblings().chain(element.next_siblings());
-    element.value().name() == "a"
-        && !element.text().collect::<String>().trim().ends_with('.')
-        && !beside.any(|node| {
-            let words = node.value().as_text();
-            words.is_some_and(|words| words.contains(char::is_alphabetic))
-        })
-}
-
-pub fn is_frame(element: ElementRef) -> bool {
-    let kind = element.attr("type").unwrap_or_default().split('/').next();
-    ["iframe", "object", "embed"].contains(&element.value().name())
-        && !matches!(kind, Some("image" | "video" | "audio"))
-}
-
 fn may_forbid(text: &str) -> bool {
     let words = lexicon::words(text);
     let narrows = |name| list(name).occurs_in(&words);
