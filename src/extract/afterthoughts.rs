@@ -13,7 +13,9 @@ pub fn read(text: &Text, unit: usize) -> Option<Surrounding> {
     // "To use these rights, write to us" takes nothing away.
     let is_explained =
         has(Force::Permit) || has(Force::Oblige) && !list("approval-nouns").occurs_in(&words.forms);
-    let holds = !own.is_heading() && !is_explained && (is_repeal(words) || names_permit(words));
+    let holds = !own.is_heading()
+        && !is_explained
+        && (is_repeal(words) || names_permit(words) || recalls_limits(words));
     holds.then(|| Surrounding {
         bearing: Bearing::Limits(Condition::named(own.text.trim_end_matches('.'))),
         target: Target::Previous,
@@ -36,4 +38,17 @@ fn names_permit(words: &Words) -> bool {
         ["this", "these", "both", "that", "those"].contains(&words.before(at))
             && list("permit-nouns").has(&lexicon::singular(words.at(at)))
     })
+}
+
+/// "The same restriction applies", "the conditions above apply"
+fn recalls_limits(words: &Words) -> bool {
+    let recalls = |at: usize| {
+        list("limit-labels").has(words.at(at))
+            && (words.before(at) == "same" || ["above", "below"].contains(&words.at(at + 1)))
+    };
+    (0..words.len()).any(recalls)
+        && words
+            .forms
+            .iter()
+            .any(|word| word == "apply" || word == "applies")
 }

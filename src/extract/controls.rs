@@ -50,12 +50,21 @@ fn field(document: &Document, unit: usize) -> Option<Vec<Surrounding>> {
         && list("status-words")
             .prefix_of(&words)
             .is_some_and(is_of_document);
-    let has_status = |value: &[String]| list("status-words").prefix_of(value).is_some();
+    let has_status = |value: &[String]| {
+        let mut states = ["status-words", "unadopted-states"].into_iter();
+        states.any(|name| list(name).prefix_of(value).is_some())
+    };
+    // "[Rescinded] Galley Rules" and "Galley Policy Template"
+    let is_tagged_title = unit == 0
+        && own.is_heading()
+        && (own.text.starts_with(['[', '(']) && has_status(&words)
+            || matches!(&words[..], [.., kind, last] if list("document-words").has(kind) && list("status-words").has(last)));
     let names_successor = |value: &[String]| {
         !value.is_empty() && !list("unrestricted-cells").has(&value.join(" ")) && value != ["null"]
     };
     let is_field = text.contains(':');
     let bearing = if is_stamp
+        || is_tagged_title
         || calls_itself_void(&words)
         || value("status-labels").is_some_and(has_status)
         || is_field && value("successor-labels").is_some_and(names_successor)
@@ -69,14 +78,35 @@ fn field(document: &Document, unit: usize) -> Option<Vec<Surrounding>> {
     } else if value("first-day-labels").is_some() {
         from_day(typed::date(&text)?).map(Bearing::Limits)
     } else {
-        return None;
+        Some(later_field(&own.text)?)
     };
     let on_document = |bearing| Surrounding {
         bearing,
         target: Target::Document,
         sure: true,
     };
-    Some(Vec::from_iter(bearing.map(on_document)))
+    let later = later_field(&own.text).filter(|later| bearing.as_ref() != Some(later));
+    Some(Vec::from_iter(
+        bearing.into_iter().chain(later).map(on_document),
+    ))
+}
+
+/// A later field on the same line, or on the next with no blank one between: "… Effective: 1 May 2031".
+fn later_field(text: &str) -> Option<Bearing> {
+    text.match_indices(':').find_map(|(colon, _)| {
+        let before = lexicon::words(&text[..colon]);
+        let ends_in = |name: &str| {
+            let mut starts = before.len().saturating_sub(2)..before.len();
+            starts.any(|start| list(name).has(&before[start..].join(" ")))
+        };
+        let value = text[colon + 1..].split(':').next()?;
+        match (ends_in("first-day-labels"), ends_in("last-day-labels")) {
+            (true, _) => from_day(typed::date(value)?),
+            (_, true) => Some(Condition::Date(Comparison::AtMost, typed::date(value)?)),
+            _ => None,
+        }
+        .map(Bearing::Limits)
+    })
 }
 
 /// "This is a template", "This page has been archived" and "You are viewing an obsolete version".

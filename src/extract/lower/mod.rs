@@ -146,11 +146,20 @@ impl Lowering<'_> {
         let Text {
             document, words, ..
         } = self.text;
-        let heading = document.headings(self.unit).next();
-        let topic = heading.and_then(|heading| {
-            let mut forms = words[heading].forms.iter();
-            forms.rfind(|word| word.contains(char::is_alphabetic))
-        });
+        let names_hazard = |heading: usize| {
+            let own = &words[heading];
+            let last = own
+                .forms
+                .iter()
+                .rfind(|word| word.contains(char::is_alphabetic));
+            let is_numbered = own.at(1).starts_with(|first: char| first.is_ascii_digit());
+            last.is_some_and(|last| list("hazard-headings").has(last))
+                || is_numbered && list("hazard-headings").has(&format!("{}s", own.at(0)))
+        };
+        // A policy's title may name a threat, and its sections still grant.
+        let mut headings = document.headings(self.unit).enumerate();
+        let is_under_hazard =
+            headings.any(|(depth, each)| (depth == 0 || each > 0) && names_hazard(each));
         let is_no_act = |verb: std::ops::Range<usize>| {
             let own = &words[self.unit];
             let is_past = own.before(verb.start) == "have"
@@ -158,7 +167,7 @@ impl Lowering<'_> {
                 && !lexicon::is_noun(own.at(verb.start));
             is_past || list("undergoing-verbs").has(own.at(verb.start))
         };
-        topic.is_some_and(|topic| list("hazard-headings").has(topic))
+        is_under_hazard
             || self
                 .text
                 .action(self.unit, &self.frame)
