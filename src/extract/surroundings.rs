@@ -21,7 +21,10 @@ pub fn from_day(first: NaiveDate) -> Option<Condition> {
 pub fn surrounding(text: &Text, unit: usize, frame: &Frame) -> Option<Surrounding> {
     let own = &text.document.units[unit];
     let is_topic = own.is_heading() && names_task(text, unit) || announces_roles(text, unit);
-    if frame.force == Force::Limits && is_topic {
+    let is_unsure_void = frame.force == Force::Voids
+        && belief::in_frame(frame) < Belief::Sure
+        && !list("status-words").occurs_in(&text.words[unit].forms);
+    if frame.force == Force::Limits && is_topic || is_unsure_void && announces_roles(text, unit) {
         return None;
     }
     let bearing = match frame.force {
