@@ -90,7 +90,10 @@ fn spares_own_text(sentence: &str, words: &[String]) -> bool {
 
 /// "The Convention does not apply to this Agreement" leaves the agreement in force.
 fn shuts_out_other_text(words: &[String]) -> bool {
-    words.windows(2).any(|two| two == ["to", "this"])
+    let first = words
+        .iter()
+        .position(|word| word == "this" || word == "these");
+    first.is_some_and(|at| at > 0 && words[at - 1] == "to")
         && list("applying-words").occurs_in(words)
         && !list("status-words").occurs_in(words)
 }

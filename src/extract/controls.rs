@@ -78,22 +78,22 @@ fn field(document: &Document, unit: usize) -> Option<Vec<Surrounding>> {
     } else if value("first-day-labels").is_some() {
         from_day(typed::date(&text)?).map(Bearing::Limits)
     } else {
-        Some(later_field(&own.text)?)
+        Some(later_fields(&own.text).next()?)
     };
     let on_document = |bearing| Surrounding {
         bearing,
         target: Target::Document,
         sure: true,
     };
-    let later = later_field(&own.text).filter(|later| bearing.as_ref() != Some(later));
+    let later = later_fields(&own.text).filter(|later| bearing.as_ref() != Some(later));
     Some(Vec::from_iter(
-        bearing.into_iter().chain(later).map(on_document),
+        bearing.clone().into_iter().chain(later).map(on_document),
     ))
 }
 
-/// A later field on the same line, or on the next with no blank one between: "… Effective: 1 May 2031".
-fn later_field(text: &str) -> Option<Bearing> {
-    text.match_indices(':').find_map(|(colon, _)| {
+/// The later fields on the same line, or on the next with no blank one between: "… Effective: 1 May 2031".
+fn later_fields(text: &str) -> impl Iterator<Item = Bearing> {
+    text.match_indices(':').filter_map(|(colon, _)| {
         let before = lexicon::words(&text[..colon]);
         let ends_in = |name: &str| {
             let mut starts = before.len().saturating_sub(2)..before.len();
