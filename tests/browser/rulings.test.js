@@ -142,6 +142,12 @@ test("undo names another tab's edit before it takes it back, and redo restores i
   await page.locator("#confirm").waitFor({ state: "hidden" });
   assert.equal(bench.reviews(), rejected);
   await page.keyboard.press("u");
+  // Cancelled and asked again within one task, before the first dialog's close event.
+  await page.getByRole("button", { name: "Cancel" }).evaluate((cancel) => {
+    const { body, defaultView } = cancel.ownerDocument;
+    cancel.click();
+    body.dispatchEvent(new defaultView.KeyboardEvent("keydown", { key: "u", bubbles: true }));
+  });
   await page.locator("#confirm").getByRole("button", { name: "Undo" }).click();
   await sees(page, "#status", `Undone: Rejected “${MAPS}”`);
   assert.equal(await bench.decide("guest", "print", "map"), "permit");

@@ -64,19 +64,16 @@ export function save(edit, { advance = false, onSaved } = {}) {
 /** @param {string} question @param {string} detail @param {string} yes @returns {Promise<boolean>} */
 function confirm(question, detail, yes) {
   const dialog = byId("confirm", "dialog");
-  const buttons = [
-    h("button", { autofocus: true }, "Cancel"),
-    h("button", { className: "primary", value: "yes" }, yes),
-  ];
-  fill(
-    dialog,
-    h("h2", "", question),
-    h("p", "", detail),
-    h("form", { method: "dialog", className: "buttons" }, buttons),
-  );
-  dialog.returnValue = "";
+  const yesButton = h("button", "primary", yes);
+  const buttons = [h("button", { autofocus: true }, "Cancel"), yesButton];
+  const form = h("form", { method: "dialog", className: "buttons" }, buttons);
+  fill(dialog, h("h2", "", question), h("p", "", detail), form);
   dialog.showModal();
-  return new Promise((resolve) => (dialog.onclose = () => resolve(dialog.returnValue === "yes")));
+  // The dialog's own close event comes late, and could answer the next question.
+  return new Promise((resolve) => {
+    form.onsubmit = ({ submitter }) => resolve(submitter === yesButton);
+    dialog.oncancel = () => resolve(false);
+  });
 }
 
 /** The history is the server's, so its last edit may be another tab's. @param {"undo" | "redo"} way @param {string} label */
