@@ -127,10 +127,7 @@ fn section_task(
             .get(*unit)
             .is_some_and(|frames| frames.iter().any(is_sure_rule))
     };
-    let reach = units
-        .iter()
-        .flat_map(|&unit| within_reach(document, unit))
-        .chain([0]);
+    let reach = units.iter().flat_map(|&unit| within_reach(document, unit));
     let context: BTreeSet<usize> = reach.filter(|unit| *unit < units[0]).collect();
     let lines = |units: &mut dyn Iterator<Item = &usize>| {
         units
@@ -146,7 +143,7 @@ fn section_task(
         ))[..12]
     );
     let text = format!(
-        "{}\n# Your task\n\nGive the frames of each numbered unit under \"Units\", from the document {}. {CAUTION}\n\n\
+        "{}\n# Your task\n\nGive the frames of each numbered unit under \"Units\", from the document {}, which opens with “{}”. {CAUTION}\n\n\
          Write one frame a line, after its unit's number, such as `7 deny | a: sell | s: Vendors | r: tickets`. A unit that states \
          nothing has no line. End with a line that says `end`, and write nothing else. As a file, the answer is named {id}.txt.\n\n\
          Permits, prohibitions and their limits matter most. People will ask \"may this role do this to that thing?\" in few words, \
@@ -159,6 +156,7 @@ fn section_task(
          ## Context, to quote from but not to answer for\n\n{context}\n## Units\n\n{own}",
         guide(),
         name(document),
+        document.units[0].text.replace('\n', " "),
     );
     Task {
         id,

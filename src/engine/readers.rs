@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use crate::assist;
 use crate::classify::Classification;
 use crate::document::Document;
+use crate::extract::without_givens;
 use crate::frames::{self, Frame, StoredFrames, notation, unit_key};
 use crate::resolve::Analysed;
 
@@ -22,7 +23,8 @@ pub fn analysed(
     let (mut frames, mut readers) = (built_in.clone(), HashMap::new());
     for (unit, own) in frames.iter_mut().enumerate() {
         if let Some((reader, answer)) = stored.get(&name, &document, unit) {
-            *own = frames::combine(&document, unit, &built_in[unit], answer);
+            let checked = without_givens(&document, &built_in[unit]);
+            *own = frames::combine(&document, unit, &checked, answer);
             readers.insert(unit, reader.to_owned());
         }
     }

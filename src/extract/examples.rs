@@ -62,7 +62,7 @@ pub fn extract(
 }
 
 /// The short names in a list of examples that starts here, without their determiners.
-fn listed(words: &Words, mut at: usize) -> Vec<Range<usize>> {
+pub fn listed(words: &Words, mut at: usize) -> Vec<Range<usize>> {
     let opener = |at: usize| list("example-openers").prefix_of(words.forms.get(at..)?);
     at += usize::from([",", "("].contains(&words.at(at)));
     let Some(length) = opener(at) else {

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::text::Text;
 use crate::frames::{Argument, Force, Frame, Key};
-use crate::lexicon::list;
+use crate::lexicon::{self, list};
 
 pub fn settle(text: &Text, unit: usize, frame: &mut Frame) {
     let mut near = [unit]
@@ -24,6 +24,7 @@ pub fn settle(text: &Text, unit: usize, frame: &mut Frame) {
     {
         frame.only = BTreeSet::from([Key::Resource]);
     }
+    pass_over_descriptions(text, unit, frame);
     // A reader may call one phrase a condition here and a purpose there.
     let quoted = Vec::from_iter(frame.arguments.iter().map(|argument| argument.key));
     let count = frame.only.len();
@@ -32,6 +33,30 @@ pub fn settle(text: &Text, unit: usize, frame: &mut Frame) {
         .retain(|key| !key.narrows() || quoted.contains(key));
     if frame.only.len() < count {
         frame.only.extend(first_limit(frame));
+    }
+}
+
+/// In "may only lend tools bought by the club to members", "only" is for the members.
+fn pass_over_descriptions(text: &Text, unit: usize, frame: &mut Frame) {
+    let words = &text.words[unit];
+    let describes = |limit: &Argument| {
+        let start = words.within(limit.span).start;
+        let follows = |name: &Argument| name.unit == unit && words.within(name.span).end == start;
+        limit.unit == unit
+            && (lexicon::is_participle(words.at(start))
+                || list("relative-words").has(words.at(start)))
+            && frame.all(Key::Resource).any(follows)
+    };
+    let is_before_verb = text
+        .action(unit, frame)
+        .is_some_and(|verb| !list("only-words").occurs_in(&words.forms[verb.end..]));
+    let other = [Key::Purpose, Key::Recipient]
+        .into_iter()
+        .find(|&key| frame.has(key));
+    if let Some(other) = other.filter(|_| is_before_verb && frame.all(Key::If).all(describes))
+        && frame.only.remove(&Key::If)
+    {
+        frame.only.insert(other);
     }
 }
 

@@ -8,6 +8,7 @@ use crate::lexicon::list;
 pub fn settle(text: &Text, unit: usize, frame: &mut Frame) {
     leave_later_clauses(text, unit, frame);
     turn_limits_into_gates(text, unit, frame);
+    right_inverted_gates(text, frame);
     part_gate_from_limit(text, frame);
     if !frame.has(Key::Unless) {
         find_gate(text, unit, frame);
@@ -96,6 +97,43 @@ fn turn_limits_into_gates(text: &Text, unit: usize, frame: &mut Frame) {
     }
 }
 
+/// "Not outside the harbour" says where the prohibition applies, and "in no way other than by post" what lifts it.
+fn right_inverted_gates(text: &Text, frame: &mut Frame) {
+    for gate in frame
+        .arguments
+        .iter_mut()
+        .filter(|own| own.key == Key::Unless)
+    {
+        let (words, range) = text.place(gate);
+        let opens_outside = list("outside-words")
+            .prefix_of(&words.forms[range.clone()])
+            .is_some();
+        let other_than = range
+            .clone()
+            .take(5)
+            .find(|&at| words.at(at) == "other" && words.at(at + 1) == "than");
+        if opens_outside
+            && !list("exclusion-marks")
+                .occurs_in(&words.forms[range.start.saturating_sub(2)..range.start])
+        {
+            gate.key = Key::If;
+        } else if let Some(start) =
+            other_than.filter(|&at| words.forms[range.start..at].contains(&"any".into()))
+        {
+            gate.span = words.span(start..range.end);
+        }
+    }
+}
+
+fn opens_gate(words: &Words, at: usize) -> bool {
+    let rest = &words.forms[at..];
+    words.at(at) == "unless"
+        || list("exception-openers").prefix_of(rest).is_some()
+        || words.at(at) == "without"
+            && !["or", "even"].contains(&words.before(at))
+            && list("approval-nouns").occurs_in(&rest[..rest.len().min(6)])
+}
+
 /// "Unless" after a prohibition's verb is its gate. In "before diving, check the air", the rest of the sentence is.
 fn find_gate(text: &Text, unit: usize, frame: &mut Frame) {
     let Some(action) = text.action(unit, frame) else {
@@ -121,7 +159,7 @@ fn find_gate(text: &Text, unit: usize, frame: &mut Frame) {
             .map(|comma| comma + 1),
         false => clause
             .clone()
-            .find(|&at| words.at(at) == "unless" && !is_taken(at)),
+            .find(|&at| opens_gate(words, at) && !is_taken(at)),
     };
     let comma = (0..action.start).rfind(|&at| words.at(at) == ",");
     let fronted = comma

@@ -6,6 +6,7 @@ mod alternatives;
 mod amendments;
 mod belief;
 mod citation;
+mod clauses;
 mod continuations;
 mod controls;
 mod definitions;
@@ -13,6 +14,7 @@ mod doubt;
 mod examples;
 mod exclusive;
 mod gates;
+mod givens;
 mod lower;
 mod nets;
 mod objects;
@@ -22,6 +24,7 @@ mod purposes;
 mod qualifiers;
 mod reach;
 mod shared_limits;
+mod siblings;
 mod spans;
 mod statement;
 mod subjects;
@@ -35,6 +38,7 @@ mod words;
 pub use amendments::replaced;
 pub use citation::sections as cited_sections;
 pub use doubt::Doubt;
+pub use givens::without_givens;
 pub use nets::{forbidding_clauses, forbids};
 pub use phrase::from_words;
 pub use qualifiers::from_text as condition_from_text;
@@ -67,6 +71,7 @@ pub fn extract(document: &Document, frames: &[Vec<Frame>]) -> Vec<Extracted> {
         .map(|unit| belief::believed(document, unit, &words[unit], &frames[unit]))
         .collect();
     alternatives::spread(document, &words, &mut believed);
+    siblings::complete(document, &words, &mut believed);
     let text = Text {
         document,
         words: &words,

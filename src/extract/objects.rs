@@ -23,6 +23,23 @@ pub fn settle(text: &Text, unit: usize, frame: &mut Frame) {
     take_next_noun(text, unit, frame);
     take_antecedent(text, unit, frame);
     unwrap_access(text, unit, frame);
+    confirm_object(text, unit, frame);
+}
+
+/// A name that follows its verb directly, and ends with its phrase, is the object, however unsure the reader is.
+fn confirm_object(text: &Text, unit: usize, frame: &mut Frame) {
+    let (Some(action), words) = (text.action(unit, frame), &text.words[unit]) else {
+        return;
+    };
+    let things = frame.arguments.iter_mut();
+    for thing in things.filter(|own| own.key == Key::Resource && own.unit == unit) {
+        let range = words.within(thing.span);
+        let follows = range.start >= action.end
+            && (action.end..range.start).all(|at| is_determiner(words.at(at)));
+        if follows && words.is_pause(range.end) && lexicon::is_verb(words.at(action.start)) {
+            thing.probability = thing.probability.max(SURE_NAME);
+        }
+    }
 }
 
 fn is_determiner(word: &str) -> bool {

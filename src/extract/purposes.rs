@@ -9,6 +9,8 @@ use crate::policy::Condition;
 
 /// A longer purpose is no term that a request would name.
 const LONGEST_PURPOSE: usize = 9;
+/// In a longer one, a clause that describes it is a fact of its own.
+const LONGEST_UNDESCRIBED: usize = 6;
 
 /// `None` if any purpose will do. A prohibition takes the wider reading of a coordination, and a permit the narrower.
 pub fn read(words: &Words, quoted: Range<usize>, forbids: bool) -> Option<Condition> {
@@ -21,7 +23,14 @@ pub fn read(words: &Words, quoted: Range<usize>, forbids: bool) -> Option<Condit
         .unwrap_or(quoted.end);
     let range = trimmed(words, quoted.start..end);
     let is_content = |at: &usize| !is_filler(words.at(*at)) || words.at(*at) == "use";
-    let start = range.clone().find(is_content)?;
+    let Some(start) = range.clone().find(is_content) else {
+        // "The Purpose" is the one that the document names elsewhere.
+        let noun = range
+            .clone()
+            .rfind(|&at| words.at(at).starts_with("purpose"))?;
+        let named = || Condition::named(&format!("for {}", words.quote(noun - 1..noun + 1)));
+        return (words.before(noun) == "the").then(named);
+    };
     let end = range.clone().rfind(is_content)? + 1;
     let wording = words.quote(start..end);
     let mut content = lexicon::words(wording);
@@ -41,8 +50,23 @@ pub fn read(words: &Words, quoted: Range<usize>, forbids: bool) -> Option<Condit
             words.quote(start - 1..end)
         )));
     }
+    // "For the voyage described in the charter" is a purpose, and a fact about it.
+    let describes = |&at: &usize| {
+        lexicon::is_participle(words.at(at)) && list("prepositions").has(words.at(at + 1))
+            || list("relative-words").has(words.at(at))
+    };
+    let description = (start + 1..end).find(describes);
+    if let Some(at) = description.filter(|_| !forbids && content.len() > LONGEST_UNDESCRIBED)
+        && let Some(core @ Condition::Purpose(_)) = read(words, start..at, forbids)
+    {
+        return Some(Condition::all([
+            core,
+            Condition::named(words.quote(at..end)),
+        ]));
+    }
     let parts = coordinated(wording, forbids);
-    let is_whole_needed = parts.is_empty() || content.contains(&"and".into());
+    let is_whole_needed = parts.is_empty()
+        || content.contains(&"and".into()) && (forbids || content.len() <= LONGEST_PURPOSE);
     let whole = is_whole_needed.then_some(content);
     let condition = |purpose: Vec<String>| match purpose.len() > LONGEST_PURPOSE {
         true => Condition::named(&format!("for {wording}")),

@@ -1,22 +1,20 @@
 //! The limits that a frame quotes for one verb of a sentence, and that govern another's permit too.
 
+use std::ops::Range;
+
 use super::text::Text;
 use crate::frames::{Force, Frame, Key};
 use crate::lexicon::list;
 
 pub fn settle(text: &Text, unit: usize, frame: &mut Frame) {
-    share_earlier_limits(text, unit, frame);
-    share_closing_conditions(text, unit, frame);
+    if let (Force::Permit, Some(action)) = (frame.force, text.action(unit, frame)) {
+        share_earlier_limits(text, unit, &action, frame);
+        share_closing_conditions(text, unit, &action, frame);
+    }
 }
 
 /// In "may vote, by a majority, to amend it", the limit of the first verb governs the second.
-fn share_earlier_limits(text: &Text, unit: usize, frame: &mut Frame) {
-    let Some(action) = text
-        .action(unit, frame)
-        .filter(|_| frame.force == Force::Permit)
-    else {
-        return;
-    };
+fn share_earlier_limits(text: &Text, unit: usize, action: &Range<usize>, frame: &mut Frame) {
     let words = &text.words[unit];
     let permits = text.frames[unit]
         .iter()
@@ -45,13 +43,7 @@ fn share_earlier_limits(text: &Text, unit: usize, frame: &mut Frame) {
 }
 
 /// In "may close the berth and seize the boat if the fee is unpaid", the condition may well be meant for both verbs.
-fn share_closing_conditions(text: &Text, unit: usize, frame: &mut Frame) {
-    let Some(action) = text
-        .action(unit, frame)
-        .filter(|_| frame.force == Force::Permit)
-    else {
-        return;
-    };
+fn share_closing_conditions(text: &Text, unit: usize, action: &Range<usize>, frame: &mut Frame) {
     let words = &text.words[unit];
     for other in text.frames[unit]
         .iter()

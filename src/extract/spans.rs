@@ -1,5 +1,8 @@
 //! Setting a frame's quotations in order by closed-class words, before it is lowered.
 
+use std::ops::Range;
+
+use super::phrase;
 use super::qualifiers::starts_typed;
 use super::text::Text;
 use crate::frames::{Argument, Force, Frame, Key};
@@ -8,6 +11,7 @@ use crate::lexicon::{self, list};
 pub fn settled(text: &Text, unit: usize, frame: &Frame) -> Frame {
     let mut frame = frame.clone();
     restore_limits(text, &mut frame);
+    super::clauses::settle(text, unit, &mut frame);
     join_halves(text, &mut frame);
     turn_needs_into_purposes(text, &mut frame);
     part_limits_from_names(text, &mut frame);
@@ -15,6 +19,7 @@ pub fn settled(text: &Text, unit: usize, frame: &Frame) -> Frame {
     if frame.force != Force::Deny {
         turn_occasions_into_limits(text, &mut frame);
         complete_purposes(text, &mut frame);
+        add_listed_purposes(text, &mut frame);
         drop_examples_of_any_purpose(text, &mut frame);
     }
     end_at_exception_clause(text, unit, &mut frame);
@@ -57,7 +62,6 @@ fn join_halves(text: &Text, frame: &mut Frame) {
         let ((words, before), (_, after)) = (text.place(first), text.place(second));
         if (first.key, first.unit) != (second.key, second.unit)
             || !matches!(first.key, Key::If | Key::Unless)
-            || before.end > after.start
         {
             return false;
         }
@@ -65,10 +69,11 @@ fn join_halves(text: &Text, frame: &mut Frame) {
         let opens_limit = ["prepositions", "limit-openers", "relative-words"]
             .iter()
             .any(|name| list(name).has(words.at(after.start)));
-        let is_one = matches!(gap[..], ["or"] | [",", "or"])
+        let is_one = before.end > after.start
+            || matches!(gap[..], ["or"] | [",", "or"])
             || gap.is_empty() && !opens_limit && starts_typed(words, after.start).is_none();
         if is_one {
-            first.span.end = second.span.end;
+            first.span.end = first.span.end.max(second.span.end);
         }
         is_one
     });
@@ -82,12 +87,14 @@ fn join_halves(text: &Text, frame: &mut Frame) {
                 "relative-words",
                 "only-words",
                 "pronouns",
+                "finite-verbs",
+                "possessives",
             ]
             .iter()
             .any(|name| list(name).has(form));
             is_closed
                 || !form.contains(char::is_alphanumeric)
-                || ["and", "or", "your", "our"].contains(&form.as_str())
+                || ["and", "or"].contains(&form.as_str())
         };
         !matches!(argument.key, Key::If | Key::Unless) || !words.forms[range].iter().all(is_grammar)
     });
@@ -102,7 +109,7 @@ fn turn_needs_into_purposes(text: &Text, frame: &mut Frame) {
             .is_some()
     };
     // Two purposes would be alternatives, and two limits are not.
-    if frame.force != Force::Permit
+    if frame.force != Force::Permit && (frame.force == Force::Deny || frame.only.is_empty())
         || frame.has(Key::Purpose)
         || frame.all(Key::If).filter(opens_need).count() != 1
     {
@@ -112,7 +119,7 @@ fn turn_needs_into_purposes(text: &Text, frame: &mut Frame) {
         let (words, range) = text.place(limit);
         let opener = list("need-openers").prefix_of(&words.forms[range.clone()]);
         let rest = opener.map(|length| range.start + length..range.end);
-        let is_plain = |rest: &std::ops::Range<usize>| {
+        let is_plain = |rest: &Range<usize>| {
             !rest.is_empty() && !list("limit-openers").occurs_in(&words.forms[rest.clone()])
         };
         if let Some(rest) = rest.filter(is_plain) {
@@ -244,6 +251,65 @@ fn complete_purposes(text: &Text, frame: &mut Frame) {
             .unwrap_or(words.len());
         if words.at(range.end) == "of" && end > range.end + 1 {
             purpose.span = words.span(range.start..end);
+        }
+    }
+}
+
+/// "To comply with the rules, the law and any order" goes on to the end of its list, and "for upkeep (e.g., painting)"
+/// is for painting too.
+fn add_listed_purposes(text: &Text, frame: &mut Frame) {
+    let Some(last) = frame
+        .arguments
+        .iter()
+        .rposition(|own| own.key == Key::Purpose)
+    else {
+        return;
+    };
+    let purpose = frame.arguments[last];
+    let (words, range) = text.place(&purpose);
+    let is_free = |range: Range<usize>| {
+        let mut quoted = text.frames[purpose.unit]
+            .iter()
+            .flat_map(|other| &other.arguments);
+        !quoted.any(|other| other.overlaps(purpose.unit, words.span(range.clone())))
+    };
+    let verb = range.start + usize::from(words.at(range.start) == "to");
+    if lexicon::is_verb(words.at(verb)) && list("prepositions").has(words.at(verb + 1)) {
+        let end = (range.end..words.len())
+            .find(|&at| {
+                [".", ";", ":"].contains(&words.at(at))
+                    && words.is_pause(at)
+                    && words.at(at + 1) != ","
+            })
+            .unwrap_or(words.len());
+        let rest = lexicon::words(&phrase::without_brackets(
+            &words.quote(range.end..end).replace(", ", ", and "),
+        ));
+        let is_list = rest
+            .first()
+            .is_some_and(|first| first == "and" || first == "or")
+            && [
+                "modals",
+                "finite-verbs",
+                "limit-openers",
+                "relative-words",
+                "negations",
+                "only-words",
+            ]
+            .iter()
+            .all(|name| !list(name).occurs_in(&rest));
+        if is_list && is_free(range.end..end) {
+            frame.arguments[last].span = words.span(range.start..end);
+        }
+        return;
+    }
+    for example in super::examples::listed(words, range.end) {
+        let is_act = lexicon::act_of(&lexicon::singular(words.before(example.end))).is_some();
+        if is_act && is_free(example.clone()) {
+            frame.arguments.push(Argument {
+                span: words.span(example),
+                ..purpose
+            });
         }
     }
 }

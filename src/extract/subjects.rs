@@ -2,12 +2,17 @@
 
 use std::ops::Range;
 
+use super::belief::SURE_NAME;
+use super::objects::noun_phrase;
 use super::text::Text;
 use super::words::Words;
 use crate::frames::{Argument, Force, Frame, Key};
 use crate::lexicon::{self, list};
 
 pub fn settle(text: &Text, unit: usize, frame: &mut Frame) {
+    if frame.force == Force::Permit {
+        take_agent(text, unit, frame);
+    }
     let (Some(action), false) = (text.action(unit, frame), frame.has(Key::Subject)) else {
         return;
     };
@@ -29,6 +34,68 @@ pub fn settle(text: &Text, unit: usize, frame: &mut Frame) {
         found.extend(own.or_else(above).map(pronoun));
     }
     frame.arguments.extend(found);
+}
+
+/// A passive verb's agent follows its "by", or is the body by whose vote it is done.
+fn take_agent(text: &Text, unit: usize, frame: &mut Frame) {
+    let words = &text.words[unit];
+    let is_passive = |verb: &Range<usize>| {
+        words.forms[verb.start.saturating_sub(2)..verb.start].contains(&"be".into())
+    };
+    let Some(verb) = text.action(unit, frame).filter(is_passive) else {
+        return;
+    };
+    let is_guess = |subject: &Argument| subject.probability < SURE_NAME;
+    if !frame.all(Key::Subject).all(is_guess) {
+        return;
+    }
+    let party = |from: usize| {
+        noun_phrase(words, from).filter(|name| {
+            let head = words.quote(name.end - 1..name.end);
+            lexicon::is_actor(&lexicon::singular(&head.to_lowercase()))
+                || !head.contains(char::is_lowercase)
+        })
+    };
+    let stated = party(verb.end + 1).filter(|name| {
+        // Of several agents, or of one that is described further, the first words say too little.
+        let is_whole = words.is_pause(name.end) && words.at(name.end) != ","
+            || ["as", "to", "for"].contains(&words.at(name.end));
+        words.at(verb.end) == "by" && is_whole
+    });
+    let voting = || {
+        let means =
+            (verb.end..words.len()).find(|&at| ["by", "through"].contains(&words.at(at)))?;
+        let ballot = (means..words.len())
+            .take_while(|&at| !words.is_pause(at))
+            .filter(|&at| list("ballots").has(words.at(at)))
+            .last()?;
+        let is_quoted = |own: &Argument| own.overlaps(unit, words.span(ballot..ballot + 1));
+        let name = match words.at(ballot + 1) {
+            "of" => party(ballot + 2)?,
+            _ => party(means + 1)
+                .or_else(|| noun_phrase(words, means + 1).map(|name| name.start..name.end - 1))
+                .filter(|name| {
+                    name.len() == 1 && words.quote(name.clone()).starts_with(char::is_uppercase)
+                })?,
+        };
+        frame.all(Key::If).any(is_quoted).then_some(name)
+    };
+    let Some(agent) = stated.or_else(voting) else {
+        return;
+    };
+    let span = words.span(agent);
+    frame.arguments.retain(|own| {
+        own.key != Key::Subject && !(own.key == Key::Recipient && own.overlaps(unit, span))
+    });
+    if !frame.only.is_empty() && list("only-words").occurs_in(&words.forms[..verb.start]) {
+        frame.only.insert(Key::Subject);
+    }
+    frame.arguments.push(Argument {
+        key: Key::Subject,
+        unit,
+        span,
+        probability: 1.0,
+    });
 }
 
 /// In "does not apply to pilots, who may board", the pilots are not left out of the boarding: it is theirs.

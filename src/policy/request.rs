@@ -104,6 +104,18 @@ impl Request {
         }
     }
 
+    /// "Cleaning and repair" is two purposes, where the documents name each and not the two together.
+    fn single_purposes(&self, vocabulary: &Vocabulary) -> Vec<String> {
+        let is_known = |words: &str| vocabulary[Kind::Purpose].named(words).is_some();
+        let parted = self.purpose.iter().flat_map(|words| {
+            match !is_known(words) && words.split(" and ").all(is_known) {
+                true => Vec::from_iter(words.split(" and ")),
+                false => vec![words.as_str()],
+            }
+        });
+        parted.map(str::to_owned).collect()
+    }
+
     pub(crate) fn interpret(&self, vocabulary: &Vocabulary) -> Result<Query> {
         let wrong = |cause: String| Error::input("request", cause);
         if self.action.is_empty() || self.resource.is_empty() {
@@ -149,7 +161,7 @@ impl Request {
             roles: terms(Kind::Role, &self.subject),
             actions: terms(Kind::Action, &self.action),
             resources: terms(Kind::Resource, &self.resource),
-            purposes: terms(Kind::Purpose, &self.purpose),
+            purposes: terms(Kind::Purpose, &self.single_purposes(vocabulary)),
             recipient: recipient.map(|[recipient]| recipient),
             at: at.transpose()?,
             facts: self.facts.clone(),

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Analysed;
+use crate::document::Unit;
 use crate::extract::{Definition, Force, Phrase, Reference, from_words};
 use crate::lexicon::{self, list};
 
@@ -10,6 +11,8 @@ use crate::lexicon::{self, list};
 const PERVASIVE: usize = 4;
 /// A word for readers must be the subject of this many rules before "you" is taken to mean it.
 const HABITUAL: usize = 2;
+/// How many units from its title on a document takes to introduce its author.
+const OPENING: usize = 30;
 
 /// The parties that a word stands for, and the unit that says so, if it is in the same document.
 #[derive(Clone, Debug, PartialEq)]
@@ -29,11 +32,17 @@ pub struct Cast {
     pub chief_name: Option<String>,
     /// Those that are in its title, are its author or run through its whole set, and so only say whose something is.
     implied_names: BTreeSet<String>,
+    /// What those of them that are acronyms stand for.
+    long_names: Vec<String>,
     pub shared_term: String,
     /// It lays more rules on "you" than on "we", so what may be done is for its readers to do.
     pub instructs: bool,
     /// It has rules for "we", so sanctions that name no agent are its author's.
     pub has_active_author: bool,
+    /// It says in so many words who "you" is.
+    pub defines_readers: bool,
+    /// It tells the public what its author does with their data.
+    pub is_privacy_notice: bool,
     /// "The Council" and its one longer name.
     pub bodies: Vec<(String, String)>,
 }
@@ -57,6 +66,10 @@ impl Cast {
         })
     }
 
+    pub fn author_name(&self) -> Option<&str> {
+        Some(&self.author.as_ref()?.phrases.first()?.words)
+    }
+
     /// Whether its readers are its author's own staff or members, and no other party to a contract.
     pub fn binds_own_people(&self) -> bool {
         let mut readers = self.readers.iter().flat_map(|party| &party.phrases);
@@ -71,6 +84,11 @@ impl Cast {
             .iter()
             .take_while(|word| is_own(word))
             .count();
+        let long_name = self
+            .long_names
+            .iter()
+            .find(|name| words.starts_with(&format!("{name} ")));
+        let start = long_name.map_or(start, |name| name.split(' ').count());
         let is_home = |tail: &[&str]| {
             let is_place = |word: &&str| is_own(word) || list("whole-organisations").has(word);
             let is_grammar = |word: &&str| ["our", "this", "one", "of"].contains(word);
@@ -111,6 +129,7 @@ pub fn casts(documents: &[&Analysed], names: &[String]) -> Vec<Cast> {
             .author
             .take()
             .or_else(|| author.clone())
+            .or_else(|| author_of_terms(analysed, cast))
             .or_else(|| named_author(analysed, cast.chief_name.as_ref()?));
         let known = cast.readers.take().or_else(|| readers.clone());
         cast.readers = known.or_else(|| users_of_terms(analysed));
@@ -133,13 +152,24 @@ pub fn casts(documents: &[&Analysed], names: &[String]) -> Vec<Cast> {
             .chain(&common)
             .cloned()
             .collect();
+        let definitions = analysed
+            .extracted
+            .iter()
+            .flat_map(|found| &found.definitions);
+        let long_name = |definition: &Definition| match definition {
+            Definition::Alias { short, long } if cast.implied_names.contains(short) => {
+                Some(long.clone())
+            }
+            _ => None,
+        };
+        cast.long_names = definitions.filter_map(long_name).collect();
     }
     casts
 }
 
 /// A document that calls its author by a name that runs through another, which has a defined name for it, means that party.
 fn unite_authors(casts: &mut [Cast]) {
-    let name = |cast: &Cast| Some(cast.author.as_ref()?.phrases.first()?.words.clone());
+    let name = |cast: &Cast| cast.author_name().map(str::to_owned);
     let is_role = |cast: &&Cast| name(cast).is_some_and(|name| list("author-names").has(&name));
     let [defining] = Vec::from_iter(casts.iter().filter(is_role).cloned())
         .try_into()
@@ -194,10 +224,53 @@ fn instructs(documents: &[&Analysed]) -> bool {
 }
 
 fn users_of_terms(analysed: &Analysed) -> Option<Party> {
-    let title = lexicon::words(&analysed.document.units.first()?.text);
-    list("titles-of-terms").occurs_in(&title).then(|| Party {
+    title_of_terms(analysed).map(|title| Party {
         phrases: readers_in("user customer").collect(),
-        evidence: Some(0),
+        evidence: Some(title),
+    })
+}
+
+/// The first unit or the first heading, if it names terms of use or a privacy notice. A web page's menu may stand before it.
+fn title_of_terms(analysed: &Analysed) -> Option<usize> {
+    let units = &analysed.document.units;
+    let candidates = [0]
+        .into_iter()
+        .chain(units.iter().position(Unit::is_heading));
+    candidates
+        .filter(|&unit| unit < units.len())
+        .find(|&unit| list("titles-of-terms").occurs_in(&lexicon::words(&units[unit].text)))
+}
+
+/// Terms that speak as "we" are those of the party that they name most, if they name it from the start.
+fn author_of_terms(analysed: &Analysed, cast: &Cast) -> Option<Party> {
+    let title = title_of_terms(analysed).filter(|_| cast.has_active_author)?;
+    let units = &analysed.document.units;
+    let texts = Vec::from_iter(units.iter().map(|unit| unit.text.to_lowercase()));
+    let mut names = BTreeSet::from_iter(cast.chief_name.clone());
+    for (unit, found) in units.iter().zip(&analysed.extracted) {
+        let subjects = found.statements.iter().flat_map(|own| &own.subjects);
+        let proper = subjects
+            .filter(|subject| !subject.is_actor)
+            .filter_map(|subject| {
+                let name = unit.text[subject.span?.range()]
+                    .trim_start_matches("The ")
+                    .trim_start_matches("the ");
+                let is_proper = name.contains(' ')
+                    && name
+                        .split(' ')
+                        .all(|word| word.starts_with(char::is_uppercase));
+                is_proper.then(|| name.to_lowercase())
+            });
+        names.extend(proper.filter(|name| !list("data-nouns").has(from_words(name).head())));
+    }
+    let mentions = |name: &String| texts.iter().filter(|text| text.contains(name)).count();
+    let name = names.into_iter().max_by_key(mentions)?;
+    let evidence = (title..units.len())
+        .take(OPENING)
+        .find(|&unit| texts[unit].contains(&name))?;
+    (mentions(&name) >= PERVASIVE).then(|| Party {
+        phrases: vec![of_term(&name)],
+        evidence: Some(evidence),
     })
 }
 
@@ -307,6 +380,13 @@ fn stated(analysed: &Analysed) -> Cast {
         own_names: names.into_keys().collect(),
         instructs: instructs(&[analysed]),
         has_active_author: count_subjects(analysed, &[Reference::Author]) >= HABITUAL,
+        defines_readers: defined(analysed, "you").is_some(),
+        is_privacy_notice: title_of_terms(analysed).is_some_and(|title| {
+            analysed.document.units[title]
+                .text
+                .to_lowercase()
+                .contains("privacy")
+        }) && count_subjects(analysed, &[Reference::Author]) >= HABITUAL,
         bodies: bodies(analysed),
         ..Cast::default()
     }
@@ -423,7 +503,12 @@ fn named_author(analysed: &Analysed, name: &String) -> Option<Party> {
         })
 }
 
-/// Capitalised words that are in no dictionary, are no acronym that the document spells out, and pervade it.
+fn is_organisation(name: &str) -> bool {
+    let noun = from_words(name);
+    name.contains(' ') && list("kinds-of-organisation").has(noun.head())
+}
+
+/// Capitalised words that are in no dictionary and pervade the document. An acronym that it spells out counts only for an organisation.
 fn own_names(analysed: &Analysed) -> BTreeMap<String, usize> {
     // A review file only quotes names. Taking one for its own would drop it from the reviewer's terms.
     if !analysed.entries.is_empty() {
@@ -450,7 +535,9 @@ fn own_names(analysed: &Analysed) -> BTreeMap<String, usize> {
         .iter()
         .flat_map(|found| &found.definitions)
     {
-        if let Definition::Alias { short, .. } = definition {
+        if let Definition::Alias { short, long } = definition
+            && !is_organisation(long)
+        {
             counts.remove(short);
         }
     }

@@ -123,13 +123,12 @@ pub fn of_document(document: usize, source: &Source, done: &[Resolved]) -> Vec<D
         }
         .draft_into(&mut drafts);
     }
-    spare_endings(&mut drafts);
     drafts
 }
 
-/// To close an account is not to access it. So what a document asks for before access does not gate the acts that end a
-/// thing, where it permits them. A prohibition of access covers every act.
-fn spare_endings(drafts: &mut [Draft]) {
+/// To close an account is not to access it. So what is asked for before access does not gate the acts that end a
+/// thing, where a document permits them. A prohibition of access covers every act.
+pub fn spare_endings(drafts: &mut [Draft]) {
     let mut endings: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
     for Draft { rule, .. } in drafts.iter().filter(|draft| draft.doubts.is_empty()) {
         if let (Effect::Permit, Some(action), Some(resource)) =
@@ -439,6 +438,21 @@ impl Drafter<'_> {
         }
     }
 
+    /// An organisation acts through its staff, so what a document that speaks as "we" keeps for them is not forbidden to it.
+    fn employer_of(&self, subjects: &[Phrase]) -> Option<String> {
+        let cast = &self.source.cast;
+        let name = cast
+            .author_name()
+            .filter(|_| cast.has_active_author && !cast.instructs)?;
+        let is_staff = |subject: &Phrase| {
+            let noun = subject.words.strip_prefix(name).unwrap_or(&subject.words);
+            list("readers")
+                .value(noun.trim())
+                .is_some_and(|group| group.starts_with("employee"))
+        };
+        subjects.iter().any(is_staff).then(|| name.into())
+    }
+
     /// The prohibitions that follow from "only".
     fn implied(&self, permit: &Draft, sorted: &Sorted, on_phrases: &[Condition]) -> Vec<Draft> {
         let statement = &self.resolved.statement;
@@ -475,6 +489,11 @@ impl Drafter<'_> {
                     .collect(),
                 ..Scope::default()
             };
+            others
+                .rule
+                .subject
+                .except
+                .extend(self.employer_of(&statement.subjects));
             // "Only managers may approve refunds over $500" says nothing about smaller ones.
             let is_amount = |condition: &&Condition| {
                 condition

@@ -104,7 +104,9 @@ pub fn resolve<'a>(documents: &[&'a Analysed]) -> Policy {
         sources.par_iter().zip(resolved).enumerate().flat_map_iter(
             |(index, (source, resolved))| drafts::of_document(index, source, &resolved),
         );
-    let mut drafts = corrections::apply(&sources, &finder, &attachments, extracted.collect());
+    let mut extracted: Vec<Draft> = extracted.collect();
+    drafts::spare_endings(&mut extracted);
+    let mut drafts = corrections::apply(&sources, &finder, &attachments, extracted);
     let mut shaping = surroundings::apply(&sources, &mut drafts);
     provisos::restrict(&sources, &finder, &mut drafts);
     shaping.extend(exceptions::rankings(&sources).map(|(place, _)| place));

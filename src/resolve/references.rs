@@ -216,6 +216,15 @@ impl<'a> Resolver<'a> {
     fn subject(&self, resolved: &mut Resolved, phrase: &Phrase) -> Vec<Phrase> {
         let (unit, force, cast) = (resolved.unit, resolved.statement.force, &self.source.cast);
         let in_heading = || headings::role(self.source, unit);
+        // Where "you" is defined, only a heading that speaks to its readers, or the nearest, narrows it.
+        let is_close = |role: Party| {
+            let units = &self.source.document.units;
+            !cast.defines_readers
+                || role.evidence.is_some_and(|heading| {
+                    self.source.document.headings(unit).next() == Some(heading)
+                        || lexicon::words(&units[heading].text).contains(&"you".into())
+                })
+        };
         let party = match phrase.reference {
             Reference::Name | Reference::Any => None,
             Reference::Definite | Reference::Demonstrative => {
@@ -239,7 +248,7 @@ impl<'a> Resolver<'a> {
                 }
             }
             // Whoever reads a prohibition is bound by it, short of its author.
-            Reference::Reader if force == Force::Deny && in_heading().is_none() => {
+            Reference::Reader if force == Force::Deny && !in_heading().is_some_and(is_close) => {
                 let except = cast
                     .author
                     .iter()
@@ -259,7 +268,10 @@ impl<'a> Resolver<'a> {
             Reference::Unstated if invites(&resolved.statement, cast) => {
                 in_heading().or_else(|| cast.you())
             }
-            Reference::Unstated if cast.has_active_author && is_sanction(&resolved.statement) => {
+            Reference::Unstated
+                if cast.has_active_author && is_sanction(&resolved.statement)
+                    || cast.is_privacy_notice && is_processing(&resolved.statement) =>
+            {
                 cast.author.clone()
             }
             Reference::Unstated => None,
@@ -416,6 +428,15 @@ fn invites(statement: &Statement, cast: &Cast) -> bool {
 fn is_guess(resolved: &Resolved) -> bool {
     let mut doubts = resolved.statement.doubts.iter();
     doubts.any(|doubt| matches!(doubt, Doubt::Guessed(..)))
+}
+
+/// In a privacy notice, "your data may be shared" tells what its author may do.
+fn is_processing(statement: &Statement) -> bool {
+    let is_data = |resource: &Phrase| list("data-nouns").has(resource.head());
+    statement.force == Force::Permit
+        && statement.agentless
+        && list("processing-verbs").has(&statement.action.verb)
+        && statement.resources.iter().all(is_data)
 }
 
 fn is_sanction(statement: &Statement) -> bool {

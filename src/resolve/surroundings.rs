@@ -171,6 +171,9 @@ fn exempt(
     {
         return;
     }
+    if !is_plain && when.is_empty() && who.iter().all(|phrase| is_another_thing(draft, phrase)) {
+        return;
+    }
     if !is_plain {
         let concerns = who
             .iter()
@@ -200,6 +203,25 @@ fn exempt(
         scope.except.insert(phrase.words.clone());
     }
     narrow(draft, Condition::ALWAYS, note, evidence);
+}
+
+/// "Does not apply to boats that are laid up for the winter" takes nothing from a rule about charts.
+fn is_another_thing(draft: &Draft, exempted: &Phrase) -> bool {
+    let words = lexicon::words(&exempted.words);
+    let core = words
+        .iter()
+        .take_while(|word| !list("relative-words").has(word));
+    let thing = from_words(&Vec::from_iter(core.cloned()).join(" "));
+    let is_general = |noun: &str| list("collective-nouns").has(noun);
+    let own = draft.rule.resource.words.as_deref().map(from_words);
+    !thing.is_actor
+        && lexicon::is_noun(thing.head())
+        && !is_general(thing.head())
+        && own.is_some_and(|own| {
+            !words
+                .iter()
+                .any(|word| lexicon::singular(word) == own.head())
+        })
 }
 
 /// "This policy does not cover selling tickets" takes nothing from a permit to view charts.

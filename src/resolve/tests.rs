@@ -93,6 +93,11 @@ fn frames_become_the_rules_that_they_state() {
 }
 
 #[test]
+fn each_part_of_a_sentence_goes_to_the_rule_that_it_belongs_to() {
+    check(include_str!("../../tests/fixtures/lowering/clauses.txt"));
+}
+
+#[test]
 fn what_frames_leave_out_opens_no_access() {
     check(include_str!("../../tests/fixtures/lowering/nets.txt"));
 }

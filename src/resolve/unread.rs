@@ -35,10 +35,21 @@ pub fn hold_permits(sources: &[Source], sentences: &[Sentence], drafts: &mut [Dr
                 term.reference == Reference::Name && stems.contains(term.head())
             })
         };
+        let speaks_of =
+            |pronouns: &[&str]| words.iter().any(|word| pronouns.contains(&word.as_str()));
+        let author = source.cast.author_name().unwrap_or("we");
+        let binds_readers_alone = has_reader_as_subject(&words)
+            && !speaks_of(&["we", "us", author.split(' ').next().unwrap_or_default()]);
         let own = in_units(drafts, document, 0..units.len());
         for draft in drafts[own].iter_mut().filter(|draft| {
             draft.rule.effect == Effect::Permit && !source.verdicts.contains_key(&draft.unit)
         }) {
+            if binds_readers_alone
+                && draft.rule.subject.words.as_deref() == Some(author)
+                && draft.unit != unit
+            {
+                continue;
+            }
             let shares = draft.rule.scopes().iter().any(|(_, scope)| is_named(scope));
             let is_before = refers_back && units[draft.unit].paragraph == units[unit].paragraph;
             // Parties are named all through an agreement, and what is done to which thing is not.
@@ -53,6 +64,17 @@ pub fn hold_permits(sources: &[Source], sentences: &[Sentence], drafts: &mut [Dr
             }
         }
     }
+}
+
+/// Whether "you" stands before the first modal, so that whatever is forbidden is not forbidden to the author.
+fn has_reader_as_subject(words: &[String]) -> bool {
+    let modal = words.iter().position(|word| list("modals").has(word));
+    let is_subject =
+        |at: usize| words[at] == "you" && (at == 0 || !list("prepositions").has(&words[at - 1]));
+    modal.is_some_and(|modal| {
+        (0..modal).any(is_subject) && !list("limit-openers").occurs_in(&words[..modal])
+            || modal > 0 && is_subject(modal - 1)
+    })
 }
 
 fn stems(words: &[String]) -> HashSet<String> {

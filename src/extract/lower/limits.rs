@@ -37,7 +37,9 @@ impl Lowering<'_> {
                     })
                 });
             range.start = opener.unwrap_or(range.start);
-            let is_discretion = list("discretion").has(&words.forms[range.clone()].join(" "));
+            let is_discretion = [range.start, range.start.saturating_sub(1)]
+                .iter()
+                .any(|&start| list("discretion").has(&words.forms[start..range.end].join(" ")));
             if is_discretion && !forbids && !is_only(Key::If) {
                 continue;
             }

@@ -7,6 +7,7 @@ use super::account::Account;
 use super::belief::{self, Belief};
 use super::doubt::Doubt;
 use super::examples;
+use super::givens;
 use super::phrase::{self, Act};
 use super::statement::{Action, Definition, Force, Reference, Statement};
 use super::text::Text;
@@ -45,6 +46,7 @@ pub fn statements(text: &Text, unit: usize, frame: &Frame) -> (Vec<Statement>, V
     // "Must be used only for X" permits too.
     if force == Force::Permit || force != Force::Deny && !lowering.frame.only.is_empty() {
         lowering.account_for_words();
+        givens::drop_from(text.document, &mut lowering.frame);
     }
     lowering.weigh();
     lowering.read_names();
@@ -165,7 +167,16 @@ impl Lowering<'_> {
             let is_past = own.before(verb.start) == "have"
                 && list("modals").has(own.before(verb.start - 1))
                 && !lexicon::is_noun(own.at(verb.start));
-            is_past || list("undergoing-verbs").has(own.at(verb.start))
+            let lists_members = own.at(verb.start) == "include"
+                && self
+                    .text
+                    .phrases(self.unit, self.frame.all(Key::Resource))
+                    .iter()
+                    .all(|member| member.is_actor);
+            is_past
+                || lists_members
+                || list("undergoing-verbs").has(own.at(verb.start))
+                || self.is_undergone(verb.start)
         };
         is_under_hazard
             || self
@@ -177,6 +188,21 @@ impl Lowering<'_> {
                 .phrases(self.unit, self.frame.all(Key::Subject))
                 .iter()
                 .any(|subject| list("adversaries").has(subject.head()))
+    }
+
+    /// In "guests may be moved to another deck", the guests move nothing.
+    fn is_undergone(&self, verb: usize) -> bool {
+        let words = &self.text.words[self.unit];
+        let precedes = |key: Key| {
+            let mut own = self.frame.all(key).filter(|name| name.unit == self.unit);
+            own.any(|name| words.within(name.span).end <= verb)
+        };
+        let base = lexicon::base_verb(words.at(verb)).unwrap_or_default();
+        words.before(verb) == "be"
+            && lexicon::is_participle(words.at(verb))
+            && !list("giving-verbs").has(&base)
+            && precedes(Key::Subject)
+            && !precedes(Key::Resource)
     }
 
     fn weigh(&mut self) {
@@ -282,11 +308,23 @@ impl Lowering<'_> {
             (frames::Force::Separates, _) => Vec::new(),
             _ => actions
                 .into_iter()
-                .map(|action| Statement {
-                    action,
-                    ..statement.clone()
-                })
+                .map(|action| with_action(statement.clone(), action))
                 .collect(),
         }
+    }
+}
+
+fn with_action(mut statement: Statement, action: Action) -> Statement {
+    // Whatever is created is new.
+    if list("creating-verbs").has(&action.verb) {
+        for resource in &mut statement.resources {
+            if let Some(rest) = resource.words.strip_prefix("new ") {
+                resource.words = rest.into();
+            }
+        }
+    }
+    Statement {
+        action,
+        ..statement
     }
 }

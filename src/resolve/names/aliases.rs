@@ -7,6 +7,7 @@ use crate::lexicon::list;
 use crate::policy::wording::{fold, split_qualifier};
 use crate::policy::{Concept, Kind, Link, Passage, Term};
 use crate::resolve::Source;
+use crate::resolve::cast::Cast;
 
 /// The wordings that each of the documents' own wordings became.
 pub type Renamed = BTreeMap<(Kind, String), BTreeSet<String>>;
@@ -59,64 +60,36 @@ pub fn add_aliases(
     links
 }
 
-/// A request calls the one organisation that wrote the documents "the company", where they leave that word free.
-pub fn name_author(
+/// A request may say "the company" for the one organisation that wrote the documents, and "you" for their one party of
+/// readers, where they leave those words free.
+pub fn name_parties(
     glossary: &Glossary,
     wordings: &Wordings,
     concepts: &mut BTreeMap<Term, Concept>,
 ) {
-    let of_document = |(document, source): (usize, &Source)| {
-        let name = source
-            .cast
-            .author
-            .as_ref()
-            .and_then(|author| author.phrases.first())
-            .map_or("we", |author| &author.words);
-        wordings.term(&fold(
-            Kind::Role,
-            &glossary.full(Kind::Role, document, name),
-        ))
+    let author = |cast: &Cast| Some(cast.author_name().unwrap_or("we").to_owned());
+    let reader = |cast: &Cast| Some(cast.you()?.phrases.pop()?.words);
+    let mut name = |party: &dyn Fn(&Cast) -> Option<String>, names: Vec<String>| {
+        let of_document = |(document, source): (usize, &Source)| {
+            let full = glossary.full(Kind::Role, document, &party(&source.cast)?);
+            wordings.term(&fold(Kind::Role, &full))
+        };
+        let sources = glossary.sources.iter().enumerate();
+        let terms: BTreeSet<Term> = sources.filter_map(of_document).collect();
+        let taken: BTreeSet<Key> = by_wording(Kind::Role, concepts).into_keys().collect();
+        if let [term] = &Vec::from_iter(terms)[..] {
+            let free = names
+                .into_iter()
+                .filter(|name| !taken.contains(&fold(Kind::Role, name)));
+            concepts
+                .entry(term.clone())
+                .or_default()
+                .aliases
+                .extend(free);
+        }
     };
-    let authors: BTreeSet<Term> = glossary
-        .sources
-        .iter()
-        .enumerate()
-        .filter_map(of_document)
-        .collect();
-    let [author] = Vec::from_iter(&authors)[..] else {
-        return;
-    };
-    let taken: BTreeSet<Key> = by_wording(Kind::Role, concepts).into_keys().collect();
-    let free = list("author-names")
-        .entries()
-        .filter(|name| !taken.contains(&fold(Kind::Role, name)));
-    concepts
-        .entry(author.clone())
-        .or_default()
-        .aliases
-        .extend(free);
-}
-
-/// A request may say "you" as the documents do, where that is one party in all of them.
-pub fn name_reader(
-    glossary: &Glossary,
-    wordings: &Wordings,
-    concepts: &mut BTreeMap<Term, Concept>,
-) {
-    let of_document = |(document, source): (usize, &Source)| {
-        let name = &source.cast.you()?.phrases.pop()?.words;
-        wordings.term(&fold(
-            Kind::Role,
-            &glossary.full(Kind::Role, document, name),
-        ))
-    };
-    let sources = glossary.sources.iter().enumerate();
-    let readers: BTreeSet<Term> = sources.filter_map(of_document).collect();
-    let is_free = !by_wording(Kind::Role, concepts).contains_key(&fold(Kind::Role, "you"));
-    if let ([reader], true) = (&Vec::from_iter(readers)[..], is_free) {
-        let concept = concepts.entry(reader.clone()).or_default();
-        concept.aliases.insert("you".into());
-    }
+    name(&author, list("author-names").entries().collect());
+    name(&reader, vec!["you".into()]);
 }
 
 pub fn by_wording(kind: Kind, concepts: &BTreeMap<Term, Concept>) -> BTreeMap<Key, &Term> {

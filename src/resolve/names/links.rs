@@ -80,6 +80,31 @@ pub fn reader_links(glossary: &Glossary, roles: &Wordings) -> Vec<Stated> {
     links
 }
 
+/// What a handbook forbids to its organisation, it forbids to the staff who read it.
+pub fn staff_links(glossary: &Glossary, roles: &Wordings) -> Vec<Stated> {
+    let mut links = Vec::new();
+    let sources = glossary.sources.iter().enumerate();
+    for (document, source) in sources.filter(|(_, source)| source.cast.binds_own_people()) {
+        let full = |name: &str| glossary.full(Kind::Role, document, name);
+        let (Some(author), Some(title)) = (source.cast.author_name().map(full), source.ids.first())
+        else {
+            continue;
+        };
+        let readers = source.cast.readers.iter().flat_map(|party| &party.phrases);
+        let staff = readers.filter(|reader| list("own-people").has(reader.head()));
+        for reader in staff.filter(|_| roles.0.contains_key(&fold(Kind::Role, &author))) {
+            links.push(Stated {
+                narrower: full(&reader.words),
+                broader: author.clone(),
+                passage: Some(Passage::Modifier),
+                sentence: title.clone(),
+                declared: false,
+            });
+        }
+    }
+    links
+}
+
 /// "Either party" is each of the two on whom an agreement lays most rules, if no other document has parties.
 pub fn party_links(sources: &[Source], drafts: &[Draft]) -> Vec<Stated> {
     const PARTY: &str = "party";

@@ -10,16 +10,16 @@ use super::Source;
 use super::corrections::directives;
 use super::drafts::Draft;
 use crate::extract::Definition;
-use crate::lexicon::Lexicon;
+use crate::lexicon::{self, Lexicon};
 use crate::policy::likeness;
 use crate::policy::wording::{MOST_MODIFIERS, fold, generalisations};
 use crate::policy::{
     Concept, Condition, Directive, Effect, Hierarchy, Inference, Kind, Link, Passage, Scope, Term,
     TermUse, Vocabulary,
 };
-use aliases::{Renamed, add_aliases, by_wording, name_author, name_reader};
+use aliases::{Renamed, add_aliases, by_wording, name_parties};
 use glossary::{Glossary, Wordings, definitions};
-use links::{party_links, reader_links, spread, stated_links};
+use links::{party_links, reader_links, spread, staff_links, stated_links};
 
 fn each_wording(draft: &mut Draft, mut change: impl FnMut(Kind, &str) -> String) {
     let rule = &mut draft.rule;
@@ -50,8 +50,10 @@ fn each_wording(draft: &mut Draft, mut change: impl FnMut(Kind, &str) -> String)
 pub fn assign_terms(sources: &[Source], drafts: &mut [Draft]) -> Vocabulary {
     let glossary = Glossary::new(sources);
     let (mut wordings, renamed) = spell_out(&glossary, drafts);
+    add_outsiders(sources, &mut wordings[Kind::Role as usize]);
     let mut stated = stated_links(&glossary);
     stated.extend(reader_links(&glossary, &wordings[Kind::Role as usize]));
+    stated.extend(staff_links(&glossary, &wordings[Kind::Role as usize]));
     stated.extend(party_links(sources, drafts));
     let linked = spread(&stated, &mut wordings);
     for kind in [Kind::Role, Kind::Resource] {
@@ -84,8 +86,7 @@ pub fn assign_terms(sources: &[Source], drafts: &mut [Draft]) -> Vocabulary {
             .collect();
         let mut links = add_aliases(&renamed, kind, own, &mut concepts);
         if kind == Kind::Role {
-            name_author(&glossary, own, &mut concepts);
-            name_reader(&glossary, own, &mut concepts);
+            name_parties(&glossary, own, &mut concepts);
         }
         let stated = linked[kind as usize]
             .iter()
@@ -127,6 +128,18 @@ pub fn assign_terms(sources: &[Source], drafts: &mut [Draft]) -> Vocabulary {
         });
     }
     vocabulary
+}
+
+/// Where the documents speak of "non-members" beside members, those are a role that a request may name.
+fn add_outsiders(sources: &[Source], roles: &mut Wordings) {
+    let units = sources.iter().flat_map(|source| &source.document.units);
+    let mentions = units.filter(|unit| unit.text.contains("on-"));
+    for word in mentions.flat_map(|unit| lexicon::words(&unit.text)) {
+        let insider = word.strip_prefix("non-").map(|rest| fold(Kind::Role, rest));
+        if insider.is_some_and(|key| roles.0.contains_key(&key)) {
+            roles.add(Kind::Role, lexicon::singular(&word));
+        }
+    }
 }
 
 /// Gives the drafts their full wordings. Returns every wording, and what each of the documents' own became.
