@@ -42,23 +42,15 @@ pub fn by_place(analysed: &Analysed) -> Vec<Option<NotBinding>> {
     for (unit, found) in analysed.extracted.iter().enumerate() {
         let surroundings = found.surroundings.iter();
         for voiding in surroundings.filter(|each| each.sure && each.bearing == Bearing::Voids) {
-            let is_under =
-                |other: usize, above: usize| document.ancestors(other).any(|it| it == above);
             let heading = document.headings(unit).next();
-            let reaches = |other: usize| match voiding.target {
-                Target::Document => true,
-                Target::Below => is_under(other, unit),
-                Target::Section => heading.is_some_and(|heading| is_under(other, heading)),
-                Target::Previous => other + 1 == unit,
-                Target::Cited(_) | Target::Named(_) | Target::Kindred | Target::Role(_) => false,
+            let reached = match voiding.target {
+                Target::Document => 0..all.len(),
+                Target::Below => document.below(unit),
+                Target::Section => heading.map_or(0..0, |heading| document.below(heading)),
+                Target::Previous => unit.saturating_sub(1)..unit,
+                Target::Cited(_) | Target::Named(_) | Target::Kindred | Target::Role(_) => 0..0,
             };
-            for (_, own) in all
-                .iter_mut()
-                .enumerate()
-                .filter(|(other, _)| reaches(*other))
-            {
-                *own = Some(NotBinding::Voided(document.units[unit].text.clone()));
-            }
+            all[reached].fill(Some(NotBinding::Voided(document.units[unit].text.clone())));
         }
     }
     all

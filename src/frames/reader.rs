@@ -97,20 +97,23 @@ impl Reader {
         let scores: Vec<Vec<f32>> = self.heads.place_scores(states)?.to_vec2()?;
         let transitions: Vec<f32> = self.heads.transitions()?.to_vec1()?;
         let mut found = vec![Vec::new(); window.parts.len()];
-        for (anchor, place) in input.places.iter().enumerate() {
-            let reach = &window.parts[place.part].reach;
-            let mut frames = self.frames_at(&scores[anchor]);
-            if frames.is_empty() || reach.is_empty() {
-                continue;
-            }
-            let chains = input.pairs(window, &[anchor]);
-            let tag_scores: Vec<f32> = self
-                .heads
-                .tag_scores(input, states, &chains)?
-                .flatten_all()?
-                .to_vec1()?;
-            let (mut rest, mut arguments) = (&tag_scores[..], Vec::new());
-            for (&part, chain) in reach.iter().zip(&chains) {
+        let is_read = |anchor: &usize| !window.parts[input.places[*anchor].part].reach.is_empty();
+        let (anchors, framed): (Vec<usize>, Vec<Vec<Frame>>) = (0..input.places.len())
+            .filter(is_read)
+            .map(|anchor| (anchor, self.frames_at(&scores[anchor])))
+            .filter(|(_, frames)| !frames.is_empty())
+            .unzip();
+        if anchors.is_empty() {
+            return Ok(found);
+        }
+        // All anchors at once, so that the window's words are projected once.
+        let chains = input.pairs(window, &anchors);
+        let tag_scores = self.heads.tag_scores(input, states, &chains)?;
+        let tag_scores: Vec<f32> = tag_scores.flatten_all()?.to_vec1()?;
+        let (mut rest, mut chains) = (&tag_scores[..], chains.iter());
+        for (anchor, mut frames) in anchors.into_iter().zip(framed) {
+            let (place, mut arguments) = (input.places[anchor], Vec::new());
+            for (&part, chain) in window.parts[place.part].reach.iter().zip(&mut chains) {
                 let own;
                 (own, rest) = rest.split_at(chain.len() * TAGS);
                 arguments.extend(arguments_in(
