@@ -105,6 +105,17 @@ fn right_inverted_gates(text: &Text, frame: &mut Frame) {
         .filter(|own| own.key == Key::Unless)
     {
         let (words, range) = text.place(gate);
+        let before = &words.forms[..range.start];
+        let is_negative = list("negations").occurs_in(before)
+            || super::nets::forbids(words.quote(0..range.start));
+        let is_excepted = [
+            "unless-words",
+            "gate-words",
+            "exclusion-marks",
+            "only-words",
+        ]
+        .iter()
+        .any(|name| list(name).occurs_in(before));
         let opens_outside = list("outside-words")
             .prefix_of(&words.forms[range.clone()])
             .is_some();
@@ -112,10 +123,7 @@ fn right_inverted_gates(text: &Text, frame: &mut Frame) {
             .clone()
             .take(5)
             .find(|&at| words.at(at) == "other" && words.at(at + 1) == "than");
-        if opens_outside
-            && !list("exclusion-marks")
-                .occurs_in(&words.forms[range.start.saturating_sub(2)..range.start])
-        {
+        if opens_outside && is_negative && !is_excepted {
             gate.key = Key::If;
         } else if let Some(start) =
             other_than.filter(|&at| words.forms[range.start..at].contains(&"any".into()))

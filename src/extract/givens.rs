@@ -31,55 +31,44 @@ pub fn drop_from(document: &Document, frame: &mut Frame) {
         let words = Words::of(&document.units[limit.unit].text);
         let range = words.within(limit.span);
         let forms = &words.forms[range.clone()];
-        match limit.key {
-            Key::Recipient => is_home(&words, range),
-            Key::If => {
-                is_at_home(&words, range)
-                    || is_on_screen(forms)
-                    || is_authors && is_provenance(forms)
-                    || is_petition && is_channel(forms)
-            }
-            _ => false,
-        }
+        is_at_home(&words, range)
+            || is_on_screen(forms)
+            || is_authors && is_provenance(forms)
+            || is_petition && is_channel(forms)
     };
-    frame.arguments.retain(|argument| !is_given(argument));
+    frame
+        .arguments
+        .retain(|argument| argument.key != Key::If || !is_given(argument));
 }
 
-/// "The Services" or "our website", which the whole document is about.
-fn is_home(words: &Words, range: Range<usize>) -> bool {
-    let Some(noun) = range.clone().last() else {
-        return false;
-    };
-    let is_defined = words.quote(noun..noun + 1).starts_with(char::is_uppercase);
-    range.len() <= 2
-        && list("offerings").has(&lexicon::singular(words.at(noun)))
-        && (words.before(noun) == "our" || words.before(noun) == "the" && is_defined)
-}
-
-/// "That is available on our website"
+/// "That is available on our website" or "through the Services", which the whole document is about.
 fn is_at_home(words: &Words, range: Range<usize>) -> bool {
-    let Some(joint) = range.end.checked_sub(3).filter(|&at| at >= range.start) else {
+    let [opening @ .., joint, determiner, noun] = &words.forms[range.clone()] else {
         return false;
     };
-    let only_locates = |at: usize| {
-        ["that", "which", "is", "are"].contains(&words.at(at))
-            || list("presence-words").has(words.at(at))
+    let only_locates = |word: &String| {
+        ["that", "which", "is", "are"].contains(&word.as_str()) || list("presence-words").has(word)
     };
-    (range.start..joint).all(only_locates)
-        && ["on", "in", "via", "through", "to"].contains(&words.at(joint))
-        && is_home(words, joint + 1..range.end)
+    let is_defined = words
+        .quote(range.end - 1..range.end)
+        .starts_with(char::is_uppercase);
+    opening.iter().all(only_locates)
+        && ["on", "in", "via", "through"].contains(&joint.as_str())
+        && (determiner == "our" || determiner == "the" && is_defined)
+        && list("offerings").has(&lexicon::singular(noun))
 }
 
 /// "From the settings page" tells where the button is.
 fn is_on_screen(forms: &[String]) -> bool {
-    let [joint, name @ .., noun] = forms else {
+    let [joint, determiner, name @ .., noun] = forms else {
         return false;
     };
     let is_name = |word: &String| {
         !list("prepositions").has(word) && !list("limit-openers").has(word) && word != "own"
     };
     ["from", "in", "under", "via", "through"].contains(&joint.as_str())
-        && name.len() <= 3
+        && ["the", "your", "their"].contains(&determiner.as_str())
+        && name.len() <= 2
         && name.iter().all(is_name)
         && list("controls-on-screen").has(noun)
 }

@@ -20,6 +20,7 @@ mod nets;
 mod objects;
 mod phrase;
 mod precedence;
+mod purpose_spans;
 mod purposes;
 mod qualifiers;
 mod reach;

@@ -59,12 +59,23 @@ fn part_played(frame: &Frame, lead_in: usize, item: usize) -> Option<Key> {
 fn opening(words: &Words, key: Key, models_first: &str) -> Option<Range<usize>> {
     let ends = |&at: &usize| [":", ";", "(", "."].contains(&words.at(at)) && words.is_pause(at);
     let end = (0..words.len()).find(ends).unwrap_or(words.len());
-    let is_own_statement = ["modals", "finite-verbs", "negations", "limit-openers"]
+    let goes_on = words.forms[end..]
         .iter()
-        .any(|name| list(name).occurs_in(&words.forms));
+        .any(|word| word.contains(char::is_alphanumeric) && word != "and" && word != "or");
+    let is_own_statement = [
+        "modals",
+        "finite-verbs",
+        "negations",
+        "limit-openers",
+        "only-words",
+    ]
+    .iter()
+    .any(|name| list(name).occurs_in(&words.forms));
     let is_alike = match key {
         Key::Purpose => {
-            ["to", "for"].contains(&words.at(0)) && ["to", "for"].contains(&models_first)
+            !goes_on
+                && ["to", "for"].contains(&words.at(0))
+                && ["to", "for"].contains(&models_first)
         }
         _ => end <= LONGEST_NAME,
     };

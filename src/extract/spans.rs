@@ -1,8 +1,8 @@
 //! Setting a frame's quotations in order by closed-class words, before it is lowered.
 
-use std::ops::Range;
-
-use super::phrase;
+use super::purpose_spans::{
+    add_listed_purposes, complete_purposes, drop_examples_of_any_purpose, turn_needs_into_purposes,
+};
 use super::qualifiers::starts_typed;
 use super::text::Text;
 use crate::frames::{Argument, Force, Frame, Key};
@@ -22,6 +22,7 @@ pub fn settled(text: &Text, unit: usize, frame: &Frame) -> Frame {
         add_listed_purposes(text, &mut frame);
         drop_examples_of_any_purpose(text, &mut frame);
     }
+    drop_mere_people(text, &mut frame);
     end_at_exception_clause(text, unit, &mut frame);
     super::exclusive::settle(text, unit, &mut frame);
     complete_phrasal_verb(text, &mut frame);
@@ -98,34 +99,6 @@ fn join_halves(text: &Text, frame: &mut Frame) {
         };
         !matches!(argument.key, Key::If | Key::Unless) || !words.forms[range].iter().all(is_grammar)
     });
-}
-
-/// "As necessary to comply with the law" is for complying with the law. Beside other limits it stays one of them.
-fn turn_needs_into_purposes(text: &Text, frame: &mut Frame) {
-    let opens_need = |limit: &&Argument| {
-        let (words, range) = text.place(limit);
-        list("need-openers")
-            .prefix_of(&words.forms[range])
-            .is_some()
-    };
-    // Two purposes would be alternatives, and two limits are not.
-    if frame.force != Force::Permit && (frame.force == Force::Deny || frame.only.is_empty())
-        || frame.has(Key::Purpose)
-        || frame.all(Key::If).filter(opens_need).count() != 1
-    {
-        return;
-    }
-    for limit in frame.arguments.iter_mut().filter(|own| own.key == Key::If) {
-        let (words, range) = text.place(limit);
-        let opener = list("need-openers").prefix_of(&words.forms[range.clone()]);
-        let rest = opener.map(|length| range.start + length..range.end);
-        let is_plain = |rest: &Range<usize>| {
-            !rest.is_empty() && !list("limit-openers").occurs_in(&words.forms[rest.clone()])
-        };
-        if let Some(rest) = rest.filter(is_plain) {
-            (limit.key, limit.span) = (Key::Purpose, words.span(rest));
-        }
-    }
 }
 
 /// "Refunds over $500" and "logs that they wrote" are a name and a limit.
@@ -213,6 +186,29 @@ fn mark_exclusions(text: &Text, frame: &mut Frame) {
     }
 }
 
+/// "To people who need it" names no kind of recipient. Its condition says which.
+fn drop_mere_people(text: &Text, frame: &mut Frame) {
+    let [recipient] = Vec::from_iter(frame.all(Key::Recipient).copied())[..] else {
+        return;
+    };
+    let (words, range) = text.place(&recipient);
+    let describes = |limit: &Argument| {
+        limit.overlaps(
+            recipient.unit,
+            words.span(range.end..words.len().min(range.end + 2)),
+        )
+    };
+    if frame.force != Force::Deny
+        && text.is_described(&recipient)
+        && frame.all(Key::If).any(describes)
+    {
+        frame.arguments.retain(|own| *own != recipient);
+        if frame.only.remove(&Key::Recipient) {
+            frame.only.insert(Key::If);
+        }
+    }
+}
+
 /// "Except on holidays" leaves out a time, and no role or thing.
 fn turn_occasions_into_limits(text: &Text, frame: &mut Frame) {
     let opens_occasion = |word: &str| {
@@ -231,103 +227,6 @@ fn turn_occasions_into_limits(text: &Text, frame: &mut Frame) {
             (exclusion.key, exclusion.span) = (Key::Unless, words.span(start..range.end));
         }
     }
-}
-
-/// "For the purposes" is wider than "for the purposes of the fleet", so the rest belongs to it.
-fn complete_purposes(text: &Text, frame: &mut Frame) {
-    let all = frame.arguments.clone();
-    for purpose in frame
-        .arguments
-        .iter_mut()
-        .filter(|own| own.key == Key::Purpose)
-    {
-        let (words, range) = text.place(purpose);
-        let is_taken = |at: usize| {
-            all.iter()
-                .any(|other| other.overlaps(purpose.unit, words.span(at..at + 1)))
-        };
-        let end = (range.end..words.len())
-            .find(|&at| words.is_pause(at) || is_taken(at))
-            .unwrap_or(words.len());
-        if words.at(range.end) == "of" && end > range.end + 1 {
-            purpose.span = words.span(range.start..end);
-        }
-    }
-}
-
-/// "To comply with the rules, the law and any order" goes on to the end of its list, and "for upkeep (e.g., painting)"
-/// is for painting too.
-fn add_listed_purposes(text: &Text, frame: &mut Frame) {
-    let Some(last) = frame
-        .arguments
-        .iter()
-        .rposition(|own| own.key == Key::Purpose)
-    else {
-        return;
-    };
-    let purpose = frame.arguments[last];
-    let (words, range) = text.place(&purpose);
-    let is_free = |range: Range<usize>| {
-        let mut quoted = text.frames[purpose.unit]
-            .iter()
-            .flat_map(|other| &other.arguments);
-        !quoted.any(|other| other.overlaps(purpose.unit, words.span(range.clone())))
-    };
-    let verb = range.start + usize::from(words.at(range.start) == "to");
-    if lexicon::is_verb(words.at(verb)) && list("prepositions").has(words.at(verb + 1)) {
-        let end = (range.end..words.len())
-            .find(|&at| {
-                [".", ";", ":"].contains(&words.at(at))
-                    && words.is_pause(at)
-                    && words.at(at + 1) != ","
-            })
-            .unwrap_or(words.len());
-        let rest = lexicon::words(&phrase::without_brackets(
-            &words.quote(range.end..end).replace(", ", ", and "),
-        ));
-        let is_list = rest
-            .first()
-            .is_some_and(|first| first == "and" || first == "or")
-            && [
-                "modals",
-                "finite-verbs",
-                "limit-openers",
-                "relative-words",
-                "negations",
-                "only-words",
-            ]
-            .iter()
-            .all(|name| !list(name).occurs_in(&rest));
-        if is_list && is_free(range.end..end) {
-            frame.arguments[last].span = words.span(range.start..end);
-        }
-        return;
-    }
-    for example in super::examples::listed(words, range.end) {
-        let is_act = lexicon::act_of(&lexicon::singular(words.before(example.end))).is_some();
-        if is_act && is_free(example.clone()) {
-            frame.arguments.push(Argument {
-                span: words.span(example),
-                ..purpose
-            });
-        }
-    }
-}
-
-/// "For any purpose, including training" is for any.
-fn drop_examples_of_any_purpose(text: &Text, frame: &mut Frame) {
-    let is_example = |purpose: &Argument| {
-        let (words, range) = text.place(purpose);
-        let opener = (0..range.start).rfind(|&at| list("example-openers").has(words.at(at)));
-        opener.is_some_and(|opener| {
-            let end = opener - usize::from(words.is_pause(opener.saturating_sub(1)) && opener > 0);
-            let before = &words.forms[end.saturating_sub(3)..end];
-            before == ["for", "any", "purpose"] || before == ["for", "any", "reason"]
-        })
-    };
-    frame
-        .arguments
-        .retain(|own| own.key != Key::Purpose || !is_example(own));
 }
 
 /// In "must not X, except that Y may Z", nothing of the second clause narrows the first. Nor does an exclusion with no

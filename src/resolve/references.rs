@@ -270,7 +270,11 @@ impl<'a> Resolver<'a> {
             }
             Reference::Unstated
                 if cast.has_active_author && is_sanction(&resolved.statement)
-                    || cast.is_privacy_notice && is_processing(&resolved.statement) =>
+                    || cast.is_privacy_notice
+                        && is_processing(
+                            &resolved.statement,
+                            &self.source.document.units[unit].text,
+                        ) =>
             {
                 cast.author.clone()
             }
@@ -431,10 +435,11 @@ fn is_guess(resolved: &Resolved) -> bool {
 }
 
 /// In a privacy notice, "your data may be shared" tells what its author may do.
-fn is_processing(statement: &Statement) -> bool {
+fn is_processing(statement: &Statement, sentence: &str) -> bool {
     let is_data = |resource: &Phrase| list("data-nouns").has(resource.head());
     statement.force == Force::Permit
         && statement.agentless
+        && !sentence.contains("ed by ")
         && list("processing-verbs").has(&statement.action.verb)
         && statement.resources.iter().all(is_data)
 }

@@ -66,15 +66,20 @@ pub fn hold_permits(sources: &[Source], sentences: &[Sentence], drafts: &mut [Dr
     }
 }
 
-/// Whether "you" stands before the first modal, so that whatever is forbidden is not forbidden to the author.
+/// Whether "you" is the subject of the first modal and that is negated, so that the author is not the one forbidden.
 fn has_reader_as_subject(words: &[String]) -> bool {
-    let modal = words.iter().position(|word| list("modals").has(word));
+    let Some(modal) = words.iter().position(|word| list("modals").has(word)) else {
+        return false;
+    };
     let is_subject =
         |at: usize| words[at] == "you" && (at == 0 || !list("prepositions").has(&words[at - 1]));
-    modal.is_some_and(|modal| {
-        (0..modal).any(is_subject) && !list("limit-openers").occurs_in(&words[..modal])
-            || modal > 0 && is_subject(modal - 1)
-    })
+    let before = &words[..modal];
+    (0..modal).any(is_subject)
+        && words
+            .get(modal + 1)
+            .is_some_and(|next| list("negations").has(next))
+        && !list("limit-openers").occurs_in(before)
+        && !before.contains(&"that".into())
 }
 
 fn stems(words: &[String]) -> HashSet<String> {
