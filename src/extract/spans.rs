@@ -22,7 +22,7 @@ pub fn settled(text: &Text, unit: usize, frame: &Frame) -> Frame {
         add_listed_purposes(text, &mut frame);
         drop_examples_of_any_purpose(text, &mut frame);
     }
-    drop_mere_people(text, &mut frame);
+
     end_at_exception_clause(text, unit, &mut frame);
     super::exclusive::settle(text, unit, &mut frame);
     complete_phrasal_verb(text, &mut frame);
@@ -182,29 +182,6 @@ fn mark_exclusions(text: &Text, frame: &mut Frame) {
             || is_excluded && gap.len() <= 2;
         if is_excluded {
             name.key = Key::Except;
-        }
-    }
-}
-
-/// "To people who need it" names no kind of recipient. Its condition says which.
-fn drop_mere_people(text: &Text, frame: &mut Frame) {
-    let [recipient] = Vec::from_iter(frame.all(Key::Recipient).copied())[..] else {
-        return;
-    };
-    let (words, range) = text.place(&recipient);
-    let describes = |limit: &Argument| {
-        limit.overlaps(
-            recipient.unit,
-            words.span(range.end..words.len().min(range.end + 2)),
-        )
-    };
-    if frame.force != Force::Deny
-        && text.is_described(&recipient)
-        && frame.all(Key::If).any(describes)
-    {
-        frame.arguments.retain(|own| *own != recipient);
-        if frame.only.remove(&Key::Recipient) {
-            frame.only.insert(Key::If);
         }
     }
 }
