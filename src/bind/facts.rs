@@ -6,6 +6,7 @@ use petgraph::graphmap::DiGraphMap;
 
 use super::fault::fault;
 use crate::error::Result;
+use crate::lexicon::list;
 use crate::policy::{
     AttributeTest, AttributeType, Binding, Catalogue, Comparison, Condition, Fact, FactBinding,
     FactKind, Order, Policy, Predicate, Quote, Rule,
@@ -14,14 +15,24 @@ use crate::policy::{
 /// A fact that is bound through others may come to this many tests, and no more.
 const MOST_TESTS: usize = 1000;
 
-/// The fact with this id or wording.
+/// The fact with this id or wording. A document's fact has lost its opening "if the" or "with", which people still quote.
 pub fn find<'a>(facts: impl IntoIterator<Item = &'a Fact>, name: &str) -> Option<&'a Fact> {
-    let wording = Quote::essence(name);
-    facts.into_iter().find(|fact| {
-        fact.id == name
-            || Quote::essence(&fact.text) == wording
-            || fact.kind == FactKind::Ownership && wording == "theirown"
-    })
+    let facts = Vec::from_iter(facts);
+    let words: Vec<String> = name.split_whitespace().map(str::to_lowercase).collect();
+    let opener = list("fact-openers").prefix_of(&words).unwrap_or(0);
+    let has_article = words
+        .get(opener)
+        .is_some_and(|word| list("articles").has(word));
+    [0, opener, opener + usize::from(has_article)]
+        .into_iter()
+        .find_map(|start| {
+            let wording = Quote::essence(&words[start..].join(" "));
+            facts.iter().copied().find(|fact| {
+                fact.id == name
+                    || Quote::essence(&fact.text) == wording
+                    || fact.kind == FactKind::Ownership && wording == "theirown"
+            })
+        })
 }
 
 #[derive(Default)]
@@ -104,7 +115,8 @@ fn matched<'a>(policy: &'a Policy, rules: &[Rule]) -> Result<BTreeMap<Fact, Matc
     let mut found = BTreeMap::new();
     for &(statement, binding) in &bindings {
         let introduced = bindings.iter().flat_map(|(_, other)| other.named_facts());
-        let Some(fact) = find(of_rules.iter().copied().chain(introduced), &binding.name) else {
+        let of_a_rule = find(of_rules.iter().copied(), &binding.name);
+        let Some(fact) = of_a_rule.or_else(|| find(introduced, &binding.name)) else {
             continue;
         };
         let named: BTreeSet<&Fact> = binding.named_facts().collect();

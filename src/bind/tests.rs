@@ -626,6 +626,33 @@ fn answer(built: &Built, request: serde_json::Value) -> crate::policy::Answer {
 }
 
 #[test]
+fn a_binding_may_quote_the_words_that_open_its_fact() {
+    use Decision::{Conditional, Permit};
+    let decide = |rules: &str, statements: &str| {
+        let request = json!({"subject": "clerk", "action": "view", "resource": "file", "attributes": {"subject.mfa": true}});
+        answer(&in_ids(rules, ATTRIBUTES, statements), request).decision
+    };
+    let permit = "clerk may view file if \"owner's consent\"";
+    for (name, expected) in [
+        ("The owner's consent", Permit),
+        ("with the owner's consent", Permit),
+        ("without the owner's consent", Conditional),
+    ] {
+        let binding = format!("bind fact \"{name}\" to subject.mfa");
+        assert_eq!(decide(permit, &binding), expected, "{name}");
+    }
+    // The fact that is worded just so comes first.
+    let binding = "bind fact \"the owner's consent\" to subject.mfa";
+    let both = format!("{permit}\njudge may view file if \"the owner's consent\"");
+    assert_eq!(decide(&both, binding), Conditional);
+    let chained = format!("bind fact \"signed\" to \"the owner's consent\"\n{binding}");
+    assert_eq!(
+        decide(&format!("{permit} and \"signed\""), &chained),
+        Permit
+    );
+}
+
+#[test]
 fn a_resource_whose_tags_nobody_gives_has_the_prohibitions_of_them_all() {
     use Decision::{Conditional, Deny, Permit};
     for rules in [
