@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use ordain::{Build, Decision, Request};
+use ordain::{Build, Decision, Request, Verdict};
 
 use crate::{in_repository, run};
 
@@ -77,6 +77,43 @@ fn settings_rules_and_a_model_of_format_1_still_work() {
         labelled.contains("\"tone\":\"strict\"") && labelled.contains("\"tone\":\"mild\""),
         "{labelled}"
     );
+}
+
+/// `decisions.jsonl` has the first release's answers to its own test requests.
+#[test]
+fn every_statement_and_setting_of_format_1_decides_as_it_did() {
+    let folder = in_repository("tests/fixtures/format-1-full");
+    let out = tempfile::tempdir().unwrap();
+    let (status, _, errors) = run(
+        &folder,
+        &["build", "--strict", "--out", out.path().to_str().unwrap()],
+    );
+    assert_eq!(status, 0, "{errors}");
+    let answers = fs::read_to_string(folder.join("decisions.jsonl")).unwrap();
+    assert_eq!(answers.lines().count(), 95);
+    for path in [&folder.join("out"), out.path()] {
+        let build = Build::open(path).unwrap();
+        for line in answers.lines() {
+            let row: serde_json::Value = serde_json::from_str(line).unwrap();
+            let request: Request = serde_json::from_value(row["request"].clone()).unwrap();
+            let decision = build.decide(&request).unwrap().decision;
+            assert_eq!(
+                serde_json::json!(decision),
+                row["decision"],
+                "{}: {request}",
+                path.display()
+            );
+        }
+        let verdicts = build.judgements().iter().map(|each| each.verdict);
+        assert_eq!(
+            Vec::from_iter(verdicts),
+            [Verdict::Met, Verdict::NotAddressed]
+        );
+        let policy = build.export(ordain::Format::Xacml).unwrap();
+        for name in ["urn:example:consent", "PORTER", "current-time"] {
+            assert!(policy.contains(name), "{name}");
+        }
+    }
 }
 
 #[test]
