@@ -77,7 +77,7 @@ pub fn unbound(deployed: Deployed) -> Vec<Finding> {
         }
     };
     let idle = |sentence: &str| {
-        let message = "a permit names what no catalogue entry is, so it grants nothing";
+        let message = "A permit names what no catalogue entry is, so it grants nothing";
         finding(
             FindingKind::UnboundPermit,
             Severity::Note,
@@ -90,7 +90,7 @@ pub fn unbound(deployed: Deployed) -> Vec<Finding> {
         &bans,
         error(
             FindingKind::UnboundProhibition,
-            "a prohibition names what no catalogue entry is, so it can never fire",
+            "A prohibition names what no catalogue entry is, so it can never fire",
         ),
     );
     findings.extend(by_sentence(
@@ -98,7 +98,7 @@ pub fn unbound(deployed: Deployed) -> Vec<Finding> {
         &exclusions,
         error(
             FindingKind::UnboundExclusion,
-            "a permit leaves out what no catalogue entry is, so it leaves out nothing",
+            "A permit leaves out what no catalogue entry is, so it leaves out nothing",
         ),
     ));
     findings.extend(by_sentence(
@@ -109,7 +109,7 @@ pub fn unbound(deployed: Deployed) -> Vec<Finding> {
     if !gaps.uncovered.is_empty() {
         let (uncovered, message) = (
             gaps.uncovered.iter(),
-            "no rule covers these catalogue entries",
+            "No rule covers these catalogue entries",
         );
         findings.push(Finding {
             details: uncovered.map(|(kind, id)| format!("{kind} {id}")).collect(),

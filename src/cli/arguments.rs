@@ -66,12 +66,16 @@ pub struct Decide {
     /// A role of the person; repeat it for several
     #[arg(long, required_unless_present = "batch")]
     pub subject: Vec<String>,
+    /// What they would do; repeat it for several, of which each must be permitted
     #[arg(long, required_unless_present = "batch")]
     pub action: Vec<String>,
+    /// What they would do it to; repeat it for several
     #[arg(long, required_unless_present = "batch")]
     pub resource: Vec<String>,
+    /// What for, as "safety inspection"
     #[arg(long)]
     pub purpose: Vec<String>,
+    /// The role that would receive the resource
     #[arg(long)]
     pub recipient: Option<String>,
     /// Local time, as 2026-03-02T22:30:00
@@ -95,9 +99,11 @@ pub struct Decide {
 pub struct Query {
     #[command(flatten)]
     pub from: From,
+    /// A query, a .rq file or the name of a saved query
     pub sparql: Option<String>,
     #[arg(long, value_enum, default_value = "table")]
     pub format: TableFormat,
+    /// Stop the query after this long
     #[arg(long, value_name = "SECONDS", default_value = "60")]
     pub timeout: u32,
     /// Ask this SPARQL server, to which the build was pushed
@@ -109,10 +115,13 @@ pub struct Query {
 pub struct Who {
     #[command(flatten)]
     pub from: From,
+    /// Only this role
     #[arg(long)]
     pub subject: Option<String>,
+    /// Only this action
     #[arg(long)]
     pub action: Option<String>,
+    /// Only this resource
     #[arg(long)]
     pub resource: Option<String>,
     /// Resources down the side and roles along the top
@@ -126,7 +135,9 @@ pub struct Who {
 pub enum Xacml {
     /// Print the Response to a Request, in XML or the JSON profile
     Eval {
+        /// An XACML 3.0 Policy or PolicySet
         policy: PathBuf,
+        /// A file that holds the Request
         request: PathBuf,
         /// Print each rule's result and mark those that decide, in place of the Response
         #[arg(long)]
@@ -137,6 +148,7 @@ pub enum Xacml {
     },
     /// Find requests on which a deployed policy departs from the documents, or prove that there are none
     Verify {
+        /// The XACML policy to compare with the build
         deployed: PathBuf,
         #[command(flatten)]
         from: From,

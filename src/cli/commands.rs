@@ -121,7 +121,7 @@ pub enum Command {
     Serve {
         #[command(flatten)]
         documents: Documents,
-        /// [default: any free one]
+        /// The port on 127.0.0.1 [default: any free one]
         #[arg(long, default_value = "0", hide_default_value = true)]
         port: u16,
         /// Whom corrections and waivers name [default: the user's login name]
@@ -212,12 +212,14 @@ pub enum Command {
     Classify(classify::Classify),
     /// Print what was read from a file
     Outline {
+        /// A document
         file: PathBuf,
         #[arg(long, value_enum, default_value = "text")]
         format: TextOrJson,
     },
     /// Tag and parse the words of a CoNLL-U file
     Parse {
+        /// The sentences, already split into words
         #[arg(long, value_name = "FILE")]
         conllu: PathBuf,
     },
