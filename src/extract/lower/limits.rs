@@ -87,16 +87,31 @@ impl Lowering<'_> {
         self.statement.occasions = occasions;
     }
 
-    /// Whether a condition opens the sentence, before an "only" that is meant for other words.
+    /// Whether a condition sets the scene, as a heading, a label or the sentence's opening, before an "only" that is meant
+    /// for other words.
     fn is_occasion(&self, limit: &Argument) -> bool {
         let (words, range) = self.text.place(limit);
-        let has_other_limit = self.frame.all(Key::If).count() > 1;
-        limit.unit == self.unit
-            && range.start <= 1
-            && list("occasion-words").has(words.at(0))
-            && !list("approvals").occurs_in(&words.forms[range.clone()])
-            && list("only-words").occurs_in(&words.forms[range.end..])
-            && (has_other_limit || !self.frame.only.contains(&Key::If))
+        let own = &self.text.words[self.unit];
+        let (sets_scene, rest) = match limit.unit == self.unit {
+            true => {
+                let opens = list("occasion-words").has(words.at(0)) || words.at(range.end) == ":";
+                (range.start <= 1 && opens, &own.forms[range.end..])
+            }
+            false => (
+                self.text.document.units[limit.unit].is_heading(),
+                &own.forms[..],
+            ),
+        };
+        let before_end = &words.forms[..range.end];
+        sets_scene
+            && !list("approvals").occurs_in(before_end)
+            && !list("only-words").occurs_in(if limit.unit == self.unit {
+                before_end
+            } else {
+                &words.forms
+            })
+            && list("only-words").occurs_in(rest)
+            && (self.frame.all(Key::If).count() > 1 || !self.frame.only.contains(&Key::If))
     }
 
     /// A prohibition's quotations that "other than" or its like takes out of it. They end where their preposition comes again.
