@@ -1,5 +1,6 @@
 //! A document gives the same rules whatever it was saved as.
 
+use std::path::Path;
 use std::process::Command;
 
 use crate::{ENGINE, compile, in_repository};
@@ -90,35 +91,43 @@ fn office_formats_give_the_rules_of_the_markdown() {
         expected
     );
     for format in ["docx", "pdf", "odt", "rtf", "doc"] {
-        let mut convert = Command::new("soffice");
-        convert.current_dir(folder.path()).arg(format!(
-            "-env:UserInstallation=file://{}/profile",
-            folder.path().display()
-        ));
-        assert!(
-            convert
-                .args([
-                    "--headless",
-                    "--infilter=HTML (StarWriter)",
-                    "--convert-to",
-                    format,
-                    "policy.html"
-                ])
-                .output()
-                .unwrap()
-                .status
-                .success()
-        );
-        assert_eq!(
-            rules(
-                &ENGINE
-                    .compile(&[folder.path().join("policy").with_extension(format)])
-                    .unwrap()
-            ),
-            expected,
-            "{format}"
-        );
+        let saved = saved_by_office(folder.path(), "policy.html", "HTML (StarWriter)", format);
+        assert_eq!(saved, expected, "{format}");
     }
+}
+
+#[test]
+#[ignore = "needs LibreOffice"]
+fn workbooks_give_the_rules_of_the_markdown() {
+    let folder = tempfile::tempdir().unwrap();
+    let rows = [
+        "Role,Action,Resource,Allowed,End date,Max amount ($)",
+        "Clerk,Pay,Bills,Yes,2031-03-31,1500.5",
+        "Clerk,View,Deeds,Yes,,",
+        "Guest,View,Deeds,No,,",
+    ];
+    let mut lines = rows.map(|row| format!("|{}|", row.replace(',', "|")));
+    lines[0] += "\n|-|-|-|-|-|-|";
+    let expected = rules(&compile(&lines.join("\n")));
+    assert_eq!(expected.len(), 3);
+    std::fs::write(folder.path().join("policy.csv"), rows.join("\n")).unwrap();
+    for format in ["xlsx", "ods", "xls"] {
+        let saved = saved_by_office(folder.path(), "policy.csv", "CSV:44,34,76", format);
+        assert_eq!(saved, expected, "{format}");
+    }
+}
+
+/// The rules of a file once LibreOffice has opened it with a filter and saved it in a format.
+fn saved_by_office(folder: &Path, name: &str, filter: &str, format: &str) -> Vec<String> {
+    let profile = format!("-env:UserInstallation=file://{}/profile", folder.display());
+    let converted = Command::new("soffice")
+        .current_dir(folder)
+        .args([&profile, "--headless", &format!("--infilter={filter}")])
+        .args(["--convert-to", format, name])
+        .output();
+    assert!(converted.unwrap().status.success());
+    let saved = folder.join(name).with_extension(format);
+    rules(&ENGINE.compile(&[saved]).unwrap())
 }
 
 #[test]

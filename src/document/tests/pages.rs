@@ -588,7 +588,34 @@ fn cells_that_a_conditional_format_may_strike_are_in_doubt() {
 }
 
 #[test]
-fn a_pdfs_carets_hold_and_its_filled_squares_cover() {
+fn a_conditional_format_may_strike_the_cells_of_an_opendocument_sheet() {
+    let row = |(role, style): (&str, &str)| {
+        format!(
+            "<table-row><table-cell><p>{role}</p></table-cell>\
+             <table-cell style-name='{style}'><p>Yes</p></table-cell></table-row>"
+        )
+    };
+    let rows = [("Cook", "a"), ("Mate", "b"), ("Pilot", ""), ("Guard", "")].map(row);
+    let content = format!(
+        "<d><style name='Gone_20_out' display-name='Gone out'><t text-line-through-style='solid'/></style>\
+         <style name='Red'><t color='#ff0000'/></style>\
+         <style name='a'><map apply-style-name='Gone_20_out'/></style>\
+         <style name='b'><map apply-style-name='Red'/></style>\
+         <table name='Key list'><table-row><table-cell><p>Role</p></table-cell>\
+         <table-cell><p>Keys</p></table-cell></table-row>{}\
+         <conditional-format target-range-address=\"'Key list'.A4:'Key list'.B4\">\
+         <condition apply-style-name='Gone out'/></conditional-format></table></d>",
+        rows.concat()
+    );
+    let kind = "application/vnd.oasis.opendocument.spreadsheet";
+    let book = super::zipped(&[("mimetype", kind), ("content.xml", &content)]);
+    let caveats = Vec::from_iter(cells("a.ods", book).iter().map(|row| row[1].caveat));
+    let struck = Some(Caveat::MaybeStruck);
+    assert_eq!(caveats, [struck, None, struck, None]);
+}
+
+#[test]
+fn a_pdfs_carets_hold_and_its_filled_shapes_cover() {
     let pages = [drawn(&[
         (60, 600, "Pilots may board."),
         (60, 500, "Guests may enter."),
@@ -618,6 +645,20 @@ fn a_pdfs_carets_hold_and_its_filled_squares_cover() {
         let lines = with(&format!("/Subtype /Square /Rect [50 490 250 520] {paint}"));
         assert_eq!(lines[0], "Pilots may board.");
         assert_eq!(!lines.concat().contains("enter"), covers, "{paint}");
+    }
+    for (shape, hides) in [
+        ("/Circle /IC [1] /Rect [20 480 250 530]", true),
+        ("/Circle /C [1 0 0] /Rect [20 480 250 530]", false),
+        // The words lie in a corner of its rectangle.
+        ("/Circle /IC [1] /Rect [50 100 900 510]", false),
+        ("/Polygon /IC [1] /Vertices [0 490 400 490 0 560]", true),
+        ("/Polygon /IC [1] /Vertices [0 400 400 400 400 520]", false),
+        ("/Polygon /IC [1]", false),
+        ("/Ink /InkList [[55 503 120 504 200 503]]", true),
+        ("/PolyLine /Vertices [55 497 200 497]", false),
+    ] {
+        let lines = with(&format!("/Subtype {shape}"));
+        assert_eq!(!lines.concat().contains("enter"), hides, "{shape}");
     }
 }
 

@@ -3,7 +3,7 @@
 use hayro_interpret::hayro_syntax::Pdf;
 use hayro_interpret::hayro_syntax::object::{Array, Dict, Name, Stream, String as PdfString};
 use hayro_interpret::hayro_syntax::page::Page;
-use hayro_interpret::kurbo::{Point, Rect};
+use hayro_interpret::kurbo::{BezPath, Point, Rect, Shape};
 
 use super::drawing::{Cover, Drawing, Glyph, Patch};
 use crate::document::colour::Colour;
@@ -61,15 +61,42 @@ fn opaque_fill(shape: &Dict) -> Option<Colour> {
     is_opaque.then(|| channels.map(|channel| (channel * 255.0) as u8))
 }
 
-/// Paints the filled squares that have no stored appearance, as a viewer does.
-pub fn paint_squares(page: &Page, drawing: &mut Drawing) {
+/// The line through a list of coordinates.
+fn line_through(coordinates: &[f64], drawing: &Drawing) -> BezPath {
+    let mut line = BezPath::new();
+    for pair in coordinates.chunks_exact(2) {
+        let point = drawing.transform * Point::new(pair[0], pair[1]);
+        match line.elements() {
+            [] => line.move_to(point),
+            _ => line.line_to(point),
+        }
+    }
+    line
+}
+
+/// Paints the filled shapes that have no stored appearance, as a viewer does.
+pub fn paint_shapes(page: &Page, drawing: &mut Drawing) {
     for annotation in of_page(page) {
-        if name(&annotation, "Subtype").as_deref() == Some("Square")
-            && !annotation.contains_key("AP")
-            && let Some(colour) = opaque_fill(&annotation)
-        {
-            let (bounds, paint) = (bounds(&annotation, drawing), Cover::Solid(colour));
-            drawing.patches.push(Patch { bounds, paint });
+        let Some(colour) = opaque_fill(&annotation).filter(|_| !annotation.contains_key("AP"))
+        else {
+            continue;
+        };
+        let bounds = bounds(&annotation, drawing);
+        match name(&annotation, "Subtype").as_deref() {
+            Some("Square") => drawing.patches.push(Patch {
+                bounds,
+                paint: Cover::Solid(colour),
+            }),
+            Some("Circle") => drawing.cover(&bounds.to_ellipse().to_path(0.1), colour),
+            Some("Polygon") => {
+                let corners = annotation.get::<Vec<f64>>("Vertices").unwrap_or_default();
+                let mut outline = line_through(&corners, drawing);
+                if !outline.is_empty() {
+                    outline.close_path();
+                    drawing.cover(&outline, colour);
+                }
+            }
+            _ => {}
         }
     }
 }
@@ -100,10 +127,16 @@ pub fn apply(page: &Page, drawing: &mut Drawing) -> Vec<String> {
                 });
                 comments.extend(contents);
             }
-            Some("Line") if !annotation.contains_key("AP") => {
-                let [x0, y0, x1, y1] = annotation.get::<[f64; 4]>("L").unwrap_or_default();
-                let line = Rect::new(x0, y0, x1, y1).abs();
-                drawing.add_ruling(drawing.transform.transform_rect_bbox(line));
+            Some("Line" | "PolyLine" | "Ink") if !annotation.contains_key("AP") => {
+                let strokes = annotation.get::<Vec<Vec<f64>>>("InkList");
+                let lines = ["L", "Vertices"].map(|key| annotation.get::<Vec<f64>>(key));
+                for line in lines
+                    .into_iter()
+                    .flatten()
+                    .chain(strokes.unwrap_or_default())
+                {
+                    drawing.add_ruling(line_through(&line, drawing).bounding_box());
+                }
                 comments.extend(contents);
             }
             Some("Caret") => drawing

@@ -206,6 +206,20 @@ impl Drawing {
         }
     }
 
+    /// Paints over the glyphs that lie inside an opaque shape. One as small as a letter or a tick covers nothing.
+    pub fn cover(&mut self, shape: &BezPath, colour: [u8; 3]) {
+        let bounds = self.clipped(shape.bounding_box());
+        if bounds.width() < BOX_SIDES.end {
+            return;
+        }
+        let centres = self.glyphs.iter().map(Glyph::centre);
+        let inside = centres.filter(|&at| bounds.contains(at) && shape.winding(at) % 2 != 0);
+        self.patches.extend(inside.map(|at| Patch {
+            bounds: Rect::from_center_size(at, (1.0, 1.0)),
+            paint: Cover::Solid(colour),
+        }));
+    }
+
     /// Whether a font is bold or italic, and its name.
     fn font(&mut self, glyph: &FontGlyph) -> (bool, String) {
         let FontGlyph::Outline(outline) = glyph else {
@@ -343,13 +357,17 @@ impl Device<'_> for Drawing {
             let is_opaque = props.soft_mask.is_none()
                 && props.blend_mode == BlendMode::Normal
                 && self.opacities.iter().all(|opacity| *opacity == Some(1.0));
-            let solid = colour(&props.paint)
-                .filter(|(_, alpha)| *alpha == 255 && is_opaque && is_rectangle);
-            let paint = solid.map_or(Cover::Other, |(colour, _)| Cover::Solid(colour));
+            let solid = colour(&props.paint).filter(|(_, alpha)| *alpha == 255 && is_opaque);
+            let solid = solid.map(|(colour, _)| colour);
             self.patches.push(Patch {
                 bounds: self.clipped(bounds),
-                paint,
+                paint: solid
+                    .filter(|_| is_rectangle)
+                    .map_or(Cover::Other, Cover::Solid),
             });
+            if let Some(colour) = solid.filter(|_| !is_rectangle) {
+                self.cover(&path, colour);
+            }
         }
     }
 

@@ -51,7 +51,7 @@ pub fn read(bytes: &[u8], embedded: Embedded) -> Result<Reading, Refusal> {
         {
             pictures.push((index + 1).to_string());
         }
-        annotations::paint_squares(page, &mut drawn);
+        annotations::paint_shapes(page, &mut drawn);
         if drawn.remove_unseen() {
             reading.warn(HIDDEN);
         }

@@ -21,6 +21,20 @@ fn too_large() -> Refusal {
 /// A row and a column, from 0.
 type Place = (usize, usize);
 
+/// "B3"
+fn place(reference: &str) -> Option<Place> {
+    let (letters, digits) =
+        reference.split_at(reference.find(|letter: char| letter.is_ascii_digit())?);
+    let digit = |letter: char| letter.to_digit(36)?.checked_sub(9);
+    let column = letters.chars().try_fold(0usize, |column, letter| {
+        column.checked_mul(26)?.checked_add(digit(letter)? as usize)
+    })?;
+    Some((
+        digits.parse::<u32>().ok()?.checked_sub(1)? as usize,
+        column.checked_sub(1)?,
+    ))
+}
+
 /// One sheet of a workbook in either format.
 #[derive(Default)]
 struct Sheet {
@@ -43,6 +57,21 @@ impl Sheet {
         let mut text = Text::new("?", place.0 + 1);
         text.flag_from(0, Caveat::Unreadable);
         self.cells.insert(place, text);
+    }
+
+    /// Formulas are not evaluated, so every cell in the ranges of a conditional format that strikes text out is in doubt.
+    fn may_strike(&mut self, ranges: &str, reading: &mut Reading) {
+        for range in ranges.replace('$', "").split_whitespace() {
+            let (first, last) = range.split_once(':').unwrap_or((range, range));
+            let whole = ((0, 0), (usize::MAX, usize::MAX));
+            let (first, last) = place(first).zip(place(last)).unwrap_or(whole);
+            let columns = first.1.min(last.1)..=last.1.max(first.1);
+            for ((_, column), text) in self.cells.range_mut(first.min(last)..=last.max(first)) {
+                if columns.contains(column) {
+                    flag_maybe_struck(text, reading);
+                }
+            }
+        }
     }
 
     fn add_to(mut self, reading: &mut Reading) -> Result<(), Refusal> {
@@ -117,6 +146,13 @@ impl Sheet {
             reading.blocks.extend(after);
         }
         Ok(())
+    }
+}
+
+fn flag_maybe_struck(cell: &mut Text, reading: &mut Reading) {
+    if cell.caveat().is_none() {
+        reading.warn("a conditional format may strike out cells; their permits are held, and their prohibitions apply");
+        cell.flag_from(0, Caveat::MaybeStruck);
     }
 }
 

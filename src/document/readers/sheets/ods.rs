@@ -1,8 +1,11 @@
 //! OpenDocument spreadsheets, whose cells keep their text as it shows.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::sync::LazyLock;
 
-use super::{MOST_CELLS, Place, Sheet, too_large, warn_of_hidden_sheet};
+use regex::Regex;
+
+use super::{MOST_CELLS, Place, Sheet, flag_maybe_struck, too_large, warn_of_hidden_sheet};
 use crate::document::block::{Origins, Reading, Refusal, STRUCK_OUT};
 use crate::document::readers::package::{Package, descendants};
 use crate::document::text::Text;
@@ -24,6 +27,33 @@ impl<'a> Styles<'a> {
                 .find_map(|own| own.attribute(property))
         })
     }
+
+    fn strikes(&self, names: &[&str]) -> bool {
+        self.get(names, "text-line-through-style")
+            .is_some_and(|line| line != "none")
+    }
+
+    /// Whether one of these conditions applies a style that strikes text out. It may cite the name that people see.
+    fn may_strike(&self, conditions: &[&Element]) -> bool {
+        let cited = |condition: &Element, (name, style): (&&str, &&Element)| {
+            let applied = ["apply-style-name", "style"].map(|key| condition.attribute(key));
+            let names = [Some(*name), style.attribute("display-name")];
+            names
+                .iter()
+                .any(|own| own.is_some() && applied.contains(own))
+        };
+        conditions.iter().any(|condition| {
+            let mut applied = self.0.iter().filter(|style| cited(condition, *style));
+            applied.any(|(name, _)| self.strikes(&[name]))
+        })
+    }
+}
+
+/// "'Key list'.A2:'Key list'.B3" as "A2:B3".
+fn without_sheet_names(ranges: &str) -> String {
+    static SHEET: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?:'[^']*'|[^ :.'])*\.").expect("the pattern is valid"));
+    SHEET.replace_all(ranges, "").into()
 }
 
 fn count(element: &Element, attribute: &str) -> usize {
@@ -61,6 +91,11 @@ pub fn read(package: &mut Package) -> Result<Reading, Refusal> {
             .filter_map(|style| Some((style.attribute("name")?, style)))
             .collect(),
     );
+    let may_strike = |(name, style): (&&str, &&Element)| {
+        let conditions = Vec::from_iter(style.all("map"));
+        styles.may_strike(&conditions).then(|| name.to_string())
+    };
+    let conditional: HashSet<String> = styles.0.iter().filter_map(may_strike).collect();
     let mut reading = Reading {
         origins: Origins::Lines,
         ..Reading::default()
@@ -77,6 +112,7 @@ pub fn read(package: &mut Package) -> Result<Reading, Refusal> {
         }
         let mut reader = Reader {
             styles: &styles,
+            conditional: &conditional,
             reading: &mut reading,
             sheet: Sheet {
                 name: name.into(),
@@ -92,6 +128,8 @@ pub fn read(package: &mut Package) -> Result<Reading, Refusal> {
 
 struct Reader<'a> {
     styles: &'a Styles<'a>,
+    /// The styles that strike text out when some formula holds.
+    conditional: &'a HashSet<String>,
     reading: &'a mut Reading,
     sheet: Sheet,
 }
@@ -145,6 +183,13 @@ impl Reader<'_> {
         for shape in table.all("shapes") {
             self.add_boxes(shape);
         }
+        for format in descendants(table, "conditional-format") {
+            if self.styles.may_strike(&Vec::from_iter(&format.children)) {
+                let ranges = format.attribute("target-range-address");
+                let ranges = without_sheet_names(ranges.unwrap_or_default());
+                self.sheet.may_strike(&ranges, self.reading);
+            }
+        }
         Ok(())
     }
 
@@ -172,6 +217,9 @@ impl Reader<'_> {
         let mut text = self.words(cell, style, place.0 + 1);
         if let Some(date) = cell.attribute("date-value").filter(|_| !text.is_empty()) {
             text = Text::new(date.trim_end_matches("T00:00:00"), place.0 + 1);
+        }
+        if self.conditional.contains(style) {
+            flag_maybe_struck(&mut text, self.reading);
         }
         self.sheet.cells.insert(place, text);
         for inner in cell.children.iter().filter(|inner| inner.name != "p") {
@@ -201,7 +249,7 @@ impl Reader<'_> {
         styles.push(span.attribute("style-name").unwrap_or_default());
         let get = |property| self.styles.get(styles, property).unwrap_or_default();
         let (font, is_bold) = (get("font-name"), get("font-weight") == "bold");
-        let is_struck = !["", "none"].contains(&get("text-line-through-style"));
+        let is_struck = self.styles.strikes(styles);
         let is_raised = span.name == "span"
             && !["", "0%"].contains(&get("text-position").split(' ').next().unwrap_or_default());
         let start = text.as_str().len();

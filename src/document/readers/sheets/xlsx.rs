@@ -1,6 +1,6 @@
 //! Excel workbooks, with what their formatting shows and hides.
 
-use super::{Place, Sheet, numbers, warn_of_hidden_sheet};
+use super::{Sheet, numbers, place, warn_of_hidden_sheet};
 use crate::document::block::{Origins, Reading, Refusal, STRUCK_OUT};
 use crate::document::colour::{self, Colour};
 use crate::document::readers::numbering::value;
@@ -36,20 +36,6 @@ fn number(element: &Element, attribute: &str) -> Option<usize> {
 fn has_flag(font: Option<&Element>, flag: &str) -> bool {
     font.and_then(|font| font.child(flag))
         .is_some_and(|flag| !matches!(flag.attribute("val"), Some("0" | "false")))
-}
-
-/// "B3"
-fn place(reference: &str) -> Option<Place> {
-    let (letters, digits) =
-        reference.split_at(reference.find(|letter: char| letter.is_ascii_digit())?);
-    let digit = |letter: char| letter.to_digit(36)?.checked_sub(9);
-    let column = letters.chars().try_fold(0usize, |column, letter| {
-        column.checked_mul(26)?.checked_add(digit(letter)? as usize)
-    })?;
-    Some((
-        digits.parse::<u32>().ok()?.checked_sub(1)? as usize,
-        column.checked_sub(1)?,
-    ))
 }
 
 fn colour_of(element: &Element) -> Option<Colour> {
@@ -220,7 +206,6 @@ impl Book<'_> {
         Ok(sheet)
     }
 
-    /// Formulas are not evaluated, so every cell that a striking rule covers is in doubt.
     fn flag_conditionally_struck(&self, part: &Element, sheet: &mut Sheet, reading: &mut Reading) {
         let strikes = |rule: &Element| {
             let overlay = rule
@@ -232,21 +217,9 @@ impl Book<'_> {
             if !rules.all("cfRule").any(strikes) {
                 continue;
             }
-            reading.warn("a conditional format may strike out cells; their permits are held, and their prohibitions apply");
             let extended = rules.child("sqref").map(|ranges| ranges.text.as_str());
             let ranges = rules.attribute("sqref").or(extended).unwrap_or_default();
-            for range in ranges.replace('$', "").split_whitespace() {
-                let (first, last) = range.split_once(':').unwrap_or((range, range));
-                let whole = ((0, 0), (usize::MAX, usize::MAX));
-                let (first, last) = place(first).zip(place(last)).unwrap_or(whole);
-                for ((_, column), text) in sheet.cells.range_mut(first.min(last)..=last.max(first))
-                {
-                    let is_covered = (first.1.min(last.1)..=last.1.max(first.1)).contains(column);
-                    if is_covered && text.caveat().is_none() {
-                        text.flag_from(0, Caveat::MaybeStruck);
-                    }
-                }
-            }
+            sheet.may_strike(ranges, reading);
         }
     }
 
