@@ -48,7 +48,11 @@ pub fn by_place(analysed: &Analysed) -> Vec<Option<NotBinding>> {
                 Target::Below => document.below(unit),
                 Target::Section => heading.map_or(0..0, |heading| document.below(heading)),
                 Target::Previous => unit.saturating_sub(1)..unit,
-                Target::Cited(_) | Target::Named(_) | Target::Kindred | Target::Role(_) => 0..0,
+                Target::Cited(_)
+                | Target::Named(_)
+                | Target::Kindred
+                | Target::Role(_)
+                | Target::Units(_) => 0..0,
             };
             all[reached].fill(Some(NotBinding::Voided(document.units[unit].text.clone())));
         }

@@ -61,7 +61,15 @@ fn name(cell: &Text) -> String {
 
 /// The fields of a table whose keys stand beside their values, or above a single row of them.
 pub fn control_table(rows: &[Vec<Text>]) -> Option<Vec<Text>> {
-    let is_key = |cell: &Text| list("control-fields").has(&name(cell));
+    // "Approval state" and "Lifecycle stage" are known by their last word.
+    let is_key = |cell: &Text| {
+        let name = name(cell);
+        let last = name.rsplit(' ').next().unwrap_or_default();
+        let first = name.split(' ').next().unwrap_or_default();
+        let is_act = list("table-actions").has(first) || ["set", "change"].contains(&first);
+        list("control-fields").has(&name)
+            || name.split(' ').count() <= 3 && list("control-nouns").has(last) && !is_act
+    };
     // An owner and an approver may as well be roles in a table of permissions.
     let is_person = |cell: &Text| list("control-people").has(&name(cell));
     let are_keys = |keys: &[&Text]| {
@@ -69,7 +77,12 @@ pub fn control_table(rows: &[Vec<Text>]) -> Option<Vec<Text>> {
         keys.iter().any(|key| is_key(key)) && known.count() * 2 >= keys.len()
     };
     if let [keys, values] = rows
-        && keys.iter().all(|key| is_key(key) || is_person(key))
+        && keys
+            .iter()
+            .filter(|key| !is_key(key) && !is_person(key))
+            .count()
+            * 4
+            <= keys.len()
         && are_keys(&keys.iter().collect::<Vec<_>>())
         && !is_key(&values[0])
     {
@@ -115,5 +128,16 @@ mod tests {
             let lines = Document::of("a.md", text).sketch();
             assert_eq!(lines, ["Status: Draft", "Scope: Leeds, York"], "{text}");
         }
+    }
+
+    #[test]
+    fn a_control_field_is_known_by_its_last_word_unless_it_is_an_action() {
+        let lines = |text: &str| Document::of("a.md", text).sketch();
+        assert_eq!(
+            lines("|Author|Sign-off state|\n|-|-|\n|Ann|Open|"),
+            ["Author: Ann", "Sign-off state: Open"]
+        );
+        let permissions = lines("|Action|Cook|\n|-|-|\n|Set state|Yes|\n|Edit due date|No|");
+        assert_eq!(permissions[0], "Action | Cook");
     }
 }

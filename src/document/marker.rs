@@ -36,8 +36,8 @@ static MARKER: LazyLock<Regex> = LazyLock::new(|| {
     let forms = [
         r"(?<bullet>[-*+•◦▪▫●○■□‣·–—➢➤►]|o) ",
         r"(?<bare>[•◦▪●■➢►])",
-        r"(?<word>§|(?i:article|section|clause|part|chapter|annex|appendix|schedule|enclosure|exhibit|attachment)) ?(?<named>\d+(?:\.\d+)*|[IVX]+|[A-Z])\b(?:[.:]| [-–—])?(?: |$)",
-        r"(?<decimal>(?:\d{1,3}|[A-Z]\d?)(?:\.\d{1,4})+)\.?(?: |$)|(?<lettered>[A-Z]\d{1,2})\. ",
+        r"(?<word>§|(?i:article|section|clause|part|chapter|annex|appendix|schedule|enclosure|exhibit|attachment)) ?(?<named>\d+(?:[.-]\d+)*|[IVX]+|[A-Z])\b(?:[.:]| [-–—])?(?: |$)",
+        r"(?<decimal>(?:\d{1,3}|[A-Z]\d?)(?:\.\d{1,4})+)\.?(?: |$)|(?<lettered>[A-Z]\d{1,2}|\d{1,3}(?:-\d{1,3}){2})\. ",
         r"\(?(?<bracketed>\d{1,3}|[a-z]{1,5}|[A-Z])\)(?: |$)",
         r"(?<dotted>\d{1,3}|[a-z]{1,5}|[A-Z]|[IVX]+)\.(?: |$|--|—|–)",
     ];
@@ -53,7 +53,7 @@ pub fn read_marker(text: &str) -> Option<(Vec<Marker>, usize)> {
     let starts_lower = text[length..].starts_with(char::is_lowercase);
     let last_number = |label: &str| {
         label
-            .rsplit('.')
+            .rsplit(['.', '-'])
             .next()
             .and_then(|last| counters(last).first().map(|(_, value)| *value))
             .unwrap_or(0)
@@ -95,7 +95,7 @@ pub fn read_marker(text: &str) -> Option<(Vec<Marker>, usize)> {
         )
     } else if let Some(label) = group("decimal").or(group("lettered")) {
         one(
-            Style::Decimal(label.split('.').count()),
+            Style::Decimal(label.split(['.', '-']).count()),
             label.into(),
             last_number(label),
         )

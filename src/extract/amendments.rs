@@ -1,9 +1,9 @@
 //! A check that needs no model: a sentence that repeals, rewords or gates a section that it cites bears on that section.
 
-use super::citation;
-use super::statement::{Bearing, Extracted, Surrounding, Target};
+use super::statement::{Bearing, Ending, Extracted, Surrounding, Target};
 use super::text::Text;
 use super::words::Words;
+use super::{citation, signs};
 use crate::frames::{Force, Frame, Key};
 use crate::lexicon::{self, list};
 use crate::policy::Condition;
@@ -15,7 +15,7 @@ pub fn settle(text: &Text, unit: usize, found: &mut Extracted) {
     let (own, words) = (&text.document.units[unit].text, &text.words[unit]);
     let cited = citation::sections(own);
     if cited.is_empty() {
-        if spares_own_text(own, &words.forms) || shuts_out_other_text(&words.forms) {
+        if is_about_other_text(words) {
             let all = &mut found.surroundings;
             all.retain(|each| each.bearing != Bearing::Voids);
         }
@@ -28,7 +28,18 @@ pub fn settle(text: &Text, unit: usize, found: &mut Extracted) {
             .forms
             .iter()
             .any(|word| is_verb_of(word, "repealing-verbs"));
-    found.surroundings.retain(|_| !only_keeps);
+    // Nor does "Lost property is dealt with in section 9" from the rule before it.
+    let only_points = list("pointing-elsewhere").occurs_in(&words.forms)
+        && !signs::restricts(&words.forms)
+        && [
+            "demonstratives",
+            "limit-nouns",
+            "limit-labels",
+            "question-words",
+        ]
+        .iter()
+        .all(|name| !list(name).occurs_in(&words.forms));
+    found.surroundings.retain(|_| !only_keeps && !only_points);
     let is_placed = |each: &Surrounding| matches!(each.target, Target::Cited(_)) && each.sure;
     if found.surroundings.iter().any(is_placed) {
         return;
@@ -52,12 +63,35 @@ pub fn settle(text: &Text, unit: usize, found: &mut Extracted) {
     }];
 }
 
+/// What a sentence ends that is no numbered section: "The Travel Rules no longer apply".
+pub fn ended(words: &Words, above: Option<&Words>, found: &Extracted) -> Option<Ending> {
+    let has = |name: &str| list(name).occurs_in(&words.forms);
+    let voids = |each: &Surrounding| {
+        each.sure && each.bearing == Bearing::Voids && each.target == Target::Previous
+    };
+    let withdraws = (has("ending-phrases") || found.surroundings.iter().any(voids))
+        && !signs::is_supposed(&words.forms);
+    // "Supersedes: Travel Rules"
+    let is_label = |label: &Words| list("replacing-verbs").has(label.at(0)) && label.at(1) == ":";
+    let is_value = is_label(words) || above.is_some_and(is_label);
+    let replaced = replaced(words).or(is_value.then(|| words.quote(0..words.len())));
+    let named = replaced.or(withdraws.then(|| words.quote(0..words.len())))?;
+    citation::sections(named).is_empty().then(|| Ending {
+        words: named.into(),
+        sure: replaced.is_some(),
+    })
+}
+
 /// The words that name what a sentence replaces, as in "This edition supersedes the Travel Rules".
-pub fn replaced(sentence: &str) -> Option<&str> {
-    let words = Words::of(sentence);
+fn replaced<'a>(words: &Words<'a>) -> Option<&'a str> {
     let (at, length) = replacing_verb(&words.forms)?;
     let is_negated = list("negations").has(words.before(at));
     (!is_negated).then(|| words.quote(at + length..words.len()))
+}
+
+/// Whether a sentence that seems to end its own document leaves it in force.
+pub fn is_about_other_text(words: &Words) -> bool {
+    spares_own_text(words) || shuts_out_other_text(&words.forms)
 }
 
 /// Where an active verb of replacing starts, and its length.
@@ -66,7 +100,8 @@ fn replacing_verb(words: &[String]) -> Option<(usize, usize)> {
 }
 
 /// Whether a sentence says that text stays in force, or only that other text does not.
-fn spares_own_text(sentence: &str, words: &[String]) -> bool {
+fn spares_own_text(sentence: &Words) -> bool {
+    let words = &sentence.forms;
     let replaces = replacing_verb(words).map(|(at, _)| at - usize::from(words[at - 1] == "not"));
     let stays =
         (0..words.len()).find(|&at| list("staying-words").prefix_of(&words[at..]).is_some());
@@ -77,6 +112,9 @@ fn spares_own_text(sentence: &str, words: &[String]) -> bool {
         ["is", "are", "been", "now"].contains(&words[at - 1].as_str())
             && list("status-words").prefix_of(&words[at..]).is_some()
     };
+    // In "replaces the handbook, which is withdrawn", the status is the handbook's.
+    let relative = (verb..words.len()).find(|&at| words[at] == "which");
+    let own_end = relative.unwrap_or(words.len());
     let is_own = |old: &str| {
         list("own-document")
             .prefix_of(&lexicon::words(old))
@@ -84,7 +122,7 @@ fn spares_own_text(sentence: &str, words: &[String]) -> bool {
     };
     !list("status-words").occurs_in(&words[..verb])
         && !list("denying-words").occurs_in(&words[..verb])
-        && !(1..words.len()).any(states_status)
+        && !(1..own_end).any(states_status)
         && !replaced(sentence).is_some_and(is_own)
 }
 
@@ -131,7 +169,8 @@ fn acts_on_citation(words: &Words, verbs: &str) -> bool {
 
 /// "In clause 4, add the words "with consent"".
 fn inserts_words(words: &Words) -> bool {
-    let quotes = |at: usize| words.forms[at..].iter().any(|word| word == "\"");
+    let quotes =
+        |at: usize| words.at(at + 1) == ":" || words.forms[at..].iter().any(|word| word == "\"");
     (0..words.len()).any(|at| is_verb_of(words.at(at), "editing-verbs") && quotes(at))
 }
 

@@ -43,14 +43,28 @@ pub fn sections(text: &str) -> Vec<Citation> {
         {
             continue;
         }
+        // "Regulation 2016/679" is a whole document.
+        let digits = cited["numbers"].chars().take_while(char::is_ascii_digit);
+        if !(1..=2).contains(&digits.count()) && cited[0].to_lowercase().starts_with("regulation") {
+            continue;
+        }
         let rest = cited.name("rest").map_or("", |rest| &rest.as_str()[4..]);
         let document = if rest.to_lowercase().starts_with("this ") {
             ""
         } else {
             rest
         };
+        // One section sign, or a singular word, stands before one number: "§ 8-2" is no range.
+        let name = cited[0].split(' ').next().unwrap_or_default();
+        let is_single = !name.starts_with("§§")
+            && !name.trim_end_matches('.').ends_with('s')
+            && !text.contains(&format!("{} are ", &cited["numbers"]));
+        let numbers = match is_single {
+            true => cited["numbers"].replace('-', "."),
+            false => cited["numbers"].into(),
+        };
         let mut previous: Vec<String> = Vec::new();
-        for each in EACH.captures_iter(&cited["numbers"]) {
+        for each in EACH.captures_iter(&numbers) {
             let parts = section_parts(&each["number"]);
             let last = |parts: &[String]| parts.last()?.parse::<usize>().ok();
             if let Some((from, to)) = last(&previous)
@@ -159,6 +173,7 @@ mod tests {
             numbers("See sections 3.1 to 3.3 and 7, Paragraph 5.c.(2) and § 164.514(e)."),
             ["3.1", "3.2", "3.3", "7", "5.c.2", "164.514.e"]
         );
+        assert_eq!(numbers("§ 8-2, and also §§ 4-5"), ["8.2", "4", "5"]);
         assert_eq!(numbers("This section applies to a clause."), [""; 0]);
         assert_eq!(numbers("Sections 1 to 80 are repealed.").len(), 80);
         assert_eq!(

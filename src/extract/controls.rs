@@ -1,10 +1,10 @@
 //! A document's control fields and stamps: "Status: draft", "Expires: 30 June 2031". They are closed and exact, so they
 //! need no model.
 
+use super::days::from_day;
 use super::statement::{Bearing, Surrounding, Target};
-use super::surroundings::from_day;
 use super::typed;
-use crate::document::Document;
+use crate::document::{Document, UnitKind};
 use crate::lexicon::{self, list};
 use crate::policy::{Comparison, Condition};
 
@@ -12,22 +12,28 @@ use crate::policy::{Comparison, Condition};
 const OPENING: usize = 25;
 const LONGEST_FIELD: usize = 10;
 
-/// `None` if the unit is no such field. A first day that has passed is one, and bears on nothing.
-pub fn read(document: &Document, unit: usize) -> Option<Vec<Surrounding>> {
-    let is_value = |next: &usize| {
-        document.units.get(*next).is_some_and(|value| {
-            value.parent == Some(unit) && value.paragraph == document.units[unit].paragraph
-        }) && field(document, *next).is_some()
-    };
-    // A field's label says nothing apart from its value.
-    match Some(unit + 1).filter(is_value) {
-        Some(_) => Some(Vec::new()),
-        None => field(document, unit),
+/// The units that are such fields, with what each says. A first day that has passed is one, and bears on nothing.
+pub fn read(document: &Document) -> Vec<(usize, Vec<Surrounding>)> {
+    let mut fields: Vec<(usize, Vec<Surrounding>)> = Vec::new();
+    for (unit, own) in document.units.iter().enumerate().take(OPENING) {
+        let Some(said) = field(document, unit).filter(|_| !matches!(own.kind, UnitKind::Row(_)))
+        else {
+            continue;
+        };
+        // A field's label says nothing apart from its value.
+        let is_label =
+            |&above: &usize| above + 1 == unit && document.units[above].paragraph == own.paragraph;
+        if let Some(label) = own.parent.filter(is_label) {
+            fields.pop_if(|(last, _)| *last == label);
+            fields.push((label, Vec::new()));
+        }
+        fields.push((unit, said));
     }
+    fields
 }
 
 fn field(document: &Document, unit: usize) -> Option<Vec<Surrounding>> {
-    let own = document.units.get(unit).filter(|_| unit < OPENING)?;
+    let own = &document.units[unit];
     let label = own
         .parent
         .map(|parent| &document.units[parent])
@@ -63,6 +69,18 @@ fn field(document: &Document, unit: usize) -> Option<Vec<Surrounding>> {
         !value.is_empty() && !list("unrestricted-cells").has(&value.join(" ")) && value != ["null"]
     };
     let is_field = text.contains(':');
+    // "Status: released" and "Draft: false"
+    let is_standing = |value: &[String]| {
+        let mut states = ["switched-on", "standing-states"].into_iter();
+        states.any(|name| list(name).has(&value.join(" ")))
+    };
+    let is_denied = |value: &[String]| value == ["false"] || value == ["no"];
+    if is_field
+        && (value("status-labels").is_some_and(is_standing)
+            || value("status-words").is_some_and(is_denied))
+    {
+        return Some(Vec::new());
+    }
     let bearing = if is_stamp
         || is_tagged_title
         || calls_itself_void(&words)

@@ -1,7 +1,6 @@
 //! From frames and tables to statements, which may have holes, and to definitions.
 
 mod account;
-mod afterthoughts;
 mod alternatives;
 mod amendments;
 mod belief;
@@ -9,6 +8,7 @@ mod citation;
 mod clauses;
 mod continuations;
 mod controls;
+mod days;
 mod definitions;
 mod doubt;
 mod examples;
@@ -26,6 +26,7 @@ mod qualifiers;
 mod reach;
 mod shared_limits;
 mod siblings;
+mod signs;
 mod spans;
 mod statement;
 mod subjects;
@@ -34,15 +35,16 @@ mod tables;
 mod terms;
 mod text;
 mod typed;
+mod unplaced;
 mod words;
 
-pub use amendments::replaced;
 pub use citation::sections as cited_sections;
 pub use doubt::Doubt;
 pub use givens::without_givens;
 pub use nets::{forbidding_clauses, forbids};
 pub use phrase::from_words;
 pub use qualifiers::from_text as condition_from_text;
+pub use signs::only_informs;
 pub use statement::{
     Bearing, Citation, Definition, Extracted, Force, Phrase, Precedence, Qualifier, Reference,
     Statement, Surrounding, Target,
@@ -82,11 +84,18 @@ pub fn extract(document: &Document, frames: &[Vec<Frame>]) -> Vec<Extracted> {
     let mut found: Vec<Extracted> = units
         .map(|unit| of_unit(&text, unit, &frames[unit]))
         .collect();
-    tables::read_into(document, &mut found);
+    let mut placed = tables::read_into(document, &mut found);
+    for (unit, controls) in controls::read(document) {
+        found[unit].surroundings = controls;
+        placed.push(unit);
+    }
     for ((own, words), unit) in found.iter_mut().zip(&words).zip(&document.units) {
         let limit = terms::narrowed_role(words, &unit.text, own);
         own.surroundings.extend(limit);
+        let label = unit.parent.map(|parent| &text.words[parent]);
+        own.ends = amendments::ended(words, label, own);
     }
+    unplaced::read_into(&text, frames, &placed, &mut found);
     found
 }
 
@@ -105,9 +114,6 @@ fn of_unit(text: &Text, index: usize, all_frames: &[Frame]) -> Extracted {
         UnitKind::Heading | UnitKind::Sentence | UnitKind::Item => {
             of_prose(text, index, all_frames, &mut found)
         }
-    }
-    if let Some(controls) = controls::read(text.document, index) {
-        found.surroundings = controls;
     }
     found
 }
@@ -153,9 +159,6 @@ fn of_prose(text: &Text, index: usize, all_frames: &[Frame], found: &mut Extract
     found.definitions.extend(continued);
     found.precedence = precedence::read(&unit.text);
     amendments::settle(text, index, found);
-    if found.surroundings.is_empty() {
-        found.surroundings.extend(afterthoughts::read(text, index));
-    }
 
     let is_doubtful = |force: frames::Force| {
         all_frames

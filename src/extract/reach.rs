@@ -11,6 +11,9 @@ const LONGEST_BANNER: usize = 8;
 /// The words that may stand between "this" and "policy".
 const LONGEST_TITLE: usize = 4;
 
+/// An exemption among this many first units that names its document is from all of it.
+const OPENING: usize = 6;
+
 /// `None` if it is too unlikely for all that it would reach.
 pub fn target(text: &Text, unit: usize, frame: &Frame, bearing: &Bearing) -> Option<Target> {
     let (own, words) = (&text.document.units[unit], &text.words[unit].forms);
@@ -114,5 +117,7 @@ fn speaks_of_scope(text: &Text, unit: usize) -> bool {
     let mut near = [unit]
         .into_iter()
         .chain(text.document.ancestors(unit).take(2));
+    let names_itself = |pair: &[String]| pair[0] == "this" && list("document-words").has(&pair[1]);
     near.any(|each| list("scope-words").occurs_in(&text.words[each].forms))
+        || text.words[unit].forms.windows(2).any(names_itself) && unit < OPENING
 }

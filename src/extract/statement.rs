@@ -277,6 +277,7 @@ pub enum Target {
     Kindred,
     /// Those of its document whose subject is this role.
     Role(String),
+    Units(Vec<usize>),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -311,6 +312,14 @@ impl Surrounding {
     }
 }
 
+/// Words that may have the title of another document, which is then out of force.
+#[derive(Clone, Debug)]
+pub struct Ending {
+    pub words: String,
+    /// If not, it holds that document's permits.
+    pub sure: bool,
+}
+
 /// All that one unit says.
 #[derive(Clone, Debug, Default)]
 pub struct Extracted {
@@ -318,6 +327,9 @@ pub struct Extracted {
     pub definitions: Vec<Definition>,
     pub precedence: Vec<Precedence>,
     pub surroundings: Vec<Surrounding>,
+    /// What it may do to other units, should its `surroundings` reach no rule.
+    pub unplaced: Option<Surrounding>,
+    pub ends: Option<Ending>,
     /// Whom it says that the document binds.
     pub audience: Vec<Phrase>,
     /// It has a modal, or may otherwise state a rule.

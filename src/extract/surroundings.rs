@@ -3,27 +3,27 @@
 use chrono::{Datelike, NaiveDate};
 
 use super::belief::{self, Belief};
+use super::days::{FIRST_YEAR_OF_REQUESTS, from_day};
 use super::statement::{Bearing, Qualifier, Surrounding};
 use super::text::Text;
-use super::{citation, qualifiers, reach, typed};
+use super::{citation, qualifiers, reach, signs, typed};
 use crate::frames::{Argument, Extent, Force, Frame, Key};
 use crate::lexicon::{self, list};
 use crate::policy::{Comparison, Condition};
 
-/// An earlier first day has passed, so it restricts nothing and needs no `at`. A build may not read the clock.
-const FIRST_YEAR_OF_REQUESTS: i32 = 2027;
-
-/// The condition that a first day sets, unless it has long passed.
-pub fn from_day(first: NaiveDate) -> Option<Condition> {
-    (first.year() >= FIRST_YEAR_OF_REQUESTS).then_some(Condition::Date(Comparison::AtLeast, first))
-}
-
 pub fn surrounding(text: &Text, unit: usize, frame: &Frame) -> Option<Surrounding> {
     let own = &text.document.units[unit];
-    let is_topic = own.is_heading() && names_task(text, unit) || announces_roles(text, unit);
+    let is_topic = own.is_heading() && (names_task(text, unit) || names_no_occasion(text, unit))
+        || announces_roles(text, unit);
     let is_unsure_void = frame.force == Force::Voids
         && belief::in_frame(frame) < Belief::Sure
         && !list("status-words").occurs_in(&text.words[unit].forms);
+    let is_restrictive = matches!(frame.force, Force::Limits | Force::Voids);
+    if own.is_heading() && titles_amendment(text, unit)
+        || is_restrictive && signs::only_reassures(&text.words[unit].forms)
+    {
+        return None;
+    }
     if frame.force == Force::Limits && is_topic || is_unsure_void && announces_roles(text, unit) {
         return None;
     }
@@ -67,6 +67,39 @@ fn names_task(text: &Text, unit: usize) -> bool {
         .is_some_and(|verb| list("task-verbs").has(&verb))
         && !list("prepositions").occurs_in(heading)
         && !list("limit-openers").occurs_in(heading)
+}
+
+/// "Everyday access" and "Who looks after the keys?"
+fn names_no_occasion(text: &Text, unit: usize) -> bool {
+    let words = &text.words[unit].forms;
+    let asks_who =
+        words.first().is_some_and(|first| first == "who") && words.ends_with(&["?".into()]);
+    (asks_who || list("ordinary-headings").prefix_of(words).is_some())
+        && !signs::restricts(words)
+        && !list("hypothetical-words").occurs_in(&words[1..])
+        && !["during", "in", "on"]
+            .iter()
+            .any(|word| words.iter().any(|own| own == word))
+        && !list("distancing-verbs").occurs_in(words)
+        && (asks_who || !list("places").occurs_in(words))
+}
+
+/// "Variation No. 1 to the Lease" changes nothing by itself, unless it tells its own status or cites a section.
+fn titles_amendment(text: &Text, unit: usize) -> bool {
+    let words = &text.words[unit].forms;
+    let is_numbered = words.iter().take(4).any(|word| word.parse::<u8>().is_ok());
+    list("amending-words").prefix_of(words).is_some()
+        && is_numbered
+        && citation::sections(&text.document.units[unit].text).is_empty()
+        && [
+            "status-words",
+            "unadopted-states",
+            "unready-words",
+            "negations",
+            "first-day-labels",
+        ]
+        .iter()
+        .all(|name| !list(name).occurs_in(words))
 }
 
 /// "Access is limited by the following roles:" sets no condition beside those roles.
@@ -119,7 +152,12 @@ fn limit(text: &Text, unit: usize, frame: &Frame) -> Option<Condition> {
     }
     for argument in frame.all(Key::From).chain(frame.all(Key::Until)) {
         let wording = argument.words(text.document);
-        parts.extend(match (argument.key, typed::date(wording)) {
+        // "It does not take effect before 1 May" gives a first day.
+        let is_deferred = list("negations").occurs_in(words)
+            && list("lasting-verbs").occurs_in(words)
+            && words.iter().any(|word| word == "before" || word == "until");
+        let key = if is_deferred { Key::From } else { argument.key };
+        parts.extend(match (key, typed::date(wording)) {
             (Key::From, _)
                 if last_year(wording).is_some_and(|year| year < FIRST_YEAR_OF_REQUESTS) =>
             {

@@ -37,6 +37,21 @@ pub fn document_in_title(sources: &[Source], own: usize, words: &str) -> Option<
     Some(named)
 }
 
+/// What stands under the one heading, other than the title, that these words have whole.
+pub fn section_in_words(source: &Source, words: &str) -> Option<Range<usize>> {
+    let (units, words) = (&source.document.units, lexicon::words(words));
+    let title = lexicon::words(&units.first()?.text);
+    let is_named = |unit: &usize| {
+        let name = lexicon::words(&units[*unit].text);
+        let has = |words: &[String]| words.windows(name.len()).any(|run| run == name);
+        units[*unit].is_heading() && !name.is_empty() && has(&words) && !has(&title)
+    };
+    let [heading] = (1..units.len()).filter(is_named).collect::<Vec<_>>()[..] else {
+        return None;
+    };
+    Some(source.document.below(heading))
+}
+
 fn title_words(source: &Source) -> BTreeSet<String> {
     let titles = source
         .document

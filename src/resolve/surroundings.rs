@@ -8,8 +8,8 @@ use super::attach::Place;
 use super::citations::{self, in_units};
 use super::drafts::Draft;
 use crate::extract::{
-    Bearing, Citation, Doubt, Phrase, Surrounding, Target, cited_sections, condition_from_text,
-    from_words, replaced,
+    Bearing, Citation, Doubt, Phrase, Surrounding, Target, condition_from_text, from_words,
+    only_informs,
 };
 use crate::lexicon::{self, list};
 use crate::policy::wording::fold;
@@ -30,7 +30,10 @@ pub fn apply(sources: &[Source], drafts: &mut [Draft]) -> HashSet<Place> {
             .flat_map(|unit| &unit.notes)
             .collect();
         for (unit, found) in source.standing() {
-            for surrounding in &found.surroundings {
+            for (at, surrounding) in found.surroundings.iter().chain(&found.unplaced).enumerate() {
+                if at == found.surroundings.len() && effective.contains(&(document, unit)) {
+                    break;
+                }
                 // A note belongs to its mark, and not to whatever it follows.
                 if notes.contains(&unit)
                     && matches!(
@@ -56,7 +59,7 @@ pub fn apply(sources: &[Source], drafts: &mut [Draft]) -> HashSet<Place> {
     effective
 }
 
-/// Each note is a condition of the permits that carry its mark, and a caveat holds them.
+/// Each note that does more than inform is a condition of the permits that carry its mark, and a caveat holds them.
 fn attach_notes(sources: &[Source], drafts: &mut [Draft]) -> HashSet<Place> {
     let mut effective = HashSet::new();
     for draft in drafts
@@ -72,11 +75,10 @@ fn attach_notes(sources: &[Source], drafts: &mut [Draft]) -> HashSet<Place> {
                     .map(|caveat| Doubt::Layout(caveat.to_string())),
             );
         }
-        for note in source
-            .document
-            .notes(draft.unit)
-            .filter(|&note| source.stands(note))
-        {
+        for note in source.document.notes(draft.unit).filter(|&note| {
+            source.stands(note)
+                && !only_informs(&source.document.units[note].text, &source.frames[note])
+        }) {
             narrow(
                 draft,
                 condition_from_text(&source.document.units[note].text),
@@ -290,6 +292,12 @@ fn reached(
             let is_its = |&index: &usize| drafts[index].rule.subject.words.as_ref() == Some(role);
             return within(whole).into_iter().filter(is_its).collect();
         }
+        Target::Units(units) => {
+            return units
+                .iter()
+                .flat_map(|&each| within(each..each + 1))
+                .collect();
+        }
         Target::Kindred => {
             let is_kin = |&index: &usize| {
                 drafts[index].unit.abs_diff(unit) <= NEIGHBOURHOOD
@@ -328,28 +336,36 @@ fn follows_in_paragraph(source: &Source, unit: usize) -> bool {
     unit > 0 && units[unit - 1].paragraph == units[unit].paragraph
 }
 
-/// A document that another replaces by its title grants nothing.
+/// A document that another replaces or withdraws by its title grants nothing. Where one of its headings is named too, the
+/// rest of it stands.
 fn supersede(sources: &[Source], drafts: &mut [Draft], effective: &mut HashSet<Place>) {
-    let voids = Surrounding {
-        bearing: Bearing::Voids,
-        target: Target::Cited(Vec::new()),
-        sure: true,
-    };
     for (document, source) in sources
         .iter()
         .enumerate()
         .filter(|(_, source)| source.entries.is_empty())
     {
-        for (unit, _) in source.standing() {
-            let text = &source.document.units[unit].text;
-            let Some(old) = replaced(text)
-                .filter(|old| cited_sections(old).is_empty())
-                .and_then(|old| citations::document_in_title(sources, document, old))
-            else {
+        for (unit, found) in source.standing() {
+            let Some((ending, old)) = found.ends.as_ref().and_then(|ending| {
+                Some((
+                    ending,
+                    citations::document_in_title(sources, document, &ending.words)?,
+                ))
+            }) else {
                 continue;
             };
-            for index in in_units(drafts, old, 0..sources[old].ids.len()) {
-                if bear(&voids, (source, unit), &mut drafts[index], false) {
+            let voids = Surrounding {
+                bearing: Bearing::Voids,
+                target: Target::Cited(Vec::new()),
+                sure: ending.sure,
+            };
+            let part = citations::section_in_words(&sources[old], &ending.words);
+            let units = part
+                .filter(|_| !ending.sure)
+                .unwrap_or(0..sources[old].ids.len());
+            for index in in_units(drafts, old, units) {
+                let is_reviewed =
+                    !ending.sure && sources[old].verdicts.contains_key(&drafts[index].unit);
+                if bear(&voids, (source, unit), &mut drafts[index], is_reviewed) {
                     effective.insert((document, unit));
                 }
             }
@@ -433,10 +449,16 @@ fn amended(sources: &[Source], drafts: &[Draft], place: Place, citation: &Citati
     }
     let title = sources[place.0].document.units[0].text.as_str();
     let named = citations::document_in_title(sources, place.0, title);
-    let is_amendment = list("amending-words").occurs_in(&lexicon::words(&format!(
-        "{title} {}",
-        sources[place.0].name
-    )));
+    // So does a notice that has no rules of its own.
+    let is_notice = source
+        .extracted
+        .iter()
+        .all(|found| found.statements.is_empty());
+    let is_amendment = is_notice
+        || list("amending-words").occurs_in(&lexicon::words(&format!(
+            "{title} {}",
+            sources[place.0].name
+        )));
     let others = (0..sources.len())
         .filter(|&other| other != place.0 && named.map_or(is_amendment, |named| named == other));
     let units = others.flat_map(|other| {

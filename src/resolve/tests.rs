@@ -115,6 +115,11 @@ fn surroundings_limit_the_permits_that_they_reach_and_no_others() {
 }
 
 #[test]
+fn what_no_frame_places_holds_the_permits_beside_it() {
+    check(include_str!("../../tests/fixtures/lowering/unplaced.txt"));
+}
+
+#[test]
 fn no_link_or_merge_takes_a_request_out_of_a_prohibition() {
     let mut random = fastrand::Rng::with_seed(15);
     let mut role = move || {

@@ -14,6 +14,8 @@ pub struct Deed {
     pub verbs: Vec<String>,
     pub objects: Vec<Phrase>,
     pub qualifiers: Vec<Qualifier>,
+    /// The "to PDF" of "Export to PDF", which is also its last qualifier.
+    pub destination: Option<String>,
     /// "cannot delete"
     pub negated: bool,
     /// "view only"
@@ -264,7 +266,12 @@ fn read_clause(clause: &str) -> Option<Vec<Deed>> {
         opening.name("negated").is_none()
             && bans(aside).is_some_and(|bans| bans.iter().all(|ban| ban.objects.is_empty()))
     });
+    let is_directed = |limit: &String| {
+        let first = limit.split(' ').next().unwrap_or_default();
+        core.len() == 1 && ["to", "from", "into", "between"].contains(&first)
+    };
     let shared = Deed {
+        destination: limit.clone().filter(is_directed),
         qualifiers: asides
             .into_iter()
             .chain(limit.as_deref())

@@ -1,6 +1,6 @@
 //! The key to a table: what its marks mean, and what a document says of all its tables.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
@@ -67,6 +67,22 @@ pub fn with_label(document: &Document, unit: &Unit) -> String {
         Some(label) => format!("{} {}", label.text, unit.text),
         None => unit.text.clone(),
     }
+}
+
+/// Whether a unit only says what one of these labels means: "Remove notes: remove notes that others made."
+pub fn explains_label(document: &Document, unit: &Unit, labels: &HashSet<String>) -> bool {
+    let Some(term) = unit.parent.filter(|&term| {
+        let label = document.units[term].text.trim_end_matches([':', '.']);
+        labels.contains(&label.to_lowercase())
+    }) else {
+        return false;
+    };
+    let mut headings = document.headings(term).map(|at| &document.units[at]);
+    let words = lexicon::words(&unit.text);
+    headings.next().is_some_and(is_key_heading)
+        && ["modals", "denying-words", "limiting-words"]
+            .iter()
+            .all(|name| !list(name).occurs_in(&words))
 }
 
 /// What holds for every table of a document.

@@ -205,6 +205,27 @@ pub fn explains(document: &Document, unit: &Unit, marks: &HashSet<String>) -> bo
         && !states_rule(unit)
 }
 
+/// Whether a unit only says that access depends on what any table of permissions sets out: the role, the thing and the act.
+pub fn names_axes(unit: &Unit) -> bool {
+    let words = lexicon::words(&unit.text);
+    let depends = |at: usize| Some((at, list("depending-words").prefix_of(&words[at..])?));
+    let is_axis = |word: &String| {
+        let column = list("columns").value(&lexicon::singular(word));
+        matches!(
+            column,
+            Some("role" | "person" | "resource" | "action" | "permitted")
+        ) || ["axis-fillers", "kind-nouns", "determiners", "possessives"]
+            .iter()
+            .any(|name| list(name).has(word))
+    };
+    (0..words.len())
+        .find_map(depends)
+        .is_some_and(|(at, length)| {
+            !list("limiting-words").occurs_in(&words[..at])
+                && words[at + length..].iter().all(is_axis)
+        })
+}
+
 fn speaks_of_table(unit: &Unit) -> bool {
     let words = lexicon::words(&unit.text);
     list("table-words").occurs_in(&words) || list("list-announcers").occurs_in(&words)
@@ -231,5 +252,5 @@ fn may_limit(unit: &Unit) -> bool {
     let restricts = words
         .iter()
         .any(|word| ["subject", "limited", "except", "provided"].contains(&word.as_str()));
-    (limits || restricts) && !unit.is_heading()
+    (limits || restricts) && !unit.is_heading() && !names_axes(unit)
 }

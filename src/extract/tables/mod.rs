@@ -12,6 +12,7 @@ mod legend;
 mod limits;
 mod place;
 mod rules;
+mod settings;
 #[cfg(test)]
 mod tests;
 mod uncertainty;
@@ -29,44 +30,52 @@ use crate::lexicon::{self, list};
 use key::Key;
 use legend::Legend;
 
-/// Adds what each table row says to what was found in the units of a document.
-pub fn read_into(document: &Document, found: &mut [Extracted]) {
-    for (unit, mut row) in read(document) {
+/// Adds what each table row says to what was found in the units of a document. Returns the units that only explain a table.
+pub fn read_into(document: &Document, found: &mut [Extracted]) -> Vec<usize> {
+    if !document.units.iter().any(|unit| unit.is_tabular()) {
+        return Vec::new();
+    }
+    let key = Key::of(document);
+    settings::confine(document, &key, found);
+    for (unit, mut row) in read(document, &key) {
         row.definitions.append(&mut found[unit].definitions);
         found[unit] = row;
     }
     keep_notes_to_their_cells(document, found);
-    set_aside_what_refers_to_tables(document, found);
+    set_aside_what_refers_to_tables(document, found)
 }
 
-/// An entry of a key states no rule, and a rule that is "subject to the table above" does not limit that table.
-fn set_aside_what_refers_to_tables(document: &Document, found: &mut [Extracted]) {
+/// An entry of a key states no rule. Neither a rule that is "subject to the table above", nor a sentence that names what
+/// a table's edges show, limits that table.
+fn set_aside_what_refers_to_tables(document: &Document, found: &mut [Extracted]) -> Vec<usize> {
     static YIELDS: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(
             r"(?i)\b(?:subject to|according to|in accordance with) [^,;.]*\b(?:tables?|matrix)\b",
         )
         .expect("the pattern is valid")
     });
-    let rows = document
-        .units
-        .iter()
-        .filter(|unit| matches!(unit.kind, UnitKind::Row(_)));
-    let cells = rows.flat_map(|row| row.text.split('|').map(str::trim));
-    let marks: HashSet<String> = cells
-        .filter(|cell| cell.chars().count() <= 3)
-        .map(str::to_lowercase)
-        .collect();
-    if marks.is_empty() {
-        return;
+    let (mut marks, mut labels) = (HashSet::new(), HashSet::new());
+    for unit in document.units.iter().filter(|unit| unit.is_tabular()) {
+        for cell in unit.text.split('|').map(|cell| cell.trim().to_lowercase()) {
+            if cell.chars().count() > 3 {
+                labels.insert(cell);
+            } else if unit.kind != UnitKind::TableHeader {
+                marks.insert(cell);
+            }
+        }
     }
-    for (unit, found) in document
-        .units
-        .iter()
-        .zip(found)
-        .filter(|(unit, _)| !unit.is_tabular())
-    {
-        if legend::explains(document, unit, &marks) {
+    let mut explaining = Vec::new();
+    for (at, (unit, found)) in document.units.iter().zip(found).enumerate() {
+        if marks.is_empty() || unit.is_tabular() {
+            continue;
+        } else if legend::explains(document, unit, &marks) {
             *found = Extracted::default();
+            explaining.push(at);
+        } else if key::explains_label(document, unit, &labels) {
+            found.statements.clear();
+        } else if legend::names_axes(unit) {
+            found.surroundings.clear();
+            explaining.push(at);
         } else if !found.statements.is_empty() && YIELDS.is_match(&unit.text) {
             found.surroundings.retain(|each| {
                 !matches!(
@@ -76,6 +85,7 @@ fn set_aside_what_refers_to_tables(document: &Document, found: &mut [Extracted])
             });
         }
     }
+    explaining
 }
 
 /// "Applies only to their own teams" limits the cells that cite it, and not the whole document.
@@ -92,7 +102,7 @@ fn keep_notes_to_their_cells(document: &Document, found: &mut [Extracted]) {
 }
 
 /// What each table row says, by its unit.
-fn read(document: &Document) -> HashMap<usize, Extracted> {
+fn read(document: &Document, key: &Key) -> HashMap<usize, Extracted> {
     let rows = document
         .units
         .iter()
@@ -102,10 +112,6 @@ fn read(document: &Document) -> HashMap<usize, Extracted> {
             _ => None,
         });
     let rows: Vec<(usize, usize, &Table)> = rows.collect();
-    if rows.is_empty() {
-        return HashMap::new();
-    }
-    let key = Key::of(document);
     let of_table = |rows: &[(usize, usize, &Table)]| {
         let ((_, header, table), (last, ..)) = (rows[0], rows[rows.len() - 1]);
         let found = if is_glossary(document, header, table) {
@@ -122,7 +128,7 @@ fn read(document: &Document) -> HashMap<usize, Extracted> {
         } else if is_key(document, header, table) {
             vec![Extracted::default(); table.rows.len()]
         } else {
-            rules::read(table, &Legend::of(document, header, last + 1, &key))
+            rules::read(table, &Legend::of(document, header, last + 1, key))
         };
         rows.iter()
             .map(|(unit, ..)| *unit)

@@ -7,7 +7,7 @@ use super::legend::{Tone, tone};
 use super::limits::Limits;
 use super::uncertainty::{Uncertainty, is_demand, is_limiting_topic};
 use crate::document::Cell;
-use crate::extract::{Doubt, Force, Phrase, Qualifier, Reference, Statement};
+use crate::extract::{Doubt, Force, Phrase, Qualifier, Reference, Statement, from_words};
 use crate::policy::Condition;
 
 const FULL_ACCESS: [&str; 4] = ["access", "create", "edit", "delete"];
@@ -134,7 +134,31 @@ impl Place {
         objects
     }
 
+    /// "Export to PDF", in a table about invoices, also permits what the label "Export invoices to PDF" would.
     pub fn statements(&self, entry: &Entry) -> Vec<Statement> {
+        let mut found = self.stated(entry);
+        for deed in self.deeds.iter().filter(|_| !self.resources.is_empty()) {
+            let Some(destination) = &deed.destination else {
+                continue;
+            };
+            let (mut place, mut deed) = (self.clone(), deed.clone());
+            if !matches!(
+                deed.qualifiers.pop(),
+                Some(Qualifier::When(Condition::Fact(_)))
+            ) {
+                continue;
+            }
+            for thing in &mut place.resources {
+                thing.words = from_words(&format!("{} {destination}", thing.words)).words;
+            }
+            place.deeds = vec![deed];
+            let permits = |statement: &Statement| statement.force == Force::Permit;
+            found.extend(place.stated(entry).into_iter().filter(permits));
+        }
+        found
+    }
+
+    fn stated(&self, entry: &Entry) -> Vec<Statement> {
         let unnamed = [Deed::default()];
         let labels = if self.deeds.is_empty() {
             &unnamed[..]

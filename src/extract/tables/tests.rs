@@ -5,8 +5,8 @@ use crate::extract::{Bearing, Citation, Extracted, Force, Phrase, Statement, Sur
 use crate::policy::Condition;
 
 fn rows(name: &str, text: &str) -> Vec<Extracted> {
-    let mut rows: Vec<(usize, Extracted)> =
-        super::read(&Document::of(name, text)).into_iter().collect();
+    let document = Document::of(name, text);
+    let mut rows = Vec::from_iter(super::read(&document, &super::Key::of(&document)));
     rows.sort_by_key(|(unit, _)| *unit);
     rows.into_iter().map(|(_, found)| found).collect()
 }
@@ -674,4 +674,12 @@ fn what_only_refers_to_a_table_changes_no_rule() {
         ["no access", "by day", "Scripts", "keys"].map(left),
         [(0, 0), (1, 1), (1, 1), (1, 2)]
     );
+}
+
+#[test]
+fn a_bare_action_with_a_destination_also_names_its_whole_thing() {
+    check(&[(
+        "What each role may do with charts: // Action|Pilot|Cook // Export to disks|Yes|No",
+        "pilot export chart?, pilot export chart to disks, cook not export chart?",
+    )]);
 }
