@@ -78,7 +78,7 @@ impl Drafter<'_> {
             };
             implied.push(otherwise);
         }
-        implied
+        implied.into_iter().map(gate_for_the_authorised).collect()
     }
 
     fn forbidding(&self, permit: &Draft, origin: Origin, note: &str) -> Draft {
@@ -165,7 +165,7 @@ fn aim_at_the_rest(elsewhere: &mut Draft, permit: &Draft, except: BTreeSet<Strin
 }
 
 /// "Only authorised persons" names no role, so anyone may be one. It is a gate on that fact.
-pub fn gate_for_the_authorised(mut ban: Draft) -> Draft {
+fn gate_for_the_authorised(mut ban: Draft) -> Draft {
     let is_status = |party: &&String| {
         party
             .split_once(' ')

@@ -248,7 +248,7 @@ impl Drafter<'_> {
                 );
                 draft.rule.limit.clone_from(&sorted.limit);
                 let implied = self.implied(&draft, &sorted, &on_phrases);
-                let implied = implied.into_iter().map(implied::gate_for_the_authorised);
+
                 drafts.extend(self.stated(draft, &sorted).into_iter().chain(implied));
             }
         }
