@@ -26,9 +26,9 @@ pub const LIFTING: f32 = 0.85;
 pub const WHOLE_DOCUMENT: f32 = 0.5;
 
 const SURE_PERMIT: f32 = 0.7;
-/// What a permit needs if a party "may" do it, and if neither its sentence nor those above have any word for leave.
-const OUTRIGHT_PERMIT: f32 = 0.5;
+/// What a permit needs if neither its sentence nor those above have any word for leave, and what it has otherwise.
 const WORDLESS_PERMIT: f32 = 0.9;
+const DOUBTED_PERMIT: f32 = 0.5;
 const DUTY_AS_LIMIT: f32 = 0.4;
 /// What a permit needs if its sentence is nothing but "ROLE may ACT on THING", and it stands under nothing. Under a heading or a
 /// label, the reader may doubt it for that reason.
@@ -84,12 +84,8 @@ pub fn believed(document: &Document, unit: usize, words: &Words, frames: &[Frame
         {
             frame.probability = frame.probability.max(SURE_PERMIT);
         }
-        if force == Force::Permit {
-            if frame.probability >= OUTRIGHT_PERMIT && is_granted_outright(unit, words, &frame) {
-                frame.probability = frame.probability.max(SURE_PERMIT);
-            } else if frame.probability < WORDLESS_PERMIT && !has_permission_word() {
-                frame.probability = frame.probability.min(OUTRIGHT_PERMIT);
-            }
+        if force == Force::Permit && frame.probability < WORDLESS_PERMIT && !has_permission_word() {
+            frame.probability = frame.probability.min(DOUBTED_PERMIT);
         }
         frame
     };
@@ -105,33 +101,6 @@ fn asks_only_for_thought(document: &Document, frame: &Frame) -> bool {
             && !list("approvals").occurs_in(&words)
     };
     frame.has(Key::Unless) && frame.all(Key::Unless).all(is_thought)
-}
-
-/// Whether a party is the subject of a "may" or "can" that its verb follows.
-fn is_granted_outright(unit: usize, words: &Words, frame: &Frame) -> bool {
-    let own = |key: Key| {
-        let quoted = frame.all(key).filter(|argument| argument.unit == unit);
-        quoted.map(|argument| words.within(argument.span)).last()
-    };
-    let (Some(subject), Some(action)) = (own(Key::Subject), own(Key::Action)) else {
-        return false;
-    };
-    let head = words.before(subject.end);
-    let is_cast = ["you", "we"].contains(&head);
-    let grants = match words.at(subject.end) {
-        "may" => is_cast || lexicon::is_actor(&lexicon::singular(head)),
-        // Of a third party, "can" as often reports a weakness.
-        "can" => is_cast,
-        _ => false,
-    };
-    let between = words.forms.get(subject.end + 1..action.start);
-    grants
-        && between.is_some_and(|between| {
-            ["modals", "negations", "finite-verbs", "limit-openers"]
-                .iter()
-                .all(|name| !list(name).occurs_in(between))
-                && !between.contains(&"be".into())
-        })
 }
 
 fn is_plain_permit(unit: usize, words: &Words, frame: &Frame) -> bool {
