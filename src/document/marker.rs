@@ -156,6 +156,30 @@ pub fn roman(mut value: usize) -> String {
 }
 
 impl Marker {
+    /// Whether it numbers the item after that one.
+    pub fn follows(&self, earlier: &Self) -> bool {
+        self.style == earlier.style && self.value == earlier.value + 1
+    }
+
+    /// The marker before it, in a list that counts by digits or single letters.
+    pub fn previous(&self) -> Option<Self> {
+        let (Style::Dotted(counter) | Style::Bracketed(counter)) = self.style else {
+            return None;
+        };
+        let value = self.value.checked_sub(1).filter(|value| *value > 0)?;
+        let label = match counter {
+            Counter::Digits => value.to_string(),
+            Counter::Lower => ('a'..='z').nth(value - 1)?.into(),
+            Counter::Upper => ('A'..='Z').nth(value - 1)?.into(),
+            Counter::LowerRoman | Counter::UpperRoman => return None,
+        };
+        Some(Self {
+            style: self.style.clone(),
+            value,
+            label,
+        })
+    }
+
     /// The full number of this item under the one numbered `outer`.
     pub fn number_under(&self, outer: Option<&str>) -> Option<String> {
         let label = &self.label;

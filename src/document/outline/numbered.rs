@@ -3,6 +3,9 @@
 use super::{Open, Outline, Role, has_modal};
 use crate::document::marker::{Counter, Marker, Style};
 
+/// In units, with its paragraphs and the lists within it.
+const LONGEST_ITEM: usize = 100;
+
 impl Outline<'_> {
     /// Closes what the marker ends, and opens its item.
     pub(super) fn open_marked(&mut self, readings: Vec<Marker>, depth: Option<usize>) {
@@ -47,8 +50,8 @@ impl Outline<'_> {
             open.last
                 .is_none_or(|last| self.units[last].text.ends_with(':'))
         });
-        let next_in_line = find(&|old, new| old.value + 1 == new.value)
-            .filter(|_| opening.is_none() || !awaits_items);
+        let next_in_line =
+            find(&|old, new| new.follows(old)).filter(|_| opening.is_none() || !awaits_items);
         let restarts = self.open.last().is_some_and(|open| {
             !awaits_items
                 && open.marker.as_ref().map(|old| &old.style) == opening.map(|new| &new.style)
@@ -90,10 +93,24 @@ impl Outline<'_> {
                         })
                     )
             });
+        } else if let Some(outer) = self.list_resumed_by(&marker, floor) {
+            self.open.truncate(outer + 1);
         } else if !awaits_items {
             self.close_before_first(&marker);
         }
         self.push(Role::Marked(depth), Some(marker));
+    }
+
+    /// The open block that holds the item before this one, where a plain paragraph has closed that item.
+    fn list_resumed_by(&self, marker: &Marker, floor: usize) -> Option<usize> {
+        let earlier = marker.previous()?;
+        let has_earlier = |at: &usize| {
+            let outer = self.open[*at].section.as_deref();
+            let wanted = earlier.number_under(outer);
+            let mut recent = self.units.iter().rev().take(LONGEST_ITEM);
+            outer.is_some() && recent.any(|unit| unit.section == wanted)
+        };
+        (floor.saturating_sub(1)..self.open.len()).rfind(has_earlier)
     }
 
     /// Closes what a list's first item cannot belong to, where nothing announced it.

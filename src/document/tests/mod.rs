@@ -10,6 +10,11 @@ fn sketch(name: &str, bytes: impl AsRef<[u8]>) -> String {
     read(name, bytes.as_ref()).unwrap().sketch().join("\n")
 }
 
+fn sections(name: &str, bytes: impl AsRef<[u8]>) -> Vec<String> {
+    let units = read(name, bytes.as_ref()).unwrap().units;
+    units.into_iter().filter_map(|unit| unit.section).collect()
+}
+
 fn refusal(name: &str, bytes: impl AsRef<[u8]>) -> String {
     read(name, bytes.as_ref()).unwrap_err().to_string()
 }
@@ -240,6 +245,58 @@ fn a_pdf_paragraph_crosses_pages_without_their_furniture() {
 }
 
 #[test]
+fn a_pdf_sentence_goes_on_after_and_at_the_foot_of_a_page() {
+    let first = "Every loss of a pass for the inner harbour will be noted, recorded, and";
+    let file = pdf(&[
+        drawn(&[(60, 140, first)]),
+        drawn(&[(60, 680, "reported to the master.")]),
+    ]);
+    assert_eq!(
+        sketch("a.pdf", file),
+        format!("{first} reported to the master.")
+    );
+}
+
+#[test]
+fn a_pdf_item_that_fills_its_line_does_not_swallow_the_next() {
+    let file = pdf(&[drawn(&[
+        (
+            60,
+            600,
+            "\\(a\\) Guards must check the passes of all who come to the inner harbour",
+        ),
+        (60, 588, "\\(b\\) Guests must wait"),
+    ])]);
+    assert_eq!(sections("a.pdf", file), ["(a)", "(b)"]);
+}
+
+#[test]
+fn a_title_under_a_lead_in_heads_its_paragraph_in_a_pdf() {
+    let outline = |lead_in: &str| {
+        let page = drawn(&[
+            (60, 600, lead_in),
+            (60, 570, "a. Keep Watch."),
+            (60, 540, "Guards will patrol."),
+            (60, 510, "b. Save Fuel."),
+            (60, 480, "Pilots will coast."),
+        ]);
+        sketch("a.pdf", pdf(&[page]))
+    };
+    assert_eq!(
+        outline("These policies will apply:"),
+        "These policies will apply:\n  a # Keep Watch.\n    a Guards will patrol.\n  b # Save Fuel.\n    b Pilots will coast."
+    );
+    assert!(outline("These are prohibited:").contains("\n  a Keep Watch."));
+}
+
+#[test]
+fn a_list_resumes_after_a_paragraph_with_items_of_its_own() {
+    let text = "1.2. The port is run well.\n\na. It is safe.\n\nThe port will:\n\n(1) light the quay.\n\n\
+                (2) fence the yard.\n\nb. It is clean.";
+    assert_eq!(sections("a.txt", text).last().unwrap(), "1.2.b");
+}
+
+#[test]
 fn pdf_columns_and_ruled_tables_are_read_in_order() {
     let line =
         |column: &str, row: u32| format!("The {column} column has sentence number {row} in it.");
@@ -389,11 +446,7 @@ fn a_note_in_brackets_does_not_interrupt_a_list() {
 fn a_figures_labels_do_not_end_the_numbering() {
     let text = "1. Risk is managed.\n\na. It has tiers.\n\nFigure 1. Tiers\n\nSTRATEGIC RISK\n\nTACTICAL RISK\n\n\
                 (1) One is first.\n\nb. It has owners.";
-    let sections: Vec<_> = Document::of("a.txt", text)
-        .units
-        .into_iter()
-        .filter_map(|unit| unit.section)
-        .collect();
+    let sections = sections("a.txt", text);
     assert_eq!(sections[sections.len() - 2..], ["1.a(1)", "1.b"]);
 }
 

@@ -10,6 +10,7 @@ use crate::document::notes;
 use crate::document::outline::has_modal;
 use crate::document::readers::plain::{ends_clause, is_navigation, is_unfinished, opens_option};
 use crate::document::text::Text;
+use crate::lexicon::{self, list};
 
 /// The share of a page's height, at its top and bottom, in which running headers and footers lie.
 const EDGE: f64 = 0.13;
@@ -113,7 +114,7 @@ impl Typography {
             && !ends_clause(before)
             && read_marker(before).is_none();
         let fresh_start = ends_clause(before)
-            && (new_column
+            && (new_column && !words.starts_with(char::is_lowercase)
                 || line.left > previous.left + line.size && read_marker(before).is_none());
         runs_on && !(previous.runs.len() > 1 && line.runs.len() > 1)
             || is_marker_alone
@@ -163,6 +164,7 @@ pub fn blocks(mut pages: Vec<PageText>, margins: &mut Vec<Text>) -> Vec<Block> {
                     if !paragraph.last().is_some_and(|previous| {
                         typography.continues(previous, &line)
                             && !is_navigation(previous.text.as_str())
+                            && !opens_next_item(&paragraph[0], &line)
                     }) {
                         end_paragraph(&mut paragraph, &mut notes, &mut blocks);
                     }
@@ -185,7 +187,67 @@ pub fn blocks(mut pages: Vec<PageText>, margins: &mut Vec<Text>) -> Vec<Block> {
         notes.append(&mut page_notes);
     }
     end_paragraph(&mut paragraph, &mut notes, &mut blocks);
-    blocks
+    with_titles_run_in(blocks)
+}
+
+/// Whether the second text has the marker that comes after the first one's, and then a capital.
+fn is_next_in_list(earlier: &Text, text: &Text) -> bool {
+    let markers = read_marker(earlier.as_str()).zip(read_marker(text.as_str()));
+    markers.is_some_and(|((olds, _), (news, length))| {
+        text.as_str()[length..].starts_with(char::is_uppercase)
+            && olds
+                .iter()
+                .any(|old| news.iter().any(|new| new.follows(old)))
+    })
+}
+
+/// An item with no stop may happen to fill its last line.
+fn opens_next_item(first: &Line, line: &Line) -> bool {
+    (first.left - line.left).abs() < line.size / 2.0 && is_next_in_list(&first.text, &line.text)
+}
+
+/// Where the items of a lead-in are titles, each on a line above its text, joins each to that text as a run-in heading.
+fn with_titles_run_in(blocks: Vec<Block>) -> Vec<Block> {
+    let is_title = |text: &Text| {
+        read_marker(text.as_str()).is_some_and(|(_, length)| {
+            let title = text.rest(length);
+            // A font that is not embedded may not say that it is bold.
+            let long = title.as_str().split(' ').filter(|word| word.len() > 4);
+            let (small, capital): (Vec<_>, Vec<_>) =
+                long.partition(|word| word.starts_with(char::is_lowercase));
+            let is_set_off = title.is_all_emphasised() || capital.len() > 4 * small.len();
+            is_set_off && title.as_str().ends_with('.') && !has_modal(title.as_str())
+        })
+    };
+    // What a prohibition lists must stay its items, however they are set.
+    let announces = |block: &Block| {
+        matches!(block, Block::Paragraph(text) if text.as_str().ends_with(':')
+            && !list("denying-words").occurs_in(&lexicon::words(text.as_str())))
+    };
+    let (mut done, mut last_title) = (Vec::new(), None::<Text>);
+    let mut blocks = blocks.into_iter().peekable();
+    while let Some(mut block) = blocks.next() {
+        if let (Block::Paragraph(title), Some(Block::Paragraph(body))) = (&mut block, blocks.peek())
+            && is_title(title)
+            && !is_title(body)
+        {
+            let has_body = read_marker(body.as_str())
+                .is_none_or(|(readings, _)| readings.iter().any(|each| each.value == 1));
+            let is_first =
+                done.last().is_some_and(announces) && read_marker(body.as_str()).is_none();
+            let is_next = last_title
+                .as_ref()
+                .is_some_and(|last| is_next_in_list(last, title));
+            if is_first || is_next && has_body {
+                last_title = Some(title.clone());
+                title.space();
+                title.append(body);
+                blocks.next();
+            }
+        }
+        done.push(block);
+    }
+    done
 }
 
 /// Three or more columns that line up over consecutive lines are a table with no borders.
