@@ -1,9 +1,10 @@
 """Prints labelled pairs for `ordain train nli`, from rules and the sentences that were written against them.
 
-Usage: rival_pairs.py RIVALS CORPUS
+Usage: rival_pairs.py RIVALS CORPUS [--descriptions]
 
 A row's `rule` is written out, or is the hash of a sentence of its `document` in the corpus. Search also hands the judge rules
 that only share a few words with a sentence, so some sentences are paired with the nearest such rule of their source, as neutral.
+With --descriptions, some are also paired with the nearest sentence of their document that states no rule.
 """
 
 import hashlib
@@ -24,6 +25,11 @@ MOST_LEAD_INS = 3
 UNRELATED_SHARE = 0.45
 # A rule that shares more than this with the one that a sentence was written against may say the same.
 MOST_LIKENESS = 0.25
+DESCRIBED_SHARE = 0.5
+BINDS = re.compile(
+    r"(?i)\b(must|shall|should|may|can|cannot|will|not|no|never|only|solely|avoid|please|agrees?|rights?)\b|n['’]t\b|:"
+    r"|prohibit|forbid|allow|permi|requir|restrict|limit|responsib|ensure|authori|approv|unacceptable|free to|welcome"
+)
 
 
 @cache
@@ -74,6 +80,12 @@ def main() -> None:
         if others and draw.random() < UNRELATED_SHARE:
             _, nearest = max((share(rival, rules[rule]), rule) for rule in others)
             print(pair(row["document"], "neutral", nearest, row["rival"]))
+        document = Path(sys.argv[2], row["document"])
+        if "--descriptions" in sys.argv and draw.random() < DESCRIBED_SHARE:
+            plain = [text for text in wordings(document).values() if not BINDS.search(text) and 3 < text.count(" ") < 45]
+            near = [(share(rival, stems(text)), text) for text in plain if share(own, stems(text)) < MOST_LIKENESS]
+            if near:
+                print(pair(row["document"], "neutral", max(near)[1], row["rival"]))
 
 
 if __name__ == "__main__":
