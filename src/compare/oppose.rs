@@ -17,13 +17,13 @@ use crate::policy::{
 /// Within its own document and in the others, a statement is paired with this many, if they are this close. Other authors
 /// have other words for the same things.
 const NEAREST_AT_HOME: (usize, f32) = (2, 0.55);
-const NEAREST_ELSEWHERE: (usize, f32) = (8, 0.25);
+const NEAREST_ELSEWHERE: (usize, f32) = (8, 0.2);
 /// Of those that are nearest by embedding, this many have their words compared too.
-const COMPARED: usize = 16;
+const COMPARED: usize = 32;
 /// The share of closeness that comes from words, their synonyms and the documents' links. The rest is the embedding's.
 const BY_WORDS: f32 = 0.2;
 /// A build judges its likeliest pairs: this many, and one more for every few statements.
-const PAIRS_A_BUILD: usize = 600;
+const PAIRS_A_BUILD: usize = 200;
 const STATEMENTS_A_PAIR: usize = 8;
 
 /// Below these log-odds, the model is hardly ever sure enough to make a pair a finding.
@@ -34,8 +34,8 @@ const TRUST: f32 = 0.85;
 #[derive(Clone, Copy)]
 struct Nearness {
     closeness: f32,
-    /// How many statements are nearer to one of the two.
-    rank: usize,
+    /// For each of the two, how many statements are nearer to it, the fewer first.
+    ranks: [usize; 2],
 }
 
 /// A pair that waits for a model.
@@ -61,7 +61,7 @@ impl Question {
 /// The weights are rounded from a logistic regression on contradictions planted in documents that the model never saw.
 fn prior(
     pair @ [one, other]: [&Statement; 2],
-    Nearness { closeness, rank }: Nearness,
+    Nearness { closeness, ranks }: Nearness,
     ground: Ground,
 ) -> f32 {
     let is_one_act = nearest_rules(pair).is_some_and(|rules| {
@@ -75,11 +75,11 @@ fn prior(
     let is_one_document = one.sentence.doc == other.sentence.doc;
     let is_of_force = ground == Ground::Force;
     let bans = pair.iter().filter(|each| each.stance.forbids).count();
-    let lacks_modal = pair.iter().any(|each| each.modal.is_none());
+    let lacks_rule = pair.iter().any(|each| each.rules.is_empty());
     let signs = [
-        (is_one_act, if is_of_force { 1.8 } else { 3.0 }),
-        (is_of_force && bans != 1, -0.5),
-        (is_of_force && lacks_modal, -0.6),
+        (is_one_act, if is_of_force { 1.6 } else { 3.0 }),
+        (is_of_force && bans != 1, -0.4),
+        (is_of_force && lacks_rule, -1.45),
     ];
     let weights = signs
         .into_iter()
@@ -89,10 +89,11 @@ fn prior(
         (false, _) => 10.0 * (closeness - 0.7),
         // One author in one place has more likely written a rule and its exception than a slip.
         (true, true) => 10.0 * (closeness - 0.55) - 3.4,
-        // Being the nearest tells much more than being near, since a contradiction may be in other words.
-        (true, false) => closeness - 1.4,
+        // Being each other's nearest tells much more than being near, since a contradiction may be in other words.
+        (true, false) => -0.15,
     };
-    base - 0.85 * (rank as f32).ln_1p() + weights.sum::<f32>()
+    let distance: f32 = ranks.map(|rank| (rank as f32).ln_1p()).iter().sum();
+    base - 0.56 * distance + weights.sum::<f32>()
 }
 
 fn slot_topics(rule: &Rule) -> [Topic; 3] {
@@ -114,6 +115,7 @@ fn candidates(policy: &Policy) -> Vec<Candidate<'_>> {
         let has_detail = !statement.figures.is_empty() || !statement.approvers.is_empty();
         (statement.stance.is_any() || has_detail)
             && statement.topic.words.len() >= 2
+            && !statement.is_citation
             && !statement.own.ends_with('?')
     };
     let reviews = policy.reviews.iter();
@@ -332,6 +334,9 @@ fn question(
     })
 }
 
+/// A statement's place, and its closeness to another.
+type Near = (usize, f32);
+
 struct Search<'a> {
     all: &'a [Candidate<'a>],
     index: &'a Index<'a>,
@@ -355,41 +360,51 @@ impl Search<'_> {
         cosine + BY_WORDS * (shared - cosine)
     }
 
-    /// A statement's pairs with the nearest few of some others, each with how many of those are nearer.
-    fn nearest(
-        &self,
-        own: usize,
-        others: Vec<usize>,
-        (most, least_closeness): (usize, f32),
-    ) -> impl Iterator<Item = ([usize; 2], usize)> {
-        let by_closeness =
-            |a: &([usize; 2], f32), b: &([usize; 2], f32)| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0));
-        let pairs = others
-            .into_iter()
-            .map(|other| [own.min(other), own.max(other)]);
-        let mut near = Vec::from_iter(pairs.map(|pair| (pair, self.cosine(pair))));
+    /// The nearest of some statements to one, the nearest first.
+    fn nearest(&self, own: usize, others: Vec<usize>) -> Vec<Near> {
+        let by_closeness = |a: &Near, b: &Near| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0));
+        let others = others.into_iter();
+        let mut near = Vec::from_iter(others.map(|other| (other, self.cosine([own, other]))));
         near.sort_by(by_closeness);
         near.truncate(COMPARED);
-        for (pair, closeness) in &mut near {
-            *closeness = self.closeness(*pair);
+        for (other, closeness) in &mut near {
+            *closeness = self.closeness([own, *other]);
         }
-        near.retain(|(_, closeness)| *closeness >= least_closeness);
         near.sort_by(by_closeness);
-        let is_open = |pair: &[usize; 2]| {
-            !is_settled(pair.map(|at| &self.all[at].statement), self.vocabulary)
-        };
-        let open = near.into_iter().map(|(pair, _)| pair).filter(is_open);
-        open.zip(0..most)
+        near
     }
 
-    fn pairs(&self, own: usize, shortlist: Vec<usize>) -> Vec<([usize; 2], usize)> {
+    /// The nearest in its own document, and in the others.
+    fn neighbours(&self, own: usize, shortlist: Vec<usize>) -> [Vec<Near>; 2] {
         let document = |at: usize| &self.all[at].statement.sentence.doc;
         let (at_home, elsewhere) = shortlist
             .into_iter()
             .partition(|&other| document(other) == document(own));
-        self.nearest(own, at_home, NEAREST_AT_HOME)
-            .chain(self.nearest(own, elsewhere, NEAREST_ELSEWHERE))
-            .collect()
+        [at_home, elsewhere].map(|others| self.nearest(own, others))
+    }
+
+    /// A statement's pairs with its nearest few. `neighbours` are every statement's.
+    fn pairs(&self, own: usize, neighbours: &[[Vec<Near>; 2]]) -> Vec<([usize; 2], Nearness)> {
+        let mut pairs = Vec::new();
+        let limits = [NEAREST_AT_HOME, NEAREST_ELSEWHERE];
+        for (place, (most, least_closeness)) in limits.into_iter().enumerate() {
+            let near = neighbours[own][place].iter();
+            let near = near.take_while(|(_, closeness)| *closeness >= least_closeness);
+            let open = near.filter(|(other, _)| {
+                let pair = [own.min(*other), own.max(*other)];
+                !is_settled(pair.map(|at| &self.all[at].statement), self.vocabulary)
+            });
+            for (rank, &(other, closeness)) in open.take(most).enumerate() {
+                let theirs = neighbours[other][place].iter();
+                let their_rank = theirs.take_while(|(_, each)| *each > closeness).count();
+                let ranks = [rank.min(their_rank), rank.max(their_rank)];
+                pairs.push((
+                    [own.min(other), own.max(other)],
+                    Nearness { closeness, ranks },
+                ));
+            }
+        }
+        pairs
     }
 }
 
@@ -420,17 +435,16 @@ pub fn questions(policy: &Policy, embed: Embed) -> Result<Vec<Question>> {
         index: &index,
         vocabulary: &policy.vocabulary,
     };
-    let found = (0..all.len()).into_par_iter();
-    let mut pairs = found
-        .flat_map_iter(|own| search.pairs(own, shortlist(own)))
-        .collect::<Vec<_>>();
-    pairs.sort_unstable();
+    let each = || (0..all.len()).into_par_iter();
+    let neighbours: Vec<_> = each()
+        .map(|own| search.neighbours(own, shortlist(own)))
+        .collect();
+    let mut pairs: Vec<_> = each()
+        .flat_map_iter(|own| search.pairs(own, &neighbours))
+        .collect();
+    pairs.sort_unstable_by_key(|(pair, nearness)| (*pair, nearness.ranks));
     pairs.dedup_by_key(|(pair, _)| *pair);
-    let asked = pairs.into_par_iter().filter_map(|(pair, rank)| {
-        let nearness = Nearness {
-            closeness: search.closeness(pair),
-            rank,
-        };
+    let asked = pairs.into_par_iter().filter_map(|(pair, nearness)| {
         question(pair.map(|at| &all[at]), nearness, &policy.vocabulary)
     });
     let mut asked: Vec<(usize, Question)> =
