@@ -1,23 +1,28 @@
 //! Which statements of two editions correspond, whatever their numbers, places and words.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 
 use rayon::prelude::*;
 
 use super::Embed;
 use super::neighbours::Index;
 use super::statement::{Statement, statements};
-use super::topic::Topic;
+use super::topic::{Topic, Word};
 use crate::error::Result;
 use crate::lexicon;
-use crate::policy::Policy;
+use crate::policy::{Policy, Rule};
 
-/// Two statements that are less alike are one removed and one added.
-const LEAST_LIKENESS: f32 = 0.56;
+/// Two statements that are less alike are one removed and one added: where their neighbours or their sections correspond,
+/// and elsewhere.
+const LEAST_IN_PLACE: f32 = 0.5;
+const LEAST_ELSEWHERE: f32 = 0.62;
 /// The share of likeness that comes from words and their synonyms. The rest is the embedding's.
 const BY_WORDS: f32 = 0.4;
-/// What it adds to have like headings, and again to have neighbours that correspond.
+/// What it adds to have like headings.
 const BY_PLACE: f32 = 0.06;
+/// What each two words add that stand together in both, and how many of those count.
+const BY_PHRASE: f32 = 0.03;
+const MOST_PHRASES: usize = 3;
 /// A statement is a part of one that was split or merged if that has this share of its words.
 const LEAST_SHARE: f32 = 0.7;
 /// Of the statements that are nearest by embedding, this many have their words compared too.
@@ -60,19 +65,58 @@ fn have_like_headings(pair: [&Statement; 2]) -> bool {
 }
 
 fn are_in_one_section(one: &Statement, other: &Statement) -> bool {
-    one.heading.map(|heading| &heading.id) == other.heading.map(|heading| &heading.id)
+    section(one) == section(other)
 }
 
-/// A statement may be all there in a longer one, but a few words are there by chance.
-fn by_words(one: &Topic, other: &Topic) -> f32 {
-    let overlap = one.overlap(other);
-    match one.words.len().min(other.words.len()) {
+fn section<'a>(statement: &Statement<'a>) -> Option<&'a str> {
+    statement.heading.map(|heading| heading.id.as_str())
+}
+
+/// `shares` are those of each one's words that the other has. A statement may be all there in a longer one, but a few
+/// words are there by chance.
+fn by_words(topics: [&Topic; 2], [one, other]: [f32; 2]) -> f32 {
+    let overlap = 2.0 * one * other / (one + other).max(f32::MIN_POSITIVE);
+    match topics[0].words.len().min(topics[1].words.len()) {
         ..FEWEST_TELLING_WORDS => overlap,
-        _ => one
-            .share_in(other)
-            .max(other.share_in(one))
-            .midpoint(overlap),
+        _ => one.max(other).midpoint(overlap),
     }
+}
+
+/// An editor keeps some turns of phrase even in a sentence that is written anew. A party's name is none.
+fn shared_phrases(pair: [&Statement; 2], [one, other]: [&Topic; 2]) -> usize {
+    let mut parties = Topic::default();
+    let rules = pair.into_iter().flat_map(Statement::stated);
+    rules
+        .filter_map(Rule::subject)
+        .for_each(|name| parties.add(name));
+    let is_shared = |own: &&[Word]| {
+        let mut theirs = other.words.windows(2);
+        !own.iter().any(|word| parties.has(word))
+            && theirs.any(|each| each[0].stem == own[0].stem && each[1].stem == own[1].stem)
+    };
+    one.words.windows(2).filter(is_shared).count()
+}
+
+/// A heading, or a name on a line of its own.
+fn is_label(statement: &Statement) -> bool {
+    let is_bare =
+        statement.modal.is_none() && statement.rules.is_empty() && statement.figures.is_empty();
+    let is_whole = !statement.lead_ins.is_empty() || statement.own.ends_with(['.', ';', '"', ')']);
+    statement.sentence.heading || is_bare && !is_whole
+}
+
+/// What is added to the likeness of two statements' words, or taken from it.
+fn signs(pair: [&Statement; 2], topics: [&Topic; 2]) -> f32 {
+    // A rule is seldom reworded into a description that shares its names, or a sentence into a slogan.
+    let binds = pair.map(|each| each.modal.is_some() || !each.rules.is_empty());
+    let lengths = topics.map(|topic| topic.words.len());
+    let (fewer, more) = (lengths[0].min(lengths[1]), lengths[0].max(lengths[1]));
+    let is_slogan = fewer < FEWEST_TELLING_WORDS && more > 2 * fewer;
+    let places = f32::from(have_like_headings(pair))
+        - 2.0 * f32::from(binds[0] != binds[1])
+        - 4.0 * f32::from(is_label(pair[0]) != is_label(pair[1]))
+        - f32::from(is_slogan);
+    BY_PLACE * places + BY_PHRASE * shared_phrases(pair, topics).min(MOST_PHRASES) as f32
 }
 
 struct Alignment<'a> {
@@ -125,7 +169,11 @@ impl Alignment<'_> {
 
     /// Each unmatched statement's nearest on the other side, the most alike first.
     fn near_matches(&self, embed: Embed) -> Result<Vec<Match>> {
-        let unmatched = [0, 1].map(|side| self.unmatched(side));
+        let unmatched = [0, 1].map(|side| {
+            let mut places = self.unmatched(side);
+            places.retain(|&at| !self.sides[side][at].is_citation);
+            places
+        });
         if unmatched.iter().any(Vec::is_empty) {
             return Ok(Vec::new());
         }
@@ -159,17 +207,12 @@ impl Alignment<'_> {
             near.sort_by(|a, b| b.1.total_cmp(&a.1));
             near.truncate(COMPARED);
             for ([old, new], likeness) in &mut near {
-                *likeness += BY_WORDS * (by_words(&topics[0][*old], &topics[1][*new]) - *likeness);
+                let words = [&topics[0][*old], &topics[1][*new]];
+                let shares =
+                    [0, 1].map(|side| indexes[side].rare_share(words[side], words[1 - side]));
+                *likeness += BY_WORDS * (by_words(words, shares) - *likeness);
                 (*old, *new) = (unmatched[0][*old], unmatched[1][*new]);
-                let pair = [&self.sides[0][*old], &self.sides[1][*new]];
-                *likeness += BY_PLACE * f32::from(have_like_headings(pair));
-                // A rule is seldom reworded into a list of references that shares its names.
-                let binds = pair.map(|each| each.modal.is_some() || !each.rules.is_empty());
-                *likeness -= if binds[0] == binds[1] {
-                    0.0
-                } else {
-                    2.0 * BY_PLACE
-                };
+                *likeness += signs([&self.sides[0][*old], &self.sides[1][*new]], words);
             }
             near
         };
@@ -184,12 +227,24 @@ impl Alignment<'_> {
     }
 
     fn match_near(&mut self, matches: &[Match]) {
+        let sides = self.sides;
+        let sections = |pair: [usize; 2]| [0, 1].map(|side| section(&sides[side][pair[side]]));
         for by_place in [false, true] {
+            let linked: HashSet<_> = self
+                .rows
+                .iter()
+                .map(|[old, new]| sections([old[0], new[0]]))
+                .collect();
             for &(pair, likeness) in matches {
                 let is_free = (0..2).all(|side| self.row_of[side][pair[side]].is_none());
-                let is_in_place = by_place && self.has_matched_neighbours(pair);
-                if is_free && likeness + if is_in_place { BY_PLACE } else { 0.0 } >= LEAST_LIKENESS
-                {
+                let is_in_place = by_place
+                    && (self.has_matched_neighbours(pair) || linked.contains(&sections(pair)));
+                let least = if is_in_place {
+                    LEAST_IN_PLACE
+                } else {
+                    LEAST_ELSEWHERE
+                };
+                if is_free && likeness >= least {
                     self.pair(pair);
                 }
             }
@@ -215,9 +270,12 @@ impl Alignment<'_> {
                     .iter()
                     .for_each(|&at| said.add(&self.sides[side][at].wording));
                 let adds = part.beyond(&said).filter(|word| whole.has(word)).count();
-                let is_near = likeness >= LEAST_LIKENESS - BY_PLACE;
+                let is_near = likeness >= LEAST_IN_PLACE;
                 let least = if is_near { LEAST_SHARE } else { 1.0 };
-                if part.share_in(whole) >= least && adds > usize::from(!is_near) {
+                if !self.sides[side][own].sentence.heading
+                    && part.share_in(whole) >= least
+                    && adds > usize::from(!is_near)
+                {
                     self.row_of[side][own] = Some(row);
                     self.rows[row][side].push(own);
                     self.rows[row][side].sort_unstable();

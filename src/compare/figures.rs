@@ -193,11 +193,11 @@ impl<'a> Tokens<'a> {
         let (value, end) = self.number(at)?;
         let count = |unit: &str| Some(Measure::Count(unit.into()));
         let sign = list("currencies").value(self.before(at));
-        if let Some(currency) = sign.filter(|unit| *unit != "percent") {
+        let is_article = ["a", "an"].contains(&self.at(at)) && end == at + 1;
+        if let Some(currency) = sign.filter(|unit| *unit != "percent" && !is_article) {
             return Some((at - 1..end, value, count(currency)));
         }
         let is_bounded = self.bound_before(at).is_some();
-        let is_article = ["a", "an"].contains(&self.at(at)) && end == at + 1;
         let unit = (end..end + 4).find(|&unit| !list("figure-fillers").has(self.at(unit)))?;
         let (tokens, noun) = (at..unit + 1, lexicon::singular(self.at(unit)));
         if let Some(minutes) = self.minutes(unit) {
@@ -399,6 +399,7 @@ mod tests {
         for text in [
             "See section 4.2 of 12 March 2020.",
             "Ask a second pilot on a day off.",
+            "The USD(A&S) signs.",
             "$",
         ] {
             assert_eq!(figures(text), [], "{text}");

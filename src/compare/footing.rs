@@ -9,7 +9,8 @@ use super::topic::{Topic, stem};
 use crate::lexicon::{self, list};
 use crate::policy::wording::split_qualifier;
 use crate::policy::{
-    Condition, Effect, FactKind, Kind, Origin, Passage, Policy, ReviewKind, Rule, Sentence, Span,
+    Condition, Effect, Fact, FactKind, Kind, Origin, Passage, Policy, ReviewKind, Rule, Sentence,
+    Span,
 };
 
 /// In percent, for the reader and for a step of resolution.
@@ -31,6 +32,12 @@ pub enum Guess {
     EveryAction,
     /// It follows from an "only" that may be meant for other words.
     Only,
+    /// It follows from an "only" that its sentence says of this circumstance, and is taken to hold in all.
+    Circumstance(String),
+    /// It stands in brackets after a permit, and may only say how far that permit goes.
+    Aside,
+    /// A permit with this note, which takes a part of it back.
+    Note(String),
     /// Another verb of its sentence has a condition that may be meant for all.
     SharedCondition,
     /// Its resource is "this authority" or "other training", which only its own paragraph explains.
@@ -51,6 +58,9 @@ impl fmt::Display for Guess {
             Self::OpenClass(role) => write!(f, "it is not said who counts as “{role}”"),
             Self::Relative(words) => write!(f, "it is not said what “{words}” takes in"),
             Self::Only => f.write_str("it is not sure which words an “only” is meant for"),
+            Self::Circumstance(fact) => write!(f, "an “only” may be meant just for “{fact}”"),
+            Self::Aside => f.write_str("a prohibition in brackets may only limit its own permit"),
+            Self::Note(note) => write!(f, "a permit may be taken back by “{note}”"),
             Self::SharedCondition => {
                 f.write_str("a condition on one verb may be meant for the others too")
             }
@@ -62,7 +72,7 @@ impl fmt::Display for Guess {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Footing {
     pub guess: Option<Guess>,
-    /// Its resource is a bare word such as "information", which no document defines.
+    /// Its resource is a bare word such as "information", which its document does not define.
     pub is_vague: bool,
     /// A prohibition on some misuse of a thing, which takes for granted that the thing may be used.
     pub is_carve_out: bool,
@@ -101,7 +111,12 @@ pub fn asks_for(fact: &str) -> Vec<String> {
 fn waivers(text: &str) -> BTreeSet<String> {
     let waiver = |clause: &str| {
         let words = lexicon::words(&clause.replace('’', "'"));
-        let phrase = words.split(|word| word == "without").nth(1)?;
+        let mut parts = words.split(|word| word == "without");
+        // "Not without approval" asks for it.
+        let (before, phrase) = (parts.next()?, parts.next()?);
+        if list("denying-words").occurs_in(before) {
+            return None;
+        }
         let end = phrase
             .iter()
             .position(|word| list("limit-openers").has(word));
@@ -150,6 +165,7 @@ fn left_out(text: &str, said: &Topic) -> Vec<(std::ops::Range<usize>, Vec<String
 
 struct Reading<'a> {
     sentence: &'a Sentence,
+    rules: &'a [Rule],
     /// The places of the resources that the sentence forbids something with on some condition.
     conditioned: HashSet<Span>,
     lead_in: Option<&'a Sentence>,
@@ -174,7 +190,56 @@ fn conditioned(rules: &[Rule]) -> HashSet<Span> {
     bans.filter_map(|rule| rule.resource.span).collect()
 }
 
+fn worded_facts(rule: &Rule) -> impl Iterator<Item = &Fact> {
+    let facts = rule.condition.facts();
+    facts.filter(|fact| fact.kind == FactKind::Boolean)
+}
+
+/// Whether anyone may turn out to be one of these.
+fn is_open_class(role: &str) -> bool {
+    let words = lexicon::words(role);
+    role == "user" || list("open-classes").occurs_in(&words) || list("pronouns").occurs_in(&words)
+}
+
+/// A cell is read exactly, but its row's name and its notes are prose.
+fn guess_in_table(rule: &Rule) -> Option<Guess> {
+    let denies = |fact: &&Fact| list("forbidding-modals").occurs_in(&lexicon::words(&fact.text));
+    let note = worded_facts(rule).find(denies);
+    match &rule.resource.term {
+        Some(term) if term.starts_with("other ") => Some(Guess::Relative(term.clone())),
+        _ if rule.effect == Effect::Permit => note.map(|fact| Guess::Note(fact.text.clone())),
+        _ => None,
+    }
+}
+
 impl Reading<'_> {
+    /// A circumstance on the permit of an "only" that its prohibition does not have.
+    fn circumstance_of_only(&self, ban: &Rule) -> Option<String> {
+        let is_its_permit = |rule: &&Rule| {
+            ban.origin == Origin::Exclusive
+                && rule.effect != Effect::Deny
+                && rule.resource.term == ban.resource.term
+        };
+        let mut facts = self
+            .rules
+            .iter()
+            .filter(is_its_permit)
+            .flat_map(worded_facts);
+        let dropped = facts.find(|fact| worded_facts(ban).all(|own| own != *fact))?;
+        Some(dropped.text.clone())
+    }
+
+    fn is_aside(&self, rule: &Rule) -> bool {
+        let before = rule
+            .action
+            .span
+            .and_then(|span| self.sentence.text.get(..span.start));
+        let is_bracketed = before.is_some_and(|words| words.rfind('(') > words.rfind(')'));
+        rule.effect == Effect::Deny
+            && is_bracketed
+            && self.rules.iter().any(|own| own.effect == Effect::Permit)
+    }
+
     fn shares_condition(&self, rule: &Rule) -> bool {
         let is_shared = rule
             .resource
@@ -228,7 +293,7 @@ impl Reading<'_> {
             .iter()
             .find(|step| step.confidence < SURE_STEP);
         let mut spared = rule.subject.except.iter();
-        let open_class = spared.find(|role| list("open-classes").occurs_in(&lexicon::words(role)));
+        let open_class = spared.find(|role| is_open_class(role));
         match () {
             () if rule.certainty < SURE_READING || rule.action() == Some("be") => {
                 Some(Guess::Unsure)
@@ -236,6 +301,10 @@ impl Reading<'_> {
             () if let Some(role) = open_class => Some(Guess::OpenClass(role.clone())),
             () if let Some(words) = self.relative_resource(rule) => Some(Guess::Relative(words)),
             () if is_doubtful_only(rule) => Some(Guess::Only),
+            () if let Some(fact) = self.circumstance_of_only(rule) => {
+                Some(Guess::Circumstance(fact))
+            }
+            () if self.is_aside(rule) => Some(Guess::Aside),
             () if self.shares_condition(rule) => Some(Guess::SharedCondition),
             () if is_every_action => Some(Guess::EveryAction),
             () if let Some(step) = step => Some(Guess::Step(step.note.clone())),
@@ -277,34 +346,45 @@ pub fn footings(policy: &Policy) -> Vec<Footing> {
         .links
         .iter()
         .filter(|link| link.passage == Passage::Stated);
-    let defined: HashSet<&String> = stated.map(|link| &link.broader).collect();
     let sentences = policy.sentences_by_id();
+    // Each term with the document that defines it. The user's own links hold in all.
+    let defined: HashSet<(&String, Option<&String>)> = stated
+        .map(|link| {
+            let sentence = link.sentence.as_deref().and_then(|id| sentences.get(id));
+            let prose = sentence.filter(|sentence| !sentence.is_review());
+            (&link.broader, prose.map(|sentence| &sentence.doc))
+        })
+        .collect();
     let of_sentence = |rules: &[Rule]| {
         let Some(&sentence) = sentences.get(rules[0].sentence.as_str()) else {
             return vec![Footing::default(); rules.len()];
         };
         let is_prose = !["", "table", "review"].contains(&rules[0].reader());
-        let reading =
-            (is_prose && !sentence.is_review() && !reviewed.contains(&sentence.id)).then(|| {
-                Reading {
-                    sentence,
-                    lead_in: sentence
-                        .parent
-                        .as_deref()
-                        .and_then(|id| sentences.get(id).copied()),
-                    conditioned: conditioned(rules),
-                    left_out: left_out(&sentence.text, &said_by(&Vec::from_iter(rules))),
-                }
-            });
+        let is_reviewed = sentence.is_review() || reviewed.contains(&sentence.id);
+        let reading = (is_prose && !is_reviewed).then(|| Reading {
+            sentence,
+            rules,
+            lead_in: sentence
+                .parent
+                .as_deref()
+                .and_then(|id| sentences.get(id).copied()),
+            conditioned: conditioned(rules),
+            left_out: left_out(&sentence.text, &said_by(&Vec::from_iter(rules))),
+        });
         let waives = waivers(&sentence.text);
         let footing = |rule: &Rule| {
             let is_vague = |term: &String| {
                 list("vague-nouns").has(term)
                     && split_qualifier(term).1.is_none()
-                    && !defined.contains(term)
+                    && !defined.contains(&(term, None))
+                    && !defined.contains(&(term, Some(&sentence.doc)))
             };
             Footing {
-                guess: reading.as_ref().and_then(|reading| reading.guess(rule)),
+                guess: match &reading {
+                    Some(reading) => reading.guess(rule),
+                    None if rule.reader() == "table" && !is_reviewed => guess_in_table(rule),
+                    None => None,
+                },
                 is_vague: reading.is_some() && rule.resource.term.as_ref().is_some_and(is_vague),
                 is_carve_out: reading.is_some() && is_carve_out(rule),
                 waives: if rule.effect == Effect::Permit {

@@ -98,6 +98,7 @@ impl<'a> Side<'a> {
         let all = self
             .statements
             .iter()
+            .filter(|each| !each.is_citation)
             .flat_map(|each| each.rules.iter().copied());
         all.filter(|rule| rule.origin != Origin::Suggested)
     }
@@ -119,7 +120,7 @@ impl<'a> Side<'a> {
             rules,
             figures,
             ..
-        } in &self.statements
+        } in self.statements.iter().filter(|each| !each.is_citation)
         {
             let is_policy = sentence.class != Class::NotApplicable;
             let is_described = rules.iter().all(|rule| rule.origin == Origin::Described);
@@ -208,6 +209,15 @@ impl<'a> Side<'a> {
         let mut unshared = one.beyond(&two).chain(two.beyond(&one));
         unshared.all(|word| has_same_conditions && list("wording-of-rules").has(&word.stem))
             && (numbers, logic) == (their_numbers, their_logic)
+    }
+
+    /// Whether a rule's subject is from its words or its heading, and was not only carried over from further up.
+    fn names_subject_of(&self, rule: &Rule) -> bool {
+        let subject = Topic::of(rule.subject().unwrap_or_default());
+        let mut headings = self.statements.iter().filter_map(|each| each.heading);
+        rule.subject.span.is_some()
+            || subject.share_in(&self.topic) > 0.0
+            || headings.any(|heading| subject.share_in(&Topic::of(&heading.text)) > 0.0)
     }
 
     /// Whether its words, or a rule's subject that comes from elsewhere, name the thing of which `scope` is a kind.
@@ -384,6 +394,10 @@ fn condition_shifts(old: &Side, new: &Side, force: Force) -> Vec<Shift> {
                     list("only-words").occurs_in(&theirs)
                         || other.rules().any(|rule| rule.effect == Effect::Deny)
                 }
+                // "To the maximum extent possible" is whole, whatever follows it.
+                false if opener.contains(&"extent".into()) => {
+                    list("qualifying-words").occurs_in(&theirs)
+                }
                 false => is_said || has_opener && at + length + 1 >= words.len(),
             };
             if is_kept {
@@ -445,15 +459,18 @@ fn rule_shifts(old: &Side, new: &Side) -> Vec<Shift> {
 
 fn subject_shifts(old: &Side, new: &Side, force: Force) -> Vec<Shift> {
     let [gone, come] = [(old, new), (new, old)].map(|(own, other)| {
-        let alone = own
-            .stated()
-            .filter(|rule| !other.mentions(Kind::Role, &rule.subject));
+        let alone = own.stated().filter(|rule| {
+            own.names_subject_of(rule) && !other.mentions(Kind::Role, &rule.subject)
+        });
         let mut names = Vec::from_iter(alone.filter_map(Rule::subject));
         names.sort_unstable();
         names.dedup();
         (!names.is_empty()).then(|| names.join(", "))
     });
-    let is_open = |side: &Side| side.stated().all(|rule| rule.subject().is_none());
+    let is_open = |side: &Side| {
+        side.stated()
+            .all(|rule| rule.subject().is_none() || !side.names_subject_of(rule))
+    };
     let binds_all = |side: &Side| {
         let words = lexicon::words(&side.wording);
         let is_all = |name: &str| list(name).prefix_of(&words).is_some();

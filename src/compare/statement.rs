@@ -28,6 +28,12 @@ pub enum Modal {
 impl Modal {
     fn of(text: &str) -> Option<Self> {
         let words = lexicon::words(&text.replace('’', "'"));
+        let is_month = |at: usize| {
+            let day = words.get(at + 1).filter(|_| words[at] == "may");
+            day.is_some_and(|day| day.starts_with(|first: char| first.is_ascii_digit()))
+        };
+        let kept = (0..words.len()).filter(|&at| !is_month(at));
+        let words = Vec::from_iter(kept.map(|at| words[at].clone()));
         // What follows "if" or "that" has a negation and a modal of its own.
         let is_subordinate = |word: &String| list("hypothetical-words").has(word) || word == "that";
         let at = (1..words.len()).find(|&at| is_subordinate(&words[at]));
@@ -91,6 +97,8 @@ pub struct Statement<'a> {
     pub topic: Topic,
     pub figures: Vec<Figure>,
     pub approvers: Vec<Approver>,
+    /// It is an entry in a list of references.
+    pub is_citation: bool,
 }
 
 fn last_words(text: &str) -> String {
@@ -100,6 +108,17 @@ fn last_words(text: &str) -> String {
 
 fn is_lead_in(sentence: &Sentence) -> bool {
     !sentence.heading && !sentence.text.ends_with(['.', '!', '?'])
+}
+
+/// Short entries look like headings, so the list's own heading may be any of those above.
+fn is_citation(sentence: &Sentence, above: &[&Sentence]) -> bool {
+    let lists_references = |heading: &&Sentence| {
+        let words = lexicon::words(&heading.text).join(" ");
+        heading.heading && list("reference-headings").has(&words)
+    };
+    // What follows the list may be nested under it by mistake, but is in whole sentences.
+    let is_entry = !sentence.text.ends_with('.') || sentence.text.contains(", \"");
+    is_entry && above.iter().any(lists_references)
 }
 
 fn labelled_cells(header: &str, row: &str) -> String {
@@ -132,6 +151,7 @@ impl<'a> Statement<'a> {
         let wording = opening.collect::<String>() + &own;
         let modal = Modal::of(&own).or_else(|| Modal::of(&wording));
         Self {
+            is_citation: modal.is_none() && is_citation(sentence, above),
             heading: above.iter().copied().find(|each| each.heading),
             stance: stance(sentence, &rules, modal, &wording),
             topic: Topic::of(&wording),
@@ -161,8 +181,11 @@ impl<'a> Statement<'a> {
                 let quoted = scope.span.and_then(|span| self.own.get(span.range()));
                 let is_pronoun =
                     quoted.is_some_and(|quoted| list("pronouns").has(&quoted.to_lowercase()));
-                let name =
-                    rename(slot, scope).or_else(|| scope.words.clone().filter(|_| is_pronoun));
+                let is_party = quoted
+                    .is_some_and(|quoted| ["we", "you"].contains(&quoted.to_lowercase().as_str()));
+                let name = rename(slot, scope)
+                    .filter(|_| !is_party)
+                    .or_else(|| scope.words.clone().filter(|_| is_pronoun));
                 names.extend(scope.span.filter(|_| quoted.is_some()).zip(name));
             }
         }

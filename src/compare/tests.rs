@@ -2,7 +2,9 @@
 
 use super::topic::Topic;
 use super::*;
-use crate::policy::{Class, Effect, Ground, Outcome, Policy, Rule, Scope, Sentence};
+use crate::policy::{
+    Class, Condition, Effect, Ground, Origin, Outcome, Policy, Rule, Scope, Sentence, Span,
+};
 
 fn embed(texts: &[&str]) -> crate::error::Result<Vec<Vector>> {
     let vector = |text: &&str| {
@@ -60,8 +62,22 @@ fn policy(lines: &[&str]) -> Policy {
     policy
 }
 
+/// A line with no stop at its end is the heading of those after it.
+fn sections(lines: &[&str]) -> Policy {
+    let (mut policy, mut heading) = (policy(lines), None);
+    for sentence in &mut policy.sentences {
+        sentence.heading = !sentence.text.ends_with('.');
+        if sentence.heading {
+            heading = Some(sentence.id.clone());
+        } else {
+            sentence.parent.clone_from(&heading);
+        }
+    }
+    policy
+}
+
 fn revisions(old: &[&str], new: &[&str]) -> Vec<Revision> {
-    let policies = [old, new].map(policy);
+    let policies = [old, new].map(sections);
     let [old, new] = policies.each_ref().map(Edition::new);
     let rows = align(&old, &new, &embed).unwrap();
     Revisions::new([&old, &new], &rows)
@@ -108,6 +124,12 @@ fn each_change_to_a_statement_has_its_direction() {
             "oblige/cook/report/leak",
             "Cooks must report leaks.",
             "Cooks need not report leaks.",
+            Looser,
+        ),
+        (
+            "oblige/cook/use/lid",
+            "Cooks must use lids to cover hot pans.",
+            "Cooks must use lids to the maximum extent possible to cover hot pans.",
             Looser,
         ),
         (
@@ -199,18 +221,6 @@ fn moving_changes_nothing_and_what_is_gone_is_found() {
 
 #[test]
 fn a_section_that_is_gone_does_not_break_into_another() {
-    let sections = |lines: &[&str]| {
-        let (mut policy, mut heading) = (policy(lines), None);
-        for sentence in &mut policy.sentences {
-            sentence.heading = !sentence.text.ends_with('.');
-            if sentence.heading {
-                heading = Some(sentence.id.clone());
-            } else {
-                sentence.parent.clone_from(&heading);
-            }
-        }
-        policy
-    };
     let (pans, charts) = ("Cooks must wash pans.", "Pilots must sign charts.");
     let old = sections(&["Galley", pans, "Bridge", charts]);
     let new = sections(&["Galley", pans, "Stewards must fold linen."]);
@@ -218,6 +228,45 @@ fn a_section_that_is_gone_does_not_break_into_another() {
     assert_eq!(
         rows,
         [[vec![0], vec![0]], [vec![], vec![1]], [vec![1], vec![]]]
+    );
+}
+
+#[test]
+fn a_list_of_references_is_no_policy_but_a_rule_beneath_it_is() {
+    let kept = "Harbour Order 12, \"Galley Safety,\" May 3, 2001.";
+    let cited = "Harbour Order 14, \"Galley Hygiene,\" May 9, 2019.";
+    let rule = "Cooks must follow Harbour Order 14, \"Galley Hygiene\".";
+    assert_eq!(revisions(&["References", kept], &["References", cited]), []);
+    assert_eq!(revisions(&["References"], &["References", rule]).len(), 1);
+    assert_eq!(revisions(&["Galley"], &["Galley", cited]).len(), 1);
+}
+
+#[test]
+fn a_name_on_its_own_is_no_edition_of_a_sentence() {
+    let name = "Office of the Chief Harbour Safety Inspector";
+    let old = policy(&[&format!("This change assigns the order to the {name}.")]);
+    let rows = align(
+        &Edition::new(&old),
+        &Edition::new(&policy(&["Cover", name, "Back"])),
+        &embed,
+    )
+    .unwrap();
+    assert!(
+        rows.iter()
+            .all(|[old, new]| old.is_empty() || new.is_empty())
+    );
+}
+
+#[test]
+fn a_subject_that_is_only_carried_over_is_no_new_bearer() {
+    let found = revisions(
+        &["Pursers must record losses. = oblige/purser/record/loss"],
+        &["Losses must be recorded. = oblige/fleet/record/loss"],
+    );
+    let names = |shift: &Shift| (shift.old.clone(), shift.new.clone());
+    assert_eq!(
+        Vec::from_iter(found[0].shifts.iter().map(names)),
+        [(Some("purser".into()), None)]
     );
 }
 
@@ -308,7 +357,7 @@ fn pairs_grow_with_the_statements_and_copies_add_none() {
     )
     .unwrap();
     assert!(
-        (300..=2 * lines.len()).contains(&found.len()),
+        (250..=lines.len()).contains(&found.len()),
         "{}",
         found.len()
     );
@@ -318,7 +367,7 @@ fn pairs_grow_with_the_statements_and_copies_add_none() {
 fn a_prohibition_that_leaves_words_out_rests_on_a_guess() {
     let guesses = |line: &str| {
         let mut policy = policy(&[line]);
-        policy.rules[0].action.span = Some(crate::policy::Span::new(16, 22));
+        policy.rules[0].action.span = Some(Span::new(16, 22));
         footings(&policy)[0].guess.as_ref().map(ToString::to_string)
     };
     assert_eq!(
@@ -336,4 +385,66 @@ fn a_prohibition_that_leaves_words_out_rests_on_a_guess() {
             .as_deref(),
         Some("a rule leaves out “guild”")
     );
+}
+
+#[test]
+fn an_only_rests_on_a_guess_if_it_spares_anyone_or_loses_its_circumstance() {
+    let guess = |spared: &str, condition: Condition| {
+        let mut policy = policy(&["Only pilots may copy charts. = permit/pilot/copy/chart"]);
+        let mut ban = Rule {
+            effect: Effect::Deny,
+            origin: Origin::Exclusive,
+            ..policy.rules[0].clone()
+        };
+        ban.subject.except.insert(spared.into());
+        policy.rules[0].condition = condition;
+        policy.rules.push(ban);
+        footings(&policy)[1].guess.as_ref().map(ToString::to_string)
+    };
+    assert_eq!(guess("pilot", Condition::ALWAYS), None);
+    assert!(guess("member of it", Condition::ALWAYS).is_some());
+    assert_eq!(
+        guess("pilot", Condition::named("in port")).as_deref(),
+        Some("an “only” may be meant just for “in port”")
+    );
+}
+
+#[test]
+fn only_a_permit_that_does_without_an_approval_waives_it() {
+    let waives = |text: &str| {
+        let policy = policy(&[&format!("{text} = permit/cook/copy/chart")]);
+        !footings(&policy)[0].waives.is_empty()
+    };
+    assert!(waives("Cooks may copy charts without approval."));
+    assert!(!waives(
+        "Cooks may copy charts; they must not sell them without approval."
+    ));
+}
+
+#[test]
+fn a_cell_whose_note_forbids_and_a_ban_in_brackets_are_guesses() {
+    let mut table = policy(&["Edit and sell charts | Yes = permit/cook/sell/chart"]);
+    table.rules[0].reader = "table".into();
+    assert_eq!(footings(&table)[0].guess, None);
+    table.rules[0].condition = Condition::named("cooks cannot sell charts");
+    assert!(footings(&table)[0].guess.is_some());
+
+    let is_guess = |text: &str| {
+        let mut policy = policy(&[&format!("{text} = permit/cook/copy/chart")]);
+        let mut ban = Rule {
+            effect: Effect::Deny,
+            ..policy.rules[0].clone()
+        };
+        let verb = text.find("sell").unwrap();
+        ban.action = Scope {
+            term: Some("sell".into()),
+            words: Some("sell".into()),
+            span: Some(Span::new(verb, verb + 4)),
+            ..Scope::default()
+        };
+        policy.rules.push(ban);
+        footings(&policy)[1].guess.is_some()
+    };
+    assert!(is_guess("Cooks may copy (but not sell) charts."));
+    assert!(!is_guess("Cooks may copy but not sell charts."));
 }
