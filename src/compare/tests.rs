@@ -244,7 +244,9 @@ fn a_list_of_references_is_no_policy_but_a_rule_beneath_it_is() {
 #[test]
 fn a_name_on_its_own_is_no_edition_of_a_sentence() {
     let name = "Office of the Chief Harbour Safety Inspector";
-    let old = policy(&[&format!("This change assigns the order to the {name}.")]);
+    let old = policy(&[&format!(
+        "This change assigns the order to the {name}, following the letter on fleet reform that the admiral signed last winter."
+    )]);
     let rows = align(
         &Edition::new(&old),
         &Edition::new(&policy(&["Cover", name, "Back"])),
