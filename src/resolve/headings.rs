@@ -37,6 +37,7 @@ pub fn role(source: &Source, unit: usize) -> Option<Party> {
                 || phrase.words == phrase.head() && list("collective-roles").has(phrase.head())
                 || (heading > 0 || source.document.units[heading].text.contains("you"))
                     && !list("bodies").has(phrase.head())
+                    && !list("document-words").has(phrase.head())
                     && !lexicon::is_adjective(phrase.head());
             phrase.reference == Reference::Name
                 && phrase.is_actor

@@ -94,8 +94,8 @@ fn what_surrounds_a_permit_seldom_leaves_it_standing_and_seldom_holds_it_needles
             counts[usize::from(is_control)] += 1;
         }
     }
-    assert!(granted.len() * 7 <= counts[0], "{granted:?}");
-    assert!(withheld.len() * 5 <= counts[1], "{withheld:?}");
+    assert!(granted.len() * 16 <= counts[0], "{granted:?}");
+    assert!(withheld.len() * 10 <= counts[1], "{withheld:?}");
 }
 
 /// `ORDAIN_BLESS=1` writes the snapshot anew. Read its diff against the handbook.
