@@ -82,7 +82,9 @@ def main() -> None:
             print(pair(row["document"], "neutral", nearest, row["rival"]))
         document = Path(sys.argv[2], row["document"])
         if "--descriptions" in sys.argv and draw.random() < DESCRIBED_SHARE:
-            plain = [text for text in wordings(document).values() if not BINDS.search(text) and 3 < text.count(" ") < 45]
+            plain = [
+                text for text in wordings(document).values() if not BINDS.search(text) and 3 < text.count(" ") < 45
+            ]
             near = [(share(rival, stems(text)), text) for text in plain if share(own, stems(text)) < MOST_LIKENESS]
             if near:
                 print(pair(row["document"], "neutral", max(near)[1], row["rival"]))
