@@ -50,7 +50,7 @@ test("the pick and waive forms go on working after a rewording", async (t) => {
   await item(page, "Charts").click();
   await page.keyboard.press("p");
   await page.keyboard.type("pilot");
-  await page.locator("#queue").getByRole("button", { name: "Conflicts" }).click();
+  await page.locator("#queue").getByRole("button", { name: /^Conflicts/ }).click();
   await page.keyboard.press("w");
   await page.keyboard.type("being redrafted");
 

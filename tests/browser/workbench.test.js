@@ -18,7 +18,7 @@ test("a correction and a waiver outlast a restart, and the XACML changes", async
   await page.keyboard.press("Control+Enter");
   await sees(page, "#status", "+ harbour master / export / gate log");
 
-  await page.locator("#queue").getByRole("button", { name: "Conflicts" }).click();
+  await page.locator("#queue").getByRole("button", { name: /^Conflicts/ }).click();
   assert.equal(await page.locator("#selected blockquote").count(), 2);
   await page.keyboard.press("w");
   await page.getByLabel("Reason").fill("riggers are vetted");
