@@ -1,6 +1,7 @@
 //! Which of a sentence's clauses a frame may draw on.
 
 use super::nets::forbids;
+use super::signs::has;
 use super::text::Text;
 use super::words::Words;
 use crate::frames::{Argument, Force, Frame, Key};
@@ -43,13 +44,13 @@ fn take_rejected_half(words: &Words, unit: usize, verb_end: usize, frame: &mut F
     let Some(contrast) = (verb_end + 1..words.len()).find(opens) else {
         return;
     };
-    let first_half = &words.forms[..contrast];
-    if forbids(words.quote(0..contrast))
-        || list("denying-words").occurs_in(first_half)
-        || list("negations").occurs_in(first_half)
-        || list("words-of-force").occurs_in(first_half)
-        || list("stopping-words").occurs_in(first_half)
-    {
+    let against = [
+        "denying-words",
+        "negations",
+        "words-of-force",
+        "stopping-words",
+    ];
+    if forbids(words.quote(0..contrast)) || has(&words.forms[..contrast], &against) {
         return;
     }
     let start = |own: &Argument| (own.unit == unit).then(|| words.within(own.span).start);

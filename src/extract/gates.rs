@@ -1,5 +1,6 @@
 //! What lifts a prohibition, where its frame quotes that as a limit or not at all.
 
+use super::signs::has;
 use super::text::Text;
 use super::words::Words;
 use crate::frames::{Argument, Force, Frame, Key};
@@ -108,14 +109,15 @@ fn right_inverted_gates(text: &Text, frame: &mut Frame) {
         let before = &words.forms[..range.start];
         let is_negative = list("negations").occurs_in(before)
             || super::nets::forbids(words.quote(0..range.start));
-        let is_excepted = [
-            "unless-words",
-            "gate-words",
-            "exclusion-marks",
-            "only-words",
-        ]
-        .iter()
-        .any(|name| list(name).occurs_in(before));
+        let is_excepted = has(
+            before,
+            &[
+                "unless-words",
+                "gate-words",
+                "exclusion-marks",
+                "only-words",
+            ],
+        );
         let opens_outside = list("outside-words")
             .prefix_of(&words.forms[range.clone()])
             .is_some();

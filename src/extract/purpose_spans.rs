@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::phrase;
+use super::signs::has;
 use super::text::Text;
 use crate::frames::{Argument, Force, Frame, Key};
 use crate::lexicon::{self, list};
@@ -93,16 +94,17 @@ pub fn add_listed_purposes(text: &Text, frame: &mut Frame) {
         let is_list = rest
             .first()
             .is_some_and(|first| first == "and" || first == "or")
-            && [
-                "modals",
-                "finite-verbs",
-                "limit-openers",
-                "relative-words",
-                "negations",
-                "only-words",
-            ]
-            .iter()
-            .all(|name| !list(name).occurs_in(&rest));
+            && !has(
+                &rest,
+                &[
+                    "modals",
+                    "finite-verbs",
+                    "limit-openers",
+                    "relative-words",
+                    "negations",
+                    "only-words",
+                ],
+            );
         if is_list && is_free(range.end..end) {
             frame.arguments[last].span = words.span(range.start..end);
         }

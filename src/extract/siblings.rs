@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::belief::{self, Belief};
+use super::signs::has;
 use super::words::Words;
 use crate::document::Document;
 use crate::frames::{Argument, Force, Frame, Key};
-use crate::lexicon::list;
 
 const LONGEST_NAME: usize = 8;
 
@@ -62,15 +62,16 @@ fn opening(words: &Words, key: Key, models_first: &str) -> Option<Range<usize>> 
     let goes_on = words.forms[end..]
         .iter()
         .any(|word| word.contains(char::is_alphanumeric) && word != "and" && word != "or");
-    let is_own_statement = [
-        "modals",
-        "finite-verbs",
-        "negations",
-        "limit-openers",
-        "only-words",
-    ]
-    .iter()
-    .any(|name| list(name).occurs_in(&words.forms));
+    let is_own_statement = has(
+        &words.forms,
+        &[
+            "modals",
+            "finite-verbs",
+            "negations",
+            "limit-openers",
+            "only-words",
+        ],
+    );
     let is_alike = match key {
         Key::Purpose => {
             !goes_on

@@ -114,20 +114,22 @@ fn agreed<'a>(parties: impl Iterator<Item = &'a Option<Party>>) -> Option<Party>
 fn stated(analysed: &Analysed) -> Cast {
     let names = own_names(analysed);
     let commonest = names.iter().max_by_key(|(_, count)| **count);
+    let defined_readers = defined(analysed, "you");
+    let has_active_author = count_subjects(analysed, &[Reference::Author]) >= HABITUAL;
     Cast {
         chief_name: commonest.map(|(name, _)| name.clone()),
         author: defined(analysed, "we"),
-        readers: defined(analysed, "you").or_else(|| scope(analysed)),
+        defines_readers: defined_readers.is_some(),
+        readers: defined_readers.or_else(|| scope(analysed)),
         own_names: names.into_keys().collect(),
         instructs: instructs(&[analysed]),
-        has_active_author: count_subjects(analysed, &[Reference::Author]) >= HABITUAL,
-        defines_readers: defined(analysed, "you").is_some(),
+        has_active_author,
         is_privacy_notice: title_of_terms(analysed).is_some_and(|title| {
             analysed.document.units[title]
                 .text
                 .to_lowercase()
                 .contains("privacy")
-        }) && count_subjects(analysed, &[Reference::Author]) >= HABITUAL,
+        }) && has_active_author,
         bodies: bodies(analysed),
         ..Cast::default()
     }
