@@ -21,6 +21,9 @@ pub enum Train {
         /// The BERT, RoBERTa or DeBERTa-v3 checkpoint to adapt: a hub name or a folder
         #[arg(long, value_name = "MODEL", default_value = READER_BASE)]
         base: String,
+        /// Keep only the checkpoint's first layers
+        #[arg(long, value_name = "COUNT", value_parser = clap::value_parser!(u8).range(1..))]
+        layers: Option<u8>,
         /// Where the documents that the labels name lie, if not beside them
         #[arg(long, value_name = "DIR")]
         documents: Option<PathBuf>,
@@ -133,12 +136,14 @@ pub fn train(session: &Session, train: &Train) -> Result<()> {
     let model = match train {
         Train::Reader {
             base,
+            layers,
             documents,
             dev,
             treebank,
             ..
         } => Model::Reader {
             base,
+            layers: *layers,
             documents: documents.as_deref(),
             dev,
             treebanks: treebank,

@@ -131,6 +131,16 @@ impl Pretrained {
         Ok(checkpoint)
     }
 
+    /// Without the layers after so many.
+    #[cfg(feature = "train")]
+    pub fn with_first(mut self, layers: Option<u8>) -> Self {
+        self.shape.layers = self
+            .shape
+            .layers
+            .min(layers.map_or(usize::MAX, usize::from));
+        self
+    }
+
     pub fn tensor(&self, name: &str) -> Result<Tensor> {
         self.tensors.tensor(name).ok_or_else(|| self.lacks(name))?
     }

@@ -65,11 +65,9 @@ pub fn train_classifier(
         },
     };
     let [train, dev] = Example::split(examples)?;
-    let (mut pretrained, splitter) = (Pretrained::load(hub, &base)?, WordPieces::load(hub, &base)?);
-    pretrained.shape.layers = pretrained
-        .shape
-        .layers
-        .min(layers.map_or(usize::MAX, usize::from));
+    let pretrained = Pretrained::load(hub, &base)?.with_first(layers);
+    let splitter = WordPieces::load(hub, &base)?;
+
     let targets = |example: &Example| {
         heads
             .iter()

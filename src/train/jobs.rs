@@ -40,6 +40,8 @@ pub enum Model<'a> {
     Reader {
         /// The checkpoint to adapt.
         base: &'a str,
+        /// Keep only so many of its first layers.
+        layers: Option<u8>,
         /// Where the documents that the labels name lie, if not beside them.
         documents: Option<&'a Path>,
         /// Labels that choose the best epoch. Without them, every tenth document is held out.
@@ -114,6 +116,7 @@ pub fn train(model: Model<'_>, training: &Training<'_>, options: &Options) -> Re
     match model {
         Model::Reader {
             base,
+            layers,
             documents,
             dev,
             treebanks,
@@ -123,7 +126,7 @@ pub fn train(model: Model<'_>, training: &Training<'_>, options: &Options) -> Re
                 labelled(dev, documents)?,
                 trees(treebanks)?,
             );
-            train_reader(&hub, base, data, &run)
+            train_reader(&hub, base, layers, data, &run)
         }
         Model::Parser { dev } => train_parser(&hub, [trees(paths)?, read_treebank(dev)?], &run),
         Model::Classifier { base, layers } => {

@@ -19,7 +19,8 @@ use crate::frames::{Force, Key, Labelled, Reader, WindowFrames, read_document};
 use crate::neural::{Hub, Precision, Pretrained, Weights, WordPieces};
 use crate::syntax::treebank::Tree;
 
-const RANK: usize = 32;
+/// The adapters' rank times the encoder's width, so that a wider encoder gives no larger file.
+const RANK_BY_WIDTH: usize = 32 * 384;
 /// An epoch takes this share of the windows in which nothing changes a decision. They are most of a real corpus.
 const QUIET_SHARE: f32 = 0.35;
 /// And this share of a treebank's sentences.
@@ -53,12 +54,19 @@ impl ReaderData {
     }
 }
 
-pub fn train_reader(hub: &Hub, base: &str, data: ReaderData, run: &Run) -> Result<()> {
+/// With `layers`, only that many of the checkpoint's are kept.
+pub fn train_reader(
+    hub: &Hub,
+    base: &str,
+    layers: Option<u8>,
+    data: ReaderData,
+    run: &Run,
+) -> Result<()> {
     let base = run
         .started_from::<About>()?
         .map_or(base.into(), |about| about.base);
     let (pretrained, splitter) = (
-        Pretrained::load(hub, &base)?,
+        Pretrained::load(hub, &base)?.with_first(layers),
         Arc::new(WordPieces::load(hub, &base)?),
     );
     let train: Vec<Example> = data
@@ -72,8 +80,9 @@ pub fn train_reader(hub: &Hub, base: &str, data: ReaderData, run: &Run) -> Resul
         ));
     }
     let mut parameters = Parameters::new(run.schedule.seed);
+    let rank = (RANK_BY_WIDTH / pretrained.shape.width).clamp(1, 32);
     let task = Reading {
-        encoder: AdaptedEncoder::new(&pretrained, RANK, Precision::Int8, &mut parameters)?,
+        encoder: AdaptedEncoder::new(&pretrained, rank, Precision::Int8, &mut parameters)?,
         heads: Heads::new(pretrained.shape.width, |name, dims, init| {
             parameters.create(name, dims, init)
         })?,
