@@ -185,7 +185,7 @@ fn is_doubtful_only(rule: &Rule) -> bool {
 fn conditioned(rules: &[Rule]) -> HashSet<Span> {
     let bans = rules
         .iter()
-        .filter(|rule| rule.effect == Effect::Deny && !rule.is_implied());
+        .filter(|rule| rule.effect == Effect::Deny && !rule.follows_from_another());
     let bans = bans.filter(|rule| !rule.condition.is_always());
     bans.filter_map(|rule| rule.resource.span).collect()
 }

@@ -104,7 +104,7 @@ impl<'a> Side<'a> {
     }
 
     fn stated(&self) -> impl Iterator<Item = &'a Rule> + use<'a, '_> {
-        self.rules().filter(|rule| !rule.is_implied())
+        self.rules().filter(|rule| !rule.follows_from_another())
     }
 
     fn modal(&self) -> Option<Modal> {

@@ -168,7 +168,10 @@ impl<'a> Statement<'a> {
 
     /// The rules that a clause states.
     pub fn stated(&self) -> impl Iterator<Item = &'a Rule> + use<'a, '_> {
-        self.rules.iter().copied().filter(|rule| !rule.is_implied())
+        self.rules
+            .iter()
+            .copied()
+            .filter(|rule| !rule.follows_from_another())
     }
 
     /// Its wording with the parties and things that its pronouns, its silence or its heading stand for. `rename` may give

@@ -16,8 +16,8 @@ fn is_about_the_same(own: &Rule, required: &Rule) -> bool {
         rule.resource()
             .map(|words| fold(Kind::Resource, from_words(words).head()))
     };
-    !own.is_implied()
-        && !required.is_implied()
+    !own.follows_from_another()
+        && !required.follows_from_another()
         && action(own) == action(required)
         && noun(own).is_some()
         && noun(own) == noun(required)

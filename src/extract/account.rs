@@ -141,6 +141,7 @@ impl<'a> Account<'a> {
                 .prefix_of(rest)
                 .or(list("need-openers").prefix_of(rest))
                 .or((self.opens_aside(at)
+                    || self.opens_case(at)
                     || self.opens_place_or_leave(at)
                     || self.opens_qualification(at))
                 .then_some(1));
@@ -159,10 +160,11 @@ impl<'a> Account<'a> {
                     .is_some_and(|length| length > 1 && start + length > at)
             });
             // A bare opener belongs to the quotation that follows it.
-            let is_bare = end
-                <= at
-                    + opener.unwrap_or(1)
-                    + usize::from(list("determiners").has(words.at(end - 1)));
+            let is_bare = !self.opens_case(at)
+                && end
+                    <= at
+                        + opener.unwrap_or(1)
+                        + usize::from(list("determiners").has(words.at(end - 1)));
             if !is_idiom && !is_bare && !is_harmless(&words.forms[at..end]) {
                 self.taken[at..end].fill(true);
                 found.push(self.limit(at..end));
@@ -190,6 +192,25 @@ impl<'a> Account<'a> {
             span: self.words.span(words),
             probability: 1.0,
         }
+    }
+
+    /// Whether a condition with no "if" opens a clause here: "Should the pump fail," or "In that case,".
+    fn opens_case(&self, at: usize) -> bool {
+        let words = self.words;
+        let starts_clause =
+            at == 0 || words.is_pause(at - 1) || ["and", "but"].contains(&words.before(at));
+        let is_inverted = ["should", "were", "had"].contains(&words.at(at))
+            && (at == 0
+                || words.before(at) == ";"
+                || list("contrast-openers").has(words.at(0)) && at <= 2)
+            && self
+                .action
+                .is_some_and(|verb| (at..verb).any(|comma| words.at(comma) == ","));
+        is_inverted
+            || starts_clause
+                && list("recalling-conditions")
+                    .prefix_of(&words.forms[at..])
+                    .is_some()
     }
 
     /// Whether the "that" of "tell the mate that they are leaving" stands here.

@@ -14,6 +14,34 @@ pub fn settle(text: &Text, unit: usize, frame: &mut Frame) {
     if !frame.has(Key::Unless) {
         find_gate(text, unit, frame);
     }
+    if !frame.has(Key::Unless) {
+        keep_lack_of_leave(text, unit, frame);
+    }
+}
+
+/// A ban on "unapproved fitting of masts", or on "unapproved attempts to fit" them, is none on all fitting.
+fn keep_lack_of_leave(text: &Text, unit: usize, frame: &mut Frame) {
+    let (Some(action), words) = (text.action(unit, frame), &text.words[unit]) else {
+        return;
+    };
+    let governs = |&at: &usize| {
+        let between = &words.forms[at + 1..action.start];
+        let is_attempt = list("attempts-to").prefix_of(between).is_some()
+            && !has(between, &["finite-verbs", "modals"]);
+        list("without-leave").has(words.at(at)) && (between.is_empty() || is_attempt)
+    };
+    let span = (0..action.start)
+        .find(governs)
+        .map(|at| words.span(at..at + 1));
+    let is_free = |span: &_| !frame.arguments.iter().any(|own| own.overlaps(unit, *span));
+    if let Some(span) = span.filter(is_free) {
+        frame.arguments.push(Argument {
+            key: Key::If,
+            unit,
+            span,
+            probability: 1.0,
+        });
+    }
 }
 
 /// Where a clause with a subject and a modal of its own starts after a verb, or else the end of the unit.

@@ -41,7 +41,7 @@ mod words;
 pub use citation::sections as cited_sections;
 pub use doubt::Doubt;
 pub use givens::without_givens;
-pub use nets::{forbidding_clauses, forbids};
+pub use nets::{forbidding_clauses, forbids, withholds};
 pub use phrase::from_words;
 pub use qualifiers::from_text as condition_from_text;
 pub use signs::only_informs;

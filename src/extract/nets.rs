@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use super::signs::has;
 use super::words::Words;
 use crate::frames::{Force, Frame, Key};
 use crate::lexicon::{self, list};
@@ -10,6 +11,21 @@ use crate::lexicon::{self, list};
 /// Whether a text has a word of prohibition.
 pub fn forbids(text: &str) -> bool {
     !cues(&Words::of(text)).is_empty()
+}
+
+/// Whether a text has a word of prohibition, of exception or of approval.
+pub fn withholds(text: &str) -> bool {
+    let lists = [
+        "denying-words",
+        "unless-words",
+        "approval-nouns",
+        "approval-cues",
+    ];
+    let words = Words::of(text).forms;
+    has(&words, &lists)
+        || words
+            .iter()
+            .any(|word| word == "without" || word == "until")
 }
 
 /// The part of a text in which a prohibition may lie: from the clause of its first word for one, or else all of it.
@@ -65,6 +81,8 @@ fn cues(words: &Words) -> Vec<usize> {
             && list("modals").has(words.at(at));
         if disclaims {
             return false;
+        } else if list("shutting-out").prefix_of(rest).is_some() {
+            return true;
         } else if let Some(length) = list("prohibition-cues").prefix_of(rest) {
             return words.at(at + length) != "only";
         } else if let Some(length) = list("negated-modals").prefix_of(rest) {
@@ -104,17 +122,21 @@ pub fn loses_prohibition(words: &Words, unit: usize, frames: &[Frame], is_exclus
         own.map(|argument| words.within(argument.span)).collect()
     };
     let is_quoted = |cue: usize| {
-        frames
-            .iter()
-            .flat_map(|frame| places(frame, &|_| true))
-            .any(|range| range.contains(&cue))
+        // "For no other purpose" forbids, even as the purpose of a duty or a description.
+        list("shutting-out")
+            .prefix_of(&words.forms[cue..])
+            .is_none()
+            && frames
+                .iter()
+                .flat_map(|frame| places(frame, &|_| true))
+                .any(|range| range.contains(&cue))
     };
     let forbidding = || {
         frames.iter().filter(|frame| {
             matches!(
                 frame.force,
                 Force::Deny | Force::Separates | Force::Exempts | Force::Voids
-            ) || !frame.only.is_empty()
+            ) || !frame.only.is_empty() && is_exclusive
         })
     };
     let is_in_clause = |cue: usize| {

@@ -12,7 +12,9 @@ use crate::lexicon::{self, list};
 pub fn settle(text: &Text, unit: usize, frame: &mut Frame) {
     if frame.force == Force::Permit {
         take_agent(text, unit, frame);
+        settle_capacity(text, frame);
     }
+
     let (Some(action), false) = (text.action(unit, frame), frame.has(Key::Subject)) else {
         return;
     };
@@ -34,6 +36,31 @@ pub fn settle(text: &Text, unit: usize, frame: &mut Frame) {
         found.extend(own.or_else(above).map(pronoun));
     }
     frame.arguments.extend(found);
+}
+
+/// "As a pilot, you may" is for pilots and no other reader. "We, as people, may" is for us and no other people.
+fn settle_capacity(text: &Text, frame: &mut Frame) {
+    let is_word = |subject: &Argument, pronoun: &str| {
+        let (words, range) = text.place(subject);
+        subject.key == Key::Subject && range.len() == 1 && words.at(range.start) == pronoun
+    };
+    let is_capacity = |subject: &Argument| {
+        let (words, range) = text.place(subject);
+        let start = range.start - usize::from(list("articles").has(words.before(range.start)));
+        let is_list = ["such", "well"].contains(&words.before(start.saturating_sub(1)));
+        subject.key == Key::Subject && words.before(start) == "as" && !is_list
+    };
+    if frame.arguments.iter().any(|own| is_word(own, "we")) {
+        frame
+            .arguments
+            .retain(|own| !is_capacity(own) || is_word(own, "we"));
+    } else if frame
+        .arguments
+        .iter()
+        .any(|own| is_capacity(own) && !is_word(own, "you"))
+    {
+        frame.arguments.retain(|own| !is_word(own, "you"));
+    }
 }
 
 /// A passive verb's agent follows its "by", or is the body by whose vote it is done.

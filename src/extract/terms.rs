@@ -210,9 +210,19 @@ fn is_negated(text: &Text, unit: usize, frame: &Frame) -> bool {
     if verb.is_some_and(|verb| words.at(verb + 1) == "not" && precedes(verb)) {
         return true;
     }
-    let negates = |at: usize| {
+    let negates = |words: &Words, at: usize| {
         list("negations").has(words.at(at))
             && !["limited", "only", "restricted"].contains(&words.at(at + 1))
     };
-    !frame.has(Key::Except) && (0..end).any(negates)
+    // The items after "Cargo does not include:" are no cargo.
+    let negates_items = |term: &Argument| {
+        let (lead_in, range) = text.place(term);
+        text.document.units[unit].parent == Some(term.unit)
+            && (range.end..lead_in.len())
+                .rev()
+                .take(5)
+                .any(|at| negates(lead_in, at))
+    };
+    !frame.has(Key::Except) && (0..end).any(|at| negates(words, at))
+        || frame.all(Key::Subject).any(negates_items)
 }

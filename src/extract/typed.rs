@@ -277,7 +277,10 @@ fn period(phrase: &Pair<Rule>) -> Option<Period> {
 impl Period {
     /// The period as a test on the days that have passed since `start`, such as "of the sale".
     pub fn condition(&self, start: &str, wording: &str) -> Condition {
+        // "A week or so" and "a week and a half" are no week, and name no start.
+        let goes_on = start.starts_with("or ") || start.starts_with("and ");
         if !self.exact
+            || goes_on
             || self.minutes * 100 % MINUTES_A_DAY != 0 && self.minutes < 28 * MINUTES_A_DAY
         {
             return Condition::named(wording);
@@ -376,5 +379,16 @@ mod tests {
         ] {
             assert_eq!(whole(text), None, "{text}");
         }
+    }
+
+    #[test]
+    fn a_period_that_goes_on_is_no_count_of_days() {
+        let (week, _) = periods("for a week").remove(0);
+        let wording = "for a week or so";
+        assert_eq!(week.condition("or so", wording), Condition::named(wording));
+        assert!(matches!(
+            week.condition("of the sale", wording),
+            Condition::Quantity(..)
+        ));
     }
 }

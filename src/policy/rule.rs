@@ -50,6 +50,8 @@ pub enum Origin {
     Exclusive,
     /// The prohibition in other circumstances in "may only for P". It acts as a gate.
     Confined,
+    /// The prohibition that follows from a duty to do something first, or in a certain way. It acts as a gate.
+    Required,
     /// What `decide` derives from a [`Separation`]. It is never stored.
     Separated,
 }
@@ -271,9 +273,14 @@ impl Rule {
 
     /// True if no clause states it, like the prohibition that follows from "only".
     pub fn is_implied(&self) -> bool {
+        self.follows_from_another() || self.origin == Origin::Required
+    }
+
+    /// Whether it only spells out what another rule of its sentence means, and has no words of its own.
+    pub(crate) fn follows_from_another(&self) -> bool {
         !matches!(
             self.origin,
-            Origin::Stated | Origin::Described | Origin::Gate
+            Origin::Stated | Origin::Described | Origin::Gate | Origin::Required
         )
     }
 
@@ -282,7 +289,10 @@ impl Rule {
     }
 
     pub(crate) fn is_gate(&self) -> bool {
-        matches!(self.origin, Origin::Gate | Origin::Confined)
+        matches!(
+            self.origin,
+            Origin::Gate | Origin::Confined | Origin::Required
+        )
     }
 
     pub(crate) fn is_enforced(&self, effect: Effect) -> bool {

@@ -62,7 +62,7 @@ pub fn link(
                 clashing
                     .filter(|&&loser| {
                         drafts[loser].rule.sentence != drafts[winner].rule.sentence
-                            || !drafts[loser].rule.is_implied()
+                            || !drafts[loser].rule.follows_from_another()
                                 && (drafts[winner].ranked.is_some()
                                     || drafts[loser].rule.action.span
                                         != drafts[winner].rule.action.span)

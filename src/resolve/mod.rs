@@ -217,7 +217,7 @@ fn attach_duties(drafts: &mut [Draft]) {
             .take_while(|draft| draft.document == document && units.contains(&draft.unit));
         for permit in near.filter(|draft| {
             draft.rule.effect == Effect::Permit
-                && !draft.rule.is_implied()
+                && !draft.rule.follows_from_another()
                 && (subject.is_none() || draft.rule.subject.term == subject)
         }) {
             permit.rule.duties.insert(id.clone());

@@ -200,3 +200,22 @@ fn a_short_name_depends_on_what_is_meant_and_is_never_permitted() {
     assert_eq!(decision("cook", "plan"), None);
     assert_eq!(decision("mate", "dock"), None);
 }
+
+#[test]
+fn a_gate_that_only_follows_from_a_duty_is_implied() {
+    let is_implied = |text: &str, gate: &str| {
+        let policy = policy(
+            &format!("{text}\n=> deny | a: opening | s: Cooks | r: hatches | unless: {gate}"),
+            "",
+        );
+        assert_eq!(decide(&policy, "cook/open/hatch"), Decision::Conditional);
+        let mut rules = policy.rules.iter();
+        rules.any(|rule| rule.effect == Effect::Deny && rule.is_implied())
+    };
+    let first = "Cooks must pass the course before opening hatches.";
+    assert!(is_implied(first, "pass the course"));
+    let leave = "Cooks need the mate's approval before opening hatches.";
+    assert!(!is_implied(leave, "the mate's approval"));
+    let ban = "Cooks are barred from opening hatches before dawn.";
+    assert!(!is_implied(ban, "before dawn"));
+}

@@ -190,6 +190,9 @@ pub fn rule_text(
         (Condition::Not(inner), Origin::Gate) if rule.effect == Effect::Deny => {
             clauses.push(format!("unless {}", condition(inner)))
         }
+        (Condition::Not(inner), Origin::Required) => {
+            clauses.extend([format!("unless {}", condition(inner)), "as required".into()])
+        }
         (other, origin) => {
             clauses.extend((!other.is_always()).then(|| format!("if {}", condition(other))));
             let is_plain = origin == Origin::Stated

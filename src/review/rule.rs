@@ -184,6 +184,7 @@ pub(super) fn written(pair: &Pair) -> Result<Written, Fault> {
                 ("gate", Origin::Gate),
                 ("exclusive", Origin::Exclusive),
                 ("confined", Origin::Confined),
+                ("required", Origin::Required),
                 ("suggested", Origin::Suggested),
                 ("described", Origin::Described),
             ];
@@ -192,7 +193,7 @@ pub(super) fn written(pair: &Pair) -> Result<Written, Fault> {
                 .ok_or_else(|| {
                     Fault::at(
                         &origin,
-                        "write `as a gate`, `as exclusive`, `as confined` or `as suggested`",
+                        "write `as a gate`, `as exclusive`, `as confined`, `as required` or `as suggested`",
                     )
                 })?
                 .1

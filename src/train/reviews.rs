@@ -6,7 +6,7 @@ use crate::document::{self, Document};
 use crate::error::{Error, Result};
 use crate::frames::{Argument, Force, Frame, Key, Labelled, within_reach};
 use crate::policy::{
-    Condition, Correction, Directive, Effect, Origin, Quote, ReviewKind, Rule, Span, is_rules_file,
+    Condition, Correction, Directive, Effect, Quote, ReviewKind, Rule, Span, is_rules_file,
 };
 use crate::syntax::tokenise;
 use crate::{files, lexicon, review};
@@ -37,7 +37,7 @@ pub fn read_reviews(path: &Path, folder: &Path) -> Result<Vec<Labelled>> {
             let stated = correction
                 .rules
                 .iter()
-                .filter(|written| !written.rule.is_implied());
+                .filter(|written| !written.rule.follows_from_another());
             let is_known = correction.kind == ReviewKind::Reject || !correction.rules.is_empty();
             stated
                 .map(|written| {
@@ -82,7 +82,7 @@ fn frame(document: &Document, unit: usize, rule: &Rule) -> Option<Frame> {
     );
     for atom in rule.condition.atoms() {
         quoted.push(match atom {
-            Condition::Fact(fact) if rule.origin == Origin::Gate => (Key::Unless, &fact.text),
+            Condition::Fact(fact) if rule.is_gate() => (Key::Unless, &fact.text),
             Condition::Fact(fact) => (Key::If, &fact.text),
             Condition::Purpose(words) => (Key::Purpose, words),
             Condition::Recipient(words) => (Key::Recipient, words),

@@ -206,7 +206,13 @@ impl Lowering<'_> {
                 (range.start.saturating_sub(4)..range.start).any(|at| words.at(at) == "be");
             let is_participle =
                 !words.at(range.start).ends_with("ing") && words.before(range.start) != "to";
-            let has_agent = own(Key::Subject).any(|subject| subject.span > action.span);
+            let has_agent = own(Key::Subject).any(|subject| {
+                let before = range.end..words.within(subject.span).start;
+                before
+                    .into_iter()
+                    .any(|at| list("agent-openers").has(words.at(at)))
+            });
+
             is_after_be
                 && is_participle
                 && !has_agent

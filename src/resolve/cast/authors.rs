@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::party::{Cast, HABITUAL, PERVASIVE, Party, of_term};
 use super::readers::title_of_terms;
-use crate::extract::{Definition, from_words};
+use crate::extract::{Definition, Phrase, Reference, from_words};
 use crate::lexicon::{self, list};
 use crate::resolve::Analysed;
 
@@ -61,19 +61,22 @@ pub fn author_of_terms(analysed: &Analysed, cast: &Cast) -> Option<Party> {
     })
 }
 
-/// The document's commonest own name, if rules have it as their subject.
+/// The document's commonest own name, if rules have it as their subject. A name that "we" use or buy is a supplier's.
 pub fn named_author(analysed: &Analysed, name: &String) -> Option<Party> {
-    let mut subjects = analysed
+    let mut statements = analysed
         .extracted
         .iter()
-        .flat_map(|found| &found.statements)
-        .flat_map(|statement| &statement.subjects);
-    subjects
-        .any(|subject| subject.words == *name)
-        .then(|| Party {
-            phrases: vec![of_term(name)],
-            evidence: None,
-        })
+        .flat_map(|found| &found.statements);
+    let is_supplier = statements.clone().any(|statement| {
+        let is_ours = |subject: &Phrase| subject.reference == Reference::Author;
+        statement.subjects.iter().any(is_ours)
+            && statement.resources.iter().any(|thing| thing.words == *name)
+    });
+    let acts = statements.any(|own| own.subjects.iter().any(|subject| subject.words == *name));
+    (acts && !is_supplier).then(|| Party {
+        phrases: vec![of_term(name)],
+        evidence: None,
+    })
 }
 
 /// The own names of several documents, and of most of those that have any.

@@ -8,7 +8,7 @@ use super::Source;
 use super::qualifiers::Sorted;
 use super::references::{Resolved, Resolver};
 use crate::extract::{
-    Citation, Doubt, Force, Phrase, Qualifier, Reference, Statement, forbids, from_words,
+    Citation, Doubt, Force, Phrase, Qualifier, Reference, Statement, forbids, from_words, withholds,
 };
 use crate::lexicon::{self, list};
 use crate::policy::{Class, Condition, Effect, Inference, Mention, Origin, Rule, Scope};
@@ -381,7 +381,10 @@ impl Drafter<'_> {
         if sorted.unless.is_empty() {
             return vec![draft];
         }
-        draft.rule.origin = Origin::Gate;
+        draft.rule.origin = match self.has_word_against() {
+            true => Origin::Gate,
+            false => Origin::Required,
+        };
         let mut suggested = self.implying(
             &draft,
             Effect::Permit,
@@ -396,6 +399,13 @@ impl Drafter<'_> {
             .clone_from(&suggested.rule.action.words);
         suggested.doubts.insert(Doubt::OnlySuggested);
         vec![draft, suggested]
+    }
+
+    /// Whether its sentence, or one that it stands under, forbids or asks for approval. If not, it states only a duty.
+    fn has_word_against(&self) -> bool {
+        let (document, unit) = (&self.source.document, self.resolved.unit);
+        let mut near = [unit].into_iter().chain(document.ancestors(unit));
+        near.any(|each| withholds(&document.units[each].text))
     }
 
     fn implying(&self, from: &Draft, effect: Effect, origin: Origin, note: &str) -> Draft {
