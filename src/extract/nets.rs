@@ -103,8 +103,16 @@ fn cues(words: &Words) -> Vec<usize> {
             && !list("finite-verbs").occurs_in(rest);
         ["no", "nobody", "neither", "only"].contains(&words.at(at)) && has_modal
             || words.at(at) == "no" && is_sign
+            || words.at(at) == "only" && is_command(words, at + 1)
     };
     (0..words.len()).filter(is_cue).collect()
+}
+
+/// Whether a bare verb stands here with its object: "lend it", "lend the key".
+fn is_command(words: &Words, at: usize) -> bool {
+    let (verb, next) = (words.at(at), words.at(at + 1));
+    lexicon::base_verb(verb).is_some_and(|base| base == verb)
+        && has(&[next.into()], &["determiners", "possessives", "pronouns"])
 }
 
 /// Whether a unit has a word of prohibition that none of its frames accounts for. `is_exclusive` says that it gave an "only".
