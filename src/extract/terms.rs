@@ -223,6 +223,6 @@ fn is_negated(text: &Text, unit: usize, frame: &Frame) -> bool {
                 .take(5)
                 .any(|at| negates(lead_in, at))
     };
-    !frame.has(Key::Except) && (0..end).any(|at| negates(words, at))
-        || frame.all(Key::Subject).any(negates_items)
+    !frame.has(Key::Except)
+        && ((0..end).any(|at| negates(words, at)) || frame.all(Key::Subject).any(negates_items))
 }
